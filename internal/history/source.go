@@ -1,0 +1,102 @@
+package history
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// The errors that a Source wraps to say why it has no answer. Any other is a failure.
+var (
+	// ErrNotFound means that nothing has that name or number.
+	ErrNotFound = errors.New("not found")
+	// ErrAmbiguous means that a name fits several commits.
+	ErrAmbiguous = errors.New("ambiguous")
+	// ErrBeyondEdge means that a shallow clone was cut off before the commit.
+	ErrBeyondEdge = errors.New("beyond the shallow clone's edge")
+	// ErrNoContent means that a tree or a file's contents cannot be had, as in a partial clone.
+	ErrNoContent = errors.New("contents are not available")
+)
+
+// Source supplies one repository's history. It need not be safe for concurrent use.
+type Source interface {
+	// Name is "git" or "github".
+	Name() string
+	// Shallow reports whether part of the history may be cut off.
+	Shallow() bool
+	// Lookup resolves HEAD, a branch, a tag or a whole or short hash, without ~ or ^ suffixes,
+	// to a commit. It fails with ErrNotFound or ErrAmbiguous.
+	Lookup(ctx context.Context, name string) (Ref, error)
+	// RefNames returns the short names of branches and tags, to suggest after a typing error.
+	RefNames(ctx context.Context) ([]string, error)
+	// Tags returns the tags whose short name match accepts, and that lead to a commit.
+	Tags(ctx context.Context, match func(name string) bool) ([]Tag, error)
+	// Find looks up hashes of 7 to 40 lower-case digits, and returns one Match for each.
+	// Only commits count: a ref or a blob with a like name does not.
+	Find(ctx context.Context, prefixes []string) ([]Match, error)
+	// Commit returns a commit that another answer named. It fails with ErrBeyondEdge.
+	// Walks call it once a commit, newest first, so a remote source should read ahead.
+	Commit(ctx context.Context, hash Hash) (*Commit, error)
+	// Changes compares c with its first parent, or with nothing, in byte order of Path.
+	// It fails with ErrNoContent, or with ErrBeyondEdge when the parent is cut off.
+	Changes(ctx context.Context, c *Commit) ([]Change, error)
+	// Files returns one File for each place. It fails with ErrNoContent.
+	Files(ctx context.Context, places []Place) ([]File, error)
+	// Blob returns a file's contents, which the caller must not change. It fails with ErrNoContent.
+	Blob(ctx context.Context, hash Hash) ([]byte, error)
+	// PullRequest describes a pull request. It fails with ErrNotFound.
+	PullRequest(ctx context.Context, number int) (PullRequest, error)
+}
+
+// Remote is a Source that pays a request for each diff, and that knows pull requests which no
+// message names. The rules ask it for fewer contents.
+type Remote interface {
+	Source
+	// Paths returns the paths of Changes at less cost. A list that the server cut off is ErrNoContent.
+	Paths(ctx context.Context, c *Commit) ([]string, error)
+	// PullNumbers returns the merged pull request of this repository that brought in each
+	// commit. Commits without one are left out.
+	PullNumbers(ctx context.Context, commits []Hash) (map[Hash]int, error)
+}
+
+// Ref is a commit and the name to show for it. HEAD is shown as its branch, if it has one.
+type Ref struct {
+	Name string
+	Hash Hash
+}
+
+// Tag is a tag, peeled to its commit.
+type Tag struct {
+	Name   string
+	Commit Hash
+	Time   time.Time // the commit's committer date, not the tag's own
+}
+
+// Match is the answer to one hash of Source.Find.
+type Match struct {
+	Hash      Hash // zero unless exactly one commit fits
+	Ambiguous bool
+}
+
+// Place is a path in a commit's tree.
+type Place struct {
+	Commit Hash
+	Path   string
+}
+
+// PullRequest is what a Source knows of one. A clone knows only what its refs/pull and
+// refs/remotes/pull say, and leaves the rest zero.
+type PullRequest struct {
+	Number    int
+	Head      Hash // its newest commit
+	Base      Ref  // the tip of the branch that it targets
+	Landed    Hash // the commit that landed it; zero until it is merged
+	TestMerge Hash // the synthetic merge that a runner checks out
+}
+
+// Run is a successful run of a workflow.
+type Run struct {
+	Number int
+	Commit Hash
+	Time   time.Time // the commit's date
+}
