@@ -1,0 +1,83 @@
+package textio
+
+import (
+	"strings"
+	"unicode"
+)
+
+// SplitRow returns the cells of a one-line record, cleaned as in a Row. It is not complete if
+// a quoted cell goes on to the next line.
+func SplitRow(line string, separator byte) (cells []string, complete bool) {
+	record := splitter{separator: separator}
+	record.add(line)
+	return record.cells, !record.open
+}
+
+// splitter cuts a record into cells. encoding/csv will not do: strict, it refuses the bare
+// quotes in titles that git and shell scripts write; lazy, it lets one swallow the rows below.
+type splitter struct {
+	separator byte
+	cells     []string
+	open      bool            // a quoted cell goes on to the next line
+	quoted    strings.Builder // its earlier lines
+	broken    bool            // such a cell was closed by a quote that belongs to another
+}
+
+func (s *splitter) add(line string) {
+	for more := true; more; {
+		line, more = s.cell(line)
+	}
+}
+
+// cell takes one cell off line, and reports whether another follows.
+func (s *splitter) cell(line string) (rest string, more bool) {
+	inside, isQuoted := line, s.open
+	if !s.open {
+		inside, isQuoted = strings.CutPrefix(strings.TrimLeft(line, " "+byteOrderMark), `"`)
+	}
+	if isQuoted {
+		end := closingQuote(inside)
+		if end < 0 {
+			s.open = true
+			s.quoted.WriteString(inside + "\n")
+			return "", false
+		}
+		after, rest, more := strings.Cut(inside[end+1:], string(s.separator))
+		if trimPadding(after) == "" {
+			s.push(strings.ReplaceAll(s.quoted.String()+inside[:end], `""`, `"`))
+			return rest, more
+		}
+		s.broken = s.broken || s.open
+	}
+	cell, rest, more := strings.Cut(line, string(s.separator))
+	s.push(cell)
+	return rest, more
+}
+
+func (s *splitter) push(cell string) {
+	cell = trimPadding(cell)
+	if len(cell) > 2 && strings.HasPrefix(cell, `="`) && strings.HasSuffix(cell, `"`) {
+		cell = cell[2 : len(cell)-1]
+	} else if strings.HasPrefix(cell, "'") && strings.Count(cell, "'") == 1 {
+		cell = cell[1:]
+	}
+	s.cells, s.open = append(s.cells, trimPadding(cell)), false
+	s.quoted.Reset()
+}
+
+// closingQuote returns the index of the first quote that is not doubled, or -1.
+func closingQuote(s string) int {
+	for i := 0; i < len(s); i++ {
+		if s[i] == '"' {
+			if !strings.HasPrefix(s[i:], `""`) {
+				return i
+			}
+			i++
+		}
+	}
+	return -1
+}
+
+func trimPadding(s string) string {
+	return strings.TrimFunc(s, func(r rune) bool { return unicode.IsSpace(r) || r == '\uFEFF' || r == '\u200B' })
+}

@@ -1,0 +1,76 @@
+package textio
+
+import (
+	"bufio"
+	"errors"
+	"io"
+	"unicode/utf8"
+)
+
+// Span is the bytes of decoded text from Start up to End.
+type Span struct{ Start, End int64 }
+
+// Cut copies original to w, leaving out the bytes that decode to the given spans, which are
+// sorted by Start. All other bytes stay as they are, whatever the encoding.
+func Cut(w io.Writer, original io.Reader, spans []Span) error {
+	in := newSource(original)
+	c := cutter{out: bufio.NewWriterSize(w, blockSize), spans: spans}
+	for mark := true; ; mark = false {
+		raw, verbatim, err := in.block()
+		if mark {
+			_, _ = c.out.WriteString(in.mark) // a bufio.Writer repeats its error later
+		}
+		if errors.Is(err, io.EOF) {
+			return c.out.Flush()
+		}
+		if err != nil {
+			return err
+		}
+		if err := c.copy(raw, verbatim, in.encoding); err != nil {
+			return err
+		}
+	}
+}
+
+type cutter struct {
+	out    *bufio.Writer
+	spans  []Span
+	offset int64
+}
+
+func (c *cutter) copy(raw []byte, verbatim bool, e encoding) error {
+	for len(raw) > 0 {
+		length, keep := c.stretch(len(raw) * utf8.UTFMax)
+		size, decoded := 0, 0
+		if verbatim {
+			size = min(length, len(raw))
+			decoded = size
+		}
+		for decoded < length && size < len(raw) {
+			r, n := e.next(raw[size:])
+			size, decoded = size+n, decoded+utf8.RuneLen(r)
+		}
+		if keep {
+			if _, err := c.out.Write(raw[:size]); err != nil {
+				return err
+			}
+		}
+		raw, c.offset = raw[size:], c.offset+int64(decoded)
+	}
+	return nil
+}
+
+// stretch returns how many decoded bytes, up to limit, share the fate of the next one.
+func (c *cutter) stretch(limit int) (length int, keep bool) {
+	for len(c.spans) > 0 && c.spans[0].End <= c.offset {
+		c.spans = c.spans[1:]
+	}
+	switch {
+	case len(c.spans) == 0:
+		return limit, true
+	case c.offset < c.spans[0].Start:
+		return int(min(int64(limit), c.spans[0].Start-c.offset)), true
+	default:
+		return int(min(int64(limit), c.spans[0].End-c.offset)), false
+	}
+}

@@ -1,0 +1,87 @@
+// Package textio reads text as people and CI systems save it: in any common encoding, with
+// any line end, wrapped in timestamps and colour, or exported from a spreadsheet.
+//
+// Decode comes first. Everything else here takes its output, and offsets count its bytes.
+package textio
+
+import (
+	"bufio"
+	"io"
+	"unicode/utf8"
+)
+
+const blockSize = 64 << 10
+
+// Decode returns r's text in UTF-8, without a leading byte order mark. It tells UTF-16 and
+// UTF-32 by their mark or by their zero bytes. In any other input, a byte that is not part of
+// valid UTF-8 is read as Windows-1252.
+func Decode(r io.Reader) io.Reader {
+	return &decoder{source: newSource(r)}
+}
+
+type decoder struct {
+	*source
+	scratch []byte
+	ready   []byte // decoded, and not yet read
+}
+
+func (d *decoder) Read(p []byte) (int, error) {
+	for len(d.ready) == 0 {
+		raw, verbatim, err := d.block()
+		if err != nil {
+			return 0, err
+		}
+		d.ready = raw
+		if !verbatim {
+			d.scratch = d.encoding.appendUTF8(d.scratch[:0], raw)
+			d.ready = d.scratch
+		}
+	}
+	n := copy(p, d.ready)
+	d.ready = d.ready[n:]
+	return n, nil
+}
+
+// source cuts raw input into blocks of whole characters.
+type source struct {
+	in       *bufio.Reader
+	encoding encoding
+	mark     string // the byte order mark that the input began with
+	started  bool
+	err      error // what follows the buffered bytes
+}
+
+func newSource(r io.Reader) *source {
+	return &source{in: bufio.NewReaderSize(r, blockSize)}
+}
+
+// block returns the next bytes, valid until the next call, and whether they are UTF-8 already.
+func (s *source) block() (raw []byte, verbatim bool, err error) {
+	if !s.started {
+		s.started = true
+		s.encoding, s.mark = detect(s.peek())
+		s.discard(len(s.mark))
+	}
+	raw = s.peek()
+	if len(raw) == 0 {
+		return nil, false, s.err
+	}
+	if s.err == nil {
+		raw = raw[:s.encoding.whole(raw)]
+	}
+	s.discard(len(raw))
+	return raw, s.encoding.unit == 1 && utf8.Valid(raw), nil
+}
+
+func (s *source) peek() (raw []byte) {
+	if s.err == nil {
+		raw, s.err = s.in.Peek(blockSize)
+	} else {
+		raw, _ = s.in.Peek(s.in.Buffered()) // buffered bytes cannot fail
+	}
+	return raw
+}
+
+func (s *source) discard(n int) {
+	_, _ = s.in.Discard(n) // buffered bytes cannot fail
+}

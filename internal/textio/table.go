@@ -1,0 +1,137 @@
+package textio
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// ErrNoHeader is NewTable's error for text that is not the table that was looked for.
+var ErrNoHeader = errors.New("no header row")
+
+// maxTitleRows is how many rows with text may stand above the header.
+const maxTitleRows = 30
+
+// Table reads CSV or TSV, however a spreadsheet saved it.
+type Table struct {
+	Header     []string // in lower case, without padding
+	HeaderLine int
+	Separator  byte // comma, semicolon, tab or bar; beside a semicolon, expect decimal commas
+	lines      *Lines
+}
+
+// Row is a record below the header. Cells has at least one element for each column, without
+// padding, quotes, Excel's ="…" or a leading apostrophe.
+type Row struct {
+	Span
+	Line  int // where the record starts
+	Cells []string
+}
+
+// Cell returns the value in a column, or "" for the -1 of a column that is not there.
+func (r Row) Cell(column int) string {
+	if column < 0 || column >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[column]
+}
+
+// NewTable reads decoded text up to the first row that isHeader accepts. It offers each row
+// in lower case, split at each separator in turn, and of those accepted takes the one with
+// most cells. A "sep=;" line fixes the separator.
+func NewTable(text io.Reader, isHeader func(cells []string) bool) (*Table, error) {
+	t := &Table{lines: NewLines(text)}
+	separators := ",;\t|"
+	for rows := 0; rows <= maxTitleRows && t.lines.Next(); {
+		line := strings.ToLower(string(trimMarks(t.lines.Line().Text)))
+		if named, ok := strings.CutPrefix(strings.TrimPrefix(line, `"`), "sep="); ok && named != "" {
+			separators = named[:1]
+			continue
+		}
+		for _, separator := range []byte(separators) {
+			if cells, _ := SplitRow(line, separator); len(cells) > len(t.Header) && isHeader(cells) {
+				t.Header, t.Separator, t.HeaderLine = cells, separator, t.lines.Line().Number
+			}
+		}
+		if t.Header != nil {
+			return t, nil
+		}
+		if strings.Trim(line, separators+` "`) != "" {
+			rows++
+		}
+	}
+	if err := t.lines.Err(); err != nil {
+		return nil, err
+	}
+	return nil, ErrNoHeader
+}
+
+// Column returns the index of the first of names, given in lower case, that the header has,
+// or -1.
+func (t *Table) Column(names ...string) int {
+	for _, name := range names {
+		if column := slices.Index(t.Header, name); column >= 0 {
+			return column
+		}
+	}
+	return -1
+}
+
+// Rows yields the records, less the empty ones and repeats of the header. It stops after an
+// error. A malformed record is a usage error that names its line.
+func (t *Table) Rows() iter.Seq2[Row, error] {
+	return func(yield func(Row, error) bool) {
+		for t.lines.Next() {
+			row, err := t.row()
+			if err == nil && t.isFiller(row.Cells) {
+				continue
+			}
+			if !yield(row, err) || err != nil {
+				return
+			}
+		}
+		if err := t.lines.Err(); err != nil {
+			yield(Row{}, err)
+		}
+	}
+}
+
+func (t *Table) isFiller(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) ||
+		slices.EqualFunc(cells, t.Header, strings.EqualFold)
+}
+
+// row reads the record that starts on the current line.
+func (t *Table) row() (Row, error) {
+	line := t.lines.Line()
+	row := Row{Span: line.Span, Line: line.Number}
+	record := splitter{separator: t.Separator}
+	for {
+		if row.End = line.End; line.TooLong || row.End-row.Start > MaxLine {
+			return Row{}, usage.Errorf("line %d: the row is longer than 1 MiB; look for a missing quote or line end", row.Line)
+		}
+		if record.add(string(line.Text)); !record.open {
+			break
+		}
+		if !t.lines.Next() {
+			if err := t.lines.Err(); err != nil {
+				return Row{}, err
+			}
+			return Row{}, unclosedQuote(row.Line)
+		}
+		line = t.lines.Line()
+	}
+	if record.broken {
+		return Row{}, unclosedQuote(row.Line)
+	}
+	row.Cells = append(record.cells, make([]string, max(0, len(t.Header)-len(record.cells)))...)
+	return row, nil
+}
+
+func unclosedQuote(line int) error {
+	return usage.Errorf(`line %d: a cell opens a quote and does not close it; add the missing "`, line)
+}

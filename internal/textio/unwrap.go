@@ -1,0 +1,149 @@
+package textio
+
+import (
+	"bytes"
+	"strconv"
+	"time"
+)
+
+// Unwrap returns what a program printed on one line of a CI log, and when the runner says it
+// did so, or the zero time. It takes off byte order marks, terminal escapes, a final CR, and
+// the prefixes of GitHub Actions, gh run view --log, Jenkins, GitLab, Buildkite and Azure.
+// Indentation stays. So does a date that git could have printed: one with neither a fraction
+// of a second nor brackets and a Z. The result may share memory with line, which is unchanged.
+func Unwrap(line []byte) (text []byte, printed time.Time) {
+	text, stamp := unwrap(line)
+	if stamp == nil {
+		return text, buildkiteTime(line)
+	}
+	printed, err := time.Parse(time.RFC3339Nano, string(stamp))
+	if err != nil {
+		return text, time.Time{}
+	}
+	return text, printed.UTC()
+}
+
+// Unwrapped is Unwrap for a caller that needs no time, and is quicker.
+func Unwrapped(line []byte) []byte {
+	text, _ := unwrap(line)
+	return text
+}
+
+func unwrap(line []byte) (text, stamp []byte) {
+	for len(line) > 0 && line[len(line)-1] == '\r' {
+		line = line[:len(line)-1]
+	}
+	line = trimMarks(stripVisibleColour(stripEscapes(line)))
+	text, stamp = cutStamp(line)
+	if stamp == nil {
+		text, stamp = cutJobAndStep(line)
+	}
+	if stamp == nil {
+		text = cutTimeOfDay(line)
+	}
+	return cutGitLabSection(trimMarks(text)), stamp
+}
+
+func trimMarks(s []byte) []byte {
+	for len(s) >= len(byteOrderMark) && string(s[:len(byteOrderMark)]) == byteOrderMark {
+		s = s[len(byteOrderMark):]
+	}
+	return s
+}
+
+// cutStamp takes a runner's RFC 3339 timestamp, bare or in brackets, off the start of line.
+func cutStamp(line []byte) (text, stamp []byte) {
+	const seconds = "0000-00-00T00:00:00"
+	s, bracketed := bytes.CutPrefix(line, []byte("["))
+	if !hasShape(s, seconds) {
+		return line, nil
+	}
+	end, fraction := len(seconds), []byte(nil)
+	if hasShape(s[end:], ".0") {
+		for end++; end < len(s) && isDigit(s[end]); {
+			end++
+		}
+		fraction = s[len(seconds)+1 : end]
+	}
+	precise := len(fraction) > 3 || len(bytes.Trim(fraction, "0")) > 0
+	switch zone := s[end:]; {
+	case hasShape(zone, "Z") && (precise || bracketed):
+		end++
+	case precise && (hasShape(zone, "+00:00") || hasShape(zone, "-00:00")):
+		end += len("+00:00")
+	default:
+		return line, nil
+	}
+	text, closed := bytes.CutPrefix(s[end:], []byte("]"))
+	if closed != bracketed || len(text) > 0 && text[0] != ' ' {
+		return line, nil
+	}
+	return cutGitLabStream(text[min(1, len(text)):]), s[:end]
+}
+
+// cutJobAndStep reads gh's JOB<tab>STEP<tab>TIMESTAMP.
+func cutJobAndStep(line []byte) (text, stamp []byte) {
+	for range 2 {
+		tab := bytes.IndexByte(line, '\t')
+		if tab < 0 {
+			return nil, nil
+		}
+		line = line[tab+1:]
+	}
+	return cutStamp(trimMarks(line))
+}
+
+// cutTimeOfDay takes off the default stamp of Jenkins's console, which has no date.
+func cutTimeOfDay(line []byte) []byte {
+	for _, shape := range [...]string{"00:00:00 ", "00:00:00.000 ", "[00:00:00] "} {
+		if hasShape(line, shape) {
+			return line[len(shape):]
+		}
+	}
+	return line
+}
+
+// cutGitLabStream takes off the stream number, O or E, and the continuation flag.
+func cutGitLabStream(text []byte) []byte {
+	if hasShape(text, "00") && len(text) > 2 && (text[2] == 'O' || text[2] == 'E') {
+		if len(text) == 3 || text[3] == ' ' || text[3] == '+' {
+			return text[min(4, len(text)):]
+		}
+	}
+	return text
+}
+
+func cutGitLabSection(text []byte) []byte {
+	for hasShape(text, "section_start:0") || hasShape(text, "section_end:0") {
+		_, text, _ = bytes.Cut(text, []byte("\r"))
+	}
+	return text
+}
+
+func buildkiteTime(line []byte) time.Time {
+	_, after, found := bytes.Cut(line, []byte("\x1b_bk;t="))
+	if !found {
+		return time.Time{}
+	}
+	digits, _, _ := bytes.Cut(after, []byte{bell})
+	millis, err := strconv.ParseInt(string(digits), 10, 64)
+	if err != nil || millis <= 0 {
+		return time.Time{}
+	}
+	return time.UnixMilli(millis).UTC()
+}
+
+// hasShape reports whether s starts with shape, in which 0 stands for any digit.
+func hasShape(s []byte, shape string) bool {
+	if len(s) < len(shape) {
+		return false
+	}
+	for i := range len(shape) {
+		if s[i] != shape[i] && (shape[i] != '0' || !isDigit(s[i])) {
+			return false
+		}
+	}
+	return true
+}
+
+func isDigit(c byte) bool { return c-'0' <= 9 }
