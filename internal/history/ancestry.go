@@ -1,0 +1,165 @@
+package history
+
+import (
+	"context"
+	"math"
+	"slices"
+)
+
+// Settle reads until the graph holds every path to the given commits from any commit in it,
+// or until a shallow clone has no more to give. Lineages then have the truth about them.
+func (g *Graph) Settle(ctx context.Context, commits ...Hash) error {
+	ids, err := g.require(ctx, commits...)
+	if err != nil {
+		return err
+	}
+	return g.settle(ctx, math.MaxInt64, func() []nodeID { return ids })
+}
+
+// Only returns, parents first, the commits that tip contains and other does not, and settles
+// them. The zero Hash contains nothing. If a shallow clone's edge leaves the answer in doubt,
+// whole is false: commits may be missing, and other may contain some of those returned.
+func (g *Graph) Only(ctx context.Context, tip, other Hash) (commits []*Commit, whole bool, err error) {
+	tips, err := g.require(ctx, tip)
+	if err != nil {
+		return nil, false, err
+	}
+	var others []nodeID
+	horizon := int64(math.MinInt64)
+	if !other.IsZero() {
+		if others, err = g.require(ctx, other); err != nil {
+			return nil, false, err
+		}
+		horizon = g.nodes[others[0]].commit.Time.Unix()
+	}
+	if err := g.settle(ctx, horizon, func() []nodeID { return g.difference(tips, others) }); err != nil {
+		return nil, false, err
+	}
+	only := g.difference(tips, others)
+	for _, id := range only {
+		if c := g.nodes[id].commit; c != nil {
+			commits = append(commits, c)
+		}
+	}
+	return commits, len(commits) == len(only) && g.descendFrom(g.frontierOf(others), only), nil
+}
+
+// NewestContained returns, for each tip, the least i for which the graph shows that the tip
+// contains line[i], or len(line) if it shows none. All must have been read.
+func (g *Graph) NewestContained(line, tips []Hash) []int {
+	newest := slices.Repeat([]int{len(line)}, len(g.nodes))
+	for i, hash := range line {
+		newest[g.index[hash]] = i
+	}
+	ids := make([]nodeID, len(tips))
+	for i, tip := range tips {
+		ids[i] = g.index[tip]
+	}
+	g.parentsFirst(ids, func(id nodeID) {
+		for _, parent := range g.nodes[id].parents {
+			newest[id] = min(newest[id], newest[parent])
+		}
+	})
+	result := make([]int, len(tips))
+	for i, id := range ids {
+		result[i] = newest[id]
+	}
+	return result
+}
+
+// MayHide returns a test for whether tip might contain a settled commit by a path that a
+// shallow clone has cut. Both must have been read.
+func (g *Graph) MayHide(tip Hash) func(Hash) bool {
+	cuts := slices.DeleteFunc(g.frontierOf([]nodeID{g.index[tip]}), func(id nodeID) bool { return !g.nodes[id].hidden })
+	return func(hash Hash) bool { return !g.descendFrom(cuts, []nodeID{g.index[hash]}) }
+}
+
+// settle reads in growing batches until the targets, which may change as it does, are settled.
+// It reads on unchecked while dates say that they cannot be yet, because a check visits the
+// whole graph; but not far, because dates may lie.
+func (g *Graph) settle(ctx context.Context, horizon int64, targets func() []nodeID) error {
+	const uncheckedReads = 1024
+	for batch := 1; g.canGrow(); batch *= 2 {
+		ids := targets()
+		allRead := true
+		for _, id := range ids {
+			if n := g.nodes[id]; n.commit != nil {
+				horizon = min(horizon, n.commit.Time.Unix())
+			} else if !n.hidden {
+				allRead = false
+			}
+		}
+		if allRead && g.descendFrom(g.wholeFrontier(), ids) {
+			return nil
+		}
+		start := g.read
+		err := g.readWhile(ctx, func(next lead) bool {
+			return g.read < start+batch || next.date > horizon && g.read < 2*start+uncheckedReads
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// descendFrom reports whether each of the commits has all of the ancestors. It follows 64
+// ancestors at a time, as the bits of a word.
+func (g *Graph) descendFrom(ancestors, commits []nodeID) bool {
+	for group := range slices.Chunk(ancestors, 64) {
+		reached := make([]uint64, len(g.nodes))
+		for bit, id := range group {
+			reached[id] = 1 << bit
+		}
+		g.parentsFirst(commits, func(id nodeID) {
+			for _, parent := range g.nodes[id].parents {
+				reached[id] |= reached[parent]
+			}
+		})
+		all := uint64(math.MaxUint64) >> (64 - len(group))
+		if slices.ContainsFunc(commits, func(id nodeID) bool { return reached[id] != all }) {
+			return false
+		}
+	}
+	return true
+}
+
+func (g *Graph) difference(tips, others []nodeID) (only []nodeID) {
+	excluded := make([]bool, len(g.nodes))
+	g.parentsFirst(others, func(id nodeID) { excluded[id] = true })
+	g.parentsFirst(tips, func(id nodeID) {
+		if !excluded[id] {
+			only = append(only, id)
+		}
+	})
+	return only
+}
+
+func (g *Graph) frontierOf(tips []nodeID) (unread []nodeID) {
+	g.parentsFirst(tips, func(id nodeID) {
+		if g.nodes[id].commit == nil {
+			unread = append(unread, id)
+		}
+	})
+	return unread
+}
+
+func (g *Graph) wholeFrontier() (unread []nodeID) {
+	for id, n := range g.nodes {
+		if n.commit == nil {
+			unread = append(unread, nodeID(id))
+		}
+	}
+	return unread
+}
+
+func (g *Graph) require(ctx context.Context, commits ...Hash) ([]nodeID, error) {
+	ids := make([]nodeID, len(commits))
+	for i, hash := range commits {
+		if _, err := g.Commit(ctx, hash); err != nil {
+			return nil, err
+		}
+		ids[i] = g.index[hash]
+	}
+	return ids, nil
+}

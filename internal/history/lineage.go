@@ -1,0 +1,142 @@
+package history
+
+// Lineage is the history of one tip, as far as a Graph had read it: which commits the tip
+// contains, in what order they arrived, and what brought each in. It is exact for the commits
+// that were settled when it was made.
+type Lineage struct {
+	// Commits has parents before children, and a merged branch just before its merge.
+	Commits []*Commit
+
+	graph      *Graph
+	repository string
+	positions  []int32 // by node: its index in Commits, or absent
+	arrivals   []arrival
+}
+
+const (
+	absent    = -1
+	unknownPR = -1
+)
+
+type arrival struct {
+	merge   int32 // the innermost merge that brought the commit in, or absent on the first-parent line
+	landing int32 // the commit on the first-parent line that did
+	pr      int
+}
+
+// Lineage returns what has been read of tip's history. The repository, "owner/name" or
+// empty, decides which pull request trailers count.
+func (g *Graph) Lineage(tip Hash, repository string) *Lineage {
+	l := &Lineage{graph: g, repository: repository, positions: make([]int32, len(g.nodes))}
+	for id := range l.positions {
+		l.positions[id] = absent
+	}
+	if id, ok := g.index[tip]; ok {
+		g.parentsFirst([]nodeID{id}, func(id nodeID) {
+			if c := g.nodes[id].commit; c != nil {
+				l.positions[id] = int32(len(l.Commits))
+				l.Commits = append(l.Commits, c)
+			}
+		})
+	}
+	l.traceArrivals()
+	return l
+}
+
+// traceArrivals searches depth first and first parents first, so each commit is met through
+// the oldest merge that contains it. A first parent shares its child's merge; any other
+// parent has the child as its merge.
+func (l *Lineage) traceArrivals() {
+	l.arrivals = make([]arrival, len(l.Commits))
+	if len(l.Commits) == 0 {
+		return
+	}
+	type step struct{ at, merge, landing int32 }
+	seen := make([]bool, len(l.Commits))
+	for stack := []step{{int32(len(l.Commits) - 1), absent, absent}}; len(stack) > 0; {
+		s := stack[len(stack)-1]
+		if stack = stack[:len(stack)-1]; seen[s.at] {
+			continue
+		}
+		seen[s.at] = true
+		if s.merge == absent {
+			s.landing = s.at
+		}
+		l.arrivals[s.at] = arrival{s.merge, s.landing, unknownPR}
+		parents := l.Commits[s.at].Parents
+		for i := len(parents) - 1; i >= 0; i-- {
+			switch at := int32(l.Position(parents[i])); {
+			case at == absent:
+			case i == 0:
+				stack = append(stack, step{at, s.merge, s.landing})
+			default:
+				stack = append(stack, step{at, s.at, s.landing})
+			}
+		}
+	}
+}
+
+// Position returns a commit's index in Commits, or -1.
+func (l *Lineage) Position(hash Hash) int {
+	if id, ok := l.graph.index[hash]; ok && int(id) < len(l.positions) {
+		return int(l.positions[id])
+	}
+	return absent
+}
+
+// Has reports whether the tip contains the commit.
+func (l *Lineage) Has(hash Hash) bool { return l.Position(hash) != absent }
+
+// Landing returns the commit on the first-parent line that brought a commit in, which may be
+// the commit itself. Its date is the commit's merge date. It is nil if the tip lacks the commit.
+func (l *Lineage) Landing(hash Hash) *Commit {
+	if at := l.Position(hash); at != absent {
+		return l.Commits[l.arrivals[at].landing]
+	}
+	return nil
+}
+
+// OnFirstParentLine reports whether a commit is its own landing.
+func (l *Lineage) OnFirstParentLine(hash Hash) bool {
+	at := l.Position(hash)
+	return at != absent && l.arrivals[at].merge == absent
+}
+
+// PR returns the innermost pull request that messages say brought a commit in, or 0.
+func (l *Lineage) PR(hash Hash) int {
+	if at := l.Position(hash); at != absent {
+		return l.prAt(int32(at))
+	}
+	return 0
+}
+
+func (l *Lineage) prAt(at int32) int {
+	a := &l.arrivals[at]
+	switch {
+	case a.pr != unknownPR:
+	case a.merge == absent:
+		a.pr = OwnPR(l.Commits[at], l.repository)
+	default:
+		a.pr = innerPR(l.Commits[at], l.repository, l.prAt(a.merge))
+	}
+	return a.pr
+}
+
+// IsAncestor reports whether commit contains ancestor. Both must be in the lineage.
+func (l *Lineage) IsAncestor(ancestor, commit Hash) bool {
+	goal := l.Position(ancestor)
+	seen := map[Hash]bool{}
+	for stack := []Hash{commit}; len(stack) > 0; {
+		hash := stack[len(stack)-1]
+		stack = stack[:len(stack)-1]
+		switch at := l.Position(hash); {
+		case at < goal || at == absent || seen[hash]:
+		case at == goal || l.arrivals[at].merge == absent: // a first-parent commit contains all before it
+			return true
+		default:
+			seen[hash] = true
+			stack = append(stack, l.Commits[at].Parents...)
+		}
+	}
+	return false
+}
