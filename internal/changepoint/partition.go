@@ -1,0 +1,108 @@
+package changepoint
+
+import (
+	"math"
+	"slices"
+)
+
+var (
+	// stepCost, plus the log of the series' length, is the evidence that a step needs.
+	stepCost = 4.0
+	// mostLevels bounds the work for each point.
+	mostLevels = 128
+	// rounds of partitioning and learning the noise are made at most.
+	rounds   = 4
+	leniency = 0.8
+)
+
+// segment cuts the series into stretches of steady level or steady drift. Levels
+// and noise each depend on the other, so they are estimated in turn.
+func (s *series) segment() []segment {
+	jitter := s.jitter()
+	regimes := s.regimes(jitter)
+	s.assumeNoise(regimes, jitter)
+	levels := s.levels()
+	var segments []segment
+	for range rounds {
+		previous := segments
+		segments = s.merge(s.partition(levels))
+		s.learnNoise(regimes, segments)
+		if slices.EqualFunc(previous, segments, func(a, b segment) bool { return a.span == b.span }) {
+			break
+		}
+	}
+	return segments
+}
+
+// penalty is what a step must save in cost. No single point can pay it.
+func (s *series) penalty() float64 {
+	return (stepCost + math.Log(float64(len(s.x)))) * s.patience
+}
+
+// levels lists the levels worth trying: those that the series visits, on a grid finer than its noise.
+func (s *series) levels() []float64 {
+	spacing := math.Inf(1)
+	for _, m := range s.noise {
+		spacing = min(spacing, m.scale/2)
+	}
+	visited := make([]float64, 0, len(s.x))
+	for i := 2; i < len(s.x); i++ {
+		a, b, c := s.x[i-2], s.x[i-1], s.x[i]
+		visited = append(visited, max(min(a, b), min(max(a, b), c)))
+	}
+	for {
+		if levels := thin(visited, spacing); len(levels) <= mostLevels {
+			return levels
+		}
+		spacing *= 1.5
+	}
+}
+
+// thin keeps the first value in each cell of a grid, and stops when there are too many.
+func thin(values []float64, spacing float64) []float64 {
+	var kept []float64
+	taken := map[int64]bool{}
+	for _, v := range values {
+		if cell := int64(math.Floor(v / spacing)); !taken[cell] {
+			taken[cell] = true
+			if kept = append(kept, v); len(kept) > mostLevels {
+				break
+			}
+		}
+	}
+	return kept
+}
+
+// partition finds the cheapest path through the levels by dynamic programming,
+// in linear time. It is lenient: merge takes back the cuts that do not hold.
+func (s *series) partition(levels []float64) []segment {
+	penalty := s.penalty() * leniency
+	costs := make([]float64, len(levels)) // of the best path that ends at each level
+	starts := make([]int, len(levels))    // where that path's last segment starts
+	type choice struct{ start, level int }
+	best := make([]choice, len(s.x))
+	cheapest := 0.0
+	for i, x := range s.x {
+		m, jump, winner := s.noise[i], cheapest+penalty, 0
+		cheapest = math.Inf(1)
+		for l, level := range levels {
+			cost := costs[l]
+			if cost > jump {
+				cost, starts[l] = jump, i
+			}
+			cost += m.cost(x - level)
+			costs[l] = cost
+			if cost < cheapest {
+				cheapest, winner = cost, l
+			}
+		}
+		best[i] = choice{starts[winner], winner}
+	}
+	var segments []segment
+	for to := len(s.x); to > 0; to = best[to-1].start {
+		c := best[to-1]
+		segments = append(segments, s.fit(span{c.start, to}, levels[c.level]))
+	}
+	slices.Reverse(segments)
+	return segments
+}

@@ -1,0 +1,62 @@
+package changepoint
+
+import (
+	"math"
+	"slices"
+)
+
+// madToSigma turns a median absolute deviation into a normal standard deviation.
+const madToSigma = 1.4826
+
+func square(v float64) float64 { return v * v }
+
+// median leaves values as they are. There must be at least one.
+func median(values []float64) float64 {
+	sorted := slices.Clone(values)
+	slices.Sort(sorted)
+	return sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2
+}
+
+// roughMedian is the median of an even spread of at most 256 values.
+func roughMedian(values []float64) float64 {
+	var picked [256]float64
+	n := min(len(values), len(picked))
+	for i := range n {
+		picked[i] = values[i*len(values)/n]
+	}
+	return median(picked[:n])
+}
+
+func mean(values []float64) float64 {
+	sum := 0.0
+	for _, v := range values {
+		sum += v
+	}
+	return sum / float64(len(values))
+}
+
+// deviation is the sample standard deviation of two or more values.
+func deviation(values []float64) float64 {
+	centre, sum := mean(values), 0.0
+	for _, v := range values {
+		sum += square(v - centre)
+	}
+	return math.Sqrt(sum / float64(len(values)-1))
+}
+
+func magnitudes(values []float64) []float64 {
+	out := make([]float64, len(values))
+	for i, v := range values {
+		out[i] = math.Abs(v)
+	}
+	return out
+}
+
+// addLogs returns log(exp(a) + exp(b)).
+func addLogs(a, b float64) float64 {
+	high, low := max(a, b), min(a, b)
+	if low < high-20 {
+		return high
+	}
+	return high + math.Log1p(math.Exp(low-high))
+}
