@@ -1,0 +1,145 @@
+package gitrepo
+
+import (
+	"bytes"
+	"context"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"golang.org/x/text/encoding/htmlindex"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// Commit returns a commit. One that a shallow clone lacks is history.ErrBeyondEdge; one that
+// any other clone lacks is a failure.
+func (r *Repo) Commit(ctx context.Context, hash history.Hash) (*history.Commit, error) {
+	data, err := r.readCommit(ctx, hash)
+	if err != nil {
+		return nil, err
+	}
+	c, err := parseCommit(hash, data)
+	if err != nil {
+		return nil, damaged("commit "+hash.String(), err)
+	}
+	return c, nil
+}
+
+// treeOf returns the tree of a commit.
+func (r *Repo) treeOf(ctx context.Context, commit history.Hash) (history.Hash, error) {
+	data, err := r.readCommit(ctx, commit)
+	if err != nil {
+		return history.Hash{}, err
+	}
+	tree, _, ok := cutHashLine(data, "tree ")
+	if !ok {
+		return history.Hash{}, damaged("commit "+commit.String(), errNoTree)
+	}
+	return tree, nil
+}
+
+func (r *Repo) readCommit(ctx context.Context, hash history.Hash) ([]byte, error) {
+	data, err := r.readAs(ctx, plumbing.CommitObject, hash)
+	if errors.Is(err, errMissing) && r.shallow {
+		return nil, fmt.Errorf("commit %s is %w", hash.Short(), history.ErrBeyondEdge)
+	}
+	if err != nil {
+		return nil, r.explain("commit", hash, err)
+	}
+	return data, nil
+}
+
+func (r *Repo) readAs(ctx context.Context, kind plumbing.ObjectType, hash history.Hash) ([]byte, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	o, err := r.objects.read(hash)
+	if err == nil && o.kind != kind {
+		return nil, fmt.Errorf("object %s is a %s where a %s belongs; %s", hash, o.kind, kind, repairAdvice)
+	}
+	return o.data, err
+}
+
+var errNoTree = errors.New("it names no tree")
+
+// parseCommit reads the fields that the rules use. The further lines of a signature or a
+// merged tag start with a space, so they never pass for a field.
+func parseCommit(hash history.Hash, data []byte) (*history.Commit, error) {
+	c := &history.Commit{Hash: hash}
+	var ok bool
+	if c.Tree, data, ok = cutHashLine(data, "tree "); !ok {
+		return nil, errNoTree
+	}
+	for bytes.HasPrefix(data, []byte("parent ")) {
+		var parent history.Hash
+		if parent, data, ok = cutHashLine(data, "parent "); !ok {
+			return nil, errors.New("a parent is no hash")
+		}
+		c.Parents = append(c.Parents, parent)
+	}
+	var line, committer, encoding []byte
+	for {
+		if line, data, _ = bytes.Cut(data, []byte("\n")); len(line) == 0 {
+			break
+		}
+		if value, ok := bytes.CutPrefix(line, []byte("committer ")); ok && committer == nil {
+			committer = value
+		} else if value, ok := bytes.CutPrefix(line, []byte("encoding ")); ok {
+			encoding = value
+		}
+	}
+	c.CommitterEmail, c.Time = parseIdentity(committer)
+	c.Message = toUTF8(data, string(encoding))
+	return c, nil
+}
+
+// cutHashLine takes a line of a key and a hash from the start of data.
+func cutHashLine(data []byte, key string) (hash history.Hash, rest []byte, ok bool) {
+	end := len(key) + hex.EncodedLen(hashSize)
+	if len(data) <= end || string(data[:len(key)]) != key || data[end] != '\n' {
+		return hash, nil, false
+	}
+	_, err := hex.Decode(hash[:], data[len(key):end])
+	return hash, data[end+1:], err == nil
+}
+
+// parseIdentity reads "Name <email> seconds zone". As in git, a date that cannot be read is
+// the start of 1970.
+func parseIdentity(line []byte) (email string, when time.Time) {
+	const lastDate = 253402300799 // the end of 9999, which is as far as RFC 3339 goes
+	_, address, _ := bytes.Cut(line, []byte("<"))
+	address, _, _ = bytes.Cut(address, []byte(">"))
+	date := bytes.TrimSpace(line[bytes.LastIndexByte(line, '>')+1:])
+	date, _, _ = bytes.Cut(date, []byte(" "))
+	seconds, _ := strconv.ParseUint(string(date), 10, 64)
+	return toUTF8(address, ""), time.Unix(int64(min(seconds, lastDate)), 0).UTC()
+}
+
+// iconvNames are spellings that git accepts and the Encoding Standard lacks.
+var iconvNames = map[string]string{
+	"latin-1": "latin1", "eucjp": "euc-jp", "euckr": "euc-kr", "cp932": "shift_jis",
+	"cp936": "gbk", "cp949": "euc-kr", "cp950": "big5",
+}
+
+func toUTF8(text []byte, encoding string) string {
+	if encoding != "" {
+		if known, ok := iconvNames[strings.ToLower(encoding)]; ok {
+			encoding = known
+		}
+		if charset, err := htmlindex.Get(encoding); err == nil {
+			if decoded, err := charset.NewDecoder().Bytes(text); err == nil {
+				text = decoded
+			}
+		}
+	}
+	if utf8.Valid(text) {
+		return string(text)
+	}
+	return strings.ToValidUTF8(string(text), "\uFFFD")
+}

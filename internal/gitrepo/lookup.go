@@ -1,0 +1,140 @@
+package gitrepo
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-git/go-git/v5/plumbing"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// Lookup resolves a name by the rules of git rev-parse, but refuses one that fits several
+// commits. A branch that only origin has is found there.
+func (r *Repo) Lookup(ctx context.Context, name string) (history.Ref, error) {
+	if name == "HEAD" || name == "@" {
+		return r.head(ctx)
+	}
+	if branch, suffix, found := strings.Cut(name, "@{"); found {
+		if !strings.EqualFold(suffix, "u}") && !strings.EqualFold(suffix, "upstream}") {
+			return history.Ref{}, usage.Errorf("%q: of the @{...} forms only @{upstream} is supported; give a branch, a tag or the hash that `git rev-parse` prints for it", name)
+		}
+		return r.upstream(ctx, branch)
+	}
+	meanings, err := r.meanings(ctx, name)
+	if err != nil {
+		return history.Ref{}, err
+	}
+	if len(meanings) == 0 {
+		return r.lastResort(ctx, name)
+	}
+	return onlyMeaning(name, meanings)
+}
+
+func (r *Repo) head(ctx context.Context) (history.Ref, error) {
+	branch, hash, err := r.refs.resolve("HEAD")
+	if err == nil {
+		hash, err = r.peel(ctx, hash)
+	}
+	if err == nil && hash.IsZero() {
+		err = fmt.Errorf("a commit for HEAD is %w: the branch %q has none yet", history.ErrNotFound, shortName(branch))
+	}
+	return history.Ref{Name: shortName(branch), Hash: hash}, err
+}
+
+// meanings returns the commits that a name may stand for, each under a name that is its alone.
+func (r *Repo) meanings(ctx context.Context, name string) ([]history.Ref, error) {
+	meanings, err := r.hashMeanings(ctx, name)
+	if _, isWhole := history.ParseHash(name); err != nil || isWhole {
+		return meanings, err
+	}
+	for _, rule := range plumbing.RefRevParseRules {
+		full := fmt.Sprintf(rule, name)
+		hash, err := r.commitOfRef(ctx, full)
+		if err != nil {
+			return nil, err
+		}
+		if !hash.IsZero() {
+			meanings = append(meanings, history.Ref{Name: full, Hash: hash})
+		}
+	}
+	return meanings, nil
+}
+
+func (r *Repo) hashMeanings(ctx context.Context, digits string) (meanings []history.Ref, err error) {
+	s, ok := parseSpan(digits)
+	if !ok {
+		return nil, nil
+	}
+	candidates, err := r.objects.within(ctx, []span{s})
+	if err != nil {
+		return nil, err
+	}
+	for _, candidate := range candidates[0] {
+		hash, err := r.peel(ctx, candidate)
+		if err != nil {
+			return nil, err
+		}
+		if !hash.IsZero() {
+			meanings = append(meanings, history.Ref{Name: hash.String(), Hash: hash})
+		}
+	}
+	return meanings, nil
+}
+
+func onlyMeaning(name string, meanings []history.Ref) (history.Ref, error) {
+	first := meanings[0]
+	if slices.ContainsFunc(meanings, func(m history.Ref) bool { return m.Hash != first.Hash }) {
+		const most = 5
+		var names []string
+		for _, m := range meanings[:min(most, len(meanings))] {
+			names = append(names, m.Name)
+		}
+		return history.Ref{}, usage.Errorf("%q is %w; use %s", name, history.ErrAmbiguous, usage.Alternatives(names))
+	}
+	if last := meanings[len(meanings)-1]; last.Name == last.Hash.String() { // no ref has the name
+		name = first.Hash.Short()
+	}
+	return history.Ref{Name: name, Hash: first.Hash}, nil
+}
+
+var describeOutput = regexp.MustCompile(`.-g([0-9a-fA-F]{4,40})$`)
+
+// lastResort tries what `git describe` prints, and then origin's branches: a runner's checkout
+// has hardly any of its own.
+func (r *Repo) lastResort(ctx context.Context, name string) (history.Ref, error) {
+	hash, err := r.commitOfRef(ctx, "refs/remotes/origin/"+name)
+	if err != nil || !hash.IsZero() {
+		return history.Ref{Name: "origin/" + name, Hash: hash}, err
+	}
+	digits := name
+	if match := describeOutput.FindStringSubmatch(name); match != nil {
+		digits = match[1]
+		meanings, err := r.hashMeanings(ctx, digits)
+		if err != nil {
+			return history.Ref{}, err
+		}
+		if len(meanings) > 0 {
+			return onlyMeaning(name, meanings)
+		}
+	}
+	if _, isHash := parseSpan(digits); isHash {
+		if err := r.objects.confirmAbsence(ctx); err != nil {
+			return history.Ref{}, err
+		}
+	}
+	return history.Ref{}, fmt.Errorf("a commit named %q is %w", name, history.ErrNotFound)
+}
+
+func shortName(ref string) string {
+	for _, folder := range []string{"refs/heads/", "refs/remotes/"} {
+		if short, ok := strings.CutPrefix(ref, folder); ok {
+			return short
+		}
+	}
+	return ref
+}

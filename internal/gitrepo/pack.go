@@ -1,0 +1,203 @@
+package gitrepo
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// maxDeltaChain is well above the 4,095 that git can write.
+const maxDeltaChain = 10_000
+
+var errDeltaLoop = errors.New("its deltas form a loop")
+
+// pack is a pack file with its index. Both stay open, and so outlive a repack that deletes them.
+type pack struct {
+	file, indexFile *os.File
+	index           *index
+	scanner         *packfile.Scanner
+	bases           *cache[packEntry]
+	verified        bool
+}
+
+type packEntry struct {
+	pack   *pack
+	offset int64
+}
+
+// openPack takes the path that the two files share, without an extension.
+func openPack(stem string, bases *cache[packEntry]) (*pack, error) {
+	indexFile, err := os.Open(stem + ".idx")
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(stem + ".pack")
+	if err != nil {
+		return nil, errors.Join(err, indexFile.Close())
+	}
+	p := &pack{file: file, indexFile: indexFile, bases: bases}
+	if err := p.load(); err != nil {
+		return nil, errors.Join(err, p.close())
+	}
+	return p, nil
+}
+
+func (p *pack) load() error {
+	indexSize, err := p.indexFile.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	if p.index, err = openIndex(p.indexFile, indexSize); err != nil {
+		return p.indexError(err)
+	}
+	expected, err := p.index.packChecksum()
+	if err != nil {
+		return p.indexError(err)
+	}
+	size, err := p.file.Seek(-int64(hashSize), io.SeekEnd)
+	var actual history.Hash
+	if err == nil {
+		_, err = io.ReadFull(p.file, actual[:])
+	}
+	if err != nil || actual != expected {
+		return damaged(p.file.Name(), errors.New("it is cut short, or does not belong to its index"))
+	}
+	p.scanner = packfile.NewScanner(io.NewSectionReader(p.file, 0, size))
+	return nil
+}
+
+func (p *pack) close() error { return errors.Join(p.file.Close(), p.indexFile.Close()) }
+
+func (p *pack) indexError(err error) error {
+	if err == nil || errors.Is(err, errMissing) {
+		return err
+	}
+	return damaged(p.indexFile.Name(), err)
+}
+
+// read returns an object, or only its kind if whole is false.
+func (p *pack) read(hash history.Hash, whole bool) (o object, err error) {
+	offset, err := p.index.find(hash)
+	if err != nil {
+		return object{}, p.indexError(err)
+	}
+	if !whole {
+		o.kind, err = p.kindAt(offset)
+	} else if o, err = p.objectAt(offset); err == nil && o.hash() != hash {
+		err = errWrongHash
+	}
+	if err != nil && !errors.Is(err, errTooLarge) {
+		err = damaged(fmt.Sprintf("object %s in %s", hash, p.file.Name()), err)
+	}
+	return o, err
+}
+
+func (p *pack) kindAt(offset int64) (plumbing.ObjectType, error) {
+	for range maxDeltaChain {
+		if o, ok := p.bases.get(packEntry{p, offset}); ok {
+			return o.kind, nil
+		}
+		header, err := p.headerAt(offset)
+		if err != nil {
+			return 0, err
+		}
+		if !header.Type.IsDelta() {
+			return header.Type, nil
+		}
+		offset = header.OffsetReference
+	}
+	return 0, errDeltaLoop
+}
+
+// objectAt follows deltas down to a whole object or a cached one, then applies them.
+func (p *pack) objectAt(offset int64) (object, error) {
+	var deltas []int64
+	for len(deltas) < maxDeltaChain {
+		if base, ok := p.bases.get(packEntry{p, offset}); ok {
+			return p.applyDeltas(base, deltas)
+		}
+		header, err := p.headerAt(offset)
+		if err != nil {
+			return object{}, err
+		}
+		if header.Type.IsDelta() {
+			deltas, offset = append(deltas, offset), header.OffsetReference
+			continue
+		}
+		base := object{kind: header.Type}
+		if base.data, err = p.inflate(header); err != nil {
+			return object{}, err
+		}
+		if len(deltas) > 0 || base.kind != plumbing.CommitObject { // few commits serve as bases
+			p.bases.put(packEntry{p, offset}, base)
+		}
+		return p.applyDeltas(base, deltas)
+	}
+	return object{}, errDeltaLoop
+}
+
+func (p *pack) applyDeltas(o object, offsets []int64) (object, error) {
+	for _, offset := range slices.Backward(offsets) {
+		header, err := p.scanner.SeekObjectHeader(offset)
+		if err != nil {
+			return object{}, err
+		}
+		delta, err := p.inflate(header)
+		if err != nil {
+			return object{}, err
+		}
+		if resultSize(delta) > maxObjectSize {
+			return object{}, errTooLarge
+		}
+		if o.data, err = packfile.PatchDelta(o.data, delta); err != nil {
+			return object{}, err
+		}
+		p.bases.put(packEntry{p, offset}, o)
+	}
+	return o, nil
+}
+
+// resultSize reads the second of the two sizes that start a delta. PatchDelta refuses bad ones.
+func resultSize(delta []byte) uint64 {
+	_, n := binary.Uvarint(delta)
+	size, _ := binary.Uvarint(delta[max(n, 0):])
+	return size
+}
+
+// headerAt gives either form of delta its base in OffsetReference.
+func (p *pack) headerAt(offset int64) (*packfile.ObjectHeader, error) {
+	header, err := p.scanner.SeekObjectHeader(offset)
+	switch {
+	case err != nil:
+		return nil, err
+	case !header.Type.Valid() || header.Type == 5: // which git reserves
+		return nil, errors.New("it is of no known type")
+	case header.Type == plumbing.REFDeltaObject:
+		if header.OffsetReference, err = p.index.find(history.Hash(header.Reference)); err != nil {
+			return nil, fmt.Errorf("its base %s: %w", header.Reference, err)
+		}
+	}
+	return header, nil
+}
+
+// inflate returns the data after the header that was read last.
+func (p *pack) inflate(header *packfile.ObjectHeader) ([]byte, error) {
+	if uint64(header.Length) > maxObjectSize {
+		return nil, errTooLarge
+	}
+	data := bytes.NewBuffer(make([]byte, 0, header.Length))
+	n, _, err := p.scanner.NextObject(data)
+	if err == nil && n != header.Length {
+		err = io.ErrUnexpectedEOF
+	}
+	return data.Bytes(), err
+}

@@ -1,0 +1,117 @@
+package gitrepo
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+var errPackedLine = errors.New("a line is not a hash and a name")
+
+// packedRef returns the zero hash if packed-refs has no such ref.
+func (s refStore) packedRef(name string) (found history.Hash, err error) {
+	err = s.scanPacked(name, func(candidate string, hash history.Hash) bool {
+		if candidate == name {
+			found = hash
+		}
+		return candidate != name
+	})
+	return found, err
+}
+
+// scanPacked calls yield for the packed refs that start with prefix, until it returns false.
+func (s refStore) scanPacked(prefix string, yield func(name string, hash history.Hash) bool) error {
+	file, err := os.Open(filepath.Join(s.common, "packed-refs"))
+	if err != nil {
+		return unlessAbsent(err)
+	}
+	defer file.Close()
+	size, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return err
+	}
+	refs := packedRefs{file: file, size: size, lines: bufio.NewReader(nil)}
+	if err := refs.scan(prefix, yield); err != nil {
+		return damaged(file.Name(), err)
+	}
+	return nil
+}
+
+// packedRefs reads lines of a hash and a name. It bisects a file that says it is sorted, since
+// a mirror may have millions.
+type packedRefs struct {
+	file  io.ReaderAt
+	size  int64
+	lines *bufio.Reader
+}
+
+func (p packedRefs) scan(prefix string, yield func(string, history.Hash) bool) error {
+	p.moveTo(0)
+	header, _ := p.lines.ReadString('\n') // a failure comes back with the next read
+	sorted := strings.HasPrefix(header, "# pack-refs with:") && strings.Contains(header, " sorted ")
+	var low, high int64 // no ref on a line that starts by low comes after prefix
+	if sorted {
+		high = p.size
+	}
+	for high-low > int64(p.lines.Size()) {
+		middle := low + (high-low)/2
+		p.moveTo(middle)
+		switch name, _, err := p.next(); {
+		case err != nil:
+			return err
+		case name != "" && name < prefix:
+			low = middle
+		default:
+			high = middle
+		}
+	}
+	for p.moveTo(low); ; {
+		switch name, hash, err := p.next(); {
+		case err != nil || name == "":
+			return err
+		case strings.HasPrefix(name, prefix):
+			if !yield(name, hash) {
+				return nil
+			}
+		case sorted && name > prefix:
+			return nil
+		}
+	}
+}
+
+// moveTo goes to the start of the file, or else to the first line that starts after offset.
+func (p packedRefs) moveTo(offset int64) {
+	p.lines.Reset(io.NewSectionReader(p.file, offset, p.size-offset))
+	if offset > 0 {
+		_, _ = p.lines.ReadBytes('\n') // a failure comes back with the next read
+	}
+}
+
+// next returns the next ref, or "" at the end. It passes over the header and peeled tags.
+func (p packedRefs) next() (string, history.Hash, error) {
+	for {
+		line, err := p.lines.ReadBytes('\n')
+		switch {
+		case errors.Is(err, io.EOF) && len(line) == 0:
+			return "", history.Hash{}, nil
+		case errors.Is(err, io.EOF):
+			return "", history.Hash{}, errors.New("its last line is cut short")
+		case err != nil:
+			return "", history.Hash{}, err
+		case line[0] == '#' || line[0] == '^':
+			continue
+		}
+		digits, name, _ := strings.Cut(string(bytes.TrimRight(line, "\r\n")), " ")
+		hash, ok := history.ParseHash(digits)
+		if !ok || name == "" {
+			return "", history.Hash{}, errPackedLine
+		}
+		return name, hash, nil
+	}
+}

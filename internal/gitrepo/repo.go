@@ -1,0 +1,92 @@
+// Package gitrepo reads history from a repository on disk, without running git.
+//
+// go-git decodes objects. Finding them is done here, so that the cost of an answer follows
+// the question and not the size of the repository. Replace refs and grafts are ignored, as
+// they are on GitHub.
+package gitrepo
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+var (
+	// ErrNoRepository means that a folder is in no repository. It comes as a usage error.
+	ErrNoRepository = errors.New("not in a git repository")
+	// ErrUnsupported means that a repository is sound, but in a format that cannot be read.
+	ErrUnsupported = errors.New("unsupported repository format")
+)
+
+// Repo is a history.Source. It is not safe for concurrent use, and never writes.
+type Repo struct {
+	root    string
+	shallow bool
+	config  settings
+	refs    refStore
+	objects *objectStore
+}
+
+var _ history.Source = (*Repo)(nil)
+
+// Open opens the repository that holds dir.
+func Open(dir string) (*Repo, error) {
+	at, err := discover(dir)
+	if err != nil {
+		return nil, err
+	}
+	config, err := readSettings(at.common)
+	if err != nil {
+		return nil, err
+	}
+	edge, err := readOptional(filepath.Join(at.common, "shallow"))
+	if err != nil {
+		return nil, err
+	}
+	objects, err := openObjects(filepath.Join(at.common, "objects"))
+	if err != nil {
+		return nil, err
+	}
+	return &Repo{
+		root: at.workTree(config), shallow: edge != "", config: config,
+		refs: refStore{private: at.private, common: at.common}, objects: objects,
+	}, nil
+}
+
+// Close releases the repository's files.
+func (r *Repo) Close() error { return r.objects.close() }
+
+// Name returns "git".
+func (r *Repo) Name() string { return "git" }
+
+// Shallow reports whether the clone was cut off by depth or date.
+func (r *Repo) Shallow() bool { return r.shallow }
+
+// Root returns the top of the work tree, or "" for a bare repository.
+func (r *Repo) Root() string { return r.root }
+
+// OriginURL returns the address of the remote origin without credentials, or "".
+func (r *Repo) OriginURL() string {
+	urls := r.config.Section("remote").Subsection("origin").OptionAll("url")
+	if len(urls) == 0 {
+		return ""
+	}
+	return withoutCredentials(urls[0])
+}
+
+// readOptional returns a file's text, or "" if there is no such file.
+func readOptional(path string) (string, error) {
+	data, err := os.ReadFile(path)
+	if isAbsent(err) {
+		return "", nil
+	}
+	return string(data), err
+}
+
+func isAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, syscall.ENAMETOOLONG)
+}
