@@ -1,0 +1,140 @@
+package githubapi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/google/go-github/v66/github"
+)
+
+// MaxCommentBytes is the size of the largest comment that GitHub is sure to take.
+const MaxCommentBytes = 65536
+
+// Comment is a comment on an issue or a pull request.
+type Comment struct {
+	ID        int64
+	URL, Body string
+}
+
+func commentOf(c *github.IssueComment) Comment {
+	return Comment{ID: c.GetID(), URL: c.GetHTMLURL(), Body: c.GetBody()}
+}
+
+// FindComment returns the oldest comment on an issue or pull request that the token's owner
+// wrote and that starts with marker, or nil.
+func (c *Client) FindComment(ctx context.Context, thread int, marker string) (*Comment, error) {
+	own, err := c.ownComments(ctx, thread, marker)
+	if len(own) == 0 {
+		return nil, err
+	}
+	return &own[0], nil
+}
+
+func (c *Client) ownComments(ctx context.Context, thread int, marker string) ([]Comment, error) {
+	login, err := c.Login(ctx)
+	if err != nil {
+		return nil, err
+	}
+	all, err := everyPage(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
+		return c.rest.Issues.ListComments(ctx, c.owner, c.name, thread, &github.IssueListCommentsOptions{ListOptions: page})
+	})
+	if err != nil {
+		return nil, c.explain(task{fmt.Sprintf("read the comments on %s#%d", c.Repository(), thread), threadPermission("read")}, err)
+	}
+	var own []Comment
+	for _, comment := range all {
+		if strings.EqualFold(comment.GetUser().GetLogin(), login) && strings.HasPrefix(comment.GetBody(), marker) {
+			own = append(own, commentOf(comment))
+		}
+	}
+	slices.SortFunc(own, func(a, b Comment) int { return cmp.Compare(a.ID, b.ID) })
+	// Pages can overlap, and a comment must not be deleted as its own double.
+	return slices.CompactFunc(own, func(a, b Comment) bool { return a.ID == b.ID }), nil
+}
+
+func threadPermission(level string) string {
+	return fmt.Sprintf("pull-requests: %s (on an issue, issues: %[1]s)", level)
+}
+
+// Upsert leaves exactly one own comment that starts with marker on the thread, with that body.
+// It makes no edit when nothing changed. Of several, as a race can leave, the oldest stays.
+func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (Comment, error) {
+	t := task{fmt.Sprintf("comment on %s#%d", c.Repository(), thread), threadPermission("write")}
+	switch {
+	case marker == "" || !strings.HasPrefix(body, marker):
+		return Comment{}, fmt.Errorf("cannot %s: the text does not start with its marker", t.what)
+	case len(body) > MaxCommentBytes:
+		return Comment{}, fmt.Errorf("cannot %s: the text has %d bytes, and GitHub takes %d", t.what, len(body), MaxCommentBytes)
+	case c.config.Token == nil:
+		return Comment{}, c.needToken(t)
+	}
+	retry := retrier{config: c.config}
+	for {
+		own, err := c.ownComments(ctx, thread, marker)
+		if err != nil {
+			return Comment{}, err
+		}
+		var comment Comment
+		if len(own) == 0 {
+			comment, err = c.create(ctx, thread, marker, body)
+		} else {
+			comment, err = c.settle(ctx, own, body)
+		}
+		if err == nil {
+			return comment, nil
+		}
+		if err := retry.pause(ctx, err); err != nil {
+			return Comment{}, c.explain(t, err)
+		}
+	}
+}
+
+// create posts once: a request that failed may have had its effect, so the caller lists again.
+func (c *Client) create(ctx context.Context, thread int, marker, body string) (Comment, error) {
+	once := handBack(ctx, func(s *setback) bool { return !s.limited })
+	created, _, err := c.rest.Issues.CreateComment(once, c.owner, c.name, thread, &github.IssueComment{Body: &body})
+	if err != nil {
+		return Comment{}, withoutURL(err)
+	}
+	if login := created.GetUser().GetLogin(); login != "" {
+		c.login.Store(&login)
+	}
+	own, err := c.ownComments(ctx, thread, marker)
+	if err != nil {
+		c.config.Notify(fmt.Sprintf("the comment is posted, but not checked for a double: %v", err))
+	}
+	if len(own) == 0 || len(own) == 1 && own[0].ID == created.GetID() {
+		return commentOf(created), nil
+	}
+	return c.settle(ctx, own, body)
+}
+
+// settle gives the first comment the body, and deletes the others.
+func (c *Client) settle(ctx context.Context, own []Comment, body string) (Comment, error) {
+	kept := own[0]
+	if normalized(kept.Body) != normalized(body) {
+		edited, _, err := c.rest.Issues.EditComment(ctx, c.owner, c.name, kept.ID, &github.IssueComment{Body: &body})
+		if hasStatus(err, http.StatusNotFound) {
+			return Comment{}, &setback{cause: fmt.Errorf("comment %d was deleted meanwhile", kept.ID)}
+		}
+		if err != nil {
+			return Comment{}, err
+		}
+		kept = commentOf(edited)
+	}
+	for _, double := range own[1:] {
+		if _, err := c.rest.Issues.DeleteComment(ctx, c.owner, c.name, double.ID); err != nil && !hasStatus(err, http.StatusNotFound) {
+			return Comment{}, err
+		}
+	}
+	return kept, nil
+}
+
+// normalized removes the differences that storing a comment can make.
+func normalized(body string) string {
+	return strings.TrimSpace(strings.ReplaceAll(strings.ToValidUTF8(body, "\uFFFD"), "\r\n", "\n"))
+}

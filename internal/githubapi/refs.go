@@ -1,0 +1,185 @@
+package githubapi
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+type refNode struct {
+	Name   string
+	Target *object
+}
+
+// peeled selects fields of the commit that an object is or that it tags.
+func peeled(fields string) string {
+	return fmt.Sprintf("__typename oid %s ... on Tag { target { __typename oid %[1]s } }", fields)
+}
+
+// peel follows tags to a commit. It returns nil if they lead to something else.
+func (s *source) peel(ctx context.Context, o *object) (*history.Commit, error) {
+	for o != nil && o.Type == "Tag" {
+		if o.Target != nil {
+			o = o.Target
+			continue
+		}
+		var q query
+		q.add("object(oid: %s) { %s }", q.hash(o.Oid.hash()), peeled("...commit"))
+		found, err := ask[object](ctx, s.client, s.reading(), &q)
+		if err != nil {
+			return nil, err
+		}
+		if o = found[0]; o != nil && o.Target == nil && o.Type == "Tag" {
+			return nil, nil
+		}
+	}
+	if !o.isCommit() {
+		return nil, nil
+	}
+	if err := s.rememberPage(ctx, o.History.Nodes, true); err != nil {
+		return nil, err
+	}
+	return s.remember(ctx, o)
+}
+
+func (s *source) Lookup(ctx context.Context, name string) (history.Ref, error) {
+	if ref, known := s.refs[name]; known {
+		return ref, nil
+	}
+	if hash, whole := history.ParseHash(name); whole && s.commits[hash] != nil {
+		return history.Ref{Name: name, Hash: hash}, nil
+	}
+	ref, err := s.lookup(shrinkableIf(ctx, true), name, peeled("...commit ... on Commit { "+historyField(pageSize)+" }"))
+	if s.client.mustShrink(err) {
+		ref, err = s.lookup(ctx, name, peeled("...commit"))
+	}
+	if err == nil {
+		s.refs[name] = ref
+	}
+	return ref, err
+}
+
+var hexName = regexp.MustCompile(`^[0-9a-fA-F]{4,40}$`)
+
+// lookup asks for all that name can mean, with fields for the object that each leads to.
+func (s *source) lookup(ctx context.Context, name, fields string) (history.Ref, error) {
+	type meaning struct {
+		object        // a ref has only Target
+		Name   string // of the default branch
+	}
+	var q query
+	if isDefaultBranch(name) {
+		q.add("defaultBranchRef { name target { %s } }", fields)
+	}
+	for _, full := range fullNames(name) {
+		q.add("ref(qualifiedName: %s) { target { %s } }", q.text(full), fields)
+	}
+	if hexName.MatchString(name) {
+		q.add("object(expression: %s) { %s }", q.text(strings.ToLower(name)), fields)
+	}
+	meanings, err := ask[meaning](ctx, s.client, s.reading(), &q)
+	if err != nil {
+		return history.Ref{}, err
+	}
+	ref := history.Ref{Name: name}
+	for _, m := range meanings {
+		if m == nil {
+			continue
+		}
+		if m.Type == "" {
+			m.Type = "Tag" // a ref is peeled like one
+		}
+		c, err := s.peel(ctx, &m.object)
+		switch {
+		case err != nil:
+			return history.Ref{}, err
+		case c == nil:
+			continue
+		case !ref.Hash.IsZero() && ref.Hash != c.Hash:
+			return history.Ref{}, fmt.Errorf("%q is %w: it names %s and %s; write refs/tags/%[1]s or refs/heads/%[1]s",
+				name, history.ErrAmbiguous, ref.Hash.Short(), c.Hash.Short())
+		case m.Name != "":
+			ref.Name = m.Name
+		}
+		ref.Hash = c.Hash
+	}
+	if ref.Hash.IsZero() {
+		return history.Ref{}, fmt.Errorf("%q is %w in %s", name, history.ErrNotFound, s.client.Repository())
+	}
+	return ref, nil
+}
+
+func isDefaultBranch(name string) bool {
+	return slices.Contains([]string{"HEAD", "@", "origin/HEAD", "remotes/origin/HEAD", "refs/remotes/origin/HEAD"}, name)
+}
+
+// fullNames returns the refs that a name can stand for. The server is the clone's "origin".
+func fullNames(name string) []string {
+	if _, whole := history.ParseHash(name); whole || isDefaultBranch(name) {
+		return nil
+	}
+	names := []string{"refs/tags/" + name, "refs/heads/" + name}
+	if strings.HasPrefix(name, "refs/") {
+		names = []string{name}
+	} else if strings.Contains(name, "/") {
+		names = append(names, "refs/"+name)
+	}
+	for _, remote := range []string{"origin/", "remotes/origin/", "refs/remotes/origin/"} {
+		if branch, ok := strings.CutPrefix(name, remote); ok {
+			names = append(names, "refs/heads/"+branch)
+		}
+	}
+	return names
+}
+
+func (s *source) listRefs(ctx context.Context, prefix, fields string) ([]refNode, error) {
+	return everyNode(func(after *string) (*connection[refNode], error) {
+		var q query
+		q.add("refs(refPrefix: %s, first: %d, after: %s) { %s nodes { name %s } }",
+			q.text(prefix), pageSize, q.variable("String", after), pageInfo, fields)
+		pages, err := ask[connection[refNode]](ctx, s.client, s.reading(), &q)
+		if err != nil {
+			return nil, err
+		}
+		return pages[0], nil
+	})
+}
+
+func (s *source) RefNames(ctx context.Context) ([]string, error) {
+	var names []string
+	for _, prefix := range []string{"refs/heads/", "refs/tags/"} {
+		refs, err := s.listRefs(ctx, prefix, "")
+		if err != nil {
+			return nil, err
+		}
+		for _, ref := range refs {
+			names = append(names, ref.Name)
+		}
+	}
+	return names, nil
+}
+
+func (s *source) Tags(ctx context.Context, match func(string) bool) ([]history.Tag, error) {
+	refs, err := s.listRefs(ctx, "refs/tags/", "target { "+peeled("...commit")+" }")
+	if err != nil {
+		return nil, err
+	}
+	var tags []history.Tag
+	for _, ref := range refs {
+		if !match(ref.Name) {
+			continue
+		}
+		c, err := s.peel(ctx, ref.Target)
+		if err != nil {
+			return nil, err
+		}
+		if c != nil {
+			tags = append(tags, history.Tag{Name: ref.Name, Commit: c.Hash, Time: c.Time})
+		}
+	}
+	return tags, nil
+}

@@ -1,0 +1,180 @@
+package githubapi
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// source is history through the API. It remembers all that it reads.
+type source struct {
+	client  *Client
+	refs    map[string]history.Ref
+	commits map[history.Hash]*history.Commit
+	trees   map[history.Hash]tree
+	blobs   blobCache
+	ahead   readAhead
+}
+
+// History returns the repository's history, which needs a token. Each call starts afresh: the
+// result caches what it reads, refs included, and is not safe for concurrent use.
+func (c *Client) History() history.Remote {
+	return &source{
+		client:  c,
+		refs:    map[string]history.Ref{},
+		commits: map[history.Hash]*history.Commit{},
+		trees:   map[history.Hash]tree{},
+		ahead:   newReadAhead(),
+	}
+}
+
+func (*source) Name() string  { return "github" }
+func (*source) Shallow() bool { return false }
+
+func (s *source) reading() task {
+	return task{"read the history of " + s.client.Repository(), "contents: read"}
+}
+
+// oid is a hash in a reply.
+type oid history.Hash
+
+func (o *oid) UnmarshalJSON(data []byte) error {
+	var digits string
+	if err := json.Unmarshal(data, &digits); err != nil {
+		return err
+	}
+	hash, ok := history.ParseHash(digits)
+	if !ok {
+		return fmt.Errorf("GitHub sent %.70q for a SHA-1 hash", digits)
+	}
+	*o = oid(hash)
+	return nil
+}
+
+func (o oid) hash() history.Hash { return history.Hash(o) }
+
+func (q *query) hash(h history.Hash) string { return q.variable("GitObjectID!", h.String()) }
+
+const commitFragment = `
+fragment commit on Commit {
+  oid tree { oid } committedDate committer { email } message
+  parents(first: 8) { totalCount nodes { oid } }
+}`
+
+// object is any git object in a reply. Fields that were not asked for are zero.
+type object struct {
+	Type          string `json:"__typename"`
+	Oid           oid
+	Tree          *struct{ Oid oid }
+	CommittedDate time.Time
+	Committer     struct{ Email string }
+	Message       string
+	Parents       struct {
+		TotalCount int
+		Nodes      []struct{ Oid oid }
+	}
+	History connection[*object]
+	Target  *object // of a tag
+}
+
+func (o *object) isCommit() bool { return o != nil && o.Tree != nil }
+
+// remember caches a commit that was read with the commit fragment.
+func (s *source) remember(ctx context.Context, o *object) (*history.Commit, error) {
+	if !o.isCommit() {
+		return nil, fmt.Errorf("cannot %s: GitHub left out a commit; try again", s.reading().what)
+	}
+	if c := s.commits[o.Oid.hash()]; c != nil {
+		return c, nil
+	}
+	parents, err := s.parentsOf(ctx, o)
+	if err != nil {
+		return nil, err
+	}
+	c := &history.Commit{
+		Hash: o.Oid.hash(), Tree: o.Tree.Oid.hash(), Parents: parents,
+		Time: o.CommittedDate.UTC(), CommitterEmail: o.Committer.Email, Message: o.Message,
+	}
+	s.commits[c.Hash] = c
+	s.noteGaps(c)
+	return c, nil
+}
+
+// parentsOf asks again for the rare merge with more parents than the fragment holds.
+func (s *source) parentsOf(ctx context.Context, o *object) (parents []history.Hash, err error) {
+	nodes := o.Parents.Nodes
+	if len(nodes) < o.Parents.TotalCount {
+		type parent = struct{ Oid oid }
+		nodes, err = everyNode(func(after *string) (*connection[parent], error) {
+			var q query
+			q.add("object(oid: %s) { ... on Commit { parents(first: %d, after: %s) { %s nodes { oid } } } }",
+				q.hash(o.Oid.hash()), pageSize, q.variable("String", after), pageInfo)
+			found, err := ask[struct{ Parents connection[parent] }](ctx, s.client, s.reading(), &q)
+			if err != nil || found[0] == nil {
+				return nil, err
+			}
+			return &found[0].Parents, nil
+		})
+	}
+	if err == nil && len(nodes) != o.Parents.TotalCount {
+		err = fmt.Errorf("cannot %s: GitHub left out parents of %s; try again", s.reading().what, o.Oid.hash().Short())
+	}
+	for _, node := range nodes {
+		parents = append(parents, node.Oid.hash())
+	}
+	return parents, err
+}
+
+// Find never reports an ambiguous hash as such: GitHub answers as if nothing had it.
+func (s *source) Find(ctx context.Context, prefixes []string) ([]history.Match, error) {
+	found := map[string]history.Hash{}
+	var wanted []string
+	for _, prefix := range slices.Compact(slices.Sorted(slices.Values(prefixes))) {
+		if hash, whole := history.ParseHash(prefix); whole && s.commits[hash] != nil {
+			found[prefix] = hash
+		} else {
+			wanted = append(wanted, prefix)
+		}
+	}
+	if err := s.findInto(ctx, found, wanted, ""); err != nil {
+		return nil, err
+	}
+	// A short hash that a blob or a tree shares resolves only when a commit is asked for.
+	wanted = slices.DeleteFunc(wanted, func(prefix string) bool {
+		_, whole := history.ParseHash(prefix)
+		return whole || !found[prefix].IsZero()
+	})
+	if err := s.findInto(ctx, found, wanted, "^{commit}"); err != nil {
+		return nil, err
+	}
+	matches := make([]history.Match, len(prefixes))
+	for i, prefix := range prefixes {
+		matches[i].Hash = found[prefix]
+	}
+	return matches, nil
+}
+
+func (s *source) findInto(ctx context.Context, found map[string]history.Hash, prefixes []string, suffix string) error {
+	const batch = 200
+	objects, err := askEach[object](ctx, s.client, s.reading(), prefixes, batch, func(q *query, prefix string) {
+		q.add("object(expression: %s) { ...commit }", q.text(prefix+suffix))
+	})
+	if err != nil {
+		return err
+	}
+	for i, o := range objects {
+		// An expression also resolves a ref that is named like a hash.
+		if o.isCommit() && strings.HasPrefix(o.Oid.hash().String(), prefixes[i]) {
+			if _, err := s.remember(ctx, o); err != nil {
+				return err
+			}
+			found[prefixes[i]] = o.Oid.hash()
+		}
+	}
+	return nil
+}
