@@ -1,0 +1,168 @@
+package results
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+const maxWarnings = 20
+
+// A collector gathers what the readers of the formats find in one file.
+type collector struct {
+	name     string
+	formats  []string
+	likely   bool       // the start looks like results, though no format has claimed them yet
+	single   runBuilder // for the formats that hold one run
+	history  []Run      // for those that hold many
+	warnings []string
+	withheld int
+}
+
+// claim records that the file holds this format, even if every benchmark in it failed.
+func (c *collector) claim(format string) {
+	if !slices.Contains(c.formats, format) {
+		c.formats = append(c.formats, format)
+	}
+}
+
+func (c *collector) claimed() bool { return len(c.formats) > 0 }
+
+func (c *collector) warnf(format string, args ...any) {
+	if len(c.warnings) == maxWarnings {
+		c.withheld++
+		return
+	}
+	if warning := c.name + ": " + fmt.Sprintf(format, args...); !slices.Contains(c.warnings, warning) {
+		c.warnings = append(c.warnings, warning)
+	}
+}
+
+// gap reports a figure that is left out.
+func (c *collector) gap(metric, why string) { c.warnf("%q is left out: %s", metric, why) }
+
+func (c *collector) add(m Metric) { c.addTo(&c.single, m, "") }
+
+// addTo adds m to a run. Metrics of one name and scope are repeats. The scope shows only if
+// another metric has the same name.
+func (c *collector) addTo(run *runBuilder, m Metric, scope string) {
+	switch {
+	case m.Name == "":
+		c.warnf("a figure without a name is left out")
+	case !finite(m.Value):
+		c.gap(m.Name, "its value is missing, NaN or infinite")
+	default:
+		run.add(m, scope)
+	}
+}
+
+func (c *collector) file() *File {
+	runs := c.history
+	if run := c.single.finish(); len(run.Metrics) > 0 {
+		runs = append(runs, run)
+	}
+	if c.withheld > 0 {
+		c.warnings = append(c.warnings, fmt.Sprintf("%s: %d more warnings", c.name, c.withheld))
+	}
+	if len(runs) == 0 && len(c.warnings) == 0 {
+		c.warnf("it holds no finished benchmark")
+	}
+	return &File{Format: strings.Join(c.formats, ", "), Runs: runs, Warnings: c.warnings}
+}
+
+type scopedName struct{ name, scope string }
+
+// A runBuilder merges repeats and keeps names distinct.
+type runBuilder struct {
+	commit  string
+	index   map[scopedName]int
+	entries []runEntry
+}
+
+type runEntry struct {
+	Metric
+	scope   string
+	repeats []float64 // the later values, in the unit of the first
+}
+
+func (b *runBuilder) add(m Metric, scope string) {
+	if b.index == nil {
+		b.index = map[scopedName]int{}
+	}
+	i, seen := b.index[scopedName{m.Name, scope}]
+	if seen {
+		if value, ok := Convert(m.Value, m.Unit, b.entries[i].Unit); ok {
+			b.entries[i].repeats = append(b.entries[i].repeats, value)
+		} else {
+			b.add(m, strings.TrimSpace(scope+" in "+m.Unit))
+		}
+		return
+	}
+	b.index[scopedName{m.Name, scope}] = len(b.entries)
+	b.entries = append(b.entries, runEntry{Metric: m, scope: scope})
+}
+
+// reset starts another run in the same memory.
+func (b *runBuilder) reset(commit string) {
+	clear(b.index)
+	b.commit, b.entries = commit, b.entries[:0]
+}
+
+func (b *runBuilder) finish() Run {
+	uses := make(map[string]int, len(b.entries))
+	for _, e := range b.entries {
+		uses[e.Name]++
+	}
+	run := Run{Commit: b.commit, Metrics: make([]Metric, len(b.entries))}
+	for i, e := range b.entries {
+		m := e.summary()
+		if uses[e.Name] > 1 && e.scope != "" {
+			m.Name = qualify(m.Name, e.scope)
+			for uses[m.Name] > 0 {
+				m.Name += "'"
+			}
+			uses[m.Name] = 1
+		}
+		run.Metrics[i] = m
+	}
+	return run
+}
+
+func (e runEntry) summary() Metric {
+	m := e.Metric
+	if len(e.repeats) > 0 {
+		m.Samples = append([]float64{m.Value}, e.repeats...)
+		m.Value = median(m.Samples)
+	}
+	m.Samples = slices.DeleteFunc(m.Samples, func(v float64) bool { return !finite(v) })
+	if len(m.Samples) > 1 {
+		m.Count, m.Spread = len(m.Samples), 0
+		return m
+	}
+	m.Samples, m.Count = nil, max(m.Count, 1)
+	if m.Count == 1 || !finite(m.Spread) || m.Spread < 0 {
+		m.Spread = 0
+	}
+	return m
+}
+
+// qualify appends to a name what sets it apart. It goes last so that a glob for the name that
+// the tool printed still matches.
+func qualify(name, qualifier string) string {
+	if qualifier == "" {
+		return name
+	}
+	return name + " (" + qualifier + ")"
+}
+
+// normalizeCommit puts a hash in lower case and leaves other revisions as they are.
+func normalizeCommit(revision string) string {
+	if isHash(revision) {
+		return strings.ToLower(revision)
+	}
+	return revision
+}
+
+func isHash(s string) bool {
+	return len(s) >= 7 && len(s) <= 40 && strings.Trim(s, "0123456789abcdefABCDEF") == ""
+}

@@ -1,0 +1,159 @@
+package results
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+const maxDepth = 200
+
+var errCutOff = errors.New("the JSON is cut off")
+
+// An objectScanner yields the outermost objects of a stream one at a time, be it a document, an
+// array, JSON Lines or a script that assigns one. It mends what encoding/json would refuse and
+// real files have: Python's NaN and Infinity, comments and trailing commas.
+type objectScanner struct {
+	in     *bufio.Reader
+	lines  int    // the line ends passed
+	start  int    // the line on which object starts
+	arrays int    // the arrays open around the objects
+	object []byte // valid until the next call
+}
+
+// next reads an object. It returns io.EOF after the last, or errCutOff.
+func (s *objectScanner) next() error {
+	if err := s.skipToObject(); err != nil {
+		return err
+	}
+	s.start, s.object = s.lines+1, append(s.object[:0], '{')
+	for depth := 1; depth > 0; {
+		if depth+s.arrays > maxDepth {
+			return s.tooDeep()
+		}
+		change, err := s.token()
+		if errors.Is(err, io.EOF) {
+			return errCutOff
+		} else if err != nil {
+			return err
+		}
+		depth += change
+	}
+	return nil
+}
+
+// skipToObject passes the brackets and commas between objects, and whole lines of other text.
+func (s *objectScanner) skipToObject() error {
+	for inText := false; ; {
+		b, err := s.in.ReadByte()
+		switch {
+		case errors.Is(err, io.EOF) && s.arrays > 0:
+			return errCutOff
+		case err != nil:
+			return err
+		case b == '\n':
+			s.lines++
+			inText = false
+		case inText:
+		case b == '{':
+			return nil
+		case b == '[':
+			if s.arrays++; s.arrays > maxDepth {
+				return s.tooDeep()
+			}
+		case b == ']':
+			s.arrays = max(s.arrays-1, 0)
+		case b > ' ' && b != ',':
+			inText = true
+		}
+	}
+}
+
+func (s *objectScanner) tooDeep() error {
+	return usage.Errorf("line %d: the JSON is nested more than %d deep, the limit for a result file", s.lines+1, maxDepth)
+}
+
+// token copies a byte, or the string or word that it starts, and returns the change of depth.
+func (s *objectScanner) token() (int, error) {
+	b, err := s.in.ReadByte()
+	if err != nil {
+		return 0, err
+	}
+	switch b {
+	case ' ', '\t', '\r':
+		if last := s.object[len(s.object)-1]; last == ' ' || last == '\n' {
+			return 0, nil
+		}
+		b = ' '
+	case '\n':
+		s.lines++
+	case '"':
+		return 0, s.copyString()
+	case '/':
+		if s.skip("/") {
+			return 0, s.skipLine()
+		}
+	case 'N', 'n', 'I', 'i':
+		if s.skip("aN") || s.skip("an") || s.skip("nfinity") || s.skip("nf") {
+			s.object = append(bytes.TrimSuffix(s.object, []byte("-")), `"NaN"`...)
+			return 0, nil
+		}
+	case '{', '[':
+		s.object = append(s.object, b)
+		return 1, nil
+	case '}', ']':
+		if text := bytes.TrimRight(s.object, " \n"); text[len(text)-1] == ',' {
+			text[len(text)-1] = ' '
+		}
+		s.object = append(s.object, b)
+		return -1, nil
+	}
+	s.object = append(s.object, b)
+	return 0, nil
+}
+
+func (s *objectScanner) skip(text string) bool {
+	if next, _ := s.in.Peek(len(text)); string(next) != text {
+		return false
+	}
+	_, err := s.in.Discard(len(text))
+	return err == nil
+}
+
+func (s *objectScanner) skipLine() error {
+	for {
+		if _, err := s.in.ReadSlice('\n'); err == nil {
+			return s.in.UnreadByte()
+		} else if !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+}
+
+func (s *objectScanner) copyString() error {
+	s.object = append(s.object, '"')
+	for {
+		part, err := s.in.ReadSlice('"')
+		s.object = append(s.object, part...)
+		s.lines += bytes.Count(part, []byte("\n"))
+		if errors.Is(err, bufio.ErrBufferFull) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		text := s.object[:len(s.object)-1]
+		if backslashes := len(text) - len(bytes.TrimRight(text, `\`)); backslashes%2 == 0 {
+			return nil
+		}
+	}
+}
+
+// position names the line of a byte of the current object.
+func (s *objectScanner) position(offset int64) string {
+	before := s.object[:min(max(offset-1, 0), int64(len(s.object)))]
+	return fmt.Sprintf("line %d", s.start+bytes.Count(before, []byte("\n")))
+}

@@ -1,0 +1,133 @@
+package results
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/aclements/go-moremath/stats"
+)
+
+// A window is the work between two readings.
+type window struct {
+	calls, tokens float64
+	spent         []float64 // milliseconds in each part, summed over the workers
+	workers       float64
+}
+
+// lockstepWindows takes the differences within each life. Workers that live at the same time do
+// the same work in lockstep, so their windows count once.
+func lockstepWindows(lives []life) []*window {
+	type moment struct {
+		generation, restarts int
+		from, to             float64
+	}
+	var windows []*window
+	at := map[moment]*window{}
+	generation, end := 0, 0
+	for i, l := range lives {
+		if l.readings[0].line > end && (len(l.readings) > 1 || i == 0 || len(lives[i-1].readings) > 1) {
+			generation++
+		}
+		end = max(end, l.readings[len(l.readings)-1].line)
+		previous, readings := l.origin()
+		for _, r := range readings {
+			key := moment{generation, l.restarts, previous.calls, r.calls}
+			if at[key] == nil {
+				at[key] = &window{calls: r.calls - previous.calls, tokens: r.tokens - previous.tokens, spent: make([]float64, len(r.totals))}
+				windows = append(windows, at[key])
+			}
+			at[key].workers++
+			for part, total := range r.totals {
+				at[key].spent[part] += total - previous.totals[part]
+			}
+			previous = r
+		}
+	}
+	return windows
+}
+
+// origin returns the reading to count from, and those after it. That is zero unless the log has
+// lost its start, as the first line then sums up many windows.
+func (l life) origin() (reading, []reading) {
+	first := l.readings[0]
+	if len(l.readings) > 1 && first.calls > l.readings[1].calls-first.calls {
+		return first, l.readings[1:]
+	}
+	return reading{totals: make([]float64, len(first.totals))}, l.readings
+}
+
+// A phase is the windows of one kind of work.
+type phase struct {
+	name     string
+	perToken bool
+	windows  []*window
+}
+
+func splitPhases(windows []*window) []phase {
+	decode, prefill, plain := phase{name: "decode"}, phase{name: "prefill", perToken: true}, phase{}
+	batch := decodeBatch(windows)
+	for _, w := range windows {
+		switch width := w.tokens / w.calls; {
+		case !finite(width):
+			plain.windows = append(plain.windows, w)
+		case width == batch:
+			decode.windows = append(decode.windows, w)
+		case width > batch:
+			prefill.windows = append(prefill.windows, w)
+		}
+	}
+	return slices.DeleteFunc([]phase{decode, prefill, plain}, func(p phase) bool { return len(p.windows) == 0 })
+}
+
+// decodeBatch returns the tokens of one decode call: 1, unless most windows show a fixed batch,
+// which larger windows of prefill set off.
+func decodeBatch(windows []*window) float64 {
+	const largestBatch = 256
+	votes := map[float64]int{}
+	widest := 0.0
+	for _, w := range windows {
+		if width := w.tokens / w.calls; finite(width) {
+			votes[width]++
+			widest = max(widest, width)
+		}
+	}
+	for width, n := range votes {
+		if 2*n > len(windows) && width == math.Trunc(width) && width > 1 && width <= largestBatch && width < widest {
+			return width
+		}
+	}
+	return 1
+}
+
+func (p phase) report(c *collector, profile string, parts []string) {
+	prefix := strings.TrimSpace(profile+" "+p.name) + " "
+	for i, part := range parts {
+		m := p.measure(i)
+		m.Name = prefix + part
+		if part != "total" && slices.Contains(parts, "total") {
+			m.PartOf = prefix + "total"
+		}
+		c.add(m)
+	}
+}
+
+// measure divides all of a part's time by all of the work. Unlike a median of the windows, that
+// cancels the rounding of the printed averages, which grows with the number of calls.
+func (p phase) measure(part int) Metric {
+	m := Metric{Unit: "ms", Better: Lower}
+	var spent, work float64
+	for _, w := range p.windows {
+		amount := w.calls
+		if p.perToken {
+			amount, m.Unit = w.tokens/1000, "µs/token"
+		}
+		m.Samples = append(m.Samples, w.spent[part]/w.workers/amount)
+		spent, work = spent+w.spent[part], work+amount*w.workers
+	}
+	m.Value = spent / work
+	if slices.Min(m.Samples) < 0 { // rounding swamps single windows
+		m.Count, m.Spread, m.Samples = len(m.Samples), stats.StdDev(m.Samples), nil
+	}
+	return m
+}

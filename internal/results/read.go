@@ -1,0 +1,96 @@
+package results
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+
+	"github.com/perfprune/perfprune/internal/textio"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+const (
+	maxSize  = 256 << 20
+	headSize = 256 << 10 // what is looked at to tell JSON and CSV from other text
+)
+
+const formatList = "perfprune reads the results of Go benchmarks, cargo bench, Criterion, Google Benchmark, " +
+	"hyperfine, JMH, pytest-benchmark, vLLM and SGLang, profiler lines such as " +
+	`"[TAG] calls=80 total_avg_ms=1.5", github-action-benchmark's data.js and custom JSON, ` +
+	"and CSV with the columns commit, metric and value"
+
+var errTooLarge = errors.New("it is larger than 256 MiB, the limit for a result file")
+
+// Read reads a result file of any known format and encoding. The name is only for messages. An
+// empty file has no runs. Content that is no result file gives a usage error that wraps
+// ErrUnrecognized, and takes little memory whatever its size.
+func Read(name string, r io.Reader) (*File, error) {
+	return read(name, r, maxSize)
+}
+
+func read(name string, r io.Reader, limit int64) (*File, error) {
+	c := &collector{name: name}
+	input := &limitedReader{r: r, left: limit, oversize: sizeOf(r) > limit, c: c}
+	blank, err := readContent(c, input)
+	switch {
+	case errors.Is(err, errTooLarge) && (c.claimed() || c.likely):
+		return nil, usage.Errorf("%s: %w; split it, or keep only the results", name, errTooLarge)
+	case errors.Is(err, errTooLarge):
+		return nil, usage.Errorf("%s: %w in its first 256 MiB, the limit for a result file", name, ErrUnrecognized)
+	case err != nil:
+		return nil, fmt.Errorf("%s: %w", name, err)
+	case blank:
+		return &File{}, nil
+	case !c.claimed():
+		return nil, usage.Errorf("%s: %w; %s", name, ErrUnrecognized, formatList)
+	}
+	return c.file(), nil
+}
+
+func readContent(c *collector, r io.Reader) (blank bool, err error) {
+	text := textio.Decode(r)
+	head, err := io.ReadAll(io.LimitReader(text, headSize))
+	if err != nil {
+		return false, err
+	}
+	if len(head) < headSize && len(bytes.TrimSpace(head)) == 0 {
+		return true, nil
+	}
+	if offset, ok := findJSON(head); ok {
+		c.likely = true
+		return false, readJSON(c, io.MultiReader(bytes.NewReader(head[offset:]), text))
+	}
+	whole := io.MultiReader(bytes.NewReader(head), text)
+	if header := findHeader(head); header != nil {
+		return false, readCSV(c, whole, header)
+	}
+	return false, readText(c, whole)
+}
+
+func sizeOf(r io.Reader) int64 {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil {
+			return info.Size()
+		}
+	}
+	return 0
+}
+
+// A limitedReader fails at the limit or, for a file known to be past it, as soon as the content
+// shows itself to be results.
+type limitedReader struct {
+	r        io.Reader
+	left     int64
+	oversize bool
+	c        *collector
+}
+
+func (l *limitedReader) Read(p []byte) (int, error) {
+	n, err := l.r.Read(p)
+	if l.left -= int64(n); l.left < 0 || (l.oversize && (l.c.claimed() || l.c.likely)) {
+		return 0, errTooLarge
+	}
+	return n, err
+}
