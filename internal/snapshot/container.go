@@ -1,0 +1,45 @@
+package snapshot
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	containerStatus = regexp.MustCompile(`^(?:Up (?:\d|About|Less)|(?:Exited|Restarting) \(-?\d+\)|Created$|Dead$|Removal In Progress)`)
+	containerFault  = regexp.MustCompile(`^(?:Exited \(-?\d+\)|Restarting|Created|Dead|Removal)|unhealthy|Paused`)
+	containerID     = regexp.MustCompile(`^[0-9a-f]{12}(?:[0-9a-f]{52})?$`)
+	containerCells  = regexp.MustCompile(`\s*[|\t]\s*|\s{2,}`)
+)
+
+// containerLine reads a line of docker ps: its own table, or a format with a name, an image and a
+// status.
+func (p *parser) containerLine(text string) bool {
+	if strings.HasPrefix(text, "CONTAINER ID") || strings.HasPrefix(text, "NAMES ") {
+		return true
+	}
+	cells := containerCells.Split(text, -1)
+	status := slices.IndexFunc(cells, containerStatus.MatchString)
+	if status < 0 || len(cells) < 3 {
+		return false
+	}
+	c := container{fault: strings.ToLower(containerFault.FindString(cells[status]))}
+	others := slices.Delete(cells, status, status+1)
+	name := others[0]
+	switch c.image = others[1]; {
+	case containerID.MatchString(name) && len(others) > 2:
+		if name = others[len(others)-1]; len(others) == 3 && isImage(name) {
+			name, c.image = c.image, name
+		}
+	case isImage(name) && !isImage(c.image):
+		name, c.image = c.image, name
+	}
+	if c.fault != "exited (0)" { // one that has done its job is not part of the machine
+		p.containers[onNode{p.node, name}] = c
+	}
+	return true
+}
+
+// isImage reports whether a cell has what no container's name can.
+func isImage(cell string) bool { return strings.ContainsAny(cell, ":/") }

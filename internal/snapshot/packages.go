@@ -1,0 +1,57 @@
+package snapshot
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	pinnedPackage   = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)(?:\[[^\]]*\])?\s*(?:===?\s*(\d[^\s;]*)|@ (\S+:\S+))`)
+	editablePackage = regexp.MustCompile(`^-e (\S+?)(?:#egg=([\w.-]+)\S*)?$`)
+	packageHeader   = regexp.MustCompile(`^Package\s+Version\b`)
+	listedPackage   = regexp.MustCompile(`^([A-Za-z0-9][\w.-]*)\s+(\d[\w.+!-]*)(?:\s+(\d\w*))?(\s+\S*[/\\].*)?$`)
+	nameSeparators  = regexp.MustCompile(`[-_.]+`)
+)
+
+const editable = "-e "
+
+// packageLine reads a line of pip freeze, or the header of pip list.
+func (p *parser) packageLine(text string) bool {
+	if m := pinnedPackage.FindStringSubmatch(strings.TrimPrefix(text, "[pip3] ")); m != nil {
+		p.addPackage(m[1], m[2]+m[3])
+	} else if m := editablePackage.FindStringSubmatch(text); m != nil {
+		name := m[2]
+		if name == "" {
+			name = m[1][strings.LastIndexAny(m[1], `/\`)+1:]
+		}
+		p.addPackage(name, editable+m[1])
+	} else if packageHeader.MatchString(text) {
+		p.table = p.listedPackage
+	} else {
+		return false
+	}
+	return true
+}
+
+func (p *parser) listedPackage(text string) bool {
+	m := listedPackage.FindStringSubmatch(text)
+	if m != nil && m[4] != "" {
+		p.addPackage(m[1], editable+m[2])
+	} else if m != nil {
+		p.addPackage(m[1], m[2])
+	}
+	return m != nil
+}
+
+// addPackage spells the name as Python's packaging does, since pip's versions differ in it.
+func (p *parser) addPackage(name, version string) {
+	p.packages.add(nameSeparators.ReplaceAllString(strings.ToLower(name), "-"), withoutCredentials(version))
+}
+
+var describedCommit = regexp.MustCompile(`[+.-]g(?:it\.?)?[0-9a-f]{7,40}\b`)
+
+// builtHere reports whether a version is that of a package built from a checkout.
+func builtHere(version string) bool {
+	localFile := strings.HasPrefix(version, "file:") && !strings.HasSuffix(version, "/work") // conda's builds end so
+	return strings.HasPrefix(version, editable) || localFile || describedCommit.MatchString(version)
+}

@@ -1,0 +1,99 @@
+package snapshot
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/textio"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+const maxSize = 4 << 20
+
+var (
+	nodeHeader = regexp.MustCompile(`(?i)^[=#*-]{2,}\s*((?:node|host|worker|machine)\b.*?|[\w.-]*\d[\w.-]*)\s*[=#*-]{2,}$`)
+	// listingEntry matches the lines that make a log a listing of commits, whatever else it shows.
+	listingEntry = regexp.MustCompile(`(?i)^(?:[-*|/\\ ]|\d{4}-\d\d-\d\d\S*|commit )*(?:[0-9a-f]{7,40}(?:[\s,;]|$)|#\d+$)|/(?:commit|pull)/[0-9a-f]`)
+	decoration   = regexp.MustCompile("^(?:[-+=|#`~ ]*$|[#$+] )")
+)
+
+// Read reads cluster dumps, the output of nvidia-smi, npu-smi, docker ps, pip freeze and pip
+// list, and key=value lines, alone or one after another. The name is only for messages. Other
+// content gives a usage error that wraps ErrUnrecognized.
+func Read(name string, r io.Reader) (*Snapshot, error) {
+	text, err := io.ReadAll(io.LimitReader(textio.Decode(r), maxSize+1))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	if len(text) > maxSize {
+		return nil, usage.Errorf("%s: %w: it is larger than 4 MiB, the limit for one", name, ErrUnrecognized)
+	}
+	p := parser{Snapshot: newSnapshot()}
+	for lines := textio.NewLines(bytes.NewReader(text)); lines.Next() && !p.isListing(); {
+		p.line(strings.TrimSpace(string(textio.Unwrapped(lines.Line().Text))))
+	}
+	p.summarize()
+	if !p.recognized() {
+		return nil, usage.Errorf("%s: %w; perfprune reads the output of nvidia-smi, npu-smi, docker ps, pip freeze and pip list, and key=value lines",
+			name, ErrUnrecognized)
+	}
+	return p.Snapshot, nil
+}
+
+type parser struct {
+	*Snapshot
+	node string
+	// table reads the rows below a header, and reports false for a line that is none.
+	table                func(line string) bool
+	known, other, hashes int // lines
+}
+
+func (p *parser) line(text string) {
+	if p.table != nil && p.table(text) {
+		p.known++
+		return
+	}
+	if text != "" && !decoration.MatchString(text) {
+		p.table = nil
+	}
+	switch {
+	case p.nodeHeader(text):
+		p.known++
+	case decoration.MatchString(text):
+	case p.gpuLine(text) || p.containerLine(text) || p.packageLine(text) || p.settingLine(text):
+		p.known++
+	case listingEntry.MatchString(text):
+		p.hashes++
+	default:
+		p.other++
+	}
+}
+
+func (p *parser) nodeHeader(text string) bool {
+	m := nodeHeader.FindStringSubmatch(text)
+	if m != nil {
+		p.node, p.table = strings.ToLower(m[1]), nil
+		p.nodes[p.node] = true
+	}
+	return m != nil
+}
+
+// isListing allows for one hash, as a snapshot may start with that of its commit.
+func (p *parser) isListing() bool { return p.hashes > 1 }
+
+// recognized asks little of a file that shows devices or many packages, and more of one with only
+// key=value lines, which any log has.
+func (p *parser) recognized() bool {
+	const manyPackages = 5
+	switch {
+	case p.isListing():
+		return false
+	case len(p.gpus) > 0 || len(p.containers) > 0 || len(p.packages) >= manyPackages:
+		return true
+	}
+	return cmp.Or(len(p.packages), len(p.settings)) > 0 && p.known > p.other+p.hashes
+}

@@ -1,0 +1,88 @@
+package snapshot
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+var (
+	assignment = regexp.MustCompile(`^(?:export |declare -x )?([A-Za-z_][\w./-]*)\s*=\s*([^=].*|)$`)
+	severalOf  = regexp.MustCompile(`^(?:[\w.-]+=\S+\s+)+[\w.-]+=\S+$`)
+	// Prose has colons too, so only these labels, from lscpu, /proc and PyTorch's collect_env, count.
+	labelled = regexp.MustCompile(`(?i)^(architecture|model name|cpu|cpu\(s\)|thread\(s\) per core|os|kernel|image|driver|cuda|` +
+		`mem(?:total|available)|(?:nvidia driver|driver|cuda|cuda runtime|cudnn|pytorch|python|gcc|clang|libc|kernel) version)\s*:\s+(.+)$`)
+	kernelBanner = regexp.MustCompile(`^Linux \S+ (\d+\.\d+\S*) #`)
+
+	keyWord     = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
+	credentials = regexp.MustCompile(`://[^/@\s]+@|\?[^\s#]*=[^\s#]*`)
+	secretValue = regexp.MustCompile(`\b(?:gh[pousr]_\w{20}|github_pat_|hf_\w{20}|sk-[\w-]{20}|xox[a-z]-|AKIA[A-Z0-9]{16}|eyJ[\w-]{10})|PRIVATE KEY`)
+	secretKey   = regexp.MustCompile(`(?i)token(?:$|[^si])|secret|passw|credential|apikey|webhook`)
+	hash        = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
+
+	commitKeys = strings.Fields("commit commit_id commit_sha commit_hash git_commit git_sha sha revision")
+	passing    = strings.Fields("healthy ok up ready pass passed running")
+	failing    = strings.Fields("unhealthy down fail failed failing error timeout unreachable degraded dead")
+)
+
+func (p *parser) settingLine(text string) bool {
+	if m := assignment.FindStringSubmatch(text); m != nil && severalOf.MatchString(text) && !strings.ContainsAny(text, `"'`) && !hidden(m[1], m[2]) {
+		for field := range strings.FieldsSeq(text) {
+			key, value, _ := strings.Cut(field, "=")
+			p.addSetting(key, value)
+		}
+	} else if m != nil {
+		p.addSetting(m[1], strings.Trim(m[2], `"'`))
+	} else if m := labelled.FindStringSubmatch(text); m != nil {
+		p.addSetting(m[1], m[2])
+	} else if m := kernelBanner.FindStringSubmatch(text); m != nil {
+		p.addSetting("kernel", m[1])
+	} else {
+		return false
+	}
+	return true
+}
+
+// addSetting keeps out secrets: a dump of the environment has them, and a report is public.
+func (p *parser) addSetting(key, value string) {
+	if hidden(key, value) {
+		return
+	}
+	if lower := strings.ToLower(value); slices.Contains(passing, lower) || slices.Contains(failing, lower) {
+		value = lower
+	} else if slices.Contains(commitKeys, strings.ToLower(key)) && hash.MatchString(lower) {
+		p.Commit = lower
+	}
+	p.settings.add(key, withoutCredentials(value))
+}
+
+func hidden(key, value string) bool {
+	return secretKey.MatchString(key) || hasWord(key, "key", "auth", "authorization", "pat", "pass", "pwd", "cookie", "dsn") || secretValue.MatchString(value)
+}
+
+// withoutCredentials takes the user, the password and the query out of URLs.
+func withoutCredentials(value string) string {
+	if !strings.Contains(value, "://") {
+		return value
+	}
+	return credentials.ReplaceAllStringFunc(value, func(match string) string {
+		if match[0] == '?' {
+			return ""
+		}
+		return "://"
+	})
+}
+
+func hasWord(key string, words ...string) bool {
+	return slices.ContainsFunc(keyWord.FindAllString(key, -1), func(w string) bool { return slices.Contains(words, strings.ToLower(w)) })
+}
+
+func (s *Snapshot) isHealthCheck(key string) bool {
+	return s.fails(key) || slices.ContainsFunc(passing, func(word string) bool { return s.settings[key][word] })
+}
+
+func (s *Snapshot) fails(key string) bool {
+	// LOG_LEVEL=error is no failure.
+	return !hasWord(key, "log", "logging", "level", "verbosity") &&
+		slices.ContainsFunc(failing, func(word string) bool { return s.settings[key][word] })
+}
