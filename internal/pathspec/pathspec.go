@@ -1,0 +1,141 @@
+// Package pathspec matches file paths against git's pathspecs, as gitglossary(7) defines them.
+// Both are taken from the top of the repository.
+package pathspec
+
+import (
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// Set is a list of pathspecs. The nil Set matches everything. It is safe for concurrent use.
+type Set struct{ include, exclude []pattern }
+
+// Parse reads pathspecs, and returns nil for none. Its errors are usage errors. Beyond what
+// git refuses, it refuses slips that git answers with no match, such as an unclosed bracket.
+func Parse(specs []string) (*Set, error) {
+	if len(specs) == 0 {
+		return nil, nil
+	}
+	var s Set
+	for _, spec := range specs {
+		p, err := parsePattern(spec)
+		switch {
+		case err != nil:
+			return nil, usage.Errorf("pathspec %q: %w", spec, err)
+		case p.exclude:
+			s.exclude = append(s.exclude, p)
+		default:
+			s.include = append(s.include, p)
+		}
+	}
+	return &s, nil
+}
+
+// Match reports whether a file is selected. A path does not tell whether it is a submodule, so
+// in doubt it is selected: "lib/" includes the path "lib", and ":!lib/" does not exclude it.
+func (s *Set) Match(path string) bool {
+	if s == nil {
+		return true
+	}
+	matches := func(p pattern) bool { return p.match(path) }
+	return (len(s.include) == 0 || slices.ContainsFunc(s.include, matches)) && !slices.ContainsFunc(s.exclude, matches)
+}
+
+// pattern matches the path that it spells and all below it, even if it has wildcards, and then
+// whatever its wildcards match.
+type pattern struct {
+	magic
+	text      string // in lower case under icase
+	unfolded  string
+	fixed     int // the length of text before its first wildcard
+	wildcards wildcards
+}
+
+func parsePattern(spec string) (p pattern, err error) {
+	if spec == "" {
+		return p, errors.New(`it is empty; use "." for all files`)
+	}
+	if p.magic, p.text, err = cutMagic(spec); err != nil {
+		return p, err
+	}
+	if p.text, err = normalize(p.text, p.top); err != nil {
+		return p, err
+	}
+	if p.fixed = strings.IndexAny(p.text, `*?[\`); p.fixed >= 0 && !p.literal {
+		p.wildcards, err = compile(p.text[p.fixed:], p.magic)
+	}
+	if p.unfolded = p.text; p.icase {
+		p.text = lowerASCII(p.text)
+	}
+	return p, err
+}
+
+func (p pattern) match(path string) bool {
+	if p.icase {
+		path = lowerASCII(path)
+	}
+	folder, onlyFolder := strings.CutSuffix(p.text, "/")
+	if rest, ok := strings.CutPrefix(path, folder); ok {
+		if folder == "" || strings.HasPrefix(rest, "/") || rest == "" && (!onlyFolder || !p.exclude) {
+			return true
+		}
+	}
+	if p.wildcards == nil || !strings.HasPrefix(path, p.text[:p.fixed]) {
+		return false
+	}
+	return p.wildcards.match(path[p.fixed:]) || p.matchInSpelledFolder(path)
+}
+
+// matchInSpelledFolder lets "app/[id]/*.js" match in a folder that is really named "[id]", as
+// git log does.
+func (p pattern) matchInSpelledFolder(path string) bool {
+	name := strings.LastIndexByte(path, '/') + 1
+	if name <= p.fixed || !strings.HasPrefix(p.text, path[:name]) {
+		return false
+	}
+	rest, err := compile(p.unfolded[name:], p.magic)
+	return err == nil && rest.match(path[name:])
+}
+
+var absolute = regexp.MustCompile(`^(/|[A-Za-z]:[/\\])`)
+
+// normalize resolves "." and "..". A final slash stays, as it asks for a folder.
+func normalize(text string, top bool) (string, error) {
+	clean := path.Clean(text)
+	switch last := text[strings.LastIndexByte(text, '/')+1:]; {
+	case absolute.MatchString(text):
+		return "", errors.New(`it is absolute; give a path from the top of the repository, such as "src/"`)
+	case clean == ".." || strings.HasPrefix(clean, "../"):
+		return "", errors.New(`it is outside the repository; give a path from its top, such as "src/"`)
+	case clean == ".":
+		clean = ""
+	case last == "" || last == "." || last == "..":
+		clean += "/"
+	}
+	if top && clean != text {
+		return "", fmt.Errorf("after :/ or :(top), git takes dots and slashes literally; write the path as %q", clean)
+	}
+	return clean, nil
+}
+
+// lowerASCII folds case as git does, leaving all other bytes alone.
+func lowerASCII(s string) string {
+	lower := []byte(s)
+	for i, c := range lower {
+		lower[i] = lowerByte(c)
+	}
+	return string(lower)
+}
+
+func lowerByte(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c - 'A' + 'a'
+	}
+	return c
+}
