@@ -1,0 +1,157 @@
+package listing
+
+import (
+	"iter"
+	"slices"
+)
+
+// choose returns the candidates that are entries. It reuses f's slice.
+func choose(f *findings) []candidate {
+	all := settleDoubts(f)
+	whole := survey(all)
+	chosen := all[:0]
+	for run := range runs(all) {
+		near := survey(run)
+		for _, c := range run {
+			switch {
+			case !f.sawOtherText && c.form != embedded || whole.bearsOut(c, near):
+				chosen = append(chosen, c)
+			case c.form == titled || c.form == block || c.form == linked && !c.logged:
+				f.warnf("line %d: %s is not taken as an entry, as it stands apart from the list", c.Line, c.name())
+			}
+		}
+	}
+	return chosen
+}
+
+func runs(all []candidate) iter.Seq[[]candidate] {
+	return func(yield func([]candidate) bool) {
+		for len(all) > 0 {
+			n := 1
+			for n < len(all) && all[n].run == all[0].run {
+				n++
+			}
+			if !yield(all[:n]) {
+				return
+			}
+			all = all[n:]
+		}
+	}
+}
+
+// shape is what the entries of one list have in common.
+type shape struct {
+	form   form
+	digits int
+	fenced bool
+}
+
+func (c *candidate) shape() shape { return shape{c.form, len(c.Hash), c.fenced} }
+
+// census counts the candidates of an input or of a run.
+type census struct {
+	all      int
+	shapes   map[shape]int
+	commits  int // those that show both a hash and that it is a commit's
+	printed  int // of them, the ones without a bullet, as git prints them
+	firm     int // commits, and links to PRs
+	adjacent int // bare ones that follow another candidate
+}
+
+func survey(candidates []candidate) census {
+	s := census{all: len(candidates), shapes: map[shape]int{}}
+	for i := range candidates {
+		c := &candidates[i]
+		s.shapes[c.shape()]++
+		if c.form <= linked {
+			s.firm++
+		}
+		if c.form <= linked && c.Hash != "" {
+			s.commits++
+			if !c.bulleted {
+				s.printed++
+			}
+		}
+		if c.form == bare && i > 0 && candidates[i-1].run == c.run {
+			s.adjacent++
+		}
+	}
+	return s
+}
+
+// bearsOut reports whether c, whose run is near, is an entry of a text that has other things
+// in it too.
+func (s census) bearsOut(c candidate, near census) bool {
+	switch {
+	case c.form == record:
+		return true
+	case c.form == embedded:
+		return s.firm < 2 && s.adjacent == 0
+	case c.form == loose:
+		return near.all > 1 && (s.firm < 2 || near.firm > 0 && near.printed == 0)
+	case c.form == bare:
+		return s.bearsOutBare(c, near)
+	case c.Hash == "" && s.printed > 1: // a PR that a message or an issue mentions beside the list
+		return near.commits > near.printed
+	}
+	isAlone := near.all == 1 && s.shapes[c.shape()] == 1 && (c.logged || !c.bulleted)
+	return !isAlone || s.firm < 3 && s.adjacent == 0
+}
+
+// bearsOutBare is strict with logs, where git, docker and checksum tools all print bare hashes.
+func (s census) bearsOutBare(c candidate, near census) bool {
+	const containerID = 12
+	isFull := len(c.Hash) == fullHash
+	switch {
+	case near.firm > 0:
+		return true
+	case near.all == 1 && c.logged:
+		return isFull && s.firm == 0 && s.adjacent == 0
+	case near.all == 1:
+		return s.firm == 0 || s.firm == 1 && s.adjacent > 0
+	case s.firm < 2:
+		return s.firm == 0 || !c.logged || len(c.Hash) != containerID
+	}
+	return !c.logged && len(c.Hash) != containerID || isFull && near.all > 2
+}
+
+// maxDoubtfulInARow is more hashes of only digits or letters than chance puts side by side.
+const maxDoubtfulInARow = 8
+
+// settleDoubts returns the candidates without the numbers and words that only look like hashes.
+func settleDoubts(f *findings) []candidate {
+	known := map[shape]int{}
+	for i := range f.candidates {
+		if c := &f.candidates[i]; c.doubt == sure {
+			known[c.shape()]++
+		}
+	}
+	isSure := func(c candidate) bool { return c.doubt == sure }
+	onlyDoubts := len(known) == 0 && !f.sawOtherText && len(f.candidates) <= maxDoubtfulInARow
+	kept := f.candidates[:0]
+	for run := range runs(f.candidates) {
+		first, last := slices.IndexFunc(run, isSure), len(run)-1
+		for last > first && !isSure(run[last]) {
+			last--
+		}
+		varied := first >= 0 && slices.ContainsFunc(run, func(c candidate) bool {
+			return isSure(c) && len(c.Hash) != len(run[first].Hash)
+		})
+		for i, c := range run {
+			alike, beside, between := known[c.shape()] > 0, first >= 0, first < i && i < last
+			switch {
+			case c.doubt == sure, between && alike:
+			case c.doubt == possible && beside && (alike || varied || between || first == last && !f.sawOtherText):
+			case c.doubt == possible && alike && looksLikeTitle(c.Subject):
+			case c.doubt == possible && onlyDoubts && (c.Subject == "" || looksLikeTitle(c.Subject)):
+			default:
+				if beside && alike {
+					f.warnf("line %d: %s is not taken as an entry, as it reads like a word or a number", c.Line, c.name())
+				}
+				continue
+			}
+			kept = append(kept, c)
+		}
+	}
+	return kept
+}

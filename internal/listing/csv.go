@@ -1,0 +1,93 @@
+package listing
+
+import (
+	"bytes"
+	"io"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/textio"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+func isHeader(cells []string) bool {
+	_, ok := findColumns(cells)
+	return ok
+}
+
+// isCSV reports whether head starts a file that is a table. A table in a log or in Markdown
+// is left to the scanner, which also reads what is around it.
+func isCSV(head []byte) bool {
+	table, err := textio.NewTable(bytes.NewReader(head), isHeader)
+	if err != nil || table.Separator == '|' || isWrapped(head, table.HeaderLine) {
+		return false
+	}
+	columns, _ := findColumns(table.Header)
+	const sample = 20
+	rows, entries := 0, 0
+	for row, err := range table.Rows() {
+		if err != nil || rows == sample {
+			break
+		}
+		_, ok := columns.entry(row.Cells)
+		if rows++; ok || isMangled(row.Cell(columns.hash)) {
+			entries++
+		}
+	}
+	return rows == 0 || entries > 0 && (len(table.Header) > 1 || 2*entries >= rows)
+}
+
+// isWrapped reports whether a fence, a timestamp or an entry comes before the header's end.
+func isWrapped(head []byte, headerLine int) bool {
+	for lines := textio.NewLines(bytes.NewReader(head)); lines.Next() && lines.Line().Number <= headerLine; {
+		text, printed := textio.Unwrap(lines.Line().Text)
+		hash, _, ok := cutHash(string(text))
+		if !printed.IsZero() || isFence(text) || ok && isMixed(hash) {
+			return true
+		}
+	}
+	return false
+}
+
+func readCSV(text io.Reader, found *findings) error {
+	table, err := textio.NewTable(text, isHeader)
+	if err != nil {
+		return err
+	}
+	columns, _ := findColumns(table.Header)
+	found.sawText = true
+	rows := 0
+	for row, err := range table.Rows() {
+		if err != nil {
+			return err
+		}
+		if err := addRow(row, columns, found); err != nil {
+			return err
+		}
+		rows++
+	}
+	found.sawEmptyList = found.sawEmptyList || rows == 0
+	return nil
+}
+
+func addRow(row textio.Row, columns columns, found *findings) error {
+	e, ok := columns.entry(row.Cells)
+	if cell := row.Cell(columns.hash); e.Hash == "" && isMangled(cell) {
+		if e.PR == 0 {
+			e.PR = history.SubjectPR(e.Subject)
+		}
+		if ok = e.PR > 0; !ok {
+			return usage.Errorf("line %d: a spreadsheet has turned a hash into the number %s; "+
+				"format the commit column as text, and fill it again", row.Line, cell)
+		}
+		found.warnf("line %d: a spreadsheet has turned a hash into the number %s, so #%d stands for it; "+
+			"format the commit column as text", row.Line, cell, e.PR)
+	}
+	if !ok {
+		found.warnf("line %d: the row names no commit or PR: %.60q", row.Line, strings.Join(row.Cells, " "))
+		return nil
+	}
+	e.Line = row.Line
+	found.add(candidate{Entry: e, place: placeOf(row.Span), form: record})
+	return found.checkCount()
+}

@@ -1,0 +1,106 @@
+package listing
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/textio"
+)
+
+// parseDelimited reads a line of fields that has no header above it.
+func parseDelimited(text string) []candidate {
+	for _, separator := range []byte("\t|;,") {
+		at := strings.IndexByte(text, separator)
+		isProse := (separator == ',' || separator == ';') && strings.HasPrefix(text[at+1:], " ")
+		if at < 0 || isProse {
+			continue
+		}
+		cells := splitBars(text)
+		if separator != '|' {
+			cells, _ = textio.SplitRow(text, separator)
+		}
+		if c, ok := parseFields(cells); ok {
+			return []candidate{c}
+		}
+	}
+	return nil
+}
+
+// splitBars returns the cells of a row of a Markdown table.
+func splitBars(row string) []string {
+	cells := strings.Split(strings.TrimPrefix(strings.ReplaceAll(row, `\|`, "\x00"), "|"), "|")
+	for i, cell := range cells {
+		cells[i] = trimSpace(strings.ReplaceAll(cell, "\x00", "|"))
+	}
+	return cells
+}
+
+var prStates = []string{"OPEN", "MERGED", "CLOSED", "DRAFT"}
+
+func parseFields(cells []string) (c candidate, ok bool) {
+	if len(cells) > 3 && prNumber(cells[0]) > 0 && slices.Contains(prStates, cells[3]) { // gh pr list
+		return candidate{Entry: Entry{PR: prNumber(cells[0]), Subject: cells[1]}, form: linked}, true
+	}
+	var others []string
+	c.form = loose
+	for i, cell := range cells {
+		ref, isRef := parseRef(cell)
+		if !isRef && mayLink(cell) {
+			ref = parseCell(cell)
+			isRef, cell = ref != Entry{}, ref.Subject
+			others = append(others, cell)
+		}
+		if !isRef {
+			others = append(others, cell)
+			continue
+		}
+		if isHash(c.Hash) && !isMixed(c.Hash) && isMixed(ref.Hash) {
+			c.Hash = "" // it was a count or a time
+		}
+		if c.fill(ref); i == 0 && ref.Hash != "" {
+			c.form = titled
+		}
+	}
+	c.Subject = likeliestTitle(others)
+	if c.Hash != "" && c.Repo == "" {
+		c.doubt = doubtOf(c.Hash, c.Subject)
+	}
+	if c.Hash != "" && endsInPR(c.Subject) {
+		c.form = titled
+	}
+	return c, c.Hash != "" || c.PR > 0
+}
+
+// likeliestTitle picks the field that ends in a PR number, or else the one with most words.
+func likeliestTitle(fields []string) (title string) {
+	words := 0
+	for _, field := range fields {
+		field = trimSpace(field)
+		if endsInPR(field) {
+			return field
+		}
+		hasLetter := strings.ContainsFunc(field, func(r rune) bool { return r > '@' })
+		if n := strings.Count(field, " ") + 1; hasLetter && n >= words && cutDate(field) != "" {
+			title, words = field, n
+		}
+	}
+	return title
+}
+
+// splitRefs returns the words of a line that is two or more hashes or #N and nothing else.
+func splitRefs(text string) []string {
+	isGap := func(r rune) bool { return r == ' ' || r == ',' }
+	var words []string
+	convincing := false
+	for word := range strings.FieldsFuncSeq(text, isGap) {
+		isPR := word[0] == '#' && prNumber(word[1:]) > 0
+		if !isPR && !isHash(word) || len(words) > 0 && isPR != (words[0][0] == '#') {
+			return nil
+		}
+		words, convincing = append(words, word), convincing || isPR || isMixed(word) && len(word)%8 != 0 || len(word) == fullHash
+	}
+	if len(words) < 2 || !convincing {
+		return nil
+	}
+	return words
+}

@@ -1,0 +1,229 @@
+package listing
+
+import (
+	"html"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// item is a line of a changelog: a title with references before or after it. A reference in the
+// middle of a sentence is a mention, and not one of refs.
+type item struct {
+	title   string
+	refs    []Entry
+	leading bool // the line starts with a reference
+	hasLink bool // one of refs was a link
+
+	links []link // what each placeholder in the text stands for
+}
+
+type link struct {
+	ref     Entry
+	text    string
+	isIssue bool // changelog tools link a subject's (#N) as an issue, not knowing that it is a PR
+}
+
+// While a line is taken apart, each link to a commit or PR is one private-use character.
+const (
+	firstPlaceholder = '\uE000'
+	maxLinks         = 256
+	placeholder      = `[\x{E000}-\x{E0FF}]`
+	anyRef           = `(?:` + placeholder + `|(?:[\w-]+/[\w.-]+)?#\d+|[0-9a-fA-F]{7,40})`
+	user             = `@[\w-]+(?:\[bot\])?`
+)
+
+var (
+	anyLink = regexp.MustCompile(`\[((?:\\.|[^\[\]\\]|\[[^\[\]]*\])*)\]\(<?([^\s()<>]+)>?(?: "[^"]*")?\)|` +
+		`<?(https?://[^\s<>()\[\]]*[\w/])>?`)
+	leadingRef = regexp.MustCompile("^(?:PR ?)?[\\[(`*]*(" + anyRef + ")[\\])`*]*(?::?(?:\\s+[-–—:]?\\s*|$))")
+	credit     = regexp.MustCompile(`(?i)[\s,-]+(?:\((?:by |thanks,? )?` + user + `\)|(?:by|thanks|thanks to|-) ` + user + `!?)$`)
+	creditIn   = regexp.MustCompile(`\s+by ` + user + `(?:(?:,| and) ` + user + `)* in (` + anyRef + `)$`)
+	closing    = regexp.MustCompile(`(?i), (?:closes|fixes|refs)(?: ` + anyRef + `,?)+$`)
+	afterGroup = regexp.MustCompile(`(\(` + placeholder + `\))(?: - [^\x{E000}-\x{E0FF}]+| \([^()#\x{E000}-\x{E0FF}]*\))$`)
+	lastGroup  = regexp.MustCompile(`\s*[(\[]([^()\[\]]*)[)\]]\.?$`)
+	lastRef    = regexp.MustCompile(`(\S*)\s+(` + placeholder + `|#\d+)[.,]?$`)
+	escaped    = regexp.MustCompile(`\\([\[\]_*#<>|()` + "`" + `])`)
+	scope      = regexp.MustCompile(`^(?:\*\*([^*]+)\*\*|\*(\([^*]+\))\*)`)
+
+	// After these, a reference is what the sentence speaks of.
+	mentionWords = strings.Fields(`fix fixes fixed close closes closed resolve resolves see ref refs issue issues
+		in of to by from with on for at after before since than like is was also reverts related cc per via`)
+)
+
+// parseItem returns the candidates of a changelog line: one for each commit, or else each PR.
+func parseItem(text string, bulleted bool) []candidate {
+	if !mayBeItem(text, bulleted) {
+		return nil
+	}
+	it := readItem(text)
+	if len(it.refs) == 0 && bulleted && strings.HasSuffix(strings.TrimSuffix(it.title, "."), ")") {
+		if pr := history.SubjectPR(strings.TrimSuffix(it.title, ".")); pr != 0 {
+			it.refs = []Entry{{PR: pr}}
+		}
+	}
+	c := candidate{form: loose}
+	switch {
+	case bulleted, it.hasLink && it.title == "":
+		c.form = linked
+	case it.title == "":
+		c.form = bare
+	}
+	if word, _ := cutWord(it.title); it.leading && slices.Contains(sentenceWords, word) {
+		c.doubt = unlikely
+	}
+	var found []candidate
+	for _, c.Entry = range it.entries() {
+		found = append(found, c)
+	}
+	return found
+}
+
+// mayBeItem spares most lines of a log the regular expressions.
+func mayBeItem(text string, bulleted bool) bool {
+	if bulleted || mayLink(text) || strings.Contains(text, " by @") {
+		return true
+	}
+	if word, _ := cutWord(strings.TrimPrefix(text, "PR ")); strings.Contains(word, "#") {
+		return true
+	}
+	last := text[strings.LastIndexByte(text, ' ')+1:]
+	return len(last) > 2 && (last[0] == '(' || last[0] == '[') && isHash(strings.Trim(last, quotes))
+}
+
+func (it *item) entries() []Entry {
+	var commits, prs []Entry
+	for _, ref := range it.refs {
+		if ref.Subject = it.title; ref.Hash != "" {
+			commits = append(commits, ref)
+		} else if !slices.Contains(prs, ref) {
+			prs = append(prs, ref)
+		}
+	}
+	if commits == nil {
+		return prs
+	}
+	if len(commits) == 1 && len(prs) > 0 {
+		commits[0].fill(prs[len(prs)-1])
+	}
+	return commits
+}
+
+func readItem(text string) *item {
+	it := &item{}
+	text = escaped.ReplaceAllString(anyLink.ReplaceAllStringFunc(text, it.replaceLink), "$1")
+	for {
+		match := leadingRef.FindStringSubmatch(text)
+		if match == nil || !it.take(len(it.refs), match[1]) {
+			break
+		}
+		text, it.leading = text[len(match[0]):], true
+	}
+	for at, before := len(it.refs), ""; before != text; {
+		before, text = text, it.cutTail(text, at)
+	}
+	it.title = it.restore(scope.ReplaceAllString(text, "$1$2"))
+	return it
+}
+
+func (it *item) replaceLink(whole string) string {
+	match := anyLink.FindStringSubmatch(whole)
+	label, url := match[1], match[2]+match[3]
+	text := label + match[3]
+	ref, ok := parseURL(url)
+	isIssue := !ok && strings.Contains(url, "/issues/")
+	if isIssue {
+		ref, ok = parseURL(strings.Replace(url, "/issues/", "/pull/", 1))
+	}
+	if !ok || len(it.links) == maxLinks {
+		return text
+	}
+	mark := string(firstPlaceholder + rune(len(it.links)))
+	if _, isRef := parseRef(label); isRef || label == "" || prNumber(label) > 0 {
+		it.links = append(it.links, link{ref, text, isIssue})
+		return mark
+	}
+	it.links = append(it.links, link{ref, "", isIssue})
+	return label + " " + mark
+}
+
+// cutTail takes one credit or reference off the end of text. References go in at index at.
+func (it *item) cutTail(text string, at int) string {
+	if match := creditIn.FindStringSubmatch(text); match != nil && it.take(at, match[1]) {
+		return strings.TrimSuffix(text, match[0])
+	}
+	if shorter := afterGroup.ReplaceAllString(closing.ReplaceAllString(credit.ReplaceAllString(text, ""), ""), "$1"); shorter != text {
+		return shorter
+	}
+	if match := lastGroup.FindStringSubmatch(text); match != nil && it.takeGroup(at, match[1], match[0]) {
+		return strings.TrimRight(strings.TrimSuffix(text, match[0]), " -–—")
+	}
+	match := lastRef.FindStringSubmatch(text)
+	if match != nil && !isMention(match[1]) && it.take(at, match[2]) {
+		text = strings.TrimSuffix(text, match[0]) + strings.TrimSuffix(match[1], "and")
+		return strings.TrimRight(text, " -–—,:")
+	}
+	return text
+}
+
+func isMention(word string) bool {
+	return slices.Contains(mentionWords, strings.ToLower(strings.TrimSuffix(word, ":")))
+}
+
+// takeGroup takes the references in a final bracket, such as "(Ada, PR #1)". It leaves a plain
+// "(#1)", which is part of a subject.
+func (it *item) takeGroup(at int, inside, whole string) bool {
+	words := strings.FieldsFunc(inside, func(r rune) bool { return r == ' ' || r == ',' })
+	if len(words) == 1 && inside[0] == '#' && strings.Contains(whole, "(") || slices.ContainsFunc(words, isMention) {
+		return false
+	}
+	before := len(it.refs)
+	for _, word := range slices.Backward(words) {
+		if l, ok := it.link(word); ok && l.isIssue && len(words) == 1 {
+			it.refs = slices.Insert(it.refs, at, Entry{PR: l.ref.PR, Repo: l.ref.Repo})
+		} else if hash := strings.Trim(word, quotes); !isHash(hash) || isMixed(hash) || len(words) == 1 && isPlausible(hash) {
+			it.take(at, word)
+		}
+	}
+	return len(it.refs) > before
+}
+
+func isPlausible(hash string) bool { return doubtOf(hash, "") != unlikely }
+
+// take inserts the reference that word is, and reports whether it is one.
+func (it *item) take(at int, word string) bool {
+	ref, ok := parseRef(word)
+	if l, isLink := it.link(word); isLink {
+		ref, ok = l.ref, !l.isIssue
+		it.hasLink = it.hasLink || ok
+	}
+	if ok {
+		it.refs = slices.Insert(it.refs, at, ref)
+	}
+	return ok
+}
+
+func (it *item) link(word string) (link, bool) {
+	runes := []rune(strings.Trim(word, quotes))
+	if len(runes) != 1 || runes[0] < firstPlaceholder || int(runes[0]-firstPlaceholder) >= len(it.links) {
+		return link{}, false
+	}
+	return it.links[runes[0]-firstPlaceholder], true
+}
+
+// restore puts back the text of the links that were mentions.
+func (it *item) restore(text string) string {
+	for i, l := range it.links {
+		mark := string(firstPlaceholder + rune(i))
+		if l.text == "" {
+			mark = " " + mark
+		}
+		text = strings.Replace(text, mark, l.text, 1)
+	}
+	if strings.Contains(text, ";") {
+		text = html.UnescapeString(text)
+	}
+	return trimSpace(text)
+}

@@ -1,0 +1,87 @@
+package listing
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// fields are the scalars of one JSON value that say what it is, by path.
+type fields map[string]string
+
+func paths(names []string, more string) []string {
+	var all []string
+	for _, name := range append(names[:len(names):len(names)], strings.Fields(more)...) {
+		all = append(all, "."+name)
+	}
+	return all
+}
+
+var (
+	hashPaths  = paths(hashNames, "commit.oid commit.sha commit.id commit.hash mergecommit.oid")
+	prPaths    = paths(prNames, "number pr.number")
+	titlePaths = paths(titleNames, "commit.messageheadline commit.message")
+	urlPaths   = paths(nil, "htmlurl url commit.url")
+	knownPaths = func() map[string]bool {
+		known := map[string]bool{"": true}
+		for _, list := range [][]string{hashPaths, prPaths, titlePaths, urlPaths, paths(nil, "id mergecommitsha mergedat")} {
+			for _, path := range list {
+				known[path] = true
+			}
+		}
+		return known
+	}()
+)
+
+func (f fields) note(path string, token json.Token) {
+	if rest, ok := strings.CutPrefix(path, ".node."); ok { // a GraphQL edge
+		path = "." + rest
+	}
+	if !knownPaths[path] {
+		return
+	}
+	switch value := token.(type) {
+	case string:
+		f[path] = value
+	case json.Number:
+		if path != "" && path != ".id" {
+			f[path] = value.String()
+		}
+	}
+}
+
+func (f fields) first(paths []string, isValid func(string) bool) string {
+	for _, path := range paths {
+		if value := trimSpace(f[path]); isValid(value) {
+			return value
+		}
+	}
+	return ""
+}
+
+func (f fields) entry() Entry {
+	if text, isScalar := f[""]; isScalar {
+		return parseCell(firstLine(text))
+	}
+	isSet := func(value string) bool { return value != "" }
+	e := Entry{
+		Hash:    f.first(hashPaths, isHash),
+		PR:      prNumber(strings.TrimPrefix(f.first(prPaths, isSet), "#")),
+		Subject: clip(firstLine(f.first(titlePaths, isSet))),
+	}
+	if id := f[".id"]; len(id) == fullHash && isHash(id) {
+		e.fill(Entry{Hash: id})
+	}
+	// Before the merge, merge_commit_sha is a trial merge that will never land.
+	if merge := f[".mergecommitsha"]; f[".mergedat"] != "" && isHash(merge) {
+		e.fill(Entry{Hash: merge})
+	}
+	url := f.first(urlPaths, isSet)
+	if strings.Contains(url, "/issues/") {
+		return Entry{}
+	}
+	if ref, ok := parseURL(url); ok {
+		e.fill(ref)
+		e.Repo = ref.Repo
+	}
+	return e
+}
