@@ -56,7 +56,7 @@ func Detect(points []Point, threshold float64) Result {
 		return comparePair(points[0], points[1], threshold)
 	}
 	s := newSeries(points, threshold)
-	return s.describe(s.splitEnds(s.segment()))
+	return s.describe(s.splitNewest(s.splitShort(s.segment())))
 }
 
 // describe reports the segments' boundaries and slopes that reach the threshold.
@@ -83,7 +83,7 @@ func (s *series) describe(segments []segment) Result {
 func (s *series) stepBetween(left, right segment) (Step, bool) {
 	_, before := s.ends(left)
 	after, _ := s.ends(right)
-	if !reaches(before, after, s.threshold) {
+	if !reaches(before, after, s.threshold) || !s.sudden(left, right) {
 		return Step{}, false
 	}
 	positions := s.positions(left, right)

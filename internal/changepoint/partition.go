@@ -7,12 +7,11 @@ import (
 
 var (
 	// stepCost, plus the log of the series' length, is the evidence that a step needs.
-	stepCost = 4.0
+	stepCost = 3.5
 	// mostLevels bounds the work for each point.
 	mostLevels = 128
 	// rounds of partitioning and learning the noise are made at most.
-	rounds   = 4
-	leniency = 0.8
+	rounds = 4
 )
 
 // segment cuts the series into stretches of steady level or steady drift. Levels
@@ -25,7 +24,7 @@ func (s *series) segment() []segment {
 	var segments []segment
 	for range rounds {
 		previous := segments
-		segments = s.merge(s.partition(levels))
+		segments = s.straighten(s.merge(s.partition(levels)))
 		s.learnNoise(regimes, segments)
 		if slices.EqualFunc(previous, segments, func(a, b segment) bool { return a.span == b.span }) {
 			break
@@ -36,7 +35,8 @@ func (s *series) segment() []segment {
 
 // penalty is what a step must save in cost. No single point can pay it.
 func (s *series) penalty() float64 {
-	return (stepCost + math.Log(float64(len(s.x)))) * s.patience
+	n := float64(len(s.x))
+	return (stepCost + math.Log(n) + fewCost/n)
 }
 
 // levels lists the levels worth trying: those that the series visits, on a grid finer than its noise.
@@ -46,10 +46,10 @@ func (s *series) levels() []float64 {
 		spacing = min(spacing, m.scale/2)
 	}
 	visited := make([]float64, 0, len(s.x))
-	for i := 2; i < len(s.x); i++ {
-		a, b, c := s.x[i-2], s.x[i-1], s.x[i]
-		visited = append(visited, max(min(a, b), min(max(a, b), c)))
+	for i := range len(s.x) - 4 {
+		visited = append(visited, medianOfFive([5]float64(s.x[i:])))
 	}
+	visited = append(visited, roughMedian(s.x))
 	for {
 		if levels := thin(visited, spacing); len(levels) <= mostLevels {
 			return levels
@@ -74,9 +74,9 @@ func thin(values []float64, spacing float64) []float64 {
 }
 
 // partition finds the cheapest path through the levels by dynamic programming,
-// in linear time. It is lenient: merge takes back the cuts that do not hold.
+// in linear time.
 func (s *series) partition(levels []float64) []segment {
-	penalty := s.penalty() * leniency
+	penalty := s.penalty()
 	costs := make([]float64, len(levels)) // of the best path that ends at each level
 	starts := make([]int, len(levels))    // where that path's last segment starts
 	type choice struct{ start, level int }
@@ -106,3 +106,5 @@ func (s *series) partition(levels []float64) []segment {
 	slices.Reverse(segments)
 	return segments
 }
+
+var fewCost = 40.0

@@ -15,10 +15,10 @@ var (
 
 // positions weighs each place between two segments' far ends as the step's position.
 func (s *series) positions(left, right segment) []Position {
-	if left.len() == 1 || right.len() == 1 {
+	p := span{max(left.from, left.to-reach), min(right.to, right.from+reach)}
+	if s.separated(span{p.from, left.to}, span{right.from, p.to}) {
 		return []Position{{At: right.from, Probability: 1}}
 	}
-	p := span{max(left.from, left.to-reach), min(right.to, right.from+reach)}
 	before, after := s.likelihoods(left, p, p.from, 1), s.likelihoods(right, p, p.to-1, -1)
 	all := make([]Position, p.len()-1)
 	total := math.Inf(-1)
@@ -41,7 +41,7 @@ func (s *series) likelihoods(g segment, p span, start, direction int) []float64 
 		sum := 0.0
 		for k := range out {
 			i := start + k*direction
-			sum -= s.noise[i].cost(s.x[i]-g.at(i)-shift*uncertainty) / s.patience
+			sum -= s.noise[i].cost(s.x[i] - g.at(i) - shift*uncertainty)
 			if shift == -3 {
 				out[k] = sum
 			} else {

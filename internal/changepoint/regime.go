@@ -62,24 +62,24 @@ func bestCut(sums []float64, p span) (at int, gain float64) {
 // assumeNoise gives each regime the assumed shape, at the scale of its jitter.
 func (s *series) assumeNoise(regimes []span, jitter []float64) {
 	for _, p := range regimes {
-		s.setNoise(p, newNoise(s.scaleOf(jitter[p.from:p.to]), nil))
+		s.setNoise(p, newNoise(s.scaleOf(jitter[p.from:p.to]), jitter[p.from:p.to], 0))
 	}
 }
 
 // learnNoise gives each regime the noise that the segments leave unexplained.
 func (s *series) learnNoise(regimes []span, segments []segment) {
 	deviations := s.deviations(segments)
+	rho := s.autocorrelation(deviations) - patienceSlack/math.Sqrt(float64(len(s.x)))
 	for _, p := range regimes {
 		d := deviations[p.from:p.to]
-		if len(s.x) < shortestRegime {
-			s.setNoise(p, newNoise(s.scaleOf(d), nil))
-			continue
+		scale := s.scaleOf(d)
+		if len(d) < shortestRegime {
+			d = nil
 		}
-		s.setNoise(p, newNoise(s.scaleOf(d), d))
+		m := newNoise(scale, d, 1)
+		m.discount(min(max(rho, 0), 0.9))
+		s.setNoise(p, m)
 	}
-	rho := s.autocorrelation(deviations) - patienceSlack/math.Sqrt(float64(len(s.x)))
-	rho = min(max(rho, 0), 0.9)
-	s.patience = (1 + rho) / (1 - rho)
 }
 
 func (s *series) setNoise(p span, m *noise) {

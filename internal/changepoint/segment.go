@@ -34,11 +34,16 @@ func (s *series) fit(p span, levels ...float64) segment {
 	if p.len() < shortestDrift {
 		return best
 	}
-	half := p.len() / 2
-	early, late := roughMedian(s.x[p.from:p.from+half]), roughMedian(s.x[p.to-half:p.to])
-	sloped := s.refine(segment{span: p, level: (early + late) / 2, slope: (late - early) / float64(p.len()-half)}, true)
+	sloped := s.incline(p)
 	sloped.cost += s.penalty() + slopeCost
 	return cheaper(best, sloped)
+}
+
+// incline returns the best sloping line for two or more points.
+func (s *series) incline(p span) segment {
+	half := p.len() / 2
+	early, late := roughMedian(s.x[p.from:p.from+half]), roughMedian(s.x[p.to-half:p.to])
+	return s.refine(segment{span: p, level: (early + late) / 2, slope: (late - early) / float64(p.len()-half)}, true)
 }
 
 func cheaper(a, b segment) segment {
@@ -50,10 +55,11 @@ func cheaper(a, b segment) segment {
 
 // refine improves a line by reweighted least squares, and prices it.
 func (s *series) refine(g segment, sloping bool) segment {
-	for range 3 {
+	coarse := 1 + g.len()/256 // a long segment is first approached on a sample of its points
+	for _, stride := range [...]int{coarse, coarse, 1} {
 		var sw, st, stt, sd, std float64
-		for i := g.from; i < g.to; i++ {
-			t, d := g.offset(i), s.x[i]-g.at(i)
+		for i, t := g.from, g.offset(g.from); i < g.to; i, t = i+stride, t+float64(stride) {
+			d := s.x[i] - g.level - g.slope*t
 			w := 1 / (tailFreedom*square(s.noise[i].scale) + d*d)
 			sw, st, stt, sd, std = sw+w, st+w*t, stt+w*t*t, sd+w*d, std+w*t*d
 		}
@@ -64,8 +70,8 @@ func (s *series) refine(g segment, sloping bool) segment {
 		g.level, g.slope = g.level+(sd-tilt*st)/sw, g.slope+tilt
 	}
 	g.cost = 0
-	for i := g.from; i < g.to; i++ {
-		g.cost += s.noise[i].cost(s.x[i] - g.at(i))
+	for i, t := g.from, g.offset(g.from); i < g.to; i, t = i+1, t+1 {
+		g.cost += s.noise[i].cost(s.x[i] - g.level - g.slope*t)
 	}
 	return g
 }
@@ -106,5 +112,72 @@ func (s *series) evidence(left, right, both segment) float64 {
 	if left.len() == 1 || right.len() == 1 {
 		return -1 / (1 + max(saved, 0))
 	}
-	return saved
+	saved = min(saved, s.sorting(left, right))
+	return saved - burstCost*s.noise[right.from].wild/float64(min(left.len(), right.len()))
+}
+
+var burstCost = 12.0
+
+var sortK, sortK2, sortShare = 1.6, 1.1, 0.1
+
+// sorting bounds a boundary's evidence where both levels occur on both sides of
+// it, as when runs land on two kinds of machine. All that counts then is how
+// unevenly the two kinds are shared out.
+func (s *series) sorting(left, right segment) float64 {
+	if left.slope != 0 || right.slope != 0 {
+		return math.Inf(1)
+	}
+	half := (right.first() - left.last()) / 2
+	strays := func(g segment, towards float64) (n float64) {
+		for i := g.from; i < g.to; i++ {
+			if (s.x[i]-g.at(i))/towards > 1 {
+				n++
+			}
+		}
+		return n
+	}
+	l, r, nl, nr := strays(left, half), strays(right, -half), float64(left.len()), float64(right.len())
+	if l+r < max(2, sortShare*(nl+nr)) {
+		return math.Inf(1)
+	}
+	k := sortK
+if min(nl,nr)<12{k=sortK2}
+	return k * (entropy(l+nr-r, nl+nr) - entropy(l, nl) - entropy(r, nr))
+}
+
+// entropy is the cost of saying which k of n points are of one kind.
+func entropy(k, n float64) float64 {
+	if k == 0 || k == n {
+		return 0
+	}
+	return -k*math.Log(k/n) - (n-k)*math.Log(1-k/n)
+}
+
+// straighten joins three segments at a time where that is cheaper. A drift can
+// pass for a staircase whose every single stair looks sound.
+func (s *series) straighten(segments []segment) []segment {
+	before := len(segments)
+	for i := 0; i+2 < len(segments); i++ {
+		a, b, c := segments[i], segments[i+1], segments[i+2]
+		if all := s.fit(span{a.from, c.to}, a.level); all.cost < a.cost+b.cost+c.cost+2*s.penalty() {
+			segments = slices.Replace(segments, i, i+3, all)
+		}
+	}
+	if len(segments) == before {
+		return segments
+	}
+	return s.merge(segments)
+}
+
+var sharpReach, sharpEvidence = 20.0, 7.0
+
+// sudden reports whether a boundary next to a drift is a step, and not just
+// the place where one straight line takes over from another along a curve.
+func (s *series) sudden(left, right segment) bool {
+	if left.slope == 0 && right.slope == 0 || min(left.len(), right.len()) <= newestPoints {
+		return true
+	}
+	before := span{max(left.from, left.to-int(sharpReach)), left.to}
+	after := span{right.from, min(right.to, right.from+int(sharpReach))}
+	return s.incline(span{before.from, after.to}).cost-s.incline(before).cost-s.incline(after).cost > sharpEvidence
 }

@@ -20,16 +20,15 @@ type series struct {
 	unit      float64   // 0 if the axis is logarithmic; else it is linear up to about this size
 	threshold float64
 
-	guess    float64  // the scale of noise expected beforehand
-	floor    float64  // the least scale of noise; finer detail cannot reach the threshold
-	noise    []*noise // for each point
-	patience float64  // how many points make one independent observation
+	guess float64  // the scale of noise expected beforehand
+	floor float64  // the least scale of noise; finer detail cannot reach the threshold
+	noise []*noise // for each point
 }
 
 func newSeries(points []Point, threshold float64) *series {
 	n := len(points)
 	s := &series{
-		points: points, threshold: threshold, patience: 1,
+		points: points, threshold: threshold,
 		values: make([]float64, n), x: make([]float64, n), noise: make([]*noise, n),
 		floor: min(max(threshold, 1e-5), 0.05) / 20,
 	}

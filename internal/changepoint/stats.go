@@ -36,12 +36,15 @@ func mean(values []float64) float64 {
 }
 
 // deviation is the sample standard deviation of two or more values.
-func deviation(values []float64) float64 {
+func deviation(values []float64) float64 { return math.Sqrt(squares(values) / float64(len(values)-1)) }
+
+// squares is the sum of squared differences from the mean.
+func squares(values []float64) float64 {
 	centre, sum := mean(values), 0.0
 	for _, v := range values {
 		sum += square(v - centre)
 	}
-	return math.Sqrt(sum / float64(len(values)-1))
+	return sum
 }
 
 func magnitudes(values []float64) []float64 {
@@ -59,4 +62,9 @@ func addLogs(a, b float64) float64 {
 		return high
 	}
 	return high + math.Log1p(math.Exp(low-high))
+}
+
+func medianOfFive(v [5]float64) float64 {
+	a, b := max(min(v[0], v[1]), min(v[2], v[3])), min(max(v[0], v[1]), max(v[2], v[3]))
+	return max(min(a, b), min(max(a, b), v[4]))
 }
