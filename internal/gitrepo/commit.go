@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -28,20 +29,28 @@ func (r *Repo) Commit(ctx context.Context, hash history.Hash) (*history.Commit, 
 	if err != nil {
 		return nil, damaged("commit "+hash.String(), err)
 	}
+	*r.trees.slot(hash) = commitTree{hash, c.Tree}
 	return c, nil
 }
 
-// treeOf returns the tree of a commit.
+// treeMemo remembers the trees of commits read lately, as a diff needs no more of a parent.
+type treeMemo [1 << 13]commitTree
+
+type commitTree struct{ commit, tree history.Hash }
+
+func (m *treeMemo) slot(commit history.Hash) *commitTree {
+	return &m[int(binary.BigEndian.Uint16(commit[:]))%len(m)]
+}
+
 func (r *Repo) treeOf(ctx context.Context, commit history.Hash) (history.Hash, error) {
-	data, err := r.readCommit(ctx, commit)
+	if known := r.trees.slot(commit); known.commit == commit && !commit.IsZero() {
+		return known.tree, ctx.Err()
+	}
+	c, err := r.Commit(ctx, commit)
 	if err != nil {
 		return history.Hash{}, err
 	}
-	tree, _, ok := cutHashLine(data, "tree ")
-	if !ok {
-		return history.Hash{}, damaged("commit "+commit.String(), errNoTree)
-	}
-	return tree, nil
+	return c.Tree, nil
 }
 
 func (r *Repo) readCommit(ctx context.Context, hash history.Hash) ([]byte, error) {
@@ -66,15 +75,13 @@ func (r *Repo) readAs(ctx context.Context, kind plumbing.ObjectType, hash histor
 	return o.data, err
 }
 
-var errNoTree = errors.New("it names no tree")
-
 // parseCommit reads the fields that the rules use. The further lines of a signature or a
 // merged tag start with a space, so they never pass for a field.
 func parseCommit(hash history.Hash, data []byte) (*history.Commit, error) {
 	c := &history.Commit{Hash: hash}
 	var ok bool
 	if c.Tree, data, ok = cutHashLine(data, "tree "); !ok {
-		return nil, errNoTree
+		return nil, errors.New("it names no tree")
 	}
 	for bytes.HasPrefix(data, []byte("parent ")) {
 		var parent history.Hash

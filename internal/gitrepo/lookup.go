@@ -41,7 +41,7 @@ func (r *Repo) head(ctx context.Context) (history.Ref, error) {
 		hash, err = r.peel(ctx, hash)
 	}
 	if err == nil && hash.IsZero() {
-		err = fmt.Errorf("a commit for HEAD is %w: the branch %q has none yet", history.ErrNotFound, shortName(branch))
+		err = usage.Errorf("HEAD was %w: the branch %q has no commit yet; name another with --head", history.ErrNotFound, shortName(branch))
 	}
 	return history.Ref{Name: shortName(branch), Hash: hash}, err
 }

@@ -1,7 +1,6 @@
 package gitrepo
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -24,9 +23,15 @@ var errDeltaLoop = errors.New("its deltas form a loop")
 type pack struct {
 	file, indexFile *os.File
 	index           *index
-	scanner         *packfile.Scanner
-	bases           *cache[packEntry]
+	body            *io.SectionReader
 	verified        bool
+	packTools
+}
+
+// packTools is what a repository's packs share, so that memory does not grow with their number.
+type packTools struct {
+	entries *entryReader
+	bases   *cache[packEntry]
 }
 
 type packEntry struct {
@@ -35,7 +40,7 @@ type packEntry struct {
 }
 
 // openPack takes the path that the two files share, without an extension.
-func openPack(stem string, bases *cache[packEntry]) (*pack, error) {
+func openPack(stem string, tools packTools) (*pack, error) {
 	indexFile, err := os.Open(stem + ".idx")
 	if err != nil {
 		return nil, err
@@ -44,7 +49,7 @@ func openPack(stem string, bases *cache[packEntry]) (*pack, error) {
 	if err != nil {
 		return nil, errors.Join(err, indexFile.Close())
 	}
-	p := &pack{file: file, indexFile: indexFile, bases: bases}
+	p := &pack{file: file, indexFile: indexFile, packTools: tools}
 	if err := p.load(); err != nil {
 		return nil, errors.Join(err, p.close())
 	}
@@ -71,7 +76,7 @@ func (p *pack) load() error {
 	if err != nil || actual != expected {
 		return damaged(p.file.Name(), errors.New("it is cut short, or does not belong to its index"))
 	}
-	p.scanner = packfile.NewScanner(io.NewSectionReader(p.file, 0, size))
+	p.body = io.NewSectionReader(p.file, 0, size)
 	return nil
 }
 
@@ -110,10 +115,10 @@ func (p *pack) kindAt(offset int64) (plumbing.ObjectType, error) {
 		if err != nil {
 			return 0, err
 		}
-		if !header.Type.IsDelta() {
-			return header.Type, nil
+		if !header.kind.IsDelta() {
+			return header.kind, nil
 		}
-		offset = header.OffsetReference
+		offset = header.baseOffset
 	}
 	return 0, errDeltaLoop
 }
@@ -129,12 +134,12 @@ func (p *pack) objectAt(offset int64) (object, error) {
 		if err != nil {
 			return object{}, err
 		}
-		if header.Type.IsDelta() {
-			deltas, offset = append(deltas, offset), header.OffsetReference
+		if header.kind.IsDelta() {
+			deltas, offset = append(deltas, offset), header.baseOffset
 			continue
 		}
-		base := object{kind: header.Type}
-		if base.data, err = p.inflate(header); err != nil {
+		base := object{kind: header.kind}
+		if base.data, err = p.entries.data(header); err != nil {
 			return object{}, err
 		}
 		if len(deltas) > 0 || base.kind != plumbing.CommitObject { // few commits serve as bases
@@ -147,11 +152,11 @@ func (p *pack) objectAt(offset int64) (object, error) {
 
 func (p *pack) applyDeltas(o object, offsets []int64) (object, error) {
 	for _, offset := range slices.Backward(offsets) {
-		header, err := p.scanner.SeekObjectHeader(offset)
+		header, err := p.entries.header(p.body, offset)
 		if err != nil {
 			return object{}, err
 		}
-		delta, err := p.inflate(header)
+		delta, err := p.entries.data(header)
 		if err != nil {
 			return object{}, err
 		}
@@ -173,31 +178,13 @@ func resultSize(delta []byte) uint64 {
 	return size
 }
 
-// headerAt gives either form of delta its base in OffsetReference.
-func (p *pack) headerAt(offset int64) (*packfile.ObjectHeader, error) {
-	header, err := p.scanner.SeekObjectHeader(offset)
-	switch {
-	case err != nil:
-		return nil, err
-	case !header.Type.Valid() || header.Type == 5: // which git reserves
-		return nil, errors.New("it is of no known type")
-	case header.Type == plumbing.REFDeltaObject:
-		if header.OffsetReference, err = p.index.find(history.Hash(header.Reference)); err != nil {
-			return nil, fmt.Errorf("its base %s: %w", header.Reference, err)
+// headerAt gives either form of delta its baseOffset.
+func (p *pack) headerAt(offset int64) (entryHeader, error) {
+	header, err := p.entries.header(p.body, offset)
+	if err == nil && header.kind == plumbing.REFDeltaObject {
+		if header.baseOffset, err = p.index.find(header.baseHash); err != nil {
+			err = fmt.Errorf("its base %s %w", header.baseHash, err)
 		}
 	}
-	return header, nil
-}
-
-// inflate returns the data after the header that was read last.
-func (p *pack) inflate(header *packfile.ObjectHeader) ([]byte, error) {
-	if uint64(header.Length) > maxObjectSize {
-		return nil, errTooLarge
-	}
-	data := bytes.NewBuffer(make([]byte, 0, header.Length))
-	n, _, err := p.scanner.NextObject(data)
-	if err == nil && n != header.Length {
-		err = io.ErrUnexpectedEOF
-	}
-	return data.Bytes(), err
+	return header, err
 }

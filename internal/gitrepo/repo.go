@@ -29,6 +29,7 @@ type Repo struct {
 	config  settings
 	refs    refStore
 	objects *objectStore
+	trees   treeMemo
 }
 
 var _ history.Source = (*Repo)(nil)

@@ -25,14 +25,15 @@ type objectStore struct {
 	lost   []string // alternates that do not exist
 	packs  []*pack  // the one that answered last comes first
 	opened map[string]bool
-	bases  *cache[packEntry]
+	tools  packTools
 	recent *cache[history.Hash] // one commit's old trees are the next one's new trees
 }
 
 func openObjects(dir string) (*objectStore, error) {
 	s := &objectStore{
 		opened: map[string]bool{},
-		bases:  newCache[packEntry](baseCacheSize), recent: newCache[history.Hash](recentCacheSize),
+		tools:  packTools{newEntryReader(), newCache[packEntry](baseCacheSize)},
+		recent: newCache[history.Hash](recentCacheSize),
 	}
 	if err := s.addDir(dir); err != nil {
 		return nil, err
@@ -112,7 +113,7 @@ func (s *objectStore) openPacksIn(folder string) (vanished error) {
 		if !isIndex || s.opened[stem] || strings.HasPrefix(entry.Name(), ".") {
 			continue
 		}
-		switch p, err := openPack(stem, s.bases); {
+		switch p, err := openPack(stem, s.tools); {
 		case isAbsent(err):
 			vanished = err
 		case err != nil:

@@ -15,7 +15,7 @@ var rounds = flag.Int("rounds", 300, "random lists of pathspecs to compare with 
 var files = strings.Fields(`
 	a.c b.c B.C ab ]a -a !a a* a? a\b é.c 1 _
 	a/b.c a/a/a.c a/a/b/c a/b/a a/b/b.c a/B/ab a/[b]/c a/-
-	b/a.c b/b/b/b b/a/B.c A/a.c A/b/c [a]/b *b/a c.c/a`)
+	b/a.c b/b/b/b b/a/B.c A/a.c A/b/c [a]/b ?b/a c.c/a`)
 
 var (
 	magics = strings.Fields(`:! :^ :/ :!/ :: :(glob) :(glob) :(glob) :(icase) :(literal) :(top) :(exclude)

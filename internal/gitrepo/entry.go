@@ -1,0 +1,80 @@
+package gitrepo
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"io"
+
+	"github.com/go-git/go-git/v5/plumbing"
+	gitbinary "github.com/go-git/go-git/v5/utils/binary"
+	"github.com/klauspost/compress/zlib"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// entryReader reads the entries of packs. It does the job of go-git's packfile.Scanner, which
+// spends more time handing single bytes to its inflater than this does on a whole entry.
+type entryReader struct {
+	section  io.SectionReader
+	buffer   *bufio.Reader
+	inflater io.ReadCloser
+}
+
+func newEntryReader() *entryReader { return &entryReader{buffer: bufio.NewReaderSize(nil, 2048)} }
+
+type entryHeader struct {
+	kind       plumbing.ObjectType
+	size       uint64 // of the entry's data once inflated
+	baseOffset int64  // of an OFSDeltaObject
+	baseHash   history.Hash
+}
+
+func (r *entryReader) header(pack *io.SectionReader, offset int64) (h entryHeader, err error) {
+	const packHeaderSize = 12
+	if offset < packHeaderSize || offset >= pack.Size() {
+		return h, errors.New("it lies outside the pack")
+	}
+	r.section = *io.NewSectionReader(pack, offset, pack.Size()-offset)
+	r.buffer.Reset(&r.section)
+	// The type takes three bits of the size's first byte.
+	packed, err := binary.ReadUvarint(r.buffer)
+	if err != nil {
+		return h, err
+	}
+	h.kind, h.size = plumbing.ObjectType(packed>>4&7), packed>>7<<4|packed&15
+	switch h.kind {
+	case plumbing.CommitObject, plumbing.TreeObject, plumbing.BlobObject, plumbing.TagObject:
+	case plumbing.OFSDeltaObject:
+		var distance int64
+		distance, err = gitbinary.ReadVariableWidthInt(r.buffer)
+		h.baseOffset = offset - distance
+	case plumbing.REFDeltaObject:
+		var base plumbing.Hash
+		base, err = gitbinary.ReadHash(r.buffer)
+		h.baseHash = history.Hash(base)
+	default:
+		err = errors.New("it is of no known type")
+	}
+	return h, err
+}
+
+// data inflates what follows the header that was read last.
+func (r *entryReader) data(h entryHeader) (data []byte, err error) {
+	if h.size > maxObjectSize {
+		return nil, errTooLarge
+	}
+	if r.inflater == nil {
+		r.inflater, err = zlib.NewReader(r.buffer)
+	} else {
+		err = r.inflater.(zlib.Resetter).Reset(r.buffer, nil)
+	}
+	if err != nil {
+		return nil, err
+	}
+	data = make([]byte, h.size)
+	if _, err := io.ReadFull(r.inflater, data); err != nil {
+		return nil, err
+	}
+	return data, nil
+}
