@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/google/go-github/v66/github"
@@ -57,9 +58,15 @@ func (s *source) Paths(ctx context.Context, c *history.Commit) ([]string, error)
 			paths = append(paths, file.GetPreviousFilename())
 		}
 	}
+	if slices.ContainsFunc(paths, mayBeAltered) {
+		return s.pathsFromTrees(ctx, c)
+	}
 	slices.Sort(paths)
 	return slices.Compact(paths), nil
 }
+
+// mayBeAltered spots a name that JSON could not carry, or that is in git's quoted form.
+func mayBeAltered(path string) bool { return path == "" || strings.ContainsAny(path, "\uFFFD\"\\") }
 
 func (s *source) pathsFromTrees(ctx context.Context, c *history.Commit) ([]string, error) {
 	changes, err := s.Changes(ctx, c)

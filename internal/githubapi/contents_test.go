@@ -1,0 +1,151 @@
+package githubapi_test
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+func writeMany(count int) (options []testkit.Option) {
+	for i := range count {
+		options = append(options, testkit.Write(fmt.Sprintf("many/%d", i), "same"))
+	}
+	return options
+}
+
+func TestChangesAndPathsAgreeWithGit(t *testing.T) {
+	repo := testkit.NewRepo(t)
+	root := repo.Commit("Root", testkit.Write("a/b/c/d.go", "d"), testkit.Write("a.txt", "a"), testkit.Write("run", "r"), testkit.Write("é \"x\"\n", "e"))
+	commits := []history.Hash{
+		root,
+		repo.Commit("Mode only", testkit.Chmod("run", 0o100755)),
+		repo.Commit("Rename", testkit.Remove("a/b/c/d.go"), testkit.Write("z/d.go", "d")),
+		repo.Commit("Rename back", testkit.Remove("z/d.go"), testkit.Write("a/d.go", "d")),
+		repo.Commit("A file becomes a folder", testkit.Remove("run"), testkit.Write("run/main", "m"), testkit.Write("run-fast", "f")),
+		repo.Commit("A link and a submodule", testkit.Chmod("a.txt", 0o120000), testkit.Chmod("vendor", 0o160000)),
+		repo.Commit("Nothing", testkit.Empty()),
+		repo.Commit("A name in Latin-1", testkit.Write("caf\xe9", "c")),
+		repo.Commit("More than a page", writeMany(301)...),
+	}
+	repo.Branch("topic", root)
+	repo.Commit("On a branch")
+	repo.Switch("main")
+	commits = append(commits, repo.Merge("topic", "Merge"))
+	source := serve(t, repo, fakegithub.Options{}).history()
+
+	for _, hash := range commits {
+		c := must(source.Commit(t.Context(), hash))(t)
+		var raw strings.Builder
+		var paths []string
+		for _, change := range must(source.Changes(t.Context(), c))(t) {
+			fmt.Fprintf(&raw, ":%06o %06o %s %s\x00%s\x00", change.Old.Mode, change.New.Mode, change.Old.Hash, change.New.Hash, change.Path)
+			paths = append(paths, change.Path)
+		}
+		want := repo.Git("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--diff-merges=first-parent", hash.String())
+		want = strings.NewReplacer(" A\x00", "\x00", " D\x00", "\x00", " M\x00", "\x00", " T\x00", "\x00").Replace(want)
+		if diff := cmp.Diff(want, raw.String()); diff != "" {
+			t.Errorf("%s: %s", c.Subject(), diff)
+		}
+		if got := must(source.Paths(t.Context(), c))(t); !slices.Equal(got, paths) {
+			t.Errorf("%s: paths %q, want %q", c.Subject(), got, paths)
+		}
+	}
+}
+
+func TestACutOffTreeIsNotTakenForWhole(t *testing.T) {
+	repo := testkit.NewRepo(t)
+	hash := repo.Commit("Many", writeMany(310)...)
+	source := serve(t, repo, fakegithub.Options{MaxTreeEntries: 309}).history()
+	c := must(source.Commit(t.Context(), hash))(t)
+	if _, err := source.Changes(t.Context(), c); !errors.Is(err, history.ErrNoContent) {
+		t.Errorf("Changes: %v", err)
+	}
+	if _, err := source.Paths(t.Context(), c); !errors.Is(err, history.ErrNoContent) {
+		t.Errorf("Paths: %v", err)
+	}
+}
+
+func TestFilesAreBatched(t *testing.T) {
+	repo := testkit.NewRepo(t)
+	before := repo.Commit("Before")
+	places, want := []history.Place{{Commit: before, Path: "ci/pin"}}, []history.File{{}}
+	for i := range 64 {
+		hash := repo.Commit("Bump", testkit.Write("ci/pin", fmt.Sprint(i%2)))
+		places = append(places, history.Place{Commit: hash, Path: "ci/pin"})
+	}
+	even, odd := revParse(repo, "main~1:ci/pin"), revParse(repo, "main:ci/pin")
+	want = append(want, slices.Repeat([]history.File{{Mode: 0o100644, Hash: even}, {Mode: 0o100644, Hash: odd}}, 32)...)
+	places, want = append(places, history.Place{Commit: before, Path: "src"}), append(want, history.File{Mode: 0o40000, Hash: revParse(repo, "main:src")})
+	f := serve(t, repo, fakegithub.Options{})
+	if diff := cmp.Diff(want, must(f.history().Files(t.Context(), places))(t)); diff != "" {
+		t.Error(diff)
+	}
+	f.wantRequests("", 1)
+
+	for _, place := range []history.Place{{Commit: history.Hash{1}, Path: "src"}, {Commit: before, Path: "caf\xe9"}} {
+		if _, err := f.history().Files(t.Context(), []history.Place{place}); !errors.Is(err, history.ErrNoContent) {
+			t.Errorf("%v: %v", place, err)
+		}
+	}
+}
+
+func TestBlobsAreExact(t *testing.T) {
+	repo := testkit.NewRepo(t)
+	binary := strings.Repeat("\x00\xff\r\n", 100)
+	repo.Commit("Files", testkit.Write("binary", binary), testkit.Write("empty", ""), testkit.Write("altered", "as committed"))
+	object := func(path string) string {
+		hash := revParse(repo, "main:"+path).String()
+		return filepath.Join(repo.Dir, "objects", hash[:2], hash[2:])
+	}
+	if err := os.WriteFile(object("altered"), must(os.ReadFile(object("binary")))(t), 0o644); err != nil {
+		t.Fatal(err)
+	}
+	f := serve(t, repo, fakegithub.Options{})
+	source := f.history()
+	for range 2 {
+		for path, want := range map[string]string{"binary": binary, "empty": ""} {
+			if got := must(source.Blob(t.Context(), revParse(repo, "main:"+path)))(t); string(got) != want {
+				t.Errorf("%s is %q", path, got)
+			}
+		}
+	}
+	f.wantRequests("", 2)
+	for _, hash := range []history.Hash{revParse(repo, "main:altered"), {1}} {
+		if _, err := source.Blob(t.Context(), hash); !errors.Is(err, history.ErrNoContent) {
+			t.Errorf("%s: %v", hash, err)
+		}
+	}
+}
+
+func TestReadFileReadsTheDefaultBranch(t *testing.T) {
+	repo := testkit.NewRepo(t)
+	const path = ".github/a #1?%.yml"
+	repo.Branch("topic", repo.Commit("Files", testkit.Write(path, "budget: 3\n"), testkit.Write("large", strings.Repeat("x", 1<<20+1))))
+	repo.Commit("Edit", testkit.Write(path, "budget: 9\n"), testkit.Write("new", "n"))
+	f := serve(t, repo, fakegithub.Options{})
+	f.useToken("")
+	if got := must(f.client().ReadFile(t.Context(), "./"+path))(t); string(got) != "budget: 3\n" {
+		t.Errorf("got %q", got)
+	}
+	if _, err := f.client().ReadFile(t.Context(), "new"); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("a file of another branch: %v", err)
+	}
+	for path, want := range map[string]string{"large": "1 MiB", ".github": "folder", "../x": "top folder", "/etc/x": "top folder"} {
+		_, err := f.client().ReadFile(t.Context(), path)
+		if wantError(t, err, want); !usage.Is(err) {
+			t.Errorf("%s: not a usage error", path)
+		}
+	}
+}
