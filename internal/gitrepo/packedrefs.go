@@ -36,8 +36,7 @@ func (s refStore) scanPacked(prefix string, yield func(name string, hash history
 	if err != nil {
 		return err
 	}
-	refs := packedRefs{file: file, size: size, lines: bufio.NewReader(nil)}
-	if err := refs.scan(prefix, yield); err != nil {
+	if err := newPackedRefs(file, size).scan(prefix, yield); err != nil {
 		return damaged(file.Name(), err)
 	}
 	return nil
@@ -49,6 +48,10 @@ type packedRefs struct {
 	file  io.ReaderAt
 	size  int64
 	lines *bufio.Reader
+}
+
+func newPackedRefs(file io.ReaderAt, size int64) packedRefs {
+	return packedRefs{file: file, size: size, lines: bufio.NewReader(nil)}
 }
 
 func (p packedRefs) scan(prefix string, yield func(string, history.Hash) bool) error {
