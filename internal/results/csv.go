@@ -1,6 +1,7 @@
 package results
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"regexp"
@@ -65,16 +66,17 @@ func readCSV(c *collector, text io.Reader, l *layout) error {
 	if !l.wide {
 		c.claim("csv")
 	}
+	var fault error // it counts once a number shows that the table holds results
 	for row, err := range table.Rows() {
 		if err == nil {
 			err = r.row(row)
 		}
-		if err != nil && (c.claimed() || !usage.Is(err)) {
+		if err != nil && !usage.Is(err) {
 			return err
 		}
-	}
-	if !c.claimed() {
-		return nil
+		if fault = cmp.Or(fault, err); fault != nil && c.claimed() {
+			return fault
+		}
 	}
 	return r.finish()
 }
@@ -83,8 +85,10 @@ func (r *csvReader) row(row textio.Row) error {
 	if isNote(row) {
 		return nil
 	}
-	if err := r.checkWidth(row); err != nil {
+	if slices.ContainsFunc(r.values, func(column int) bool { return !r.claimed() && isNumber(row.Cell(column)) }) {
 		r.claim("csv")
+	}
+	if err := r.checkWidth(row); err != nil {
 		return err
 	}
 	run, err := r.run(row)
@@ -105,19 +109,26 @@ func (r *csvReader) row(row textio.Row) error {
 	return nil
 }
 
-// isNote reports whether a row is a comment or a lone remark below the table.
+// isNote reports whether a row is a comment, a rule or a lone remark below the table.
 func isNote(row textio.Row) bool {
 	first := row.Cell(0)
 	return strings.HasPrefix(first, "# ") || (!isHash(first) && !slices.ContainsFunc(row.Cells[1:], hasText))
 }
 
-func hasText(cell string) bool { return cell != "" }
+func isNumber(cell string) bool {
+	if cell == "" || (cell[0] >= 'A' && cell[0] <= 'z') { // spares the units of a long file the patterns
+		return false
+	}
+	_, ok := parseNumber(cell)
+	return ok
+}
+
+func hasText(cell string) bool { return cell != "" && !strings.Contains(cell, "---") }
 
 // checkWidth catches a number that an unquoted comma has split in two.
 func (r *csvReader) checkWidth(row textio.Row) error {
-	_, unitIsNumber := parseNumber(row.Cell(r.unit))
 	spills := len(row.Cells) > len(r.titles) && slices.ContainsFunc(row.Cells[len(r.titles):], hasText)
-	if spills || (unitIsNumber && r.unit > 0 && slices.Contains(r.values, r.unit-1) && r.separator == ',') {
+	if spills || (r.separator == ',' && slices.Contains(r.values, r.unit-1) && isNumber(row.Cell(r.unit))) {
 		return usage.Errorf("line %d does not fit the header: %q; put quotes round a value that has %q in it, or write 1234.5",
 			row.Line, strings.Join(row.Cells, string(r.separator)), r.separator)
 	}
@@ -174,7 +185,6 @@ func (r *csvReader) scope(row textio.Row) string {
 func (r *csvReader) record(run *csvRun, key seriesKey, n cellNumber, at place) {
 	i, seen := r.seriesOf[key]
 	if !seen {
-		r.claim("csv")
 		i = int32(len(r.series))
 		r.seriesOf[key] = i
 		r.series = append(r.series, csvSeries{Metric: r.describe(key), column: key.column})
@@ -249,4 +259,12 @@ func (r *csvReader) finish() error {
 		}
 	}
 	return nil
+}
+
+// holdsResults tells a wide table of results from a listing, or from a line of a log that looks
+// like a header, by whether its first rows have numbers.
+func holdsResults(head []byte, l *layout) bool {
+	var trial collector
+	_ = readCSV(&trial, bytes.NewReader(head), l) // a fault shows again in the real reading
+	return trial.claimed()
 }

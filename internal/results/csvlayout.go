@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
@@ -26,14 +28,15 @@ var (
 	// A table with one of these is a listing, unless another column is clearly a metric.
 	listingColumns = strings.Fields("subject title message summary description author")
 
-	unitInHeader = regexp.MustCompile(`^(.*?)\s*[(\[]([^()\[\]]+)[)\]]$`)
-	unitInName   = regexp.MustCompile(`(?i)[_ ](ns|us|µs|ms|s|sec|seconds|bytes|[kmg]i?b)$`)
-	separators   = strings.NewReplacer(" ", "_", "-", "_", ".", "_")
+	bookkeepingEnd = regexp.MustCompile(`_(?:at|id|date|number|timestamp|version|sha|hash|commit)$`)
+	unitInHeader   = regexp.MustCompile(`^(.*?)\s*[(\[]([^()\[\]]+)[)\]]$`)
+	unitInName     = regexp.MustCompile(`(?i)[_ ](ns|us|µs|ms|s|sec|seconds|bytes|[kmg]i?b)$`)
+	separators     = strings.NewReplacer(" ", "_", "-", "_", ".", "_")
 )
 
 // splitUnit takes "Latency (ms)" apart.
 func splitUnit(title string) (name, unit string) {
-	if m := unitInHeader.FindStringSubmatch(title); m != nil && m[1] != "" && isUnit(m[2]) {
+	if m := unitInHeader.FindStringSubmatch(width.Fold.String(title)); m != nil && m[1] != "" && isUnit(m[2]) {
 		return m[1], m[2]
 	}
 	return title, ""
@@ -108,6 +111,7 @@ func (l *layout) metricColumns(keys []string, likeListing bool) []int {
 		case key == "" || i == l.unit || i == l.better || slices.Contains(l.names, i):
 		case slices.Contains(commitColumns, key) || slices.Contains(listingColumns, key):
 		case unit == "" && slices.Contains(bookkeepingColumns, key) && (key != "time" || likeListing):
+		case bookkeepingEnd.MatchString(key):
 		case likeListing && guessDirection(name, unit) == Unknown:
 		default:
 			columns = append(columns, i)

@@ -17,10 +17,7 @@ var (
 	goBrokenRun = regexp.MustCompile(`^FAIL\s+(\S+)\s+(?:\[|[\d.]+s)`)
 )
 
-type goResult struct {
-	pkg, name, unit string
-	value           float64
-}
+type goFigure struct{ pkg, name, unit string }
 
 // goParser reads the Go benchmark format.
 type goParser struct {
@@ -28,8 +25,9 @@ type goParser struct {
 	reader  benchfmt.Reader
 	pkg     string
 	commit  string
-	started string // a benchmark whose numbers have not come yet
-	results []goResult
+	started string     // a benchmark whose numbers have not come yet
+	figures []goFigure // in order of appearance
+	values  map[goFigure][]float64
 	failed  map[scopedName]bool
 	broken  []string // packages
 }
@@ -82,12 +80,19 @@ func (p *goParser) parse(text string) bool {
 		return false
 	}
 	p.c.claim("go")
+	if p.values == nil {
+		p.values = map[goFigure][]float64{}
+	}
 	name := "Benchmark" + result.Name.String()
 	for _, v := range result.Values {
 		if v.OrigUnit != "" {
 			v.Value, v.Unit = v.OrigValue, v.OrigUnit
 		}
-		p.results = append(p.results, goResult{p.pkg, name, v.Unit, v.Value})
+		figure := goFigure{p.pkg, name, v.Unit}
+		if p.values[figure] == nil {
+			p.figures = append(p.figures, figure)
+		}
+		p.values[figure] = append(p.values[figure], v.Value)
 	}
 	return true
 }
@@ -105,7 +110,7 @@ func wholeUnits(values []benchfmt.Value) bool {
 }
 
 func (p *goParser) finish() {
-	if len(p.results) == 0 {
+	if len(p.figures) == 0 {
 		return
 	}
 	p.c.single.commit = cmp.Or(p.c.single.commit, p.commit)
@@ -113,7 +118,7 @@ func (p *goParser) finish() {
 		p.c.warnf("package %q failed, so some of its benchmarks may be missing", pkg)
 	}
 	procs := p.commonSuffixes()
-	for _, r := range p.results {
+	for _, r := range p.figures {
 		name := strings.TrimSuffix(r.name, procs[r.pkg])
 		if p.failed[scopedName{r.name, r.pkg}] || p.failed[scopedName{name, r.pkg}] {
 			continue
@@ -121,8 +126,10 @@ func (p *goParser) finish() {
 		if r.unit != "ns/op" {
 			name += " " + r.unit
 		}
-		m := Metric{Name: qualify(name, shortPackage(r.pkg)), Unit: r.unit, Better: p.direction(r.unit), Value: r.value}
-		p.c.addTo(&p.c.single, m, r.pkg)
+		m := Metric{Name: qualify(name, shortPackage(r.pkg)), Unit: r.unit, Better: p.direction(r.unit)}
+		for _, m.Value = range p.values[r] {
+			p.c.addTo(&p.c.single, m, r.pkg)
+		}
 	}
 }
 
@@ -130,7 +137,7 @@ func (p *goParser) finish() {
 // machines. If its benchmarks disagree, N is a choice (-cpu 1,4) or part of a name, and stays.
 func (p *goParser) commonSuffixes() map[string]string {
 	suffixes := map[string]string{}
-	for _, r := range p.results {
+	for _, r := range p.figures {
 		suffix, seen := suffixes[r.pkg]
 		if !seen {
 			suffixes[r.pkg] = goProcs.FindString(r.name)

@@ -29,13 +29,13 @@ func readHyperfine(c *collector, document object) {
 // withoutFailures leaves out the runs that --ignore-failure let through: a command that
 // crashes looks fast.
 func withoutFailures(c *collector, m Metric, result object) (Metric, bool) {
-	codes := strings.FieldsFunc(string(result["exit_codes"]), func(r rune) bool { return strings.ContainsRune("[], \n", r) })
-	if !slices.ContainsFunc(codes, func(code string) bool { return code != "0" }) || string(result["exit_codes"]) == "null" {
+	codes := result.numbers("exit_codes") // null after a signal
+	if !slices.ContainsFunc(codes, func(code float64) bool { return code != 0 }) {
 		return m, true
 	}
 	var passed []float64
 	for i, code := range codes {
-		if code == "0" && len(codes) == len(m.Samples) {
+		if code == 0 && len(codes) == len(m.Samples) {
 			passed = append(passed, m.Samples[i])
 		}
 	}

@@ -30,9 +30,9 @@ func jmhName(benchmark, mode, params string) string {
 func jmhScore(name string, score object) Metric {
 	m := Metric{Name: name, Unit: score.text("scoreUnit"), Value: score.number("score")}
 	m.Better = guessDirection("", m.Unit)
-	var forks [][]float64
+	var forks [][]number
 	if json.Unmarshal(score["rawData"], &forks) == nil {
-		m.Samples = slices.Concat(forks...)
+		m.Samples = floats(slices.Concat(forks...))
 	}
 	return m
 }

@@ -5,9 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"math"
 	"regexp"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/usage"
@@ -15,10 +14,18 @@ import (
 
 var (
 	jsonStart = regexp.MustCompile(`^(?:\s*//.*\n)*\s*(window\.BENCHMARK_DATA\s*=\s*)?(?:\[\s*(?://.*\s*)*)?\{`)
-	// resultKey matches a key that each format has early on, and no listing has.
-	resultKey = regexp.MustCompile(`"(?:unit|value|benches|benchmarks|machine_info|num_cpus|primaryMetric|stddev|exit_codes|` +
-		`completed|avg_latency|tokens_per_second|Action|\w+_(?:ms|throughput))"\s*:`)
+	// jsonThenText matches a log in which only some lines are JSON.
+	jsonThenText = regexp.MustCompile(`^(?:\s*\{.*\}\s*\n)+\s*[^\s{/]`)
+	// resultKeys has the ends of keys that the formats have early on, and no listing has.
+	resultKeys = strings.Fields(`"unit" "benches" "benchmarks" "machine_info" "num_cpus" "primaryMetric" "stddev" "mean" ` +
+		`"completed" "avg_latency" "tokens_per_second" "Action" _ms" _throughput"`)
 )
+
+func hasResultKey(text string) bool {
+	return slices.ContainsFunc(resultKeys, func(key string) bool {
+		return strings.Contains(text, key+":") || strings.Contains(text, key+" :")
+	})
+}
 
 // findJSON returns the offset at which JSON results start.
 func findJSON(head []byte) (offset int, ok bool) {
@@ -29,68 +36,7 @@ func findJSON(head []byte) (offset int, ok bool) {
 	if assignmentEnd := m[3]; assignmentEnd > 0 {
 		return assignmentEnd, true
 	}
-	return 0, resultKey.Match(head)
-}
-
-// An object is a JSON object whose values are yet to be decoded.
-type object map[string]json.RawMessage
-
-func (o object) has(key string) bool { return o[key] != nil }
-
-// text returns a string, number or boolean as written, and "" for anything else.
-func (o object) text(key string) string {
-	raw := o[key]
-	var s string
-	if json.Unmarshal(raw, &s) == nil || len(raw) == 0 || raw[0] == '{' || raw[0] == '[' {
-		return s
-	}
-	return string(raw)
-}
-
-// number returns NaN for a value that is absent or no number.
-func (o object) number(key string) float64 { return parseFloat(strings.Trim(string(o[key]), `"`)) }
-
-// count returns 0 for a value that is absent or no count.
-func (o object) count(key string) int {
-	if n := o.number(key); n >= 0 && n <= math.MaxInt32 {
-		return int(n)
-	}
-	return 0
-}
-
-// numbers returns nil unless the value is an array of nothing but numbers.
-func (o object) numbers(key string) []float64 {
-	var values []float64
-	if strings.Contains(string(o[key]), "null") || json.Unmarshal(o[key], &values) != nil {
-		return nil
-	}
-	return values
-}
-
-// child returns nil unless the value is an object.
-func (o object) child(key string) object {
-	var child object
-	if json.Unmarshal(o[key], &child) != nil {
-		return nil
-	}
-	return child
-}
-
-// children returns nil unless the value is an array of objects.
-func (o object) children(key string) []object {
-	var children []object
-	if json.Unmarshal(o[key], &children) != nil {
-		return nil
-	}
-	return children
-}
-
-func parseFloat(s string) float64 {
-	v, err := strconv.ParseFloat(s, 64)
-	if err != nil {
-		return math.NaN()
-	}
-	return v
+	return 0, hasResultKey(string(head)) && !jsonThenText.Match(head)
 }
 
 // A jsonReader hands each object to the format that it belongs to.

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/width"
 )
 
 // A notation is what a number shows of how its file writes decimals.
@@ -36,7 +38,7 @@ func parseNumber(cell string) (n cellNumber, ok bool) {
 	if value, err := strconv.ParseFloat(cell, 64); err == nil && !strings.ContainsAny(cell, "xX_nN") {
 		return cellNumber{value: value, notation: notationOf(strings.TrimLeft(cell, "+-"), ".")}, true
 	}
-	m := numberCell.FindStringSubmatch(typography.Replace(cell))
+	m := numberCell.FindStringSubmatch(typography.Replace(width.Fold.String(cell)))
 	if m == nil || (m[4] != "" && !isUnit(m[4])) {
 		return n, false
 	}

@@ -56,6 +56,10 @@ func (p *profileParser) finish() {
 				p.c.warnf("a line of %q is cut off or has NaN, and is left out", profile)
 			}
 		}
+		if usable := withoutBlends(lives); len(usable) < len(lives) {
+			p.c.warnf("a worker's only line of %q is left out: it averages prefill with decode; save the whole log", profile)
+			lives = usable
+		}
 		for _, phase := range splitPhases(lockstepWindows(lives)) {
 			phase.report(p.c, profile, parts)
 		}
@@ -115,4 +119,16 @@ func (l life) withoutCutEnd() life {
 		l.readings = rest
 	}
 	return l
+}
+
+// withoutBlends drops each life whose one reading may sum up windows of both phases.
+func withoutBlends(lives []life) []life {
+	step := 0.0
+	if i := slices.IndexFunc(lives, func(l life) bool { return len(l.readings) > 1 }); i >= 0 {
+		step = lives[i].readings[1].calls - lives[i].readings[0].calls
+	}
+	return slices.DeleteFunc(slices.Clone(lives), func(l life) bool {
+		only := l.readings[0]
+		return len(l.readings) == 1 && only.calls > step && only.tokens > only.calls
+	})
 }

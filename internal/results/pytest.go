@@ -20,7 +20,7 @@ func readPytest(c *collector, document object, benchmarks []object) {
 			Name: name, Unit: "s", Better: Lower,
 			Value: stats.number("mean"), Count: stats.count("rounds"), Spread: stats.number("stddev"),
 		}
-		if data := stats.numbers("data"); len(data) >= m.Count {
+		if data := stats.numbers("data"); len(data) >= m.Count && finite(mean(data)) {
 			m.Samples = data
 		}
 		c.add(m)

@@ -1,7 +1,10 @@
 package results
 
 import (
+	"bufio"
 	"bytes"
+	"compress/flate"
+	"compress/gzip"
 	"errors"
 	"fmt"
 	"io"
@@ -23,7 +26,7 @@ const formatList = "perfprune reads the results of Go benchmarks, cargo bench, C
 
 var errTooLarge = errors.New("it is larger than 256 MiB, the limit for a result file")
 
-// Read reads a result file of any known format and encoding. The name is only for messages. An
+// Read reads a result file of any known format and encoding, plain or gzipped. The name is only for messages. An
 // empty file has no runs. Content that is no result file gives a usage error that wraps
 // ErrUnrecognized, and takes little memory whatever its size.
 func Read(name string, r io.Reader) (*File, error) {
@@ -32,13 +35,19 @@ func Read(name string, r io.Reader) (*File, error) {
 
 func read(name string, r io.Reader, limit int64) (*File, error) {
 	c := &collector{name: name}
-	input := &limitedReader{r: r, left: limit, oversize: sizeOf(r) > limit, c: c}
-	blank, err := readContent(c, input)
+	oversize := sizeOf(r) > limit
+	r, err := decompress(r)
+	blank := false
+	if err == nil {
+		blank, err = readContent(c, &limitedReader{r: r, left: limit, oversize: oversize, c: c})
+	}
 	switch {
 	case errors.Is(err, errTooLarge) && (c.claimed() || c.likely):
 		return nil, usage.Errorf("%s: %w; split it, or keep only the results", name, errTooLarge)
 	case errors.Is(err, errTooLarge):
 		return nil, usage.Errorf("%s: %w in its first 256 MiB, the limit for a result file", name, ErrUnrecognized)
+	case isDamagedGzip(err):
+		return nil, usage.Errorf("%s: the gzip data is damaged or cut off (%w); compress or download it again", name, err)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", name, err)
 	case blank:
@@ -63,10 +72,26 @@ func readContent(c *collector, r io.Reader) (blank bool, err error) {
 		return false, readJSON(c, io.MultiReader(bytes.NewReader(head[offset:]), text))
 	}
 	whole := io.MultiReader(bytes.NewReader(head), text)
-	if header := findHeader(head); header != nil {
+	if header := findHeader(head); header != nil && holdsResults(head, header) {
 		return false, readCSV(c, whole, header)
 	}
 	return false, readText(c, whole)
+}
+
+func decompress(r io.Reader) (io.Reader, error) {
+	buffered := bufio.NewReader(r)
+	magic, err := buffered.Peek(2)
+	if string(magic) == "\x1f\x8b" {
+		return gzip.NewReader(buffered)
+	} else if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	return buffered, nil
+}
+
+func isDamagedGzip(err error) bool {
+	return errors.Is(err, gzip.ErrHeader) || errors.Is(err, gzip.ErrChecksum) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.As(err, new(flate.CorruptInputError))
 }
 
 func sizeOf(r io.Reader) int64 {

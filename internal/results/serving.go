@@ -95,7 +95,7 @@ func (runs *servingRuns) readJSON(c *collector, o object) {
 		run.lost = max(run.lost, o.count("num_prompts")-o.count("completed"))
 	}
 	for _, key := range slices.Sorted(maps.Keys(o)) {
-		if string(o[key]) != "null" {
+		if string(o[key]) != "null" || slices.Contains(servingKeys, key) {
 			run.add(key, o.number(key))
 		}
 	}

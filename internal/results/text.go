@@ -22,7 +22,7 @@ type lineParser interface {
 func readText(c *collector, r io.Reader) error {
 	parsers := []lineParser{
 		&goParser{c: c}, &rustParser{c: c}, &googleParser{c: c}, &hyperfineParser{c: c},
-		&jmhParser{c: c}, &pytestParser{c: c}, &servingParser{c: c}, &profileParser{c: c},
+		&jmhParser{c: c}, &pytestParser{c: c}, &servingParser{c: c}, &profileParser{c: c}, &embeddedJSON{c: c},
 	}
 	var quoted commitMessages
 	lines := textio.NewLines(r)
@@ -31,7 +31,7 @@ func readText(c *collector, r io.Reader) error {
 		if len(line) > longestLine || quoted.contain(line) {
 			continue
 		}
-		text := string(bytes.TrimSpace(line))
+		text := strings.ReplaceAll(string(bytes.TrimSpace(line)), "\u00a0", " ")
 		for _, p := range parsers {
 			p.line(text)
 		}

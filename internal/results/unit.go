@@ -63,7 +63,7 @@ var abbreviatedRates = map[string]string{
 var bitSpellings = map[string]string{"Kb": "kbit", "Mb": "mbit", "Gb": "gbit"}
 
 func parseQuantity(word string) (q quantity, known bool) {
-	word = strings.TrimSpace(word)
+	word = strings.Trim(word, " .")
 	if bits, ok := bitSpellings[word]; ok {
 		word = bits
 	}

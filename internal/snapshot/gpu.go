@@ -104,7 +104,8 @@ func (p *parser) queryHeader(text string) bool {
 	for _, separator := range []byte(",;\t|") {
 		fields, _ := textio.SplitRow(strings.ToLower(text), separator)
 		for i, field := range fields {
-			fields[i], _, _ = strings.Cut(field, " [")
+			field, _, _ = strings.Cut(field, " [")
+			fields[i] = strings.ReplaceAll(field, " ", "_")
 		}
 		if len(fields) > 1 && !strings.Contains(text, "=") && slices.ContainsFunc(fields, func(f string) bool { return slices.Contains(queryFields, f) }) {
 			p.table = p.queryTable(fields, separator)

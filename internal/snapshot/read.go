@@ -18,7 +18,7 @@ var (
 	nodeHeader = regexp.MustCompile(`(?i)^[=#*-]{2,}\s*((?:node|host|worker|machine)\b.*?|[\w.-]*\d[\w.-]*)\s*[=#*-]{2,}$`)
 	// listingEntry matches the lines that make a log a listing of commits, whatever else it shows.
 	listingEntry = regexp.MustCompile(`(?i)^(?:[-*|/\\ ]|\d{4}-\d\d-\d\d\S*|commit )*(?:[0-9a-f]{7,40}(?:[\s,;]|$)|#\d+$)|/(?:commit|pull)/[0-9a-f]`)
-	decoration   = regexp.MustCompile("^(?:[-+=|#`~ ]*$|[#$+] )")
+	decoration   = regexp.MustCompile("^(?:[-+=|#`~ ]*$|[#$+] |sep=.$)")
 )
 
 // Read reads cluster dumps, the output of nvidia-smi, npu-smi, docker ps, pip freeze and pip
@@ -34,7 +34,7 @@ func Read(name string, r io.Reader) (*Snapshot, error) {
 	}
 	p := parser{Snapshot: newSnapshot()}
 	for lines := textio.NewLines(bytes.NewReader(text)); lines.Next() && !p.isListing(); {
-		p.line(strings.TrimSpace(string(textio.Unwrapped(lines.Line().Text))))
+		p.line(strings.TrimSpace(strings.ReplaceAll(string(textio.Unwrapped(lines.Line().Text)), "\u00a0", " ")))
 	}
 	p.summarize()
 	if !p.recognized() {
@@ -61,6 +61,8 @@ func (p *parser) line(text string) {
 		p.table = nil
 	}
 	switch {
+	case strings.Contains(text, "-----BEGIN "): // the lines of a key can end in "=", like a setting
+		p.table = func(text string) bool { return !strings.Contains(text, "-----END ") }
 	case p.nodeHeader(text):
 		p.known++
 	case decoration.MatchString(text):

@@ -1,0 +1,85 @@
+package results
+
+import (
+	"encoding/json"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// An object is a JSON object whose values are yet to be decoded.
+type object map[string]json.RawMessage
+
+func (o object) has(key string) bool { return o[key] != nil }
+
+// text returns a string, number or boolean as written, and "" for anything else.
+func (o object) text(key string) string {
+	raw := o[key]
+	var s string
+	if json.Unmarshal(raw, &s) == nil || len(raw) == 0 || raw[0] == '{' || raw[0] == '[' {
+		return strings.TrimSpace(s)
+	}
+	return string(raw)
+}
+
+// number returns NaN for a value that is absent or no number.
+func (o object) number(key string) float64 { return parseFloat(strings.Trim(string(o[key]), `"`)) }
+
+// count returns 0 for a value that is absent or no count.
+func (o object) count(key string) int {
+	if n := o.number(key); n >= 0 && n <= math.MaxInt32 {
+		return int(n)
+	}
+	return 0
+}
+
+// numbers returns the elements of an array, with NaN for each that is no number.
+func (o object) numbers(key string) []float64 {
+	var elements []number
+	if json.Unmarshal(o[key], &elements) != nil {
+		return nil
+	}
+	return floats(elements)
+}
+
+// A number is a JSON number, quoted or not. Any other value becomes NaN.
+type number float64
+
+func (n *number) UnmarshalJSON(raw []byte) error {
+	*n = number(parseFloat(strings.Trim(string(raw), `"`)))
+	return nil
+}
+
+func floats(numbers []number) []float64 {
+	values := make([]float64, len(numbers))
+	for i, n := range numbers {
+		values[i] = float64(n)
+	}
+	return values
+}
+
+// child returns nil unless the value is an object.
+func (o object) child(key string) object {
+	var child object
+	if json.Unmarshal(o[key], &child) != nil {
+		return nil
+	}
+	return child
+}
+
+// children returns nil unless the value is an array of objects.
+func (o object) children(key string) []object {
+	var children []object
+	if json.Unmarshal(o[key], &children) != nil {
+		return nil
+	}
+	return children
+}
+
+func parseFloat(s string) float64 {
+	v, err := strconv.ParseFloat(s, 64)
+	if err != nil {
+		return math.NaN()
+	}
+	return v
+}
