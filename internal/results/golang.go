@@ -178,7 +178,7 @@ func (e *goEvents) read(event object) {
 		e.partial = map[string]string{}
 	}
 	pkg := event.text("Package")
-	lines := strings.Split(e.partial[pkg]+event.text("Output"), "\n")
+	lines := strings.Split(e.partial[pkg]+event.verbatim("Output"), "\n")
 	last := lines[len(lines)-1]
 	e.partial[pkg] = last[:min(len(last), 4096)]
 	for _, line := range lines[:len(lines)-1] {

@@ -12,12 +12,14 @@ type object map[string]json.RawMessage
 
 func (o object) has(key string) bool { return o[key] != nil }
 
-// text returns a string, number or boolean as written, and "" for anything else.
-func (o object) text(key string) string {
+func (o object) text(key string) string { return strings.TrimSpace(o.verbatim(key)) }
+
+// verbatim returns a string, number or boolean as written, and "" for anything else.
+func (o object) verbatim(key string) string {
 	raw := o[key]
 	var s string
 	if json.Unmarshal(raw, &s) == nil || len(raw) == 0 || raw[0] == '{' || raw[0] == '[' {
-		return strings.TrimSpace(s)
+		return s
 	}
 	return string(raw)
 }

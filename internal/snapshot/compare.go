@@ -86,9 +86,8 @@ func (c *comparison) load() {
 // counts compares the sizes of what both sides show. A dump by node that lists no GPU or
 // container has lost them.
 func (c *comparison) counts() {
-	bothByNode := len(c.before.nodes) > 0 && len(c.after.nodes) > 0
 	count := func(fact string, before, after int) {
-		if bothByNode || (before > 0 && after > 0) {
+		if c.bothByNode() || (before > 0 && after > 0) {
 			c.add(fact, strconv.Itoa(before), strconv.Itoa(after))
 		}
 	}
@@ -96,6 +95,8 @@ func (c *comparison) counts() {
 	count("gpus", len(c.before.gpus), len(c.after.gpus))
 	count("containers", len(c.before.containers), len(c.after.containers))
 }
+
+func (c *comparison) bothByNode() bool { return len(c.before.nodes) > 0 && len(c.after.nodes) > 0 }
 
 func (c *comparison) inventory(fact, before, after string) {
 	if before != "" && after != "" && !c.followsCommit(before, after) {
@@ -106,17 +107,17 @@ func (c *comparison) inventory(fact, before, after string) {
 func (c *comparison) settings() {
 	before, after := c.before.settings, c.after.settings
 	// A key can go missing only from a file of the same kind, which shows in the keys they share.
-	shared := 0
+	sameKind := c.bothByNode()
 	for key := range before {
 		if after[key] != nil && key != "driver" && key != "cuda" {
-			shared++
+			sameKind = true
 		}
 	}
 	for _, key := range keysOf(before, after) {
 		old, now := valueOr(before, key), valueOr(after, key)
 		switch {
 		case c.before.fails(key) || c.after.fails(key): // reported already
-		case (old == absent || now == absent) && (shared == 0 || key == "driver" || key == "cuda"):
+		case (old == absent || now == absent) && (!sameKind || key == "driver" || key == "cuda"):
 		case c.before.isHealthCheck(key) != c.after.isHealthCheck(key):
 			c.add("health check "+key, old, now)
 		case !isNoise(key, old, now) && !c.followsCommit(old, now):

@@ -17,7 +17,7 @@ const maxSize = 4 << 20
 var (
 	nodeHeader = regexp.MustCompile(`(?i)^[=#*-]{2,}\s*((?:node|host|worker|machine)\b.*?|[\w.-]*\d[\w.-]*)\s*[=#*-]{2,}$`)
 	// listingEntry matches the lines that make a log a listing of commits, whatever else it shows.
-	listingEntry = regexp.MustCompile(`(?i)^(?:[-*|/\\ ]|\d{4}-\d\d-\d\d\S*|commit )*(?:[0-9a-f]{7,40}(?:[\s,;]|$)|#\d+$)|/(?:commit|pull)/[0-9a-f]`)
+	listingEntry = regexp.MustCompile(`(?i)^(?:[-*|/\\ ]|\d{4}-\d\d-\d\d\S*|\d\d:\d\d\S*|\+\d{4} |commit )*(?:[0-9a-f]{7,40}(?:[\s,;]|$)|#\d+$)|/(?:commit|pull)/[0-9a-f]`)
 	decoration   = regexp.MustCompile("^(?:[-+=|#`~ ]*$|[#$+] |sep=.$)")
 )
 

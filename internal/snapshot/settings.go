@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	assignment = regexp.MustCompile(`^(?:export |declare -x )?([A-Za-z_][\w./-]*)\s*=\s*([^=].*|)$`)
+	assignment = regexp.MustCompile(`^(?:export |declare -x )?([A-Za-z_][\w.-]*)\s*=\s*([^=].*|)$`)
 	severalOf  = regexp.MustCompile(`^(?:[\w.-]+=\S+\s+)+[\w.-]+=\S+$`)
 	// Prose has colons too, so only these labels, from lscpu, /proc and PyTorch's collect_env, count.
 	labelled = regexp.MustCompile(`(?i)^(architecture|model name|cpu|cpu\(s\)|thread\(s\) per core|os|kernel|image|driver|cuda|` +

@@ -1,0 +1,65 @@
+package results
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+var twoCommits = []string{"aaaaaaa: load = 1234.5 ms lower", "bbbbbbb: load = 1250 ms lower"}
+
+var csvExamples = []example{
+	{"plain", "commit,metric,value,unit\naaaaaaa,load,1234.5,ms\nbbbbbbb,load,1250,ms", twoCommits, ""},
+	{"German", "Nightly\n\nUnit;Value;Metric;Commit\nms;1.234,5;load;AAAAAAA\n;;;\nms;1.250;load;bbbbbbb\n", twoCommits, ""},
+	{"French", "commit\tmetric\tvalue\tunit\naaaaaaa\tload\t1\u202f234,5\tms\nbbbbbbb\tload\t1 250\tms\n", twoCommits, ""},
+	{"American", "Commit SHA,Name,Value (ms)\naaaaaaa,load,\"1,234.5\"\nbbbbbbb,load,\"1,250\"\nTotal,,\"2,484.5\"\n", twoCommits, ""},
+	{"units in cells, links", "commit,metric,value\nhttps://example.com/o/r/commit/aaaaaaa,load,1'234.5 ms\nbbbbbbb,load,１２５０ms\n", twoCommits, ""},
+	{"wide", "commit,date,pr,load (ms),notes\naaaaaaa,2025-01-02,41,1234.5,cold\nbbbbbbb,2025-01-03,42,1.25E+03,\n", twoCommits, ""},
+	{"wide with titles", "commit,title,lines,load [ms]\naaaaaaa,Add,10,1234.5\nbbbbbbb,Fix,4,1250\n", twoCommits, ""},
+	{"semicolons imply decimal commas", "commit;metric;value\nv1.2;x_ms;1,234\n", []string{"v1.2: x_ms = 1.234 ms lower"}, ""},
+	{"a point beside semicolons", "commit;metric;value\nMain;x;1.234\n", []string{"Main: x = 1.234  unknown"}, `line 2: the point in "1.234"`},
+	{"repeats in any unit and place", "commit,metric,value,unit\naaaaaaa,x,900,ms\nbbbbbbb,x,5,s\nAAAAAAA,x,1.1,s\n",
+		[]string{"aaaaaaa: x = 1000 ms lower [900 1100]", "bbbbbbb: x = 5 s lower"}, ""},
+	{"scopes are not repeats", "commit,suite,metric,value,better\naaaaaaa,a,x,1,higher\naaaaaaa,b,x,2,lower\n",
+		[]string{"aaaaaaa: a/x = 1  higher", "aaaaaaa: b/x = 2  lower"}, ""},
+	{"gaps", "commit,metric,value,status\naaaaaaa,x,0,ok\nbbbbbbb,x,NaN,ok\nccccccc,x,,ok\nddddddd,x,#DIV/0!,ok\neeeeeee,x,0,Failed\n",
+		[]string{"aaaaaaa: x = 0  unknown"}, `line 3 has no "value" (empty, NaN or failed) and is left out; rows like it: 4`},
+	{"one commit's file", "metric,value,unit\nload,4,ms\n", []string{"load = 4 ms lower"}, ""},
+	{"header alone", "commit,metric,value\n", nil, "no finished benchmark"},
+}
+
+func TestCSV(t *testing.T) { check(t, "csv", csvExamples) }
+
+func TestCSVRefusals(t *testing.T) {
+	for input, message := range map[string]string{
+		"commit,metric,value\na,x,\"1,234\"\n":             `line 2: "1,234" reads two ways, and the other numbers do not settle it; write 1234 or 1.2340`,
+		"commit;metric;value\na;x;987\nb;x;1.012\n":        `line 3: "1.012" reads two ways`,
+		"commit;metric;value\na;x;1.5\nb;x;2,5\nc;x;1.200": `line 4: "1.200" reads two ways`,
+		"commit,metric,value\na,x,1,5\n":                   "line 2 does not fit the header",
+		"commit,metric,value,unit\na,x,1,5\n":              "line 2 does not fit the header",
+		"commit,load\na,1,5\n":                             "line 2 does not fit the header",
+		"commit,metric,value\na,x,1.2.3\n":                 `line 2: "1.2.3" is not a number`,
+		"commit,metric,value\na,x,0x10\n":                  `line 2: "0x10" is not a number`,
+		"commit,load\na,1\nb,about 2\n":                    `line 3: "about 2" is not a number`,
+		"commit,metric,value\na,x,1\n,y,2\n":               "line 3 names no commit",
+		"commit,load\n1.23457E+11,1\n":                     "line 2: a spreadsheet has turned a hash into the number",
+	} {
+		wantRefusal(t, input, message)
+	}
+}
+
+func BenchmarkCSV(b *testing.B) {
+	for _, commits := range []int{1000, 10_000} {
+		b.Run(fmt.Sprintf("commits=%d", commits), func(b *testing.B) {
+			var table strings.Builder
+			table.WriteString("commit,metric,value,unit\n")
+			for i := range commits * 100 {
+				fmt.Fprintf(&table, "%040x,s%d,%d.%04d,ms\n", i/100, i%100, 100+i%7, i%9973)
+			}
+			b.ReportAllocs()
+			for b.Loop() {
+				mustRead(b, table.String())
+			}
+		})
+	}
+}
