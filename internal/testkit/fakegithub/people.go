@@ -82,6 +82,7 @@ func (s *Server) getUser(call *Call) Reply {
 		return notAccessible()
 	}
 	user := fill(s.UserJSON(call.Who.Login), nil, "bio blog company email hireable location name")
+	user["user_view_type"] = "public"
 	fill(user, 0, "followers following public_gists public_repos")
 	return OK(fill(user, longAgo, "created_at updated_at"))
 }
