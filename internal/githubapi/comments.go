@@ -27,14 +27,15 @@ func commentOf(c *github.IssueComment) Comment {
 // FindComment returns the oldest comment on an issue or pull request that the token's owner
 // wrote and that starts with marker, or nil.
 func (c *Client) FindComment(ctx context.Context, thread int, marker string) (*Comment, error) {
-	own, err := c.ownComments(ctx, thread, marker)
+	t := task{fmt.Sprintf("read the comments on %s#%d", c.Repository(), thread), threadPermission("read")}
+	own, err := c.ownComments(ctx, t, thread, marker)
 	if len(own) == 0 {
 		return nil, err
 	}
 	return &own[0], nil
 }
 
-func (c *Client) ownComments(ctx context.Context, thread int, marker string) ([]Comment, error) {
+func (c *Client) ownComments(ctx context.Context, t task, thread int, marker string) ([]Comment, error) {
 	login, err := c.Login(ctx)
 	if err != nil {
 		return nil, err
@@ -43,7 +44,7 @@ func (c *Client) ownComments(ctx context.Context, thread int, marker string) ([]
 		return c.rest.Issues.ListComments(ctx, c.owner, c.name, thread, &github.IssueListCommentsOptions{ListOptions: page})
 	})
 	if err != nil {
-		return nil, c.explain(task{fmt.Sprintf("read the comments on %s#%d", c.Repository(), thread), threadPermission("read")}, err)
+		return nil, c.explain(t, err)
 	}
 	var own []Comment
 	for _, comment := range all {
@@ -74,13 +75,13 @@ func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (C
 	}
 	retry := retrier{config: c.config}
 	for {
-		own, err := c.ownComments(ctx, thread, marker)
+		own, err := c.ownComments(ctx, t, thread, marker)
 		if err != nil {
 			return Comment{}, err
 		}
 		var comment Comment
 		if len(own) == 0 {
-			comment, err = c.create(ctx, thread, marker, body)
+			comment, err = c.create(ctx, t, thread, marker, body)
 		} else {
 			comment, err = c.settle(ctx, own, body)
 		}
@@ -94,7 +95,7 @@ func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (C
 }
 
 // create posts once: a request that failed may have had its effect, so the caller lists again.
-func (c *Client) create(ctx context.Context, thread int, marker, body string) (Comment, error) {
+func (c *Client) create(ctx context.Context, t task, thread int, marker, body string) (Comment, error) {
 	once := handBack(ctx, func(s *setback) bool { return !s.limited })
 	created, _, err := c.rest.Issues.CreateComment(once, c.owner, c.name, thread, &github.IssueComment{Body: &body})
 	if err != nil {
@@ -103,7 +104,7 @@ func (c *Client) create(ctx context.Context, thread int, marker, body string) (C
 	if login := created.GetUser().GetLogin(); login != "" {
 		c.login.Store(&login)
 	}
-	own, err := c.ownComments(ctx, thread, marker)
+	own, err := c.ownComments(ctx, t, thread, marker)
 	if err != nil {
 		c.config.Notify(fmt.Sprintf("the comment is posted, but not checked for a double: %v", err))
 	}

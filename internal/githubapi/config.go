@@ -106,8 +106,8 @@ func isRepository(s string) bool {
 // RepositoryOfRemote returns "owner/name" if a git remote, in https, ssh or scp form, is on
 // the configured server, and otherwise "".
 func (c Config) RepositoryOfRemote(remoteURL string) string {
-	if !strings.Contains(remoteURL, "://") {
-		remoteURL = "ssh://" + strings.Replace(remoteURL, ":", "/", 1)
+	if host, path, scp := strings.Cut(remoteURL, ":"); scp && !strings.HasPrefix(path, "//") {
+		remoteURL = "ssh://" + host + "/" + path
 	}
 	remote, err := url.Parse(remoteURL)
 	if err != nil {
