@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// Point is one measured commit. Value must be finite: a failed run is no point.
+// Point is one measured commit. Its numbers must be finite: a failed run is no point.
 type Point struct {
 	Value   float64
 	Samples []float64 // repeats, if any
@@ -40,7 +40,7 @@ type Drift struct {
 type Result struct {
 	Steps  []Step
 	Drifts []Drift
-	Noise  float64 // typical recent run-to-run deviation as a share of the level; 0 under three points
+	Noise  float64 // typical recent run-to-run deviation as a share of the level, up to 1; 0 under three points
 	Doubt  string  // why nothing can be told, and what would help; else ""
 }
 
@@ -48,7 +48,7 @@ type Result struct {
 // left out. Threshold is the smallest relative change reported, as in 0.05.
 func Detect(points []Point, threshold float64) Result {
 	switch {
-	case slices.ContainsFunc(points, func(p Point) bool { return !finite(p.Value) }):
+	case slices.ContainsFunc(points, Point.broken):
 		return Result{Doubt: "a value is not a finite number; leave failed runs out"}
 	case len(points) < 2:
 		return Result{Doubt: "fewer than two commits are measured; measure another to compare with"}
@@ -62,6 +62,10 @@ func Detect(points []Point, threshold float64) Result {
 // describe reports the segments' boundaries and slopes that reach the threshold.
 func (s *series) describe(segments []segment) Result {
 	result := Result{Noise: s.relativeNoise(segments[len(segments)-1])}
+	steepest := 0.0
+	for _, seg := range segments {
+		steepest = max(steepest, math.Abs(seg.slope))
+	}
 	for i, seg := range segments {
 		if first, last := s.ends(seg); seg.slope != 0 && reaches(first, last, s.threshold) {
 			result.Drifts = append(result.Drifts, Drift{From: seg.from, To: seg.to - 1, Before: first, After: last})
@@ -69,7 +73,7 @@ func (s *series) describe(segments []segment) Result {
 		if i == 0 {
 			continue
 		}
-		if step, ok := s.stepBetween(segments[i-1], seg); ok {
+		if step, ok := s.stepBetween(segments[i-1], seg, steepest); ok {
 			step.Recovered = s.recovers(segments[i-1], segments[i:])
 			result.Steps = append(result.Steps, step)
 		}
@@ -80,10 +84,10 @@ func (s *series) describe(segments []segment) Result {
 	return result
 }
 
-func (s *series) stepBetween(left, right segment) (Step, bool) {
+func (s *series) stepBetween(left, right segment, steepest float64) (Step, bool) {
 	_, before := s.ends(left)
 	after, _ := s.ends(right)
-	if !reaches(before, after, s.threshold) || !s.sudden(left, right) {
+	if !reaches(before, after, s.threshold) || !s.sudden(left, right, steepest) {
 		return Step{}, false
 	}
 	positions := s.positions(left, right)
@@ -115,6 +119,10 @@ func (s *series) recovers(left segment, later []segment) bool {
 func reaches(before, after, threshold float64) bool {
 	const rounding = 1 - 1e-9
 	return before != after && math.Abs(after-before) >= threshold*math.Abs(before)*rounding
+}
+
+func (p Point) broken() bool {
+	return !finite(p.Value) || slices.ContainsFunc(p.Samples, func(v float64) bool { return !finite(v) })
 }
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -5,13 +5,11 @@ import (
 	"slices"
 )
 
-var (
-	// stepCost, plus the log of the series' length, is the evidence that a step needs.
-	stepCost = 3.5
+const (
 	// mostLevels bounds the work for each point.
 	mostLevels = 128
-	// rounds of partitioning and learning the noise are made at most.
-	rounds = 4
+	// mostRounds bounds how often the segments and the noise are estimated in turn.
+	mostRounds = 4
 )
 
 // segment cuts the series into stretches of steady level or steady drift. Levels
@@ -22,7 +20,7 @@ func (s *series) segment() []segment {
 	s.assumeNoise(regimes, jitter)
 	levels := s.levels()
 	var segments []segment
-	for range rounds {
+	for range mostRounds {
 		previous := segments
 		segments = s.straighten(s.merge(s.partition(levels)))
 		s.learnNoise(regimes, segments)
@@ -33,11 +31,10 @@ func (s *series) segment() []segment {
 	return segments
 }
 
-// penalty is what a step must save in cost. No single point can pay it.
-func (s *series) penalty() float64 {
-	n := float64(len(s.x))
-	return (stepCost + math.Log(n) + fewCost/n)
-}
+// stepPenalty is what a step must save in cost among n points: more than one
+// point can, more where there are more places to find one by chance, and more
+// where the noise is known from few points.
+func stepPenalty(n float64) float64 { return 3.9 + math.Log(n) + 40/n }
 
 // levels lists the levels worth trying: those that the series visits, on a grid finer than its noise.
 func (s *series) levels() []float64 {
@@ -73,17 +70,15 @@ func thin(values []float64, spacing float64) []float64 {
 	return kept
 }
 
-// partition finds the cheapest path through the levels by dynamic programming,
-// in linear time.
+// partition finds the cheapest path through the levels by dynamic programming, in linear time.
 func (s *series) partition(levels []float64) []segment {
-	penalty := s.penalty()
 	costs := make([]float64, len(levels)) // of the best path that ends at each level
 	starts := make([]int, len(levels))    // where that path's last segment starts
 	type choice struct{ start, level int }
 	best := make([]choice, len(s.x))
 	cheapest := 0.0
 	for i, x := range s.x {
-		m, jump, winner := s.noise[i], cheapest+penalty, 0
+		m, jump, winner := s.noise[i], cheapest+s.penalty, 0
 		cheapest = math.Inf(1)
 		for l, level := range levels {
 			cost := costs[l]
@@ -106,5 +101,3 @@ func (s *series) partition(levels []float64) []segment {
 	slices.Reverse(segments)
 	return segments
 }
-
-var fewCost = 40.0

@@ -6,14 +6,15 @@ import (
 	"slices"
 )
 
-var (
+const (
 	// credibility is the probability that a step's positions add up to.
 	credibility = 0.98
 	// reach is how many points on either side of a boundary bear on its position.
 	reach = 200
 )
 
-// positions weighs each place between two segments' far ends as the step's position.
+// positions weighs each place between two segments' far ends as the step's
+// position. Where no point is anywhere near halfway, there is only one.
 func (s *series) positions(left, right segment) []Position {
 	p := span{max(left.from, left.to-reach), min(right.to, right.from+reach)}
 	if s.separated(span{p.from, left.to}, span{right.from, p.to}) {

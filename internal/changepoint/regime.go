@@ -2,12 +2,11 @@ package changepoint
 
 import "math"
 
-var (
+const (
 	// shortestRegime is the fewest points from which a noise of their own is learnt.
 	shortestRegime = 15
 	// regimeEvidence is the squared z-score at which the noise is held to have changed.
-	regimeEvidence = 20.0
-	patienceSlack  = 1.5
+	regimeEvidence = 30
 )
 
 // span is the points from one index up to, but without, another.
@@ -37,8 +36,8 @@ func (s *series) regimes(jitter []float64) []span {
 	var cut func(span) []span
 	cut = func(p span) []span {
 		at, gain := bestCut(sums, p)
-		const overlap = 1.5 // neighbouring differences share a point
-		if gain == 0 || gain < regimeEvidence*overlap*max(square(deviation(sizes[p.from:p.to]))-gain/float64(p.len()), 0.1) {
+		variance := (squares(sizes[p.from:p.to]) - gain) / float64(p.len())
+		if gain < regimeEvidence*max(variance, 0.1) {
 			return []span{p}
 		}
 		return append(cut(span{p.from, at}), cut(span{at, p.to})...)
@@ -59,17 +58,19 @@ func bestCut(sums []float64, p span) (at int, gain float64) {
 	return at, gain
 }
 
-// assumeNoise gives each regime the assumed shape, at the scale of its jitter.
+// assumeNoise gives each regime the plain shape that fits its jitter.
 func (s *series) assumeNoise(regimes []span, jitter []float64) {
 	for _, p := range regimes {
-		s.setNoise(p, newNoise(s.scaleOf(jitter[p.from:p.to]), jitter[p.from:p.to], 0))
+		d := jitter[p.from:p.to]
+		s.setNoise(p, newNoise(s.scaleOf(d), d, 0))
 	}
 }
 
 // learnNoise gives each regime the noise that the segments leave unexplained.
 func (s *series) learnNoise(regimes []span, segments []segment) {
 	deviations := s.deviations(segments)
-	rho := s.autocorrelation(deviations) - patienceSlack/math.Sqrt(float64(len(s.x)))
+	byChance := 1.5 / math.Sqrt(float64(len(s.x)))
+	correlation := min(s.autocorrelation(deviations)-byChance, 0.9)
 	for _, p := range regimes {
 		d := deviations[p.from:p.to]
 		scale := s.scaleOf(d)
@@ -77,7 +78,7 @@ func (s *series) learnNoise(regimes []span, segments []segment) {
 			d = nil
 		}
 		m := newNoise(scale, d, 1)
-		m.discount(min(max(rho, 0), 0.9))
+		m.discount(correlation)
 		s.setNoise(p, m)
 	}
 }

@@ -19,6 +19,7 @@ type series struct {
 	x         []float64 // the values on the axis
 	unit      float64   // 0 if the axis is logarithmic; else it is linear up to about this size
 	threshold float64
+	penalty   float64 // the evidence that a step needs
 
 	guess float64  // the scale of noise expected beforehand
 	floor float64  // the least scale of noise; finer detail cannot reach the threshold
@@ -28,7 +29,7 @@ type series struct {
 func newSeries(points []Point, threshold float64) *series {
 	n := len(points)
 	s := &series{
-		points: points, threshold: threshold,
+		points: points, threshold: threshold, penalty: stepPenalty(float64(n)),
 		values: make([]float64, n), x: make([]float64, n), noise: make([]*noise, n),
 		floor: min(max(threshold, 1e-5), 0.05) / 20,
 	}
@@ -78,10 +79,13 @@ func (s *series) guessNoise() float64 {
 			errors = append(errors, min(1, p.standardError()/math.Hypot(p.Value, s.unit)))
 		}
 	}
-	if len(errors) == 0 {
-		return usualNoise
+	switch changes := len(slices.Compact(slices.Clone(s.values))) - 1; {
+	case len(errors) > 0:
+		return math.Hypot(median(errors), usualRunNoise)
+	case 2*changes < len(s.values): // mostly exact repeats, as with a count
+		return usualRunNoise
 	}
-	return math.Hypot(median(errors), usualRunNoise)
+	return usualNoise
 }
 
 // ends returns a segment's level at its first and last point, in the points' own unit.
@@ -98,7 +102,7 @@ func (s *series) ends(seg segment) (first, last float64) {
 func (s *series) relativeNoise(newest segment) float64 {
 	scale := s.noise[newest.to-1].scale
 	if level := s.fromAxis(newest.last()); level != 0 {
-		return scale * math.Hypot(level, s.unit) / math.Abs(level)
+		return min(scale*math.Hypot(level, s.unit)/math.Abs(level), 1)
 	}
 	return 0
 }

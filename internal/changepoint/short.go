@@ -6,15 +6,16 @@ import (
 	"slices"
 )
 
-var (
+const (
 	// shortSeries is the most points that a bisection is expected to have. There,
 	// one point may be all that a side of the step has.
 	shortSeries = 40
-	// firstDistance is how many deviations a short series' first step must span.
+	// firstDistance is how many standard deviations a short series' first step must span.
 	firstDistance = 4.5
-	// furtherDistance is the same for any other step, with noise guessed at furtherNoise or more.
+	// furtherDistance is the same for any other step, with the noise guessed at furtherNoise or more.
 	furtherDistance, furtherNoise = 5.5, 0.035
-	sepK                          = 0.4
+	// emptyBand is the share of a clean step that no point lies in.
+	emptyBand = 0.4
 )
 
 // splitShort cuts a short series wherever it falls cleanly into two groups,
@@ -68,15 +69,13 @@ func (s *series) spike(p span) bool {
 func (s *series) separated(left, right span) bool {
 	a, b := s.x[left.from:left.to], s.x[right.from:right.to]
 	gap := max(slices.Min(b)-slices.Max(a), slices.Min(a)-slices.Max(b))
-	return gap > sepK*math.Abs(mean(a)-mean(b))
+	return gap > emptyBand*math.Abs(mean(a)-mean(b))
 }
-
-func (s *series) flat(p span) segment { return segment{span: p, level: median(s.x[p.from:p.to])} }
 
 // doubt explains a lack of findings in a few points that do differ.
 func (s *series) doubt() string {
 	n := len(s.x)
-	if n >= shortestDrift || !reaches(s.values[0], s.values[n-1], s.threshold) {
+	if n >= fewPoints || !reaches(s.values[0], s.values[n-1], s.threshold) {
 		return ""
 	}
 	return fmt.Sprintf("%d commits are too few to tell a change of this size from noise; measure more commits, or take more samples at each", n)

@@ -68,3 +68,11 @@ func medianOfFive(v [5]float64) float64 {
 	a, b := max(min(v[0], v[1]), min(v[2], v[3])), min(max(v[0], v[1]), max(v[2], v[3]))
 	return max(min(a, b), min(max(a, b), v[4]))
 }
+
+// entropy is the cost of saying which k of n points are of one kind.
+func entropy(k, n float64) float64 {
+	if k == 0 || k == n {
+		return 0
+	}
+	return -k*math.Log(k/n) - (n-k)*math.Log(1-k/n)
+}

@@ -1,0 +1,141 @@
+package changepoint
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+)
+
+// runs repeats each value so many times: runs(3, 1, 2, 5) is 1 1 1 5 5.
+func runs(countsAndValues ...float64) []Point {
+	var values []float64
+	for pair := range slices.Chunk(countsAndValues, 2) {
+		values = append(values, slices.Repeat(pair[1:], int(pair[0]))...)
+	}
+	return singles(values...)
+}
+
+func step(at int, before, after float64) Step {
+	return Step{At: at, Before: before, After: after, Positions: []Position{{At: at, Probability: 1}}}
+}
+
+func (s Step) unconfirmed() Step { s.Unconfirmed = true; return s }
+func (s Step) recovered() Step   { s.Recovered = true; return s }
+
+func TestExactAnswers(t *testing.T) {
+	fast, slow := sampled(99, 100, 100, 101, 102), sampled(106, 107, 107, 108, 109)
+	summary := func(value, spread float64) Point { return Point{Value: value, Count: 10, Spread: spread} }
+	for _, c := range []struct {
+		name   string
+		points []Point
+		want   []Step
+		doubt  string
+	}{
+		{name: "no points", doubt: "fewer than two"},
+		{name: "one point", points: singles(1), doubt: "fewer than two"},
+		{name: "not a number", points: singles(1, math.NaN(), 2), doubt: "not a finite number"},
+		{name: "infinite sample", points: []Point{fast, sampled(1, 2, math.Inf(1))}, doubt: "not a finite number"},
+
+		{name: "two alike", points: singles(100, 103)},
+		{name: "two a little apart", points: singles(100, 107), doubt: "too few samples to tell (1 and 1)"},
+		{name: "two far apart", points: singles(100, 130), want: []Step{step(1, 100, 130).unconfirmed()}},
+		{name: "two with samples", points: []Point{fast, slow}, want: []Step{step(1, 100, 107)}},
+		{name: "two with three samples", points: []Point{sampled(99, 100, 101), sampled(106, 107, 108)}, doubt: "(3 and 3)"},
+		{name: "two that overlap", points: []Point{sampled(80, 95, 100, 120, 140), sampled(85, 99, 115, 118, 130)}, doubt: "overlap"},
+		{name: "two summaries", points: []Point{summary(100, 2), summary(107, 2)}, want: []Step{step(1, 100, 107)}},
+		{name: "two wide summaries", points: []Point{summary(100, 20), summary(112, 20)}, doubt: "overlap"},
+		{name: "samples and a summary", points: []Point{fast, summary(90, 1)}, want: []Step{step(1, 100, 90)}},
+
+		{name: "oldest alone", points: singles(100, 129, 131), want: []Step{step(1, 100, 130)}},
+		{name: "newest alone", points: singles(99, 101, 130), want: []Step{step(2, 100, 130).unconfirmed()}},
+		{name: "newest alone with samples", points: []Point{fast, fast, slow}, want: []Step{step(2, 100, 107)}},
+		{name: "spike among few", points: singles(100, 101, 150, 99, 100)},
+		{name: "three that creep", points: singles(100, 103, 106), doubt: "3 commits are too few"},
+		{name: "two steps among few", points: singles(99, 101, 150, 219, 221), want: []Step{step(2, 100, 150), step(3, 150, 220)}},
+
+		{name: "constant", points: runs(50, 7)},
+		{name: "all zero", points: runs(50, 0)},
+		{name: "one more allocation", points: runs(30, 16, 30, 17), want: []Step{step(30, 16, 17)}},
+		{name: "one more allocation among few", points: runs(2, 16, 2, 17), want: []Step{step(2, 16, 17)}},
+		{name: "exactly the threshold", points: runs(30, 20, 30, 21), want: []Step{step(30, 20, 21)}},
+		{name: "under the threshold", points: runs(30, 100, 30, 104)},
+		{name: "from zero", points: runs(30, 0, 30, 2), want: []Step{step(30, 0, 2)}},
+		{name: "to zero", points: runs(30, 2, 30, 0), want: []Step{step(30, 2, 0)}},
+		{name: "negative", points: runs(30, -10, 30, -12), want: []Step{step(30, -10, -12)}},
+		{name: "across zero", points: runs(30, -1, 30, 1), want: []Step{step(30, -1, 1)}},
+		{name: "lone outlier", points: runs(30, 1, 1, 1000, 30, 1)},
+		{name: "outlier at the start", points: runs(1, 1, 60, 2)},
+		{name: "mended", points: runs(30, 10, 4, 20, 30, 10), want: []Step{step(30, 10, 20).recovered(), step(34, 20, 10)}},
+		{name: "half mended", points: runs(30, 10, 30, 20, 30, 15), want: []Step{step(30, 10, 20), step(60, 20, 15)}},
+		{name: "mended and more", points: runs(30, 10, 30, 20, 30, 5), want: []Step{step(30, 10, 20).recovered(), step(60, 20, 5)}},
+		{name: "mended by one run", points: runs(30, 10, 30, 20, 1, 10), want: []Step{step(30, 10, 20), step(60, 20, 10).unconfirmed()}},
+		{name: "jump soon after a step", points: runs(60, 10, 5, 20, 1, 40), want: []Step{step(60, 10, 20), step(65, 20, 40).unconfirmed()}},
+		{name: "jump that the next commit confirms", points: runs(60, 10, 2, 20), want: []Step{step(60, 10, 20)}},
+		{name: "jump that a second run confirms", points: append(runs(60, 10), sampled(19, 21)), want: []Step{step(60, 10, 20)}},
+		{name: "jump that a second run denies", points: append(runs(60, 10), sampled(30, 10)), want: []Step{step(60, 10, 20).unconfirmed()}},
+		{
+			name: "jump in one run of a long series", points: append(slices.Repeat([]Point{fast}, 60), slow),
+			want: []Step{step(60, 100, 107).unconfirmed()},
+		},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			got := Detect(c.points, 0.05)
+			if diff := cmp.Diff(c.want, got.Steps); diff != "" {
+				t.Errorf("steps (-want +got):\n%s", diff)
+			}
+			if !strings.Contains(got.Doubt, c.doubt) || c.doubt == "" && got.Doubt != "" {
+				t.Errorf("doubt is %q, want %q", got.Doubt, c.doubt)
+			}
+		})
+	}
+}
+
+func TestASmallThresholdFindsASmallStep(t *testing.T) {
+	points := measure(1, 60, stepped(map[int]float64{30: 100.2}), normal(0.0001))
+	if steps := Detect(points, 0.001).Steps; len(steps) != 1 || steps[0].At != 30 {
+		t.Errorf("got %+v, want one step at 30", steps)
+	}
+}
+
+func TestSamplesAreLeftInTheirOrder(t *testing.T) {
+	points := []Point{sampled(4, 3, 2, 1), sampled(9, 8, 7, 6)}
+	Detect(points, 0.05)
+	if got := points[0].Samples; !slices.Equal(got, []float64{4, 3, 2, 1}) {
+		t.Errorf("samples became %v", got)
+	}
+}
+
+func TestAnySeriesGivesSoundSteps(t *testing.T) {
+	value := rapid.OneOf(rapid.Float64Range(-1e30, 1e30), rapid.Float64Range(90, 130), rapid.Just(0.0))
+	rapid.Check(t, func(t *rapid.T) {
+		var points []Point
+		for _, v := range rapid.SliceOfN(value, 0, 20).Draw(t, "levels") {
+			n, sigma := rapid.IntRange(1, 30).Draw(t, "length"), rapid.Float64Range(0, 0.3).Draw(t, "sigma")
+			points = append(points, measure(len(points), n, func(int) float64 { return v }, normal(sigma))...)
+		}
+		threshold := rapid.Float64Range(0, 0.5).Draw(t, "threshold")
+		result, previous := Detect(points, threshold), 0
+		if !finite(result.Noise) {
+			t.Fatalf("noise is %v", result.Noise)
+		}
+		for _, s := range result.Steps {
+			if s.At <= previous || s.At != s.Positions[0].At || !finite(s.After-s.Before) || !reaches(s.Before, s.After, threshold) {
+				t.Fatalf("unsound step after %d: %+v", previous, s)
+			}
+			total := 0.0
+			for _, p := range s.Positions {
+				if total += p.Probability; p.At < 1 || p.At >= len(points) || p.Probability > s.Positions[0].Probability {
+					t.Fatalf("unsound position in %+v", s)
+				}
+			}
+			if !(total >= credibility && total < 1+1e-6) {
+				t.Fatalf("probabilities add up to %v in %+v", total, s)
+			}
+			previous = s.At
+		}
+	})
+}
