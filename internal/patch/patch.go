@@ -1,0 +1,88 @@
+// Package patch compares edits to the contents of a file. Every byte counts, and so does the
+// place of an edit; what else differs between the two files does not.
+package patch
+
+import (
+	"bytes"
+	"hash/maphash"
+	"slices"
+)
+
+// Edit turns one version of a file into another.
+type Edit struct{ Before, After []byte }
+
+// Same reports whether two edits make the same change in the same place: carrying one over to
+// the file that the other started from gives exactly what the other left. When it cannot tell,
+// the answer is no.
+func Same(x, y Edit) bool {
+	if x.isBinary() || y.isBinary() {
+		return bytes.Equal(x.Before, y.Before) && bytes.Equal(x.After, y.After)
+	}
+	return x.carriesOver(y) || y.carriesOver(x)
+}
+
+// UndoneIn reports whether any part of the edit has been taken back in a later version: the
+// old lines are in their place again, and the new ones are not. An edit that was only built
+// upon is not undone.
+func (e Edit) UndoneIn(later []byte) bool {
+	if e.isBinary() || isBinary(later) {
+		return bytes.Equal(later, e.Before)
+	}
+	before, after, now := splitLines(e.Before), splitLines(e.After), splitLines(later)
+	sinceBefore, sinceAfter := align(before, now), align(after, now)
+	return slices.ContainsFunc(align(before, after).hunks(), func(h hunk) bool {
+		return sinceBefore.holds(h.removed) && !sinceAfter.holds(h.added)
+	})
+}
+
+// holds reports whether a span is still in its place. An empty one is if nothing came between its neighbours.
+func (a alignment) holds(s span) bool {
+	byAbove, byBelow := a.follow(s)
+	if s.start == s.end {
+		return byAbove != unmatched && byAbove == byBelow
+	}
+	return byAbove != unmatched || byBelow != unmatched
+}
+
+func (e Edit) carriesOver(onto Edit) bool {
+	change := align(splitLines(e.Before), splitLines(e.After))
+	drift := align(change.from, splitLines(onto.Before))
+	want := splitLines(onto.After)
+	return slices.Equal(carry(change, drift, true), want) || slices.Equal(carry(change, drift, false), want)
+}
+
+// carry applies a change to the file that drift leads to. Where other lines have come between
+// the neighbours of an insertion, it goes first among them or last. If the change does not
+// fit, the result is a line that no file has.
+func carry(change, drift alignment, first bool) []string {
+	var result []string
+	next := 0
+	for _, h := range change.hunks() {
+		at, other := drift.follow(h.removed)
+		if at == unmatched || !first && other != unmatched {
+			at = other
+		}
+		removed, added := change.from[h.removed.start:h.removed.end], change.to[h.added.start:h.added.end]
+		if at < next || !drift.sameScope(h.removed.start, at, min(indentOf(removed), indentOf(added))) {
+			return []string{""}
+		}
+		result = append(append(result, drift.to[next:at]...), added...)
+		next = at + len(removed)
+	}
+	return append(result, drift.to[next:]...)
+}
+
+func (e Edit) isBinary() bool { return isBinary(e.Before) || isBinary(e.After) }
+
+func isBinary(content []byte) bool { return bytes.IndexByte(content, 0) >= 0 }
+
+var seed = maphash.MakeSeed()
+
+// Weight sums the hashes of a file's lines. Two edits that are the Same change it by the same
+// amount, which finds the few pairs worth comparing. It holds only within one process.
+func Weight(content []byte) (sum uint64) {
+	for line := range bytes.Lines(content) {
+		sum += maphash.Bytes(seed, line)
+	}
+	return sum
+}

@@ -1,0 +1,125 @@
+package proof
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+var (
+	// The verb may follow tags such as "[Core]", or a prefix such as "fix(parser):".
+	revertSubject = regexp.MustCompile(`(?i)^(?:\[[^\]]*\]\s*|[\w/().!-]+:\s*)*\[?(?:partial(?:ly)? |temporarily )?` +
+		`(?:revert(?:s|ed|ing)?|re-?apply|re-?land|back ?out|roll ?back|undo)\b`)
+	revertWord = regexp.MustCompile(`(?i)revert|re-?apply|re-?land|back(?:ed)? ?out|roll ?back|\bundo`)
+	// A hash, a pull request, or a Phabricator revision.
+	reference   = regexp.MustCompile(`\b([0-9a-f]{7})[0-9a-f]{0,33}\b|(?:#|/pull/|\bPR ?)(\d+)\b|\b(D\d{5,})\b`)
+	revision    = regexp.MustCompile(`(?m)^Differential Revision: \S*?(D\d{5,})\b`)
+	leadingTags = regexp.MustCompile(`^(?:\[[^\]]*\]\s*)+`)
+)
+
+// ClaimsRevert reports whether c's message says that it reverts something.
+func ClaimsRevert(c *history.Commit) bool {
+	return strings.Contains(c.Message, "This reverts commit") || titledRevert(c)
+}
+
+func titledRevert(c *history.Commit) bool { return revertSubject.MatchString(c.Subject()) }
+
+// names returns the ways in which another message may refer to c.
+func names(c *history.Commit) []string {
+	found := []string{c.Hash.String()[:7], titleName(c.Subject())}
+	if pr := history.SubjectPR(c.Subject()); pr != 0 {
+		found = append(found, "#"+strconv.Itoa(pr))
+	}
+	if m := revision.FindStringSubmatch(c.Message); m != nil {
+		found = append(found, m[1])
+	}
+	return found
+}
+
+// titleName leaves out what a backport adds to a title: tags before it and numbers after it.
+func titleName(subject string) string {
+	title := history.Title(subject)
+	for shorter := history.Title(title); shorter != title; shorter = history.Title(title) {
+		title = shorter
+	}
+	return "title " + strings.ToLower(leadingTags.ReplaceAllString(title, ""))
+}
+
+// mentions returns the names that c's message uses, its own among them.
+func mentions(c *history.Commit) []string {
+	subject := c.Subject()
+	found := []string{titleName(subject)}
+	if open, end := strings.Index(subject, `"`), strings.LastIndex(subject, `"`); open < end {
+		found = append(found, titleName(subject[open+1:end]))
+	} else if verb := revertSubject.FindString(subject); verb != "" {
+		found = append(found, titleName(strings.TrimLeft(subject[len(verb):], `]:" `)))
+	}
+	for _, m := range reference.FindAllStringSubmatch(c.Message, -1) {
+		if m[2] != "" {
+			m[2] = "#" + m[2]
+		}
+		found = append(found, m[1]+m[2]+m[3])
+	}
+	return found
+}
+
+// directory finds commits by what messages call them.
+type directory map[string][]*history.Commit
+
+func newDirectory(commits []*history.Commit) directory {
+	d := directory{}
+	for _, c := range commits {
+		for _, name := range names(c) {
+			d[name] = append(d[name], c)
+		}
+	}
+	return d
+}
+
+// namedBy returns the other commits that c's message refers to.
+func (d directory) namedBy(c *history.Commit) (named []*history.Commit) {
+	const commonTitle = 8 // "Fix typo" names no commit in particular
+	for _, name := range mentions(c) {
+		if len(d[name]) > commonTitle {
+			continue
+		}
+		for _, other := range d[name] {
+			if other != c && !slices.Contains(named, other) {
+				named = append(named, other)
+			}
+		}
+	}
+	return named
+}
+
+func speaksOfRevert(c *history.Commit) bool {
+	return ClaimsRevert(c) || revertWord.MatchString(c.Subject())
+}
+
+func anyCommit(*history.Commit) bool { return true }
+
+// nominees returns those of speakers and of targets that are worth comparing. From a local
+// source that is all. From the API it is the accepted speakers that name a target, and the
+// targets that they name.
+func (p *Prover) nominees(speakers, targets []*history.Commit, accept func(*history.Commit) bool) (naming, named []*history.Commit) {
+	if p.remote == nil {
+		return speakers, targets
+	}
+	d := newDirectory(targets)
+	involved := map[*history.Commit]bool{}
+	for _, c := range speakers {
+		if c.IsMerge() || !accept(c) {
+			continue
+		}
+		for _, other := range d.namedBy(c) {
+			if !other.IsMerge() {
+				involved[c], involved[other] = true, true
+			}
+		}
+	}
+	isBystander := func(c *history.Commit) bool { return !involved[c] }
+	return slices.DeleteFunc(slices.Clone(speakers), isBystander), slices.DeleteFunc(slices.Clone(targets), isBystander)
+}

@@ -1,0 +1,100 @@
+package proof
+
+import (
+	"context"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// key is shared by commits that may make the same change.
+type key struct{ shape, shift uint64 }
+
+// index finds, among the commits added to it, one that another commit repeats or undoes.
+// It reads trees of all the commits that it was made for, but file contents only of those
+// that change the same paths as another.
+type index struct {
+	prover *Prover
+	keys   map[history.Hash]key
+	open   map[key][]*history.Commit
+}
+
+// newIndex prepares to match commits of one list with those of the other, which may be the
+// same list. Merges never match, as one would count its branch twice.
+func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit) (*index, error) {
+	x := &index{prover: p, keys: map[history.Hash]key{}, open: map[key][]*history.Commit{}}
+	ours, err := p.byShape(ctx, these)
+	if err != nil {
+		return nil, err
+	}
+	theirs, err := p.byShape(ctx, those)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range slices.Concat(these, those) {
+		s := shape(p.changes[c.Hash])
+		a, b := ours[s], theirs[s]
+		alone := len(a) == 0 || len(b) == 0 || len(a)+len(b) == 2 && a[0] == b[0]
+		if _, done := x.keys[c.Hash]; done || alone || c.IsMerge() {
+			continue
+		}
+		shift, err := p.shift(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		x.keys[c.Hash] = key{s, shift}
+	}
+	return x, nil
+}
+
+func (p *Prover) byShape(ctx context.Context, commits []*history.Commit) (map[uint64][]*history.Commit, error) {
+	groups := map[uint64][]*history.Commit{}
+	for _, c := range slices.Backward(commits) { // packs store the newest version whole
+		if c.IsMerge() {
+			continue
+		}
+		changes, err := p.changesOf(ctx, c)
+		if err != nil {
+			return nil, err
+		}
+		if len(changes) > 0 {
+			s := shape(changes)
+			groups[s] = append(groups[s], c)
+		}
+	}
+	return groups, nil
+}
+
+// add offers c to later calls of take, which prefer the last offered.
+func (x *index) add(c *history.Commit) {
+	if k, ok := x.keys[c.Hash]; ok {
+		x.open[k] = append(x.open[k], c)
+	}
+}
+
+// take removes and returns an eligible commit that c repeats or undoes, or nil. A nil
+// eligible accepts any.
+func (x *index) take(ctx context.Context, c *history.Commit, d direction, eligible func(*history.Commit) bool) (*history.Commit, error) {
+	const maxTries = 64 // commits that only move lines share a key, and there may be thousands
+	k, ok := x.keys[c.Hash]
+	if !ok {
+		return nil, nil
+	}
+	if d == undoes {
+		k.shift = -k.shift
+	}
+	open := x.open[k]
+	for i := len(open) - 1; i >= max(0, len(open)-maxTries); i-- {
+		other := open[i]
+		if eligible != nil && !eligible(other) {
+			continue
+		}
+		if match, err := x.prover.matches(ctx, c, d, other); err != nil {
+			return nil, err
+		} else if match {
+			x.open[k] = slices.Delete(open, i, i+1)
+			return other, nil
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,41 @@
+package proof
+
+import (
+	"context"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/pathspec"
+)
+
+// OffPath reports whether c, against its first parent, changes nothing that paths match. When
+// its files cannot be had, or the API has been asked about MaxRemoteReads commits, known is
+// false and so is off. A nil set matches everything, even an empty commit.
+func (p *Prover) OffPath(ctx context.Context, c *history.Commit, paths *pathspec.Set) (off, known bool, err error) {
+	if paths == nil {
+		return false, true, nil
+	}
+	changed, err := p.pathsOf(ctx, c)
+	if err != nil {
+		return false, false, p.tolerate(c, err)
+	}
+	return !slices.ContainsFunc(changed, paths.Match), true, nil
+}
+
+func (p *Prover) pathsOf(ctx context.Context, c *history.Commit) (paths []string, err error) {
+	changes := p.changes[c.Hash]
+	switch {
+	case len(changes) > 0:
+	case p.remote == nil:
+		changes, err = p.source.Changes(ctx, c)
+	case p.pathReads == MaxRemoteReads:
+		return nil, history.ErrNoContent
+	default:
+		p.pathReads++
+		return p.remote.Paths(ctx, c)
+	}
+	for _, change := range changes {
+		paths = append(paths, change.Path)
+	}
+	return paths, err
+}

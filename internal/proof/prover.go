@@ -1,0 +1,170 @@
+// Package proof establishes, from contents, that one commit reverts or repeats another.
+// Messages only nominate: they choose what to compare when each comparison costs requests,
+// and they can hold a proof back, but they never make one.
+package proof
+
+import (
+	"context"
+	"errors"
+	"hash/maphash"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/patch"
+)
+
+// MaxRemoteReads bounds the commits whose files one kind of question reads through the API.
+const MaxRemoteReads = 300
+
+// Prover compares the commits of one source, and remembers what it has read. Contents that
+// cannot be had prove nothing and are no error; Lacks tells of them.
+type Prover struct {
+	source  history.Source
+	remote  history.Remote // nil for a local source
+	changes map[history.Hash][]history.Change
+	weights map[history.Hash]uint64
+	lacking map[history.Hash]bool // by commit or blob
+
+	pathReads int
+}
+
+// New returns a Prover that reads from source.
+func New(source history.Source) *Prover {
+	remote, _ := source.(history.Remote)
+	return &Prover{
+		source: source, remote: remote,
+		changes: map[history.Hash][]history.Change{}, weights: map[history.Hash]uint64{}, lacking: map[history.Hash]bool{},
+	}
+}
+
+// Lacks reports whether a question about c went unanswered for want of contents.
+func (p *Prover) Lacks(c history.Hash) bool { return p.lacking[c] }
+
+// changesOf returns none for a commit whose trees cannot be had.
+func (p *Prover) changesOf(ctx context.Context, c *history.Commit) ([]history.Change, error) {
+	if changes, ok := p.changes[c.Hash]; ok {
+		return changes, nil
+	}
+	if p.remote != nil && len(p.changes) >= MaxRemoteReads {
+		p.lacking[c.Hash] = true
+		return nil, nil
+	}
+	changes, err := p.source.Changes(ctx, c)
+	if err = p.tolerate(c, err); err != nil {
+		return nil, err
+	}
+	p.changes[c.Hash] = changes
+	return changes, nil
+}
+
+// tolerate notes and clears an error that only says that contents of c cannot be had.
+func (p *Prover) tolerate(c *history.Commit, err error) error {
+	if errors.Is(err, history.ErrNoContent) || errors.Is(err, history.ErrBeyondEdge) {
+		p.lacking[c.Hash] = true
+		return nil
+	}
+	return err
+}
+
+var seed = maphash.MakeSeed()
+
+// shape hashes the paths that a commit changes. A revert or a backport has its original's shape.
+func shape(changes []history.Change) (sum uint64) {
+	for _, change := range changes {
+		sum += maphash.String(seed, change.Path)
+	}
+	return sum
+}
+
+// shift is equal for commits that make the same change, and opposite for inverse ones.
+func (p *Prover) shift(ctx context.Context, c *history.Commit) (sum uint64, err error) {
+	for _, change := range p.changes[c.Hash] {
+		before, err := p.weigh(ctx, c, change.Old)
+		if err != nil {
+			return 0, err
+		}
+		after, err := p.weigh(ctx, c, change.New)
+		if err != nil {
+			return 0, err
+		}
+		sum += (after - before) * (maphash.String(seed, change.Path) | 1)
+	}
+	return sum, nil
+}
+
+// weigh falls back on a file's hash, with which a change that nothing came between is still found.
+func (p *Prover) weigh(ctx context.Context, c *history.Commit, f history.File) (uint64, error) {
+	weight, known := p.weights[f.Hash]
+	if !known {
+		weight = maphash.Comparable(seed, f.Hash)
+		if f.IsRegular() {
+			content, err := p.source.Blob(ctx, f.Hash)
+			switch {
+			case err == nil:
+				weight = patch.Weight(content)
+			case errors.Is(err, history.ErrNoContent):
+				p.lacking[f.Hash] = true
+			default:
+				return 0, err
+			}
+		}
+		p.weights[f.Hash] = weight
+	}
+	if p.lacking[f.Hash] {
+		p.lacking[c.Hash] = true
+	}
+	return weight, nil
+}
+
+// direction says whether a commit is to repeat another or to undo it.
+type direction bool
+
+const (
+	repeats direction = false
+	undoes  direction = true
+)
+
+// matches reports whether later exactly repeats or undoes earlier. Their changes must have been read.
+func (p *Prover) matches(ctx context.Context, later *history.Commit, d direction, earlier *history.Commit) (bool, error) {
+	xs, ys := p.changes[earlier.Hash], p.changes[later.Hash]
+	if len(xs) != len(ys) || len(xs) == 0 {
+		return false, nil
+	}
+	for i, y := range ys {
+		if d == undoes {
+			y.Old, y.New = y.New, y.Old
+		}
+		if same, err := p.sameChange(ctx, xs[i], y); !same {
+			return false, p.tolerate(later, err)
+		}
+	}
+	return true, nil
+}
+
+func (p *Prover) sameChange(ctx context.Context, x, y history.Change) (bool, error) {
+	if x == y {
+		return true, nil
+	}
+	sameModes := x.Old.Mode == y.Old.Mode && x.New.Mode == y.New.Mode
+	modesStay := x.Old.Mode == x.New.Mode && y.Old.Mode == y.New.Mode
+	if x.Path != y.Path || !(sameModes || modesStay) || !editsText(x) || !editsText(y) {
+		return false, nil
+	}
+	if x.Old.Hash == x.New.Hash || y.Old.Hash == y.New.Hash {
+		return x.Old.Hash == x.New.Hash && y.Old.Hash == y.New.Hash, nil
+	}
+	first, err := p.edit(ctx, x)
+	if err != nil {
+		return false, err
+	}
+	second, err := p.edit(ctx, y)
+	return err == nil && patch.Same(first, second), err
+}
+
+func editsText(change history.Change) bool { return change.Old.IsRegular() && change.New.IsRegular() }
+
+func (p *Prover) edit(ctx context.Context, change history.Change) (e patch.Edit, err error) {
+	if e.Before, err = p.source.Blob(ctx, change.Old.Hash); err == nil {
+		e.After, err = p.source.Blob(ctx, change.New.Hash)
+	}
+	return e, err
+}
