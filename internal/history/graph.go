@@ -64,14 +64,6 @@ func (g *Graph) Commit(ctx context.Context, hash Hash) (*Commit, error) {
 	return c, nil
 }
 
-// FirstParent returns c's first parent, or nil at a root. It fails with ErrBeyondEdge.
-func (g *Graph) FirstParent(ctx context.Context, c *Commit) (*Commit, error) {
-	if len(c.Parents) == 0 {
-		return nil, nil
-	}
-	return g.Commit(ctx, c.Parents[0])
-}
-
 // Grow reads up to n more commits, newest first, and reports whether there were any.
 func (g *Graph) Grow(ctx context.Context, n int) (bool, error) {
 	before := g.read
