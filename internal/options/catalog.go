@@ -1,0 +1,142 @@
+// Package options defines each option once, for every front end: a flag, an action input, a
+// config key and a comment option of one name are the same thing.
+package options
+
+import (
+	"slices"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/prune"
+)
+
+// Command is a command that takes options.
+type Command string
+
+// The commands.
+const (
+	Prune     Command = "prune"
+	Attribute Command = "attribute"
+)
+
+// Trait is a property of an option.
+type Trait uint
+
+// The traits.
+const (
+	// Repeatable options take several values.
+	Repeatable Trait = 1 << iota
+	// Switch options are true or false.
+	Switch
+	// InConfig options are policy. A pull request can edit the config file, so none of them
+	// names a file to write, a repository, a thread or a commit to queue.
+	InConfig
+	// InComment options may be given to the bot. None names a local file, a repository or a thread.
+	InComment
+	onlyPrune
+	onlyAttribute
+
+	policy = InConfig | InComment
+)
+
+// Option is the definition of one option.
+type Option struct {
+	Name string
+	// Help is one line. The word in backquotes, if any, stands for the value.
+	Help   string
+	traits Trait
+	set    setter
+}
+
+// Is reports whether the option has a trait.
+func (o Option) Is(t Trait) bool { return o.traits&t != 0 }
+
+var catalog = []Option{
+	{"repo", "the local repository's `DIR`, or any folder in it (default .)", 0,
+		field(asText, func(o *Options) *string { return &o.Repo })},
+	{"github", "the repository on GitHub, as `OWNER/NAME` (default: GITHUB_REPOSITORY, else the origin remote)", 0,
+		field(parseRepository, func(o *Options) *string { return &o.GitHub })},
+	{"source", "`WHERE` history comes from: auto (default), git or github", 0,
+		field(oneOf(SourceAuto, SourceGit, SourceGitHub), func(o *Options) *string { return &o.Source })},
+	{"baseline", "`SPEC` of the commit to compare with: a revision, #PR, latest-tag[:GLOB] (default), changed:PATH[:REGEX], last-success[:WORKFLOW] or none", policy,
+		field(asText, func(o *Options) *string { return &o.Baseline })},
+	{"head", "the newest commit that counts, as a `REV` (default: HEAD as it stood at --now)", InComment,
+		field(asText, func(o *Options) *string { return &o.Head })},
+	{"now", "the `DATE` from which ages count (default: the log's time, else the clock)", InComment,
+		field(parseDate, func(o *Options) *time.Time { return &o.Now })},
+	{"pr", "run for pull request `N`: head is its base, and its commits are under test", 0,
+		field(parseThread, func(o *Options) *int { return &o.PR })},
+	{"max-age", "drop what was merged more than `AGE` ago: 36h, 14d, 2w", policy,
+		field(parseAge, func(o *Options) *time.Duration { return &o.MaxAge })},
+	{"since", "drop what was merged before `DATE`", policy,
+		field(parseDate, func(o *Options) *time.Time { return &o.Since })},
+	{"path", "count only changes under this git `PATHSPEC`", policy | Repeatable,
+		list(func(o *Options) *[]string { return &o.pathspecs })},
+	{"skip", "never queue this `COMMIT`, #PR or range A..B", policy | Repeatable,
+		list(func(o *Options) *[]string { return &o.Skip })},
+	{"budget", "queue at most `N` commits; none lifts the limit", policy,
+		field(parseBudget, func(o *Options) *int { return &o.Budget })},
+
+	{"measured", "`PATH` of commits that have results: a listing, a data.js, a CSV, or a folder of entries named by hash", onlyPrune | Repeatable,
+		list(func(o *Options) *[]string { return &o.Measured })},
+	{"keep", "keep this `COMMIT` or #PR whatever the rules say", onlyPrune | InComment | Repeatable,
+		list(func(o *Options) *[]string { return &o.Keep })},
+	{"order", "`ORDER` of the output: listed (default), newest or oldest", onlyPrune | policy,
+		field(oneOf(prune.Listed, prune.Newest, prune.Oldest), func(o *Options) *prune.Order { return &o.Order })},
+	{"write", "replace the listing with its source form", onlyPrune | Switch,
+		field(parseSwitch, func(o *Options) *bool { return &o.Write })},
+	{"strict", "exit 1 if any commit is unknown", onlyPrune | Switch,
+		field(parseSwitch, func(o *Options) *bool { return &o.Strict })},
+	{"format", "`FORMAT` of the output: text (default), json, markdown, listing, matrix or source", onlyPrune,
+		field(oneOf(Text, JSON, Markdown, Listing, Matrix, Source), func(o *Options) *Format { return &o.Format })},
+
+	{"threshold", "the smallest change to report, in `PERCENT` (default 5%)", onlyAttribute | InConfig,
+		field(parsePercent, func(o *Options) *float64 { return &o.Threshold })},
+	{"metric", "look only at metrics that match `GLOB`", onlyAttribute | InConfig | Repeatable,
+		list(func(o *Options) *[]string { return &o.Metrics })},
+	{"higher-is-better", "`GLOB` of metrics for which higher is better", onlyAttribute | InConfig | Repeatable,
+		list(func(o *Options) *[]string { return &o.HigherIsBetter })},
+	{"lower-is-better", "`GLOB` of metrics for which lower is better", onlyAttribute | InConfig | Repeatable,
+		list(func(o *Options) *[]string { return &o.LowerIsBetter })},
+	{"fail-on-regression", "exit 1 if a metric got worse in the window", onlyAttribute | Switch,
+		field(parseSwitch, func(o *Options) *bool { return &o.FailOnRegression })},
+	{"format", "`FORMAT` of the output: text (default), json, markdown, listing, matrix or html", onlyAttribute,
+		field(oneOf(Text, JSON, Markdown, Listing, Matrix, HTML), func(o *Options) *Format { return &o.Format })},
+
+	{"verbose", "list every commit in the text report", Switch,
+		field(parseSwitch, func(o *Options) *bool { return &o.Verbose })},
+	{"output", "write to `FILE`, atomically, instead of standard output", 0,
+		field(asText, func(o *Options) *string { return &o.Output })},
+	{"comment", "post or update the report on pull request or issue `N`", 0,
+		field(parseThread, func(o *Options) *int { return &o.Comment })},
+	{"comment-key", "`KEY` that tells one report on a thread from another (default: the command's name)", 0,
+		field(parseKey, func(o *Options) *string { return &o.CommentKey })},
+	{"config", "read policy from `FILE` (default " + DefaultConfig + ")", 0,
+		field(asText, func(o *Options) *string { return &o.Config })},
+}
+
+// For returns a command's options, in the order in which help lists them.
+func For(command Command) []Option {
+	foreign := onlyAttribute
+	if command == Attribute {
+		foreign = onlyPrune
+	}
+	return slices.DeleteFunc(slices.Clone(catalog), func(o Option) bool { return o.Is(foreign) })
+}
+
+// setter checks a value and stores it.
+type setter func(o *Options, value string) error
+
+func field[T any](parse func(string) (T, error), place func(*Options) *T) setter {
+	return func(o *Options, value string) (err error) {
+		*place(o), err = parse(value)
+		return err
+	}
+}
+
+func list(place func(*Options) *[]string) setter {
+	return func(o *Options, value string) error {
+		value, err := asText(value)
+		*place(o) = append(*place(o), value)
+		return err
+	}
+}

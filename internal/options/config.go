@@ -1,0 +1,117 @@
+package options
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/perfprune/perfprune/internal/textio"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// DefaultConfig is where a repository keeps its policy.
+const DefaultConfig = ".github/perfprune.yml"
+
+const maxConfigBytes = 1 << 20
+
+// ReadConfig reads and checks a config file, for both commands. The name is only for messages.
+func ReadConfig(name string, r io.Reader) (Settings, error) {
+	content, err := io.ReadAll(io.LimitReader(r, maxConfigBytes+1))
+	if err != nil {
+		return nil, fmt.Errorf("reading %s: %w", name, err)
+	}
+	if len(content) > maxConfigBytes {
+		return nil, usage.Errorf("%s is over the limit of 1 MiB for a config file", name)
+	}
+	settings := Settings{}
+	for decoder := yaml.NewDecoder(textio.Decode(bytes.NewReader(content))); ; {
+		var document yaml.Node
+		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+			return settings, nil
+		} else if err != nil {
+			return nil, usage.Errorf("%s: %v; write lines like `max-age: 14d`, and quote values that start with *, : or #", name, err)
+		}
+		if line, err := settings.addDocument(document.Content[0]); err != nil {
+			return nil, usage.Errorf("%s:%d: %v", name, line, err)
+		}
+	}
+}
+
+func (s Settings) addDocument(top *yaml.Node) (line int, err error) {
+	if top.Tag == "!!null" {
+		return 0, nil
+	}
+	if top.Kind != yaml.MappingNode {
+		return top.Line, errors.New("expected lines like `max-age: 14d`, with a space after the colon")
+	}
+	for pair := range slices.Chunk(top.Content, 2) {
+		if err := s.addKey(pair[0].Value, pair[1]); err != nil {
+			return pair[0].Line, err
+		}
+	}
+	return 0, nil
+}
+
+func (s Settings) addKey(key string, value *yaml.Node) error {
+	option, err := configOption(key)
+	if err != nil {
+		return err
+	}
+	if _, twice := s[option.Name]; twice {
+		return fmt.Errorf("%s is set twice; keep one", option.Name)
+	}
+	items := []*yaml.Node{cmp.Or(value.Alias, value)}
+	if items[0].Kind == yaml.SequenceNode && option.Is(Repeatable) {
+		items = items[0].Content
+	}
+	s[option.Name] = nil
+	for _, item := range items {
+		switch item = cmp.Or(item.Alias, item); {
+		case item.Tag == "!!null":
+			return fmt.Errorf("%s has no value; # starts a comment, so quote a pull request, as in '#2917'", key)
+		case item.Kind != yaml.ScalarNode && option.Is(Repeatable):
+			return fmt.Errorf("%s takes a value or a list of values; quote one that has a colon", key)
+		case item.Kind != yaml.ScalarNode:
+			return fmt.Errorf("%s takes a single value", key)
+		}
+		for _, text := range Lines(item.Value) {
+			if err := option.set(new(Options), text); err != nil {
+				return fmt.Errorf("%s %q: %w", key, text, err)
+			}
+			s[option.Name] = append(s[option.Name], text)
+		}
+	}
+	return nil
+}
+
+func configOption(key string) (Option, error) {
+	name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(key))
+	var keys []string
+	for _, option := range catalog {
+		switch {
+		case option.Name == name && option.Is(InConfig):
+			return option, nil
+		case option.Name == name:
+			return option, fmt.Errorf("%s cannot be set in a config file, which a pull request can edit; give it as --%s", key, name)
+		case option.Is(InConfig):
+			keys = append(keys, option.Name)
+		}
+	}
+	return Option{}, fmt.Errorf("unknown key %q%s", key, cmp.Or(usage.DidYouMean(name, keys), "; use "+usage.Alternatives(keys)))
+}
+
+// Lines splits a block of text into values, one for each line that is not blank.
+func Lines(text string) (values []string) {
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line != "" {
+			values = append(values, line)
+		}
+	}
+	return values
+}
