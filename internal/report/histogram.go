@@ -1,0 +1,94 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/prune"
+)
+
+const (
+	week     = 7 * 24 * time.Hour
+	maxWeeks = 14 // rows; the last also takes all earlier weeks
+	maxBar   = 30 // columns
+)
+
+type weekRow struct {
+	label  string
+	counts map[prune.Verdict]int
+	total  int
+	edge   string // names the window's edge, in the week of it
+}
+
+// histogram draws the listing by week of merge, newest first.
+func (t *terminal) histogram(r *prune.Result) {
+	rows, fullest := weekRows(r), 0
+	for _, row := range rows {
+		fullest = max(fullest, row.total)
+	}
+	if len(rows) == 0 {
+		return
+	}
+	parts := []struct {
+		verdict      prune.Verdict
+		block, label string
+		color        color
+	}{{prune.Keep, "█", "kept", green}, {prune.Defer, "▒", "deferred", yellow}, {prune.Drop, "░", "dropped", faint}}
+	legend := t.paint(bold, "By week merged")
+	for _, part := range parts {
+		if r.Count(part.verdict) > 0 {
+			legend += "  " + t.paint(part.color, part.block) + " " + part.label
+		}
+	}
+	t.printf("\n%s", legend)
+	for _, row := range rows {
+		line := fmt.Sprintf("  %-10s %*d ", row.label, len(fmt.Sprint(fullest)), row.total)
+		used := len(line)
+		for _, part := range parts {
+			scale := max(fullest, maxBar)
+			blocks := (row.counts[part.verdict]*maxBar + scale - 1) / scale // rounded up, so that one commit shows
+			line, used = line+t.paint(part.color, strings.Repeat(part.block, blocks)), used+blocks
+		}
+		if row.edge != "" {
+			line += clip(" ◀ "+Plain(row.edge), lineWidth-used)
+		}
+		t.printf("%s", strings.TrimRight(line, " "))
+	}
+}
+
+func weekRows(r *prune.Result) (rows []weekRow) {
+	edge, edgeName := r.Cutoff, "cutoff"
+	if r.Baseline != nil && r.Baseline.MergedAt.After(edge) {
+		edge, edgeName = r.Baseline.MergedAt, "baseline "+r.Baseline.Name
+	}
+	newest := edge
+	for _, c := range r.Commits {
+		if c.MergedAt.After(newest) {
+			newest = c.MergedAt
+		}
+	}
+	first := newest.Truncate(week) // the zero time was a Monday
+	rowOf := func(t time.Time) *weekRow {
+		at := int(first.Sub(t.Truncate(week)) / week)
+		for len(rows) <= min(at, maxWeeks-1) {
+			rows = append(rows, weekRow{label: day(first.Add(-time.Duration(len(rows)) * week)), counts: map[prune.Verdict]int{}})
+		}
+		if at >= maxWeeks {
+			at = maxWeeks - 1
+			rows[at].label = "earlier"
+		}
+		return &rows[at]
+	}
+	for _, c := range r.Commits {
+		if !c.MergedAt.IsZero() {
+			row := rowOf(c.MergedAt)
+			row.counts[c.Verdict()]++
+			row.total++
+		}
+	}
+	if len(rows) > 0 && !edge.IsZero() {
+		rowOf(edge).edge = edgeName
+	}
+	return rows
+}

@@ -1,0 +1,76 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/prune"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// meanings has every reason, in the order in which reports show them.
+var meanings = []struct {
+	reason prune.Reason
+	text   string
+}{
+	{prune.UnderTest, "part of the pull request"},
+	{prune.Forced, "named by --keep"},
+	{prune.Recent, "in the window"},
+	{prune.UndoneInBaseline, "reverted in the baseline, but still in head"},
+	{prune.Unmerged, "not in head, so not queued"},
+	{prune.Unknown, "not found, so not queued"},
+	{prune.OverBudget, "left for a later run"},
+	{prune.InBaseline, "the baseline has it"},
+	{prune.TooOld, "merged before the cutoff"},
+	{prune.Backported, "the baseline has the same change"},
+	{prune.Reverted, "it and its exact inverse cancel out"},
+	{prune.OffPath, "changes nothing under --path"},
+	{prune.Skipped, "named by --skip"},
+	{prune.Measured, "has results already"},
+	{prune.Duplicate, "listed earlier"},
+}
+
+// group is the commits that have one reason.
+type group struct {
+	reason  prune.Reason
+	meaning string
+	commits []prune.Commit
+}
+
+func groups(r *prune.Result, v prune.Verdict) (found []group) {
+	for _, m := range meanings {
+		if m.reason.Verdict() != v {
+			continue
+		}
+		if commits := r.Because(m.reason); len(commits) > 0 {
+			found = append(found, group{m.reason, m.text, commits})
+		}
+	}
+	return found
+}
+
+// pruneHeadline is the verdict in one line.
+func pruneHeadline(r *prune.Result) string {
+	if len(r.Commits) == 0 && r.FromHistory {
+		return "Nothing to run: no commit is in the window"
+	}
+	if len(r.Commits) == 0 {
+		return "Nothing to run: the listing is empty"
+	}
+	line := fmt.Sprintf("%d of %s kept, %d dropped", r.Count(prune.Keep), words.Count(len(r.Commits), "commit"), r.Count(prune.Drop))
+	if deferred := r.Count(prune.Defer); deferred > 0 {
+		line += fmt.Sprintf(", %d deferred", deferred)
+	}
+	return line
+}
+
+// needsDetail reports whether a commit's detail says more than its reason does.
+func needsDetail(c prune.Commit) bool {
+	switch c.Reason {
+	case prune.Unknown, prune.Duplicate, prune.Skipped:
+		return true
+	}
+	return !c.Related.IsZero() || !strings.HasPrefix(c.SHA(), c.Listed)
+}
+
+const unlistedMeaning = "in the window, but not listed: measured already, or a hole in the queue"
