@@ -1,0 +1,178 @@
+// Package app runs a command for any front end: it reads the config file, opens the inputs
+// and the history, runs the rules, and publishes the report.
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/gitrepo"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// Env is what a job takes from the world around it.
+type Env struct {
+	Stdin  io.Reader
+	Clock  func() time.Time
+	GitHub githubapi.Config
+	// Repository is the default of --github, before the origin remote.
+	Repository string
+	// Workflow is the default for the baseline last-success. It may be empty.
+	Workflow string
+	// Stage, if set, is told what the job is busy with.
+	Stage func(doing string)
+}
+
+// NewEnv reads the variables that a shell or an Actions runner sets.
+func NewEnv(getenv func(string) string, stdin io.Reader) Env {
+	workflow, _, _ := strings.Cut(getenv("GITHUB_WORKFLOW_REF"), "@") // owner/name/.github/workflows/file.yml@ref
+	return Env{
+		Stdin: stdin, Clock: time.Now, GitHub: githubapi.ConfigFromEnv(getenv),
+		Repository: getenv("GITHUB_REPOSITORY"),
+		Workflow:   cmp.Or(workflow[strings.LastIndex(workflow, "/")+1:], getenv("GITHUB_WORKFLOW")),
+	}
+}
+
+// Request is one use of a command. Only front ends set the fields after Settings.
+type Request struct {
+	Command  options.Command
+	Settings options.Settings
+
+	// Start stands in for HEAD. Unlike --head, it is moved back to where it stood at "now".
+	Start string
+	// NoCheckout keeps the job from looking at any local repository.
+	NoCheckout bool
+	// Guarded is for a job that holds secrets while a stranger may have chosen its input. It
+	// reads the config file from the default branch, and queues only commits of head.
+	Guarded bool
+	// NeedsQueue says that a queue will be made of the result, whatever its format.
+	NeedsQueue bool
+}
+
+// Job is a request with its options settled and its repository open. It must be closed.
+type Job struct {
+	Options options.Options
+	// Client is nil if no GitHub repository is known.
+	Client *githubapi.Client
+
+	env     Env
+	request Request
+	local   *gitrepo.Repo
+	noLocal error // why local is nil
+}
+
+// Start checks a request and merges the config file into its options.
+func Start(ctx context.Context, env Env, request Request) (*Job, error) {
+	flags, err := options.Parse(request.Command, request.Settings)
+	if err != nil {
+		return nil, err
+	}
+	j := &Job{Options: flags, env: env, request: request}
+	if err := j.prepare(ctx); err != nil {
+		j.Close()
+		return nil, err
+	}
+	return j, nil
+}
+
+// Close releases the local repository.
+func (j *Job) Close() {
+	if j.local != nil {
+		_ = j.local.Close() // it was only read
+		j.local = nil
+	}
+}
+
+func (j *Job) prepare(ctx context.Context) error {
+	if err := j.openRepository(); err != nil {
+		return err
+	}
+	config, err := j.readConfig(ctx)
+	if err != nil {
+		return err
+	}
+	if j.Options, err = options.Parse(j.request.Command, j.request.Settings.Over(config)); err != nil {
+		return err
+	}
+	if j.Options.Comment != 0 {
+		if err := j.needClient("--comment"); err != nil {
+			return err
+		}
+	}
+	return checkOutput(j.Options.Output)
+}
+
+// openRepository finds the clone and the repository on GitHub, of which either may be absent.
+func (j *Job) openRepository() (err error) {
+	name := cmp.Or(j.Options.GitHub, j.env.Repository)
+	if !j.request.NoCheckout {
+		j.local, j.noLocal = gitrepo.Open(cmp.Or(j.Options.Repo, "."))
+	}
+	if j.local != nil {
+		origin := j.env.GitHub.RepositoryOfRemote(j.local.OriginURL())
+		name = cmp.Or(name, origin)
+		// The user may just happen to stand in a clone of something else.
+		if j.Options.Repo == "" && j.Options.Source != options.SourceGit && origin != "" && !sameProject(origin, name) {
+			j.Close()
+		}
+	}
+	if name != "" {
+		j.Client, err = githubapi.New(j.env.GitHub, name)
+	}
+	return err
+}
+
+// sameProject takes a fork, which keeps the name under another owner, for its parent.
+func sameProject(a, b string) bool { return strings.EqualFold(path.Base(a), path.Base(b)) }
+
+func (j *Job) needClient(what string) error {
+	if j.Client == nil {
+		return usage.Errorf("%s needs the repository on GitHub; add --github OWNER/NAME", what)
+	}
+	return nil
+}
+
+func (j *Job) readConfig(ctx context.Context) (options.Settings, error) {
+	name := cmp.Or(j.Options.Config, options.DefaultConfig)
+	content, err := j.openConfig(ctx, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && j.Options.Config == "":
+		return nil, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, usage.Errorf("the config file %s does not exist; check the path, or leave --config out", name)
+	case err != nil:
+		return nil, err
+	}
+	defer content.Close()
+	return options.ReadConfig(name, content)
+}
+
+func (j *Job) openConfig(ctx context.Context, name string) (io.ReadCloser, error) {
+	_, absent := os.Stat(name)
+	onlyOnGitHub := j.local == nil && j.usesAPI() && (j.Options.Config == "" || absent != nil)
+	if j.Client != nil && (j.request.Guarded || onlyOnGitHub) {
+		content, err := j.Client.ReadFile(ctx, name)
+		return io.NopCloser(bytes.NewReader(content)), err
+	}
+	if j.Options.Config == "" && j.local != nil {
+		name = filepath.Join(j.local.Root(), name)
+	}
+	return openFile(name)
+}
+
+func (j *Job) stage(doing string) {
+	if j.env.Stage != nil {
+		j.env.Stage(doing)
+	}
+}

@@ -1,0 +1,157 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/atomicfile"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/prune"
+	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/window"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// Pruned is a finished prune. Its input must stay open while it is used.
+type Pruned struct {
+	*prune.Result
+
+	job     *Job
+	input   *Input
+	listing *listing.Listing
+}
+
+// Prune gives a verdict to each entry of a listing or, if input is nil, to the window's
+// first-parent commits.
+func (j *Job) Prune(ctx context.Context, input *Input) (*Pruned, error) {
+	o := j.Options
+	if o.Write && (input == nil || input.Path == "") {
+		return nil, usage.Errorf("--write replaces a listing that is a file; name one, or use --format source --output FILE")
+	}
+	list, err := j.readListing(ctx, input)
+	if err != nil {
+		return nil, err
+	}
+	measured, err := j.readMeasured(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var printed time.Time
+	if list != nil {
+		printed = list.Printed
+	}
+	rules := prune.Options{
+		Window: j.windowOptions(printed), Paths: o.Paths, Skip: o.Skip, Keep: o.Keep,
+		Measured: measured, Budget: o.Budget, Order: o.Order, OnlyMerged: j.request.Guarded,
+	}
+	result, err := withHistory(ctx, j, func(source history.Source) (*prune.Result, error) {
+		return prune.Run(ctx, source, list, rules)
+	})
+	if err := j.checkQueue(result, err); err != nil {
+		return nil, err
+	}
+	if list != nil {
+		result.Warnings = append(result.Warnings, list.Warnings...)
+	}
+	return &Pruned{result, j, input, list}, nil
+}
+
+func (j *Job) readListing(ctx context.Context, input *Input) (list *listing.Listing, err error) {
+	if input == nil {
+		return nil, nil
+	}
+	j.stage("reading " + input.Name)
+	content := input.content
+	if j.Options.Format == options.Source {
+		if content, err = input.fromStart(); err != nil {
+			return nil, err
+		}
+	}
+	if list, err = listing.Read(ctx, content, j.env.Clock()); err != nil {
+		return nil, fmt.Errorf("%s: %w", input.Name, err)
+	}
+	return list, nil
+}
+
+// checkQueue passes err on. For a queue, whatever a shallow clone hides is a failure of the
+// repository: the queue would be short, and nothing in it could say so.
+func (j *Job) checkQueue(result *prune.Result, err error) error {
+	switch {
+	case !j.request.NeedsQueue && !j.Options.Format.IsQueue():
+		return err
+	case errors.Is(err, history.ErrBeyondEdge):
+		return errors.New(err.Error())
+	case err == nil && result.Short:
+		return fmt.Errorf("this shallow clone hides commits that may belong in the queue; %s", history.Unshallow)
+	}
+	return err
+}
+
+// Render writes the result in a format.
+func (p *Pruned) Render(w io.Writer, format options.Format, style report.Style) error {
+	switch format {
+	case options.JSON:
+		return report.PruneJSON(w, p.Result)
+	case options.Markdown:
+		_, err := io.WriteString(w, p.Markdown(maxReportBytes))
+		return err
+	case options.Listing:
+		return report.Listing(w, p.Queue())
+	case options.Matrix:
+		return report.Matrix(w, p.Queue())
+	case options.Source:
+		return p.writeSource(w)
+	}
+	style.Verbose = p.job.Options.Verbose
+	return report.PruneText(w, p.Result, style)
+}
+
+// Markdown returns the report in at most limit bytes.
+func (p *Pruned) Markdown(limit int) string {
+	return report.PruneMarkdown(p.Result, p.job.env.GitHub.Server(), limit)
+}
+
+// writeSource writes the listing without its dropped entries.
+func (p *Pruned) writeSource(w io.Writer) error {
+	if p.listing == nil {
+		var staying []window.Summary
+		for _, c := range p.Commits {
+			if c.Verdict() != prune.Drop {
+				staying = append(staying, c.Summary)
+			}
+		}
+		return report.Listing(w, staying)
+	}
+	dropped := make([]bool, len(p.Commits))
+	for _, c := range p.Commits {
+		dropped[c.Entry] = c.Verdict() == prune.Drop
+	}
+	original, err := p.input.fromStart()
+	if err != nil {
+		return err
+	}
+	return p.listing.Rewrite(w, original, func(entry int) bool { return dropped[entry] })
+}
+
+// Finish does what --write asks for, and then returns the GateError of --strict, if it trips.
+func (p *Pruned) Finish() error {
+	o := p.job.Options
+	if o.Write {
+		if err := atomicfile.Write(p.input.Path, p.writeSource); err != nil {
+			return err
+		}
+	}
+	if unknown := len(p.Because(prune.Unknown)); o.Strict && unknown > 0 {
+		return GateError("--strict: " + words.Count(unknown, "unknown commit"))
+	}
+	return nil
+}
+
+// Notes returns the warnings.
+func (p *Pruned) Notes() []string { return p.Warnings }

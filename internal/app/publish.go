@@ -1,0 +1,96 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+
+	"github.com/perfprune/perfprune/internal/atomicfile"
+	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/window"
+)
+
+// Report is the result of either command, as front ends publish it.
+type Report interface {
+	// Render writes it in one of its command's formats.
+	Render(w io.Writer, format options.Format, style report.Style) error
+	// Markdown returns it in at most limit bytes.
+	Markdown(limit int) string
+	// Queue returns the commits to build and run next.
+	Queue() []window.Summary
+	// Notes returns its warnings.
+	Notes() []string
+	// Finish comes after all output. It may return a GateError.
+	Finish() error
+}
+
+// GateError says that a gate which the user asked for has tripped.
+type GateError string
+
+func (e GateError) Error() string { return string(e) }
+
+// Exit statuses, as ExitStatus gives them.
+const (
+	exitGate    = 1
+	exitUsage   = 2
+	exitFailure = 3
+)
+
+// ExitStatus returns the status with which err ends the process.
+func ExitStatus(err error) int {
+	switch {
+	case err == nil:
+		return 0
+	case errors.As(err, new(GateError)):
+		return exitGate
+	case usage.Is(err):
+		return exitUsage
+	}
+	return exitFailure
+}
+
+// maxReportBytes leaves room in a comment for its marker.
+const maxReportBytes = githubapi.MaxCommentBytes - 512
+
+// Print writes the report in the job's format, to its output file or else to stdout.
+func (j *Job) Print(r Report, stdout io.Writer, style report.Style) error {
+	if j.Options.Output == "" || j.Options.Output == "-" {
+		return atomicfile.Buffered(stdout, func(w io.Writer) error { return r.Render(w, j.Options.Format, style) })
+	}
+	return atomicfile.Write(j.Options.Output, func(w io.Writer) error { return r.Render(w, j.Options.Format, report.Style{}) })
+}
+
+// Marker returns the first line of the comment that has the job's key. Comments outlive
+// releases, so its form must never change.
+func (j *Job) Marker() string {
+	return "<!-- perfprune:" + url.QueryEscape(j.Options.CommentKey) + " -->\n"
+}
+
+// Comment posts or updates the report on a pull request or an issue, and returns the comment's
+// address. Hidden, if not empty, is a line to store between the marker and the report.
+func (j *Job) Comment(ctx context.Context, thread int, r Report, hidden string) (string, error) {
+	j.stage("posting the comment")
+	start := j.Marker() + hidden
+	comment, err := j.Client.Upsert(ctx, thread, j.Marker(), start+r.Markdown(githubapi.MaxCommentBytes-len(start)))
+	return comment.URL, err
+}
+
+// checkOutput finds a wrong --output before the work is done, and not after.
+func checkOutput(path string) error {
+	if path == "" {
+		return nil
+	}
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return usage.Errorf("--output %s is a folder; name a file in it", path)
+	}
+	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+		return usage.Errorf("--output %s: there is no folder %s; create it first", path, filepath.Dir(path))
+	}
+	return nil
+}

@@ -1,0 +1,42 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/report"
+)
+
+// env returns the environment for a job, and its progress, which must be stopped.
+func (p Process) env() (app.Env, *progress) {
+	status := startProgress(p.Stderr, p.isTerminal(p.Stderr), progressDelay)
+	env := app.NewEnv(p.Getenv, p.Stdin)
+	env.Stage, env.GitHub.Notify = status.stage, status.stage
+	return env, status
+}
+
+// publish comments before it prints, so that a failure leaves no file written.
+func (p Process) publish(ctx context.Context, job *app.Job, r app.Report, status *progress) (err error) {
+	var commentURL string
+	if job.Options.Comment != 0 {
+		if commentURL, err = job.Comment(ctx, job.Options.Comment, r, ""); err != nil {
+			return err
+		}
+	}
+	status.stop()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := job.Print(r, p.Stdout, p.style()); err != nil {
+		return err
+	}
+	p.warn(r.Notes())
+	if job.Options.Format == options.Matrix {
+		p.warn(report.MatrixWarning(r.Queue()))
+	}
+	if commentURL != "" {
+		p.tell("the report is at " + commentURL)
+	}
+	return r.Finish()
+}

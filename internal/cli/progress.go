@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/report"
+)
+
+// progressDelay is how long work may take before the user hears of it, and how often after that.
+const progressDelay = time.Second
+
+// progress says what slow work is busy with: on a terminal in one line that it rewrites and
+// finally clears, elsewhere in a line for each stage.
+type progress struct {
+	w          io.Writer
+	onTerminal bool
+	started    time.Time
+
+	mu           sync.Mutex
+	timer        *time.Timer // nil once stopped
+	doing, shown string
+}
+
+func startProgress(w io.Writer, onTerminal bool, delay time.Duration) *progress {
+	p := &progress{w: w, onTerminal: onTerminal, started: time.Now(), doing: "starting"}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.timer = time.AfterFunc(delay, func() { p.tick(delay) })
+	return p
+}
+
+func (p *progress) stage(doing string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.doing = report.Plain(doing)
+}
+
+func (p *progress) tick(delay time.Duration) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case p.timer == nil:
+		return
+	case p.onTerminal:
+		fmt.Fprintf(p.w, "\r\x1b[K%.70s… %.0fs", p.doing, time.Since(p.started).Seconds())
+	case p.doing != p.shown:
+		fmt.Fprintf(p.w, "perfprune: %s…\n", p.doing)
+	}
+	p.shown = p.doing
+	p.timer.Reset(delay)
+}
+
+// stop may be called again. Nothing is written after it.
+func (p *progress) stop() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil {
+		return
+	}
+	p.timer.Stop()
+	if p.timer = nil; p.onTerminal && p.shown != "" {
+		fmt.Fprint(p.w, "\r\x1b[K")
+	}
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/options"
+)
+
+func newPrune(p Process) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "prune [LISTING]",
+		Short: "Give each listed commit a verdict: keep, drop or defer",
+		Long: `Give each listed commit a verdict: keep, drop or defer.
+
+LISTING is a CI log, a changelog or any list of commits: a file, - for standard
+input, or the URL of an Actions run or job, an issue, a pull request or a
+comment. With none, the commits since the baseline come from history.`,
+		Example: `  # Which commits of last night's log are newer than the last release?
+  perfprune prune nightly.log
+
+  # Tonight's queue: at most 10 unmeasured commits that touch src/
+  perfprune prune --path src --measured results/ --budget 10 --format listing
+
+  # Clean a changelog in place, keeping two weeks
+  perfprune prune PERF_CHANGELOG.md --max-age 14d --write
+
+  # Answer an issue that has a log in it, with no clone
+  perfprune prune https://github.com/OWNER/NAME/issues/3051 --comment 3051`,
+		Args: cobra.MaximumNArgs(1),
+	}
+	settings := addFlags(cmd, options.Prune)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error { return runPrune(cmd.Context(), p, settings, args) }
+	return cmd
+}
+
+func runPrune(ctx context.Context, p Process, settings options.Settings, args []string) error {
+	env, status := p.env()
+	defer status.stop()
+	if len(args) == 1 && env.Repository == "" && settings["repo"] == nil {
+		if link, err := env.GitHub.ParseLink(args[0]); err == nil {
+			env.Repository = link.Repository
+		}
+	}
+	job, err := app.Start(ctx, env, app.Request{Command: options.Prune, Settings: settings})
+	if err != nil {
+		return err
+	}
+	defer job.Close()
+	var input *app.Input
+	if len(args) == 1 {
+		if input, err = env.Open(ctx, args[0]); err != nil {
+			return err
+		}
+		defer input.Close()
+	}
+	pruned, err := job.Prune(ctx, input)
+	if err != nil {
+		return err
+	}
+	return p.publish(ctx, job, pruned, status)
+}

@@ -1,0 +1,99 @@
+// Package cli is the command line: flags in, exit status out.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// Process is what a command may touch of the process that it runs in.
+type Process struct {
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	Getenv         func(string) string
+}
+
+// exitInterrupted is what shells report for Ctrl-C.
+const exitInterrupted = 130
+
+// Run runs a command line, given without the program's name, and returns its exit status.
+func Run(ctx context.Context, args []string, p Process) int {
+	started := false
+	root := newRoot(p)
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.SetArgs(append([]string{}, args...)) // for nil, cobra would read os.Args
+	cmd, err := root.ExecuteContextC(ctx)
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+		p.tell("interrupted")
+		return exitInterrupted
+	case !started:
+		err = usage.Errorf("%s\nRun `%s --help` for usage", strings.TrimSpace(err.Error()), cmd.CommandPath())
+	}
+	p.tell(err.Error())
+	return app.ExitStatus(err)
+}
+
+func newRoot(p Process) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "perfprune",
+		Short: "Clean stale commits out of perf-test changelogs",
+		Long: `perfprune reads the list of commits that a perf job means to benchmark, and
+drops those that are out of date. It drops only on proof, and gives every verdict
+a reason.
+
+Exit status: 0 done, 1 a gate that you asked for tripped, 2 bad usage or input,
+3 the repository, the network or the disk failed.`,
+		Example: `  perfprune prune nightly.log
+  perfprune prune --max-age 14d --format listing > queue.txt
+  perfprune inspect nightly.log`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetIn(p.Stdin)
+	root.SetOut(p.Stdout)
+	root.SetErr(p.Stderr)
+	root.SetVersionTemplate("perfprune {{.Version}}\n")
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages", ".FlagUsagesWrapped 80"))
+	root.SetFlagErrorFunc(suggestFlag)
+	root.AddCommand(
+		newPrune(p),
+		newInspect(p),
+		newVersion(p),
+	)
+	return root
+}
+
+// tell writes a message to standard error. It may quote any input.
+func (p Process) tell(message string) {
+	fmt.Fprintln(p.Stderr, "perfprune:", report.PlainLines(message))
+}
+
+func (p Process) warn(warnings []string) {
+	for _, warning := range warnings {
+		p.tell("warning: " + warning)
+	}
+}
+
+func (p Process) style() report.Style {
+	return report.Style{Color: p.isTerminal(p.Stdout) && p.Getenv("NO_COLOR") == ""}
+}
+
+func (p Process) isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && p.Getenv("TERM") != "dumb"
+}
