@@ -43,6 +43,7 @@ var profileExamples = []example{
 	{"start lost", strings.SplitN(profileLog(oneWorker, request...), "\n", 2)[1], []string{"PROF decode total = 3 ms lower"}, ""},
 	{"only the last line", strings.SplitN(profileLog(oneWorker, request...), "\n", 3)[2], nil, "averages prefill with decode"},
 	{"a batch decodes", profileLog(oneWorker, step{1000, 10}, step{8, 2}, step{8, 3}), onceOver, ""},
+	{"batches of varying size", profileLog(oneWorker, step{4, 2}, step{6, 3}), []string{"PROF prefill total = 500 µs/token lower [500 500]"}, "varying size"},
 	{"layers, and no tokens", `[T] layer=0 count=5 attn_avg_us=1000
 [T] layer=1 count=5 attn_avg_us=4000
 [T] layer=0 count=10 attn_avg_us=2000

@@ -57,6 +57,9 @@ func (l life) origin() (reading, []reading) {
 	return reading{totals: make([]float64, len(first.totals))}, l.readings
 }
 
+// largestBatch is the most tokens that a decode call is taken to have.
+const largestBatch = 256
+
 // A phase is the windows of one kind of work.
 type phase struct {
 	name     string
@@ -83,7 +86,6 @@ func splitPhases(windows []*window) []phase {
 // decodeBatch returns the tokens of one decode call: 1, unless most windows show a fixed batch,
 // which larger windows of prefill set off.
 func decodeBatch(windows []*window) float64 {
-	const largestBatch = 256
 	votes := map[float64]int{}
 	widest := 0.0
 	for _, w := range windows {
@@ -101,6 +103,9 @@ func decodeBatch(windows []*window) float64 {
 }
 
 func (p phase) report(c *collector, profile string, parts []string) {
+	if p.mayHoldDecode() {
+		c.warnf("most prefill windows of %q are small enough to be decode batches of varying size; profile with a fixed batch", profile)
+	}
 	prefix := strings.TrimSpace(profile+" "+p.name) + " "
 	for i, part := range parts {
 		m := p.measure(i)
@@ -110,6 +115,16 @@ func (p phase) report(c *collector, profile string, parts []string) {
 		}
 		c.add(m)
 	}
+}
+
+func (p phase) mayHoldDecode() bool {
+	small := 0
+	for _, w := range p.windows {
+		if w.tokens <= largestBatch*w.calls {
+			small++
+		}
+	}
+	return p.perToken && small > 1 && 2*small > len(p.windows)
 }
 
 // measure divides all of a part's time by all of the work. Unlike a median of the windows, that

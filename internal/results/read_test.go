@@ -85,7 +85,7 @@ func savedForms(t *testing.T, text string) map[string]string {
 func gzipped(text string) string {
 	var b bytes.Buffer
 	w := gzip.NewWriter(&b)
-	io.WriteString(w, text)
+	fmt.Fprint(w, text)
 	w.Close()
 	return b.String()
 }

@@ -62,20 +62,20 @@ var abbreviatedRates = map[string]string{
 
 var bitSpellings = map[string]string{"Kb": "kbit", "Mb": "mbit", "Gb": "gbit"}
 
-func parseQuantity(word string) (q quantity, known bool) {
+func parseQuantity(word string) quantity {
 	word = strings.Trim(word, " .")
 	if bits, ok := bitSpellings[word]; ok {
 		word = bits
 	}
 	word = strings.ToLower(word)
 	if q, ok := quantities[word]; ok {
-		return q, true
+		return q
 	}
 	word = strings.TrimSuffix(word, "s")
 	if q, ok := quantities[word]; ok {
-		return q, true
+		return q
 	}
-	return quantity{word, 1}, false
+	return quantity{word, 1}
 }
 
 // A dimension is one base unit per another. A plain unit is per operation, so that ns and ns/op
@@ -95,8 +95,8 @@ func parseUnit(unit string) (d dimension, factor float64) {
 	} else if top == "" {
 		top = operations
 	}
-	of, _ := parseQuantity(top)
-	per, _ := parseQuantity(bottom)
+	of := parseQuantity(top)
+	per := parseQuantity(bottom)
 	return dimension{of.base, per.base}, of.factor / per.factor
 }
 

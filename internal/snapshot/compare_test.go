@@ -20,7 +20,7 @@ func TestCompare(t *testing.T) {
 		"uptime and small shifts": {cluster, edit(cluster, "57 minutes", "3 days", "60000", "61500", "MiB, 0 %", "MiB, 2 %"), ""},
 		"image":                   {cluster, edit(cluster, ":v1", ":v2"), "images: lab/server:v1 > lab/server:v2"},
 		"lost GPU":                {cluster, edit(cluster, "1, 60000 MiB, 0 %\n", ""), "gpus: 3 > 2"},
-		"lost node":               {cluster, cluster[:strings.Index(cluster, "===== node 2")] + "api=healthy", "nodes: 2 > 1; gpus: 3 > 2; containers: 3 > 2"},
+		"lost node":               {cluster, strings.Split(cluster, "===== node 2")[0] + "api=healthy", "nodes: 2 > 1; gpus: 3 > 2; containers: 3 > 2"},
 		"failed check":            {cluster, edit(cluster, "api=healthy", "api=UNHEALTHY"), "health check api: healthy > unhealthy"},
 		"check without an answer": {cluster, edit(cluster, "api=healthy", "api="), "health check api: healthy > empty"},
 		"check not reached":       {cluster, edit(cluster, "api=healthy", ""), "health check api: healthy > absent"},
