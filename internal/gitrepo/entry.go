@@ -13,8 +13,8 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// entryReader reads the entries of packs. It does the job of go-git's packfile.Scanner, which
-// spends more time handing single bytes to its inflater than this does on a whole entry.
+// entryReader reads the entries of packs. go-git's packfile.Scanner is slower, as each byte
+// reaches its inflater through an interface and a checksum.
 type entryReader struct {
 	section  io.SectionReader
 	buffer   *bufio.Reader
@@ -59,7 +59,8 @@ func (r *entryReader) header(pack *io.SectionReader, offset int64) (h entryHeade
 	return h, err
 }
 
-// data inflates what follows the header that was read last.
+// data inflates what follows the header that was read last. It leaves zlib's checksum unread,
+// since the object's hash is checked.
 func (r *entryReader) data(h entryHeader) (data []byte, err error) {
 	if h.size > maxObjectSize {
 		return nil, errTooLarge

@@ -98,6 +98,33 @@ func TestDamagedIndexIsNotAnUnknownCommit(t *testing.T) {
 	wantError(t, err, filepath.Base(path), "checksum")
 }
 
+// Only large indexes get spot checks, so this calls them directly.
+func TestSpotCheckNoticesALostRow(t *testing.T) {
+	dir := sample(t).Clone("--bare")
+	p := open(t, dir).objects.packs[0]
+	sound := must(os.ReadFile(p.indexFile.Name()))(t)
+	for position := range p.index.count() {
+		p.index = must(openIndex(bytes.NewReader(sound), int64(len(sound))))(t)
+		name := must(p.index.name(position))(t)
+		s, _ := parseSpan(name.Short())
+		if !p.spotCheck(s) || !p.spotCheck(span{s.last, s.last}) {
+			t.Fatalf("a sound index fails near %s", name)
+		}
+		for _, damage := range []func(){
+			func() { p.index.fanout[name[0]] = position + 1 },
+			func() { p.index.fanout[int(name[0])+1] = position },
+			func() { p.index.file = bytes.NewReader(bytes.Replace(sound, name[:4], []byte{0, 0, 0, 0}, 1)) },
+			func() { p.index.file = bytes.NewReader(bytes.Replace(sound, name[:4], []byte{255, 255, 255, 255}, 1)) },
+		} {
+			p.index = must(openIndex(bytes.NewReader(sound), int64(len(sound))))(t)
+			damage()
+			if found, _ := p.index.appendWithin(nil, s); len(found) == 0 && p.spotCheck(s) {
+				t.Fatalf("%s is lost unnoticed", name)
+			}
+		}
+	}
+}
+
 func TestFilesShrinkWhileOpen(t *testing.T) {
 	repo := sample(t)
 	for _, extension := range []string{".pack", ".idx"} {

@@ -31,7 +31,7 @@ func (r *Repo) Find(ctx context.Context, prefixes []string) ([]history.Match, er
 		case len(commits) > 1:
 			matches[i].Ambiguous = true
 		default:
-			if err := r.objects.confirmAbsence(ctx); err != nil {
+			if err := r.objects.confirmAbsence(ctx, spans[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -102,24 +102,6 @@ func (s *objectStore) looseNear(spans []span) (loose []history.Hash, err error) 
 	}
 	slices.SortFunc(loose, compareHashes)
 	return loose, nil
-}
-
-// confirmAbsence rules out damage as the reason why a hash was not found. An object that is
-// found is checked against its hash, but only the checksum of a whole index vouches for a miss.
-func (s *objectStore) confirmAbsence(ctx context.Context) error {
-	for _, p := range s.packs {
-		if p.verified {
-			continue
-		}
-		if err := ctx.Err(); err != nil {
-			return err
-		}
-		if err := p.index.verify(); err != nil {
-			return p.indexError(err)
-		}
-		p.verified = true
-	}
-	return nil
 }
 
 // explain turns errMissing and errTooLarge into a failure that says what to do.

@@ -117,6 +117,11 @@ func (x *index) find(hash history.Hash) (int64, error) {
 	return x.offset(position)
 }
 
+func (x *index) name(position int64) (history.Hash, error) {
+	name, err := x.read(x.names+position*x.stride, hashSize)
+	return history.Hash(name), err
+}
+
 func (x *index) offset(position int64) (int64, error) {
 	offsets := x.names + x.count()*(x.stride+4)
 	at := offsets + 4*position
@@ -146,14 +151,14 @@ func (x *index) appendWithin(hashes []history.Hash, s span) ([]history.Hash, err
 		return hashes, err
 	}
 	for ; position < x.fanout[int(s.first[0])+1]; position++ {
-		name, err := x.read(x.names+position*x.stride, hashSize)
-		if err != nil || bytes.Compare(name, s.last[:]) > 0 {
+		name, err := x.name(position)
+		if err != nil || compareHashes(name, s.last) > 0 {
 			return hashes, err
 		}
-		if bytes.Compare(name, s.first[:]) < 0 {
+		if compareHashes(name, s.first) < 0 {
 			return nil, errors.New("its names are out of order")
 		}
-		hashes = append(hashes, history.Hash(name))
+		hashes = append(hashes, name)
 	}
 	return hashes, nil
 }

@@ -122,8 +122,8 @@ func (r *Repo) lastResort(ctx context.Context, name string) (history.Ref, error)
 			return onlyMeaning(name, meanings)
 		}
 	}
-	if _, isHash := parseSpan(digits); isHash {
-		if err := r.objects.confirmAbsence(ctx); err != nil {
+	if s, isHash := parseSpan(digits); isHash {
+		if err := r.objects.confirmAbsence(ctx, s); err != nil {
 			return history.Ref{}, err
 		}
 	}

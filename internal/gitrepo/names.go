@@ -114,7 +114,7 @@ func (r *Repo) peel(ctx context.Context, hash history.Hash) (history.Hash, error
 		case kind == plumbing.CommitObject:
 			return hash, nil
 		case kind != plumbing.TagObject:
-			return history.Hash{}, r.objects.confirmAbsence(ctx)
+			return history.Hash{}, r.objects.confirmAbsence(ctx, span{hash, hash})
 		}
 		data, err := r.readAs(ctx, plumbing.TagObject, hash)
 		if err != nil {

@@ -26,8 +26,8 @@ func open(t testing.TB, dir string) *Repo {
 // must turns a call's error into the end of the test: must(f())(t).
 func must[T any](value T, err error) func(testing.TB) T {
 	return func(t testing.TB) T {
-		t.Helper()
 		if err != nil {
+			t.Helper() // too slow to call in a benchmark's loop
 			t.Fatal(err)
 		}
 		return value

@@ -24,7 +24,8 @@ type pack struct {
 	file, indexFile *os.File
 	index           *index
 	body            *io.SectionReader
-	verified        bool
+	verified        bool // the index's checksum was found right
+	spotChecks      int64
 	packTools
 }
 

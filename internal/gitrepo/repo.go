@@ -1,8 +1,8 @@
 // Package gitrepo reads history from a repository on disk, without running git.
 //
-// go-git decodes objects. Finding them is done here, so that the cost of an answer follows
-// the question and not the size of the repository. Replace refs and grafts are ignored, as
-// they are on GitHub.
+// go-git decodes deltas, loose objects and the config file. The rest is done here, so that the
+// cost of an answer follows the question and not the size of the repository; each such part has
+// a benchmark against go-git's. Replace refs and grafts are ignored, as no clone copies them.
 package gitrepo
 
 import (

@@ -91,8 +91,8 @@ func wantIs(t *testing.T, err, target error) {
 }
 
 func check(t testing.TB, err error) {
-	t.Helper()
 	if err != nil {
+		t.Helper()
 		t.Fatal(err)
 	}
 }
