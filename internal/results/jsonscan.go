@@ -19,10 +19,11 @@ var errCutOff = errors.New("the JSON is cut off")
 // real files have: Python's NaN and Infinity, comments and trailing commas.
 type objectScanner struct {
 	in     *bufio.Reader
-	lines  int    // the line ends passed
-	start  int    // the line on which object starts
-	arrays int    // the arrays open around the objects
-	object []byte // valid until the next call
+	lines  int      // the line ends passed
+	start  int      // the line on which object starts
+	arrays int      // the arrays open around the objects
+	object []byte   // valid until the next call
+	pieces [][]byte // the start of a large object, while it is being read
 }
 
 // next reads an object. It returns io.EOF after the last, or errCutOff.
@@ -42,8 +43,22 @@ func (s *objectScanner) next() error {
 			return err
 		}
 		depth += change
+		s.setAside()
+	}
+	if s.pieces != nil {
+		s.object, s.pieces = bytes.Join(append(s.pieces, s.object), nil), nil
 	}
 	return nil
+}
+
+// setAside keeps a large object in pieces, since one slice that grows to the size limit would
+// take several times the memory. The end stays in place, to be looked back at.
+func (s *objectScanner) setAside() {
+	const piece, end = 1 << 20, 256
+	if cut := len(s.object) - end; cut >= piece && s.object[cut] != '\\' {
+		s.pieces = append(s.pieces, bytes.Clone(s.object[:cut]))
+		s.object = append(s.object[:0], s.object[cut:]...)
+	}
 }
 
 // skipToObject passes the brackets and commas between objects, and whole lines of other text.
@@ -106,7 +121,7 @@ func (s *objectScanner) token() (int, error) {
 		s.object = append(s.object, b)
 		return 1, nil
 	case '}', ']':
-		if text := bytes.TrimRight(s.object, " \n"); text[len(text)-1] == ',' {
+		if text := bytes.TrimRight(s.object, " \n"); bytes.HasSuffix(text, []byte(",")) {
 			text[len(text)-1] = ' '
 		}
 		s.object = append(s.object, b)
@@ -141,6 +156,7 @@ func (s *objectScanner) copyString() error {
 		s.object = append(s.object, part...)
 		s.lines += bytes.Count(part, []byte("\n"))
 		if errors.Is(err, bufio.ErrBufferFull) {
+			s.setAside()
 			continue
 		} else if err != nil {
 			return err

@@ -8,7 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
+	"os"
 
 	"github.com/perfprune/perfprune/internal/textio"
 	"github.com/perfprune/perfprune/internal/usage"
@@ -35,7 +35,7 @@ func Read(name string, r io.Reader) (*File, error) {
 
 func read(name string, r io.Reader, limit int64) (*File, error) {
 	c := &collector{name: name}
-	oversize := sizeOf(r) > limit
+	oversize := exceeds(r, limit)
 	r, err := decompress(r)
 	blank := false
 	if err == nil {
@@ -94,13 +94,26 @@ func isDamagedGzip(err error) bool {
 		errors.As(err, new(flate.CorruptInputError))
 }
 
-func sizeOf(r io.Reader) int64 {
-	if file, ok := r.(fs.File); ok {
-		if info, err := file.Stat(); err == nil {
-			return info.Size()
-		}
+// exceeds reports whether r is a file whose content is known, without moving it, to be past the limit.
+func exceeds(r io.Reader, limit int64) bool {
+	file, ok := r.(*os.File)
+	if !ok {
+		return false
 	}
-	return 0
+	info, err := file.Stat()
+	if err != nil || !info.Mode().IsRegular() {
+		return false
+	}
+	const bestRatio = 1032 // of deflate
+	if info.Size() > limit || info.Size()*bestRatio < limit {
+		return info.Size() > limit
+	}
+	unpacked, err := gzip.NewReader(io.NewSectionReader(file, 0, info.Size()))
+	if err != nil {
+		return false
+	}
+	size, _ := io.CopyN(io.Discard, unpacked, limit+1)
+	return size > limit
 }
 
 // A limitedReader fails at the limit or, for a file known to be past it, as soon as the content

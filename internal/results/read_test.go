@@ -182,6 +182,28 @@ func TestOversizeFileIsRefusedFromItsStart(t *testing.T) {
 	}
 }
 
+func TestCompressedFileIsMeasuredBeforeItIsRead(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "results.gz")
+	if err := os.WriteFile(path, []byte(gzipped(strings.Repeat("x", 5000))), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	if !exceeds(file, 4999) || exceeds(file, 5000) {
+		t.Error("the size after decompression is not 5000")
+	}
+}
+
+func TestLargeObjectIsReadWhole(t *testing.T) {
+	input := `{"avg_latency": 2, "text": "` + strings.Repeat(`a\\\"`, 250_000) + `", "latencies": [` + strings.Repeat("2.00000000000000000000000,", 50_000) + "]}"
+	if m := mustRead(t, input).Runs[0].Metrics[0]; m.Count != 50_000 {
+		t.Errorf("got %d samples", m.Count)
+	}
+}
+
 func TestDamagedInputIsRefused(t *testing.T) {
 	whole := gzipped(strings.Repeat("BenchmarkA-4 10 5 ns/op\n", 100))
 	wantRefusal(t, whole[:len(whole)-12], "gzip data is damaged")

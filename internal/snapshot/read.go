@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/textio"
@@ -87,14 +88,19 @@ func (p *parser) nodeHeader(text string) bool {
 // isListing allows for one hash, as a snapshot may start with that of its commit.
 func (p *parser) isListing() bool { return p.hashes > 1 }
 
-// recognized asks little of a file that shows devices or many packages, and more of one with only
-// key=value lines, which any log has.
+// systemReports has a label from each report of which most lines are not read.
+var systemReports = []string{"Model name", "model name", "MemTotal", "PyTorch version"}
+
+// recognized asks little of a file that shows devices, many packages or a system report, and more
+// of one with only key=value lines, which any log has.
 func (p *parser) recognized() bool {
 	const manyPackages = 5
 	switch {
 	case p.isListing():
 		return false
 	case len(p.gpus) > 0 || len(p.containers) > 0 || len(p.packages) >= manyPackages:
+		return true
+	case slices.ContainsFunc(systemReports, func(label string) bool { return p.settings[label] != nil }):
 		return true
 	}
 	return cmp.Or(len(p.packages), len(p.settings)) > 0 && p.known > p.other+p.hashes

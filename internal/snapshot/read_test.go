@@ -90,6 +90,7 @@ var examples = map[string]struct {
 	"settings": {"export IMAGE=\"lab/a:1\"\ngpus = 8\ncuda=12.4 driver=550\nModel name:   EPYC 7763\nLinux box 6.8.0-31 #31 SMP\n", facts{
 		"IMAGE": "lab/a:1", "gpus": 8, "cuda": "12.4", "driver": "550", "Model name": "EPYC 7763", "kernel": "6.8.0-31",
 	}},
+	"lscpu": {"Byte Order: Little Endian\nVendor ID: AuthenticAMD\nModel name: EPYC\nBogoMIPS: 4890.85\n", facts{"Model name": "EPYC"}},
 	"secrets": {`HF_TOKEN=a
 dbPassword=b c=d
 AWS_ACCESS_KEY_ID=c
