@@ -1,9 +1,6 @@
 package listing
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // choose returns the candidates that are entries. It reuses f's slice.
 func choose(f *findings) []candidate {
@@ -53,7 +50,7 @@ type census struct {
 	all      int
 	shapes   map[shape]int
 	commits  int // those that show both a hash and that it is a commit's
-	printed  int // of them, the ones without a bullet, as git prints them
+	printed  int // of them, the ones without a bullet or link, as git prints them
 	firm     int // commits, and links to PRs
 	adjacent int // bare ones that follow another candidate
 }
@@ -68,7 +65,7 @@ func survey(candidates []candidate) census {
 		}
 		if c.form <= linked && c.Hash != "" {
 			s.commits++
-			if !c.bulleted {
+			if !c.bulleted && c.form != linked {
 				s.printed++
 			}
 		}
@@ -88,14 +85,25 @@ func (s census) bearsOut(c candidate, near census) bool {
 	case c.form == embedded:
 		return s.firm < 2 && s.adjacent == 0
 	case c.form == loose:
-		return near.all > 1 && (s.firm < 2 || near.firm > 0 && near.printed == 0)
+		return s.bearsOutLoose(c, near)
 	case c.form == bare:
 		return s.bearsOutBare(c, near)
-	case c.Hash == "" && s.printed > 1: // a PR that a message or an issue mentions beside the list
-		return near.commits > near.printed
+	case c.form == linked && s.printed > 1: // a message or an issue may well have links beside the list
+		return near.printed > 0 && !c.bulleted || near.printed == 0 && near.commits > 1
 	}
-	isAlone := near.all == 1 && s.shapes[c.shape()] == 1 && (c.logged || !c.bulleted)
+	isAlone := near.all == 1 && s.shapes[c.shape()] == 1 && (c.logged || !c.bulleted && !endsInPR(c.Subject))
 	return !isAlone || s.firm < 3 && s.adjacent == 0
+}
+
+// bearsOutLoose asks for company, since a sentence can have the same form.
+func (s census) bearsOutLoose(c candidate, near census) bool {
+	switch {
+	case near.firm > 0:
+		return near.printed == 0 || near.shapes[c.shape()] > 1 || near.shapes[shape{titled, len(c.Hash), c.fenced}] > 1 && !c.logged
+	case c.logged:
+		return s.firm < 2 && near.all > 2
+	}
+	return s.firm < 2 && near.all > 1
 }
 
 // bearsOutBare is strict with logs, where git, docker and checksum tools all print bare hashes.
@@ -113,45 +121,4 @@ func (s census) bearsOutBare(c candidate, near census) bool {
 		return s.firm == 0 || !c.logged || len(c.Hash) != containerID
 	}
 	return !c.logged && len(c.Hash) != containerID || isFull && near.all > 2
-}
-
-// maxDoubtfulInARow is more hashes of only digits or letters than chance puts side by side.
-const maxDoubtfulInARow = 8
-
-// settleDoubts returns the candidates without the numbers and words that only look like hashes.
-func settleDoubts(f *findings) []candidate {
-	known := map[shape]int{}
-	for i := range f.candidates {
-		if c := &f.candidates[i]; c.doubt == sure {
-			known[c.shape()]++
-		}
-	}
-	isSure := func(c candidate) bool { return c.doubt == sure }
-	onlyDoubts := len(known) == 0 && !f.sawOtherText && len(f.candidates) <= maxDoubtfulInARow
-	kept := f.candidates[:0]
-	for run := range runs(f.candidates) {
-		first, last := slices.IndexFunc(run, isSure), len(run)-1
-		for last > first && !isSure(run[last]) {
-			last--
-		}
-		varied := first >= 0 && slices.ContainsFunc(run, func(c candidate) bool {
-			return isSure(c) && len(c.Hash) != len(run[first].Hash)
-		})
-		for i, c := range run {
-			alike, beside, between := known[c.shape()] > 0, first >= 0, first < i && i < last
-			switch {
-			case c.doubt == sure, between && alike:
-			case c.doubt == possible && beside && (alike || varied || between || first == last && !f.sawOtherText):
-			case c.doubt == possible && alike && looksLikeTitle(c.Subject):
-			case c.doubt == possible && onlyDoubts && (c.Subject == "" || looksLikeTitle(c.Subject)):
-			default:
-				if beside && alike {
-					f.warnf("line %d: %s is not taken as an entry, as it reads like a word or a number", c.Line, c.name())
-				}
-				continue
-			}
-			kept = append(kept, c)
-		}
-	}
-	return kept
 }

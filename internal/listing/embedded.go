@@ -57,7 +57,7 @@ func mayContinueJSON(first byte) bool {
 // mayListCommits spares the decoder the lines of a structured log.
 func mayListCommits(text []byte) bool {
 	if text[0] == '[' {
-		return mayNameCommit(text) || bytes.Contains(text, []byte(`"number"`))
+		return mayNameCommit(text, false) || bytes.Contains(text, []byte(`"number"`))
 	}
 	return slices.ContainsFunc([]string{`"sha"`, `"oid"`, `"commits"`, `"number"`}, func(key string) bool {
 		return bytes.Contains(text, []byte(key))

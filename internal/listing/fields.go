@@ -1,6 +1,7 @@
 package listing
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ func parseDelimited(text string) []candidate {
 		if separator != '|' {
 			cells, _ = textio.SplitRow(text, separator)
 		}
+		if !slices.ContainsFunc(cells, mayBeRef) {
+			continue
+		}
 		if c, ok := parseFields(cells); ok {
 			return []candidate{c}
 		}
@@ -26,13 +30,8 @@ func parseDelimited(text string) []candidate {
 	return nil
 }
 
-// splitBars returns the cells of a row of a Markdown table.
-func splitBars(row string) []string {
-	cells := strings.Split(strings.TrimPrefix(strings.ReplaceAll(row, `\|`, "\x00"), "|"), "|")
-	for i, cell := range cells {
-		cells[i] = trimSpace(strings.ReplaceAll(cell, "\x00", "|"))
-	}
-	return cells
+func mayBeRef(cell string) bool {
+	return isHash(strings.Trim(cell, quotes)) || strings.ContainsAny(cell, "#@") || mayLink(cell) || slices.Contains(prStates, cell)
 }
 
 var prStates = []string{"OPEN", "MERGED", "CLOSED", "DRAFT"}
@@ -71,7 +70,10 @@ func parseFields(cells []string) (c candidate, ok bool) {
 	return c, c.Hash != "" || c.PR > 0
 }
 
-// likeliestTitle picks the field that ends in a PR number, or else the one with most words.
+var personName = regexp.MustCompile(`^(?:\p{Lu}[\pL.'-]* ){1,3}\p{Lu}[\pL.'-]*$`)
+
+// likeliestTitle picks the field that ends in a PR number, or else the one with most words that
+// is neither a date nor a name.
 func likeliestTitle(fields []string) (title string) {
 	words := 0
 	for _, field := range fields {
@@ -80,7 +82,11 @@ func likeliestTitle(fields []string) (title string) {
 			return field
 		}
 		hasLetter := strings.ContainsFunc(field, func(r rune) bool { return r > '@' })
-		if n := strings.Count(field, " ") + 1; hasLetter && n >= words && cutDate(field) != "" {
+		n := strings.Count(field, " ") + 2
+		if personName.MatchString(field) {
+			n = 1
+		}
+		if hasLetter && n >= words && cutDate(field) != "" {
 			title, words = field, n
 		}
 	}

@@ -2,6 +2,7 @@ package listing
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -49,6 +50,7 @@ type findings struct {
 	clock      time.Time
 	candidates []candidate
 	doubtful   int
+	floodedAt  int // the line at which doubtful reached maxDoubtful
 	run, file  int32
 
 	sawText      bool // the input is not blank
@@ -67,8 +69,7 @@ const maxWarnings = 5
 func (f *findings) add(c candidate) {
 	if c.doubt != sure {
 		if f.doubtful++; f.doubtful == maxDoubtful {
-			f.warnf("line %d: so many lines start with a number that, from here on, "+
-				"a hash of only digits or letters must directly follow another entry", c.Line)
+			f.floodedAt = c.Line
 		}
 		if f.doubtful >= maxDoubtful && !f.followsSure() {
 			return
@@ -124,6 +125,11 @@ func (f *findings) warnf(format string, args ...any) {
 
 func (f *findings) listing() *Listing {
 	chosen := withoutEchoes(choose(f))
+	isShort := func(c candidate) bool { return c.Hash != "" && len(c.Hash) < fullHash }
+	if f.floodedAt > 0 && slices.ContainsFunc(chosen, isShort) {
+		f.warnf("line %d: so many lines start with a number that, from here on, a short hash of only "+
+			"digits counts only after another entry; print full hashes", f.floodedAt)
+	}
 	l := &Listing{
 		Entries: make([]Entry, len(chosen)), places: make([]place, len(chosen)),
 		Warnings: f.warnings, frozen: f.frozen,

@@ -1,7 +1,6 @@
 package listing
 
 import (
-	"html"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,43 +13,28 @@ import (
 type item struct {
 	title   string
 	refs    []Entry
-	leading bool // the line starts with a reference
-	hasLink bool // one of refs was a link
+	leading bool  // the line starts with a reference
+	hasLink bool  // one of refs was a link
+	doubt   doubt // of a plain hash among refs
 
 	links []link // what each placeholder in the text stands for
 }
 
-type link struct {
-	ref     Entry
-	text    string
-	isIssue bool // changelog tools link a subject's (#N) as an issue, not knowing that it is a PR
-}
-
-// While a line is taken apart, each link to a commit or PR is one private-use character.
-const (
-	firstPlaceholder = '\uE000'
-	maxLinks         = 256
-	placeholder      = `[\x{E000}-\x{E0FF}]`
-	anyRef           = `(?:` + placeholder + `|(?:[\w-]+/[\w.-]+)?#\d+|[0-9a-fA-F]{7,40})`
-	user             = `@[\w-]+(?:\[bot\])?`
-)
-
 var (
-	anyLink = regexp.MustCompile(`\[((?:\\.|[^\[\]\\]|\[[^\[\]]*\])*)\]\(<?([^\s()<>]+)>?(?: "[^"]*")?\)|` +
-		`<?(https?://[^\s<>()\[\]]*[\w/])>?`)
 	leadingRef = regexp.MustCompile("^(?:PR ?)?[\\[(`*]*(" + anyRef + ")[\\])`*]*(?::?(?:\\s+[-–—:]?\\s*|$))")
 	credit     = regexp.MustCompile(`(?i)[\s,-]+(?:\((?:by |thanks,? )?` + user + `\)|(?:by|thanks|thanks to|-) ` + user + `!?)$`)
 	creditIn   = regexp.MustCompile(`\s+by ` + user + `(?:(?:,| and) ` + user + `)* in (` + anyRef + `)$`)
 	closing    = regexp.MustCompile(`(?i), (?:closes|fixes|refs)(?: ` + anyRef + `,?)+$`)
 	afterGroup = regexp.MustCompile(`(\(` + placeholder + `\))(?: - [^\x{E000}-\x{E0FF}]+| \([^()#\x{E000}-\x{E0FF}]*\))$`)
 	lastGroup  = regexp.MustCompile(`\s*[(\[]([^()\[\]]*)[)\]]\.?$`)
-	lastRef    = regexp.MustCompile(`(\S*)\s+(` + placeholder + `|#\d+)[.,]?$`)
+	lastRef    = regexp.MustCompile(`(\S*)\s+(` + placeholder + "|#\\d+|`?[0-9a-f]{7,40}`?)[.,]?$")
 	escaped    = regexp.MustCompile(`\\([\[\]_*#<>|()` + "`" + `])`)
 	scope      = regexp.MustCompile(`^(?:\*\*([^*]+)\*\*|\*(\([^*]+\))\*)`)
 
 	// After these, a reference is what the sentence speaks of.
 	mentionWords = strings.Fields(`fix fixes fixed close closes closed resolve resolves see ref refs issue issues
-		in of to by from with on for at after before since than like is was also reverts related cc per via`)
+		in of to by from with on for at after before since than like is was also reverts related cc per via commit revision
+		checkout sha hash id`)
 )
 
 // parseItem returns the candidates of a changelog line: one for each commit, or else each PR.
@@ -64,12 +48,15 @@ func parseItem(text string, bulleted bool) []candidate {
 			it.refs = []Entry{{PR: pr}}
 		}
 	}
-	c := candidate{form: loose}
+	c := candidate{form: loose, doubt: it.doubt}
 	switch {
 	case bulleted, it.hasLink && it.title == "":
 		c.form = linked
 	case it.title == "":
 		c.form = bare
+	}
+	if endsInPR(it.title) && c.doubt == possible {
+		c.doubt = sure
 	}
 	if word, _ := cutWord(it.title); it.leading && slices.Contains(sentenceWords, word) {
 		c.doubt = unlikely
@@ -90,7 +77,7 @@ func mayBeItem(text string, bulleted bool) bool {
 		return true
 	}
 	last := text[strings.LastIndexByte(text, ' ')+1:]
-	return len(last) > 2 && (last[0] == '(' || last[0] == '[') && isHash(strings.Trim(last, quotes))
+	return len(last) < len(text) && isHash(strings.Trim(last, quotes)) && !strings.HasSuffix(text, ": "+last)
 }
 
 func (it *item) entries() []Entry {
@@ -128,27 +115,6 @@ func readItem(text string) *item {
 	return it
 }
 
-func (it *item) replaceLink(whole string) string {
-	match := anyLink.FindStringSubmatch(whole)
-	label, url := match[1], match[2]+match[3]
-	text := label + match[3]
-	ref, ok := parseURL(url)
-	isIssue := !ok && strings.Contains(url, "/issues/")
-	if isIssue {
-		ref, ok = parseURL(strings.Replace(url, "/issues/", "/pull/", 1))
-	}
-	if !ok || len(it.links) == maxLinks {
-		return text
-	}
-	mark := string(firstPlaceholder + rune(len(it.links)))
-	if _, isRef := parseRef(label); isRef || label == "" || prNumber(label) > 0 {
-		it.links = append(it.links, link{ref, text, isIssue})
-		return mark
-	}
-	it.links = append(it.links, link{ref, "", isIssue})
-	return label + " " + mark
-}
-
 // cutTail takes one credit or reference off the end of text. References go in at index at.
 func (it *item) cutTail(text string, at int) string {
 	if match := creditIn.FindStringSubmatch(text); match != nil && it.take(at, match[1]) {
@@ -161,11 +127,34 @@ func (it *item) cutTail(text string, at int) string {
 		return strings.TrimRight(strings.TrimSuffix(text, match[0]), " -–—")
 	}
 	match := lastRef.FindStringSubmatch(text)
-	if match != nil && !isMention(match[1]) && it.take(at, match[2]) {
-		text = strings.TrimSuffix(text, match[0]) + strings.TrimSuffix(match[1], "and")
-		return strings.TrimRight(text, " -–—,:")
+	if match == nil || !it.takeLast(at, match[1], match[2], strings.HasSuffix(text, match[2])) {
+		return text
 	}
-	return text
+	text = strings.TrimSuffix(strings.TrimSuffix(text, match[0])+match[1], " and")
+	return strings.TrimRight(text, " -–—,:")
+}
+
+// takeLast takes a reference that stands without brackets after the word before. A plain hash
+// must be the line's only one and its very end, and not the value of a label.
+func (it *item) takeLast(at int, before, word string, atEnd bool) bool {
+	hash := strings.Trim(word, "`")
+	if !isHash(hash) {
+		return !isMention(before) && it.take(at, word)
+	}
+	if len(it.refs) > 0 || !atEnd || strings.HasSuffix(before, ":") {
+		return false
+	}
+	if it.doubt = doubtOf(hash, ""); isMention(before) || strings.HasPrefix(before, "-") && before != "-" || strings.Contains(before, "://") {
+		it.doubt = unlikely
+	}
+	return it.take(at, word)
+}
+
+func doubtOfWord(word string) doubt {
+	if !isHash(word) {
+		return sure
+	}
+	return doubtOf(word, "")
 }
 
 func isMention(word string) bool {
@@ -183,14 +172,13 @@ func (it *item) takeGroup(at int, inside, whole string) bool {
 	for _, word := range slices.Backward(words) {
 		if l, ok := it.link(word); ok && l.isIssue && len(words) == 1 {
 			it.refs = slices.Insert(it.refs, at, Entry{PR: l.ref.PR, Repo: l.ref.Repo})
-		} else if hash := strings.Trim(word, quotes); !isHash(hash) || isMixed(hash) || len(words) == 1 && isPlausible(hash) {
+		} else if doubt := doubtOfWord(strings.Trim(word, quotes)); doubt == sure || len(words) == 1 {
 			it.take(at, word)
+			it.doubt = max(it.doubt, doubt)
 		}
 	}
 	return len(it.refs) > before
 }
-
-func isPlausible(hash string) bool { return doubtOf(hash, "") != unlikely }
 
 // take inserts the reference that word is, and reports whether it is one.
 func (it *item) take(at int, word string) bool {
@@ -203,27 +191,4 @@ func (it *item) take(at int, word string) bool {
 		it.refs = slices.Insert(it.refs, at, ref)
 	}
 	return ok
-}
-
-func (it *item) link(word string) (link, bool) {
-	runes := []rune(strings.Trim(word, quotes))
-	if len(runes) != 1 || runes[0] < firstPlaceholder || int(runes[0]-firstPlaceholder) >= len(it.links) {
-		return link{}, false
-	}
-	return it.links[runes[0]-firstPlaceholder], true
-}
-
-// restore puts back the text of the links that were mentions.
-func (it *item) restore(text string) string {
-	for i, l := range it.links {
-		mark := string(firstPlaceholder + rune(i))
-		if l.text == "" {
-			mark = " " + mark
-		}
-		text = strings.Replace(text, mark, l.text, 1)
-	}
-	if strings.Contains(text, ";") {
-		text = html.UnescapeString(text)
-	}
-	return trimSpace(text)
 }

@@ -47,7 +47,7 @@ func nodeLength[T string | []byte](s T) int {
 	}
 	end := node + 1
 	for i := end; i < len(s) && (isEdge(s[i]) || i == end && (s[i] == '-' || s[i] == '.')); i++ {
-		if s[i] != ' ' {
+		if s[i] != ' ' && (i+1 == len(s) || s[i+1] == ' ') {
 			end = i + 1
 		}
 	}

@@ -30,7 +30,27 @@ func parseContent(text string, bulleted bool) []candidate {
 	if found := parseItem(lead, bulleted); found != nil {
 		return found
 	}
-	return parseDelimited(text)
+	if found := parseDelimited(text); found != nil || lead == text {
+		return found
+	}
+	return parseAfterAuthor(lead)
+}
+
+// parseAfterAuthor reads the "AUTHOR HASH TITLE" that follows a date.
+func parseAfterAuthor(text string) []candidate {
+	const longestName = 5
+	for range longestName {
+		var word string
+		if word, text = cutWord(text); word == "" || slices.Contains(logLevels, strings.Trim(word, "[]:")) || isMention(word) {
+			break
+		}
+		if hash, rest, ok := cutHash(text); ok && rest != "" {
+			c := parseTitled(hash, rest)
+			c.form = loose
+			return []candidate{c}
+		}
+	}
+	return nil
 }
 
 // cutHash takes a leading hash, and any quotes or brackets around it, off s.
@@ -53,6 +73,10 @@ func cutHash(s string) (hash, rest string, ok bool) {
 func parseTitled(hash, rest string) candidate {
 	c := candidate{Entry: Entry{Hash: hash}, form: titled}
 	title := trimSpace(strings.TrimPrefix(rest, ":"))
+	for parent, after := cutWord(title); len(parent) == len(hash) && isHash(parent) && after != ""; {
+		title = after // git log --parents
+		parent, after = cutWord(title)
+	}
 	if title == "" {
 		c.form = bare
 	}
@@ -125,7 +149,7 @@ func cutDecoration(s string) string {
 	}
 	names := strings.Split(strings.NewReplacer("HEAD -> ", "HEAD, ", "tag: ", "tags/").Replace(inside), ", ")
 	isRef := func(name string) bool {
-		return strings.Contains(name, "/") && !isDigit(name[0]) ||
+		return strings.Contains(name, "/") && !isDigit(name[0]) || strings.Contains(name, ".") && strings.Contains(name, "-") ||
 			slices.Contains([]string{"HEAD", "main", "master", "develop", "trunk", "grafted"}, name)
 	}
 	if strings.Contains(strings.Join(names, ""), " ") || !slices.ContainsFunc(names, isRef) {

@@ -78,7 +78,7 @@ var (
 	sentenceWords = strings.Fields(`is isn't was wasn't has had does doesn't did didn't seems seemed looks appears
 		broke breaks caused causes introduced might may could should would will and but or which also`)
 	hexWords = regexp.MustCompile(`(?i)^(?:dead|beef|cafe|babe|face|feed|fade|deaf|bad|c0de|f00d|c0ffee|` +
-		`facade|decade|acceded|defaced|effaced|abcdef|abc|a+|f+)+$`)
+		`facade|decade|acceded|defaced|effaced|ffff)+$`)
 )
 
 // doubtOf judges a hash at the start of a line by its looks and by the title after it.
@@ -96,6 +96,8 @@ func doubtOf(hash, title string) doubt {
 	case isMixed(hash) && len(hash) != md5 && !isRound(hash):
 		return sure
 	case isNumber && slices.Contains(units, strings.ToLower(strings.TrimRight(word, ",."))):
+		return unlikely
+	case isNumber && word != "" && count(word, isDigit) == len(word): // a row of figures
 		return unlikely
 	case title != "" && !strings.ContainsFunc(title, func(r rune) bool { return r > '@' }):
 		return unlikely

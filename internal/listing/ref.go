@@ -2,6 +2,7 @@ package listing
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -37,6 +38,13 @@ func isHash(s string) bool {
 // isMixed reports whether a hash has both digits and letters.
 func isMixed(hash string) bool {
 	return count(hash, isDigit) < len(hash) && count(hash, isLetter) < len(hash)
+}
+
+func hasMixedHash(text string) bool {
+	return slices.ContainsFunc(strings.Fields(text), func(word string) bool {
+		word = strings.Trim(word, quotes)
+		return isHash(word) && isMixed(word)
+	})
 }
 
 // prNumber reads plain digits, and returns 0 for anything else.

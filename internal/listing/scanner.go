@@ -18,6 +18,7 @@ type line struct {
 	text   []byte // and without the white space around it
 	indent int
 	logged bool
+	quoted bool
 }
 
 func (l *line) printed() time.Time {
@@ -37,6 +38,7 @@ type scanner struct {
 	table    columns
 	inTable  bool
 	fenced   bool
+	unread   int   // the last line that followed an entry and had a hash, yet was no entry
 	numbered int32 // the run in which "#N" is not a PR, plus one
 }
 
@@ -61,7 +63,11 @@ func readText(text io.Reader, found *findings) error {
 }
 
 func (s *scanner) scan(l *line) {
-	unquoted := cutQuotes(l.raw)
+	unquoted := l.raw
+	if len(l.raw) > 0 && (l.raw[0] == '>' || isSpace(l.raw[0]) && !s.open.inUnquotedText()) {
+		unquoted = cutQuotes(l.raw)
+	}
+	l.quoted = len(unquoted) < len(l.raw)
 	l.full = textio.Unwrapped(unquoted)
 	l.indent = count(l.full, isSpace)
 	l.text = bytes.TrimSpace(l.full)
@@ -86,29 +92,6 @@ func (s *scanner) scan(l *line) {
 	s.scanContent(l)
 }
 
-// isStamped tells a runner's prefix from the colour that a terminal's git prints.
-func isStamped(raw, full []byte) bool {
-	return len(raw)-len(full) >= len("00:00:00 ") && (raw[0] != 0x1b || raw[1] != '[')
-}
-
-// cutQuotes takes off Markdown's quote marks, with the indentation of a pasted log before them.
-func cutQuotes(raw []byte) []byte {
-	for {
-		rest := raw[count(raw, isSpace):]
-		switch {
-		case len(rest) > 0 && rest[0] == '>' && len(raw)-len(rest) < 4:
-			raw = bytes.TrimPrefix(rest[1:], []byte(" "))
-		case len(rest) < len(raw) && len(rest) > 20 && (rest[10] == 'T' || rest[11] == 'T'):
-			if _, printed := textio.Unwrap(rest); !printed.IsZero() {
-				return rest
-			}
-			return raw
-		default:
-			return raw
-		}
-	}
-}
-
 // interrupt ends the run of candidates, as other text comes between.
 func (s *scanner) interrupt() {
 	s.sawOtherText, s.inTable = true, false
@@ -124,7 +107,7 @@ func (s *scanner) scanContent(l *line) {
 		s.interrupt()
 	case first == '#' && s.skipNumbered(l.text):
 	case (first == '|' || s.inTable || !l.logged) && bytes.IndexByte(l.text, '|') >= 0 && s.scanRow(l):
-	case mayNameCommit(l.text) && s.scanEntries(l):
+	case mayNameCommit(l.text, !l.logged || s.inRun() || !startsWithName(l.text)) && s.scanEntries(l):
 	case isFiller(l.text):
 		s.open.close()
 	default:
@@ -135,33 +118,9 @@ func (s *scanner) scanContent(l *line) {
 	}
 }
 
-func isFence(text []byte) bool {
-	return bytes.HasPrefix(text, []byte("```")) && !bytes.Contains(bytes.TrimLeft(text, "`"), []byte("`")) ||
-		bytes.HasPrefix(text, []byte("~~~")) && !bytes.HasPrefix(text, []byte("~~~ ")) && len(bytes.Trim(text, "~")) > len(text)-6
-}
-
-// isFiller reports whether text is a heading, a comment, a rule or part of a drawing.
-func isFiller(text []byte) bool {
-	if text[0] == '#' {
-		return len(text) == 1 || text[1] != '#' || !bytes.HasPrefix(text, []byte("##["))
-	}
-	return !isLetter(text[0]) && len(bytes.Trim(text, `-=_*~+|/\.:─━ `)) == 0
-}
-
-// mayNameCommit reports whether text has seven hex digits in a row, a "#N" or a PR's address.
-func mayNameCommit(text []byte) bool {
-	for end := shortHash - 1; end < len(text); {
-		start := end
-		for start > end-shortHash && isHex(text[start]) {
-			start--
-		}
-		if start == end-shortHash {
-			return true
-		}
-		end = start + shortHash
-	}
-	return bytes.IndexByte(text, '#') >= 0 || bytes.Contains(text, []byte("/pull")) ||
-		isDigit(text[0]) && bytes.IndexByte(text, '\t') >= 0
+// inRun reports whether only filler has come since the last candidate.
+func (s *scanner) inRun() bool {
+	return len(s.candidates) > 0 && s.candidates[len(s.candidates)-1].run == s.run
 }
 
 // skipNumbered passes over the "#N" lines of buildkit and of backtraces, and takes back those
@@ -185,49 +144,6 @@ func (s *scanner) skipNumbered(text []byte) bool {
 	return true
 }
 
-// scanRow reads a row of a table drawn with bars, once a header has named its columns.
-func (s *scanner) scanRow(l *line) bool {
-	if len(l.text) > maxLine || isFiller(l.text) && l.text[0] != '#' {
-		return false
-	}
-	if !s.inTable && !mayBeHeader(l.text) {
-		return false
-	}
-	cells := splitBars(string(l.text))
-	if e, ok := s.table.entry(cells); ok && s.inTable {
-		if e.Subject == "" && s.table.title < 0 {
-			row, _ := parseFields(cells)
-			e.Subject = row.Subject
-		}
-		if strings.Contains(e.Subject, "](") {
-			it := readItem(e.Subject)
-			if e.Subject = it.title; len(it.refs) > 0 {
-				e.fill(it.refs[0])
-			}
-		}
-		s.open.close()
-		s.addAt(l, candidate{Entry: e, form: record})
-		return true
-	}
-	table, isHeader := findColumns(cells)
-	if !isHeader || mayNameCommit(bytes.ReplaceAll(l.text, []byte("#"), nil)) {
-		return s.inTable && !mayNameCommit(l.text)
-	}
-	s.interrupt()
-	s.table, s.inTable = table, true
-	return true
-}
-
-// mayBeHeader spares findColumns the tables of numbers that benchmarks print.
-func mayBeHeader(text []byte) bool {
-	for _, part := range []string{"ommit", "OMMIT", "sha", "SHA", "Sha", "ash", "PR", " pr ", "ull ", "evision"} {
-		if bytes.Contains(text, []byte(part)) {
-			return true
-		}
-	}
-	return false
-}
-
 // scanEntries adds the candidates on a line, and reports whether there were any.
 func (s *scanner) scanEntries(l *line) bool {
 	text := string(l.text)
@@ -243,7 +159,13 @@ func (s *scanner) scanEntries(l *line) bool {
 	}
 	found := parseLine(text)
 	if len(found) == 0 || l.logged && text[0] == '+' && found[0].form == linked { // set -x
+		if !l.logged && s.inRun() && s.candidates[len(s.candidates)-1].Line == l.number-1 && hasMixedHash(text) {
+			s.unread = l.number
+		}
 		return false
+	}
+	if s.unread > 0 && s.unread == l.number-1 {
+		s.warnf("line %d: it has a hash, but not in the form of the entries around it, and is passed over", s.unread)
 	}
 	s.open.start(l, len(s.candidates), found[0].bulleted)
 	for _, c := range found {

@@ -1,13 +1,6 @@
 package listing
 
-import (
-	"bytes"
-	"regexp"
-	"slices"
-	"strings"
-
-	"github.com/perfprune/perfprune/internal/history"
-)
+import "bytes"
 
 // part is what the next line of an entry is expected to be.
 type part uint8
@@ -30,6 +23,11 @@ type tail struct {
 	indent     int
 	isBlock    bool // it began with "commit HASH" or "From HASH"
 	isEmail    bool
+	isRaw      bool   // its header is the commit object's, with any keys
+	inArmour   bool   // within a signature there, which has blank lines
+	encoded    string // an email's subject so far
+	quoted     bool
+	lastLine   int
 	bulleted   bool
 	inGraph    bool
 	incidental bool // it was no entry, but its lines are passed over all the same
@@ -40,11 +38,16 @@ type tail struct {
 func (t *tail) close() { t.expect = none }
 
 func (t *tail) start(l *line, first int, bulleted bool) {
-	*t = tail{expect: body, first: first, indent: l.indent, bulleted: bulleted, bullet: t.bullet}
+	*t = tail{expect: body, first: first, indent: l.indent, bulleted: bulleted, quoted: l.quoted, bullet: t.bullet}
 	t.inGraph = nodeLength(l.text) > 0
 	if t.inGraph && l.text[0] == '*' && l.indent > 0 {
 		t.indent = 0 // the drawing may start with spaces
 	}
+}
+
+// inUnquotedText reports whether an indented ">" would be part of a message or a patch.
+func (t *tail) inUnquotedText() bool {
+	return !t.quoted && (t.expect == patch || t.isBlock && t.expect != none)
 }
 
 func (t *tail) startWrapped(l *line) {
@@ -53,39 +56,10 @@ func (t *tail) startWrapped(l *line) {
 }
 
 func (t *tail) blank() {
-	t.afterBlank = true
+	t.afterBlank = !t.inArmour
 	if t.expect == wrapped {
 		t.close()
 	}
-}
-
-var blockStart = regexp.MustCompile(`^(?:commit ([0-9a-fA-F]{7,40})(?: \(.*\))?|From ([0-9a-fA-F]{40}) Mon Sep 17 00:00:00 2001)$`)
-
-// matchBlock returns the hash of a line that starts a multi-line entry of git log.
-func matchBlock[T string | []byte](text T) (hash string, isEmail bool) {
-	text = text[nodeLength(text):]
-	if text = text[count(text, isSpace):]; len(text) < len("commit 1234567") || text[0] != 'c' && text[0] != 'F' {
-		return "", false
-	}
-	match := blockStart.FindStringSubmatch(string(text))
-	if match == nil {
-		return "", false
-	}
-	return match[1] + match[2], match[2] != ""
-}
-
-func (s *scanner) startBlock(l *line, text string) bool {
-	hash, isEmail := matchBlock(text)
-	if hash == "" {
-		return false
-	}
-	if t := &s.open; t.isBlock && t.expect != none {
-		s.stretch(l.Start) // the blank line between two entries goes with the first
-	}
-	s.open.start(l, len(s.candidates), false)
-	s.open.expect, s.open.isBlock, s.open.isEmail = header, true, isEmail
-	s.addAt(l, candidate{Entry: Entry{Hash: hash}, form: block})
-	return true
 }
 
 // entry returns the candidates that the tail belongs to.
@@ -112,6 +86,10 @@ func (s *scanner) extend(l *line) bool {
 	case wrapped:
 		return s.extendWrapped(l)
 	}
+	if l.number == t.lastLine { // the rest of a line that has a CR in it
+		s.stretch(l.End)
+		return true
+	}
 	content := l.full[min(t.indent, l.indent):]
 	if t.inGraph {
 		if nodeLength(content) > 0 && t.startsEntry(l) {
@@ -120,7 +98,7 @@ func (s *scanner) extend(l *line) bool {
 		drawing := count(content, func(c byte) bool { return isEdge(c) })
 		if drawing == len(content) && t.isBlock {
 			s.stretch(l.End)
-			t.afterBlank = true
+			t.blank()
 			return true
 		}
 		if drawing > 0 && drawing < len(content) && (t.isBlock || content[0] != ' ') {
@@ -136,8 +114,13 @@ func (s *scanner) extend(l *line) bool {
 
 // startsEntry tells a node of a graph from a star in the message under its last line.
 func (t *tail) startsEntry(l *line) bool {
-	hash, _ := matchBlock(l.text)
-	return !t.isBlock || hash != ""
+	if t.isBlock {
+		hash, _ := matchBlock(l.text)
+		return hash != ""
+	}
+	text, _ := cutBullet(string(l.text))
+	_, _, hasHash := cutHash(cutLead(text))
+	return hasHash || t.expect != patch
 }
 
 // follow takes a line below an entry, if it is a part that can come next.
@@ -155,7 +138,7 @@ func (s *scanner) follow(l *line, content []byte, indented bool) bool {
 		if t.expect = subject; !indented {
 			t.expect = freeBody
 		}
-	case t.expect == subject && !afterBlank && indented:
+	case t.expect == subject && !afterBlank && indented && string(text) != "---":
 		s.appendSubject(text)
 	case t.isEmail || t.expect == freeBody:
 		if t.expect = freeBody; isFence(content) && s.fenced {
@@ -166,14 +149,16 @@ func (s *scanner) follow(l *line, content []byte, indented bool) bool {
 		}
 	case bytes.HasPrefix(content, []byte("diff --")):
 		t.expect = patch
-	case t.expect == patch && (indented || isPatchLine(content)), isFileLine(content, t.isBlock):
-	case t.isBlock && (indented || bytes.HasPrefix(text, []byte("Notes"))):
+	case t.expect == patch && (indented || isPatchLine(content)), isFileLine(content):
+	case !indented && (t.isBlock || !l.logged && !t.bulleted) && isPath(content, t.isBlock):
+	case t.isBlock && (indented || bytes.HasPrefix(text, []byte("Notes")) || string(text) == "---"):
 		t.expect = body
 	case indented && (isStatLine(text) || t.bulleted && !namesOwnCommit(content)):
 	default:
 		return false
 	}
 	s.stretch(l.End)
+	t.lastLine = l.number
 	return true
 }
 
@@ -181,35 +166,7 @@ func (s *scanner) follow(l *line, content []byte, indented bool) bool {
 func namesOwnCommit(content []byte) bool {
 	text := string(bytes.TrimSpace(content))
 	found := parseLine(text)
-	return len(found) > 0 && (found[0].bulleted || found[0].form == linked || found[0].form == record)
-}
-
-var rawHeaders = strings.Fields("tree parent author committer encoding gpgsig gpgsig-sha256 mergetag")
-
-func (s *scanner) followHeader(text []byte, indented bool) bool {
-	t := &s.open
-	key, value := cutWord(string(text))
-	switch {
-	case t.isEmail && key == "Subject:":
-		if strings.HasPrefix(value, "[PATCH") {
-			_, value, _ = strings.Cut(value, "] ")
-		}
-		s.appendSubject([]byte(value))
-	case t.isEmail && indented && len(s.entry()) > 0 && s.entry()[0].Subject != "":
-		s.appendSubject(text)
-	case indented, strings.HasSuffix(key, ":"), slices.Contains(rawHeaders, key), key == "Reflog", key == "Primary":
-	default:
-		return false
-	}
-	return true
-}
-
-func (s *scanner) appendSubject(text []byte) {
-	if entry := s.entry(); len(entry) > 0 && len(entry[0].Subject) < maxSubject {
-		c := &entry[0]
-		c.Subject = clip(trimSpace(c.Subject + " " + string(text)))
-		c.PR = history.SubjectPR(c.Subject)
-	}
+	return len(found) > 0 && (found[0].bulleted || found[0].form == linked)
 }
 
 // extendWrapped joins the lines of a bullet until they name a commit or PR.
@@ -220,7 +177,7 @@ func (s *scanner) extendWrapped(l *line) bool {
 		return false
 	}
 	t.bullet.text, t.bullet.End = append(append(t.bullet.text, ' '), l.text...), l.End
-	if !mayNameCommit(l.text) {
+	if !mayNameCommit(l.text, true) {
 		return true
 	}
 	if hash, _, ok := cutHash(string(l.text)); ok && isMixed(hash) { // a list under a label
@@ -231,26 +188,4 @@ func (s *scanner) extendWrapped(l *line) bool {
 	whole := t.bullet
 	s.scanEntries(&whole)
 	return true
-}
-
-var (
-	statLine = regexp.MustCompile(`\| +(?:\d+|Bin)\b[^|]*$|^\d+ files? changed|^(?:create|delete) mode \d|^rename .*%\)$|^mode change \d`)
-	fileLine = regexp.MustCompile(`^(?:[ACDMRTU]\d*\t|(?:\d{1,6}|-)\t(?:\d+|-)\t|:+\d{6} )`)
-)
-
-func isStatLine(text []byte) bool { return statLine.Match(text) }
-
-// isFileLine accepts the lines of --name-status, --numstat, --raw and --name-only.
-func isFileLine(content []byte, inBlock bool) bool {
-	if inBlock && (string(content) == "---" || !bytes.ContainsAny(content, " #`<[") && bytes.ContainsAny(content, "./")) {
-		return !bytes.Contains(content, []byte("://"))
-	}
-	return (content[0] == ':' || bytes.IndexByte(content, '\t') > 0) && fileLine.Match(content)
-}
-
-var patchHeaders = strings.Fields("index new old deleted similarity dissimilarity rename copy Binary mode")
-
-func isPatchLine(content []byte) bool {
-	word, _, _ := bytes.Cut(content, []byte(" "))
-	return bytes.IndexByte([]byte(`+-@\`), content[0]) >= 0 || slices.Contains(patchHeaders, string(word))
 }

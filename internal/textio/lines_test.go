@@ -1,10 +1,13 @@
 package textio
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 )
 
 func TestLines(t *testing.T) {
@@ -29,6 +32,30 @@ func TestLines(t *testing.T) {
 			t.Errorf("%s: got %q up to byte %d, want %q up to %d", name, got, end, test.want, len(test.text))
 		}
 	}
+}
+
+func FuzzText(f *testing.F) {
+	f.Add([]byte("\xff\xfea\x00\r\x00\n\x00"))
+	f.Add([]byte("job\tstep\t2024-03-05T06:07:08.1234567Z \x1b[1mcaf\xe9^[[0m\r\nid,name\n1,\"a\nb\""))
+	f.Fuzz(func(t *testing.T, raw []byte) {
+		text, err := io.ReadAll(Decode(bytes.NewReader(raw)))
+		if err != nil || !utf8.Valid(text) {
+			t.Fatalf("decoded to %q, %v", text, err)
+		}
+		var spans []Span
+		for lines := NewLines(bytes.NewReader(text)); lines.Next(); {
+			line := lines.Line()
+			if unwrapped, _ := Unwrap(line.Text); len(unwrapped) > len(line.Text) || !bytes.HasPrefix(text[line.Start:], line.Text) {
+				t.Fatalf("line %+v unwraps to %q", line, unwrapped)
+			}
+			spans = append(spans, line.Span)
+		}
+		var left bytes.Buffer
+		if _, mark := detect(raw); Cut(&left, bytes.NewReader(raw), spans) != nil || left.String() != mark {
+			t.Fatalf("without its lines, %q is left", left.String())
+		}
+		describeTable(string(text))
+	})
 }
 
 func TestUnwrap(t *testing.T) {

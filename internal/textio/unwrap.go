@@ -54,8 +54,8 @@ func trimMarks(s []byte) []byte {
 // cutStamp takes a runner's RFC 3339 timestamp, bare or in brackets, off the start of line.
 func cutStamp(line []byte) (text, stamp []byte) {
 	const seconds = "0000-00-00T00:00:00"
-	s, bracketed := bytes.CutPrefix(line, []byte("["))
-	if !hasShape(s, seconds) {
+	s, bracketed := cutByte(line, '[')
+	if len(s) <= len(seconds) || s[4] != '-' || s[7] != '-' || s[10] != 'T' || s[13] != ':' || s[16] != ':' || !isDigit(s[0]) {
 		return line, nil
 	}
 	end, fraction := len(seconds), []byte(nil)
@@ -65,7 +65,7 @@ func cutStamp(line []byte) (text, stamp []byte) {
 		}
 		fraction = s[len(seconds)+1 : end]
 	}
-	precise := len(fraction) > 3 || len(bytes.Trim(fraction, "0")) > 0
+	precise := len(fraction) > 3 || len(bytes.Trim(fraction, "0")) > 0 // JavaScript adds ".000" to any date
 	switch zone := s[end:]; {
 	case hasShape(zone, "Z") && (precise || bracketed):
 		end++
@@ -74,11 +74,18 @@ func cutStamp(line []byte) (text, stamp []byte) {
 	default:
 		return line, nil
 	}
-	text, closed := bytes.CutPrefix(s[end:], []byte("]"))
+	text, closed := cutByte(s[end:], ']')
 	if closed != bracketed || len(text) > 0 && text[0] != ' ' {
 		return line, nil
 	}
 	return cutGitLabStream(text[min(1, len(text)):]), s[:end]
+}
+
+func cutByte(s []byte, c byte) (rest []byte, found bool) {
+	if len(s) > 0 && s[0] == c {
+		return s[1:], true
+	}
+	return s, false
 }
 
 // cutJobAndStep reads gh's JOB<tab>STEP<tab>TIMESTAMP.
