@@ -8,8 +8,10 @@ import (
 const (
 	// burstCost, spread over its points, is charged to a short segment in a
 	// series rich in outliers, as those come in bursts.
-	burstCost = 12
-	// richInOutliers is the share of outliers at which all of it is charged.
+	burstCost = 24
+	// newestBurstCost is lower: a regression that is still there is the one not to miss.
+	newestBurstCost = 6
+	// richInOutliers is the share of outliers at which these are charged in full.
 	richInOutliers = 0.08
 )
 
@@ -47,8 +49,11 @@ func (s *series) merge(segments []segment) []segment {
 func (s *series) weigh(left, right segment) boundary {
 	joined := s.fit(span{left.from, right.to}, left.level, right.level)
 	saved := min(joined.cost-left.cost-right.cost, s.sorting(left, right))
-	burst := burstCost * min(s.noise[right.from].outliers/richInOutliers, 1)
-	return boundary{joined, saved - burst/float64(min(left.len(), right.len()))}
+	burst := burstCost / float64(min(left.len(), right.len()))
+	if right.to == len(s.x) && right.len() < left.len() {
+		burst = newestBurstCost / float64(right.len())
+	}
+	return boundary{joined, saved - burst*min(s.noise[right.from].outliers/richInOutliers, 1)}
 }
 
 // sorting bounds a boundary's evidence where both levels occur on both sides of
