@@ -56,6 +56,8 @@ type Request struct {
 	// Guarded is for a job that holds secrets while a stranger may have chosen its input. It
 	// reads the config file from the default branch, and queues only commits of head.
 	Guarded bool
+	// OnlyMerged queues only commits of head, as Guarded does, but trusts the checkout's config file.
+	OnlyMerged bool
 	// NeedsQueue says that a queue will be made of the result, whatever its format.
 	NeedsQueue bool
 }
