@@ -30,19 +30,22 @@ func isCSV(head []byte) bool {
 			break
 		}
 		_, ok := columns.entry(row.Cells)
+		if len(table.Header) == 1 { // or else it is a heading above a list
+			_, ok = parseRef(strings.Join(row.Cells, ","))
+		}
 		if rows++; ok || isMangled(row.Cell(columns.hash)) {
 			entries++
 		}
 	}
-	return rows == 0 || entries > 0 && (len(table.Header) > 1 || 2*entries >= rows)
+	return 4*entries >= rows && (len(table.Header) > 1 || entries == rows)
 }
 
 // isWrapped reports whether a fence, a timestamp or an entry comes before the header's end.
 func isWrapped(head []byte, headerLine int) bool {
 	for lines := textio.NewLines(bytes.NewReader(head)); lines.Next() && lines.Line().Number <= headerLine; {
 		text, printed := textio.Unwrap(lines.Line().Text)
-		hash, _, ok := cutHash(string(text))
-		if !printed.IsZero() || isFence(text) || ok && isMixed(hash) {
+		found := parseLine(trimSpace(string(text)))
+		if !printed.IsZero() || isFence(text) || len(found) > 0 && found[0].doubt == sure && found[0].form != loose {
 			return true
 		}
 	}

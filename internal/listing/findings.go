@@ -27,7 +27,7 @@ type doubt uint8
 
 const (
 	sure     doubt = iota
-	possible       // only digits or only letters, as one short hash in 25 is
+	possible       // only digits or letters, as one short hash in 25 is; or words follow it
 	unlikely       // and it reads like a date, a count or a sentence
 )
 
@@ -74,6 +74,9 @@ func (f *findings) add(c candidate) {
 		if f.doubtful >= maxDoubtful && !f.followsSure() {
 			return
 		}
+	}
+	if strings.Contains(c.Subject, "\x00") {
+		f.warnf("line %d: only one entry is read from a line with NULs; leave out git's -z", c.Line)
 	}
 	if c.PR == 0 {
 		c.PR = history.SubjectPR(c.Subject)
@@ -138,7 +141,7 @@ func (f *findings) listing() *Listing {
 	for i, c := range chosen {
 		l.Entries[i], l.places[i], newest = c.Entry, c.place, max(newest, c.printed)
 		if c.place == (place{}) && l.frozen == "" {
-			l.frozen = fmt.Sprintf("colour codes are mixed into the list at line %d; print it without them", c.Line)
+			l.frozen = fmt.Sprintf("the JSON at line %d has colour codes or no-break spaces; print it without them", c.Line)
 		}
 	}
 	if newest > 0 {

@@ -22,7 +22,7 @@ func TestGitLogFormatsAgreeWithGit(t *testing.T) {
 	want := strings.Split(strings.TrimSpace(repo.Git("log", "--topo-order", "--format=%H %s")), "\n")
 
 	for _, options := range []string{
-		"--oneline;--decorate;--decorate-refs-exclude=topic;--color", "--oneline;--graph;--stat", "--oneline;-p", "--oneline;--parents;--name-only",
+		"--oneline;--decorate;--decorate-refs-exclude=refs/heads/topic;--color", "--oneline;--graph;--stat", "--oneline;-p", "--oneline;--parents;--name-only",
 		"--format=medium;--name-status", "--graph;--decorate;--color;--stat;-p", "--format=fuller;--numstat", "--format=raw",
 		"--format=reference", "--format=email;-p;--stat", "--format=short;--parents",
 		"--format=%ad %h %s", "--format=%cI %H %s", "--format=%h %ci %s", "--format=%ct %H %s", "--format=%h: %s",

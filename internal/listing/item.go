@@ -11,25 +11,27 @@ import (
 // item is a line of a changelog: a title with references before or after it. A reference in the
 // middle of a sentence is a mention, and not one of refs.
 type item struct {
-	title   string
-	refs    []Entry
-	leading bool  // the line starts with a reference
-	hasLink bool  // one of refs was a link
-	doubt   doubt // of a plain hash among refs
+	title     string
+	refs      []Entry
+	leading   bool  // the line starts with a reference
+	hasRemark bool  // words after the references were left out, so it may be a sentence
+	hasLink   bool  // one of refs was a link
+	doubt     doubt // of a plain hash among refs
 
 	links []link // what each placeholder in the text stands for
 }
 
 var (
-	leadingRef = regexp.MustCompile("^(?:PR ?)?[\\[(`*]*(" + anyRef + ")[\\])`*]*(?::?(?:\\s+[-–—:]?\\s*|$))")
-	credit     = regexp.MustCompile(`(?i)[\s,-]+(?:\((?:by |thanks,? )?` + user + `\)|(?:by|thanks|thanks to|-) ` + user + `!?)$`)
-	creditIn   = regexp.MustCompile(`\s+by ` + user + `(?:(?:,| and) ` + user + `)* in (` + anyRef + `)$`)
-	closing    = regexp.MustCompile(`(?i), (?:closes|fixes|refs)(?: ` + anyRef + `,?)+$`)
-	afterGroup = regexp.MustCompile(`(\(` + placeholder + `\))(?: - [^\x{E000}-\x{E0FF}]+| \([^()#\x{E000}-\x{E0FF}]*\))$`)
-	lastGroup  = regexp.MustCompile(`\s*[(\[]([^()\[\]]*)[)\]]\.?$`)
-	lastRef    = regexp.MustCompile(`(\S*)\s+(` + placeholder + "|#\\d+|`?[0-9a-f]{7,40}`?)[.,]?$")
-	escaped    = regexp.MustCompile(`\\([\[\]_*#<>|()` + "`" + `])`)
-	scope      = regexp.MustCompile(`^(?:\*\*([^*]+)\*\*|\*(\([^*]+\))\*)`)
+	leadingRef   = regexp.MustCompile("^(?:PR ?)?[\\[(`*]*(" + anyRef + ")[\\])`*]*(?::?(?:\\s+[-–—:]?\\s*|$))")
+	credit       = regexp.MustCompile(`(?i)[\s,-]+(?:\((?:by |thanks,? )?` + user + `\)|(?:by|thanks|thanks to|-) ` + user + `!?)$`)
+	creditIn     = regexp.MustCompile(`\s+by ` + user + `(?:(?:,| and) ` + user + `)* in (` + anyRef + `)$`)
+	closing      = regexp.MustCompile(`(?i), (?:closes|fixes|refs)(?: ` + anyRef + `,?)+$`)
+	afterGroup   = regexp.MustCompile(`(\(` + placeholder + `\))(?: - [^\x{E000}-\x{E0FF}]+| \([^()#\x{E000}-\x{E0FF}]*\))$`)
+	lastGroup    = regexp.MustCompile(`\s*[(\[]([^()\[\]]*)[)\]]\.?$`)
+	lastRef      = regexp.MustCompile(`(\S*)\s+(` + placeholder + "|#\\d+|`?[0-9a-f]{7,40}`?)[.,]?$")
+	beforeRemark = regexp.MustCompile(`^.*(?:\(#\d+\)|\(\[[^\]]+\]\(\S+\)\)|\([0-9a-f]{7,40}\)| by ` + user + ` in \S+)`)
+	escaped      = regexp.MustCompile(`\\([\[\]_*#<>|()` + "`" + `])`)
+	scope        = regexp.MustCompile(`^(?:\*\*([^*]+)\*\*|\*(\([^*]+\))\*)`)
 
 	// After these, a reference is what the sentence speaks of.
 	mentionWords = strings.Fields(`fix fixes fixed close closes closed resolve resolves see ref refs issue issues
@@ -43,6 +45,16 @@ func parseItem(text string, bulleted bool) []candidate {
 		return nil
 	}
 	it := readItem(text)
+	if len(it.refs) == 0 && bulleted {
+		if match := beforeRemark.FindString(text); match != "" && match != text {
+			it = readItem(match)
+			it.doubt, it.hasRemark = max(it.doubt, possible), true
+		}
+	}
+	return it.candidates(bulleted)
+}
+
+func (it *item) candidates(bulleted bool) []candidate {
 	if len(it.refs) == 0 && bulleted && strings.HasSuffix(strings.TrimSuffix(it.title, "."), ")") {
 		if pr := history.SubjectPR(strings.TrimSuffix(it.title, ".")); pr != 0 {
 			it.refs = []Entry{{PR: pr}}
@@ -55,7 +67,7 @@ func parseItem(text string, bulleted bool) []candidate {
 	case it.title == "":
 		c.form = bare
 	}
-	if endsInPR(it.title) && c.doubt == possible {
+	if c.doubt == possible && !it.hasRemark && endsInPR(it.title) {
 		c.doubt = sure
 	}
 	if word, _ := cutWord(it.title); it.leading && slices.Contains(sentenceWords, word) {

@@ -66,7 +66,7 @@ func cutHash(s string) (hash, rest string, ok bool) {
 		rest = rest[closed:]
 	}
 	after := strings.TrimPrefix(rest, ":")
-	return hash, rest, after == "" || isSpace(after[0]) || strings.HasPrefix(after, "\u00a0")
+	return hash, rest, after == "" || isSpace(after[0])
 }
 
 // parseTitled reads what follows a leading hash.

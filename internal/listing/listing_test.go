@@ -123,6 +123,23 @@ func TestHashesThatLookLikeNumbersOrWords(t *testing.T) {
 	}
 }
 
+func TestNoEntryIsLostInSilence(t *testing.T) {
+	for _, test := range []struct{ text, entries, warning string }{
+		{"- a (#1)\n- b (#2), a rare case\n- c (#3)", "#1 #2 #3", ""},
+		{"- a ([x](h/o/r/commit/3f2a9c1))\n- b ([x](h/o/r/commit/b81c0de)) ✅", "3f2a9c1 b81c0de", ""},
+		{"- a (#1)\n\n## Commits\n", "#1", ""},
+		{"Commits:\n3f2a9c1 \"Quoted, once\nb81c0de b", "3f2a9c1 b81c0de", ""},
+		{"3f2a9c1 a\nsee b81c0de too\nc47e15a c", "3f2a9c1 c47e15a", "line 2: it names a commit"},
+		{"3f2a9c1 a\x00b81c0de b\x00", "3f2a9c1", "git's -z"},
+		{`[{"sha": "3f2a9c1"}, {"sha": "3f2a"}]`, "3f2a9c1", "names no commit"},
+	} {
+		l := mustRead(t, test.text)
+		if warnings := strings.Join(l.Warnings, "\n"); names(l) != test.entries || !strings.Contains(warnings, test.warning) {
+			t.Errorf("%q: got %q and %q; want %q and %q", test.text, names(l), warnings, test.entries, test.warning)
+		}
+	}
+}
+
 func TestTextWithoutEntries(t *testing.T) {
 	for _, text := range []string{
 		"defaced facade decade\n20240305 nightly image ready\ndeadbeef\n1000000",

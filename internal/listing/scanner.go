@@ -159,13 +159,13 @@ func (s *scanner) scanEntries(l *line) bool {
 	}
 	found := parseLine(text)
 	if len(found) == 0 || l.logged && text[0] == '+' && found[0].form == linked { // set -x
-		if !l.logged && s.inRun() && s.candidates[len(s.candidates)-1].Line == l.number-1 && hasMixedHash(text) {
+		if !l.logged && s.inRun() && s.candidates[len(s.candidates)-1].End == l.Start && (hasMixedHash(text) || mayLink(text)) {
 			s.unread = l.number
 		}
 		return false
 	}
 	if s.unread > 0 && s.unread == l.number-1 {
-		s.warnf("line %d: it has a hash, but not in the form of the entries around it, and is passed over", s.unread)
+		s.warnf("line %d: it names a commit or PR, but not as the entries around it do, and is passed over", s.unread)
 	}
 	s.open.start(l, len(s.candidates), found[0].bulleted)
 	for _, c := range found {

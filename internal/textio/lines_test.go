@@ -71,6 +71,7 @@ func TestUnwrap(t *testing.T) {
 		{"2024-03-05T06:07:08.123456Z 00E+text", "text", then},
 		{"\x1b_bk;t=1709618828000\atext", "text", then},
 		{"\x1b[0Ksection_start:1709618828:build\r\x1b[0Ktext", "text", ""},
+		{"[2024-03-05T06:07:08Z]\u00a0a\u00a0b\x00", "a b", then},
 		{"06:07:08 text", "text", ""},
 		{"\x1b[8mha:////4AbC+=\x1b[0mtext", "text", ""},
 		{"\x1b]8;;https://example.com\x1b\\text\x1b]8;;\x1b\\\x1b(B", "text", ""},

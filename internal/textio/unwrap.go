@@ -9,8 +9,9 @@ import (
 // Unwrap returns what a program printed on one line of a CI log, and when the runner says it
 // did so, or the zero time. It takes off byte order marks, terminal escapes, a final CR, and
 // the prefixes of GitHub Actions, gh run view --log, Jenkins, GitLab, Buildkite and Azure.
-// Indentation stays. So does a date that git could have printed: one with neither a fraction
-// of a second nor brackets and a Z. The result may share memory with line, which is unchanged.
+// A no-break space, as in text copied from a page, becomes a space. Indentation stays. So does
+// a date that git could have printed: one with neither a fraction of a second nor brackets and
+// a Z. The result may share memory with line, which is unchanged.
 func Unwrap(line []byte) (text []byte, printed time.Time) {
 	text, stamp := unwrap(line)
 	if stamp == nil {
@@ -29,11 +30,16 @@ func Unwrapped(line []byte) []byte {
 	return text
 }
 
+const noBreakSpace = "\u00a0"
+
 func unwrap(line []byte) (text, stamp []byte) {
-	for len(line) > 0 && line[len(line)-1] == '\r' {
+	for len(line) > 0 && (line[len(line)-1] == '\r' || line[len(line)-1] == 0) {
 		line = line[:len(line)-1]
 	}
 	line = trimMarks(stripVisibleColour(stripEscapes(line)))
+	if bytes.IndexByte(line, noBreakSpace[0]) >= 0 {
+		line = bytes.ReplaceAll(line, []byte(noBreakSpace), []byte(" "))
+	}
 	text, stamp = cutStamp(line)
 	if stamp == nil {
 		text, stamp = cutJobAndStep(line)
