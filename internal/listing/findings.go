@@ -79,7 +79,7 @@ func (f *findings) add(c candidate) {
 		f.warnf("line %d: only one entry is read from a line with NULs; leave out git's -z", c.Line)
 	}
 	if c.PR == 0 {
-		c.PR = history.SubjectPR(c.Subject)
+		c.PR = history.SubjectPR(c.Subject[:min(len(c.Subject), maxLine)])
 	}
 	c.Hash, c.Repo, c.Subject = strings.Clone(strings.ToLower(c.Hash)), strings.Clone(c.Repo), clip(c.Subject)
 	c.run, c.file = f.run, f.file

@@ -120,7 +120,7 @@ func readItem(text string) *item {
 		}
 		text, it.leading = text[len(match[0]):], true
 	}
-	for at, before := len(it.refs), ""; before != text; {
+	for at, before, cuts := len(it.refs), "", 0; before != text && cuts < maxLinks; cuts++ {
 		before, text = text, it.cutTail(text, at)
 	}
 	it.title = it.restore(scope.ReplaceAllString(text, "$1$2"))

@@ -72,7 +72,7 @@ func cutHash(s string) (hash, rest string, ok bool) {
 // parseTitled reads what follows a leading hash.
 func parseTitled(hash, rest string) candidate {
 	c := candidate{Entry: Entry{Hash: hash}, form: titled}
-	title := trimSpace(strings.TrimPrefix(rest, ":"))
+	title := trimSpace(strings.TrimPrefix(rest[:min(len(rest), maxLine)], ":"))
 	for parent, after := cutWord(title); len(parent) == len(hash) && isHash(parent) && after != ""; {
 		title = after // git log --parents
 		parent, after = cutWord(title)

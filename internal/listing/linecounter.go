@@ -18,11 +18,11 @@ type lineCounter struct {
 }
 
 // maxJSONValue bounds one string or one stretch of white space, which the decoder holds whole.
-const maxJSONValue = 32 << 20
+const maxJSONValue = 8 << 20
 
 func (c *lineCounter) Read(p []byte) (int, error) {
 	if len(c.unseen) > maxJSONValue {
-		return 0, usage.Errorf("line %d: a value in the JSON is over the limit of 32 MiB", c.number)
+		return 0, usage.Errorf("line %d: a value in the JSON is over the limit of 8 MiB", c.number)
 	}
 	n, err := c.in.Read(p)
 	c.unseen, c.read, c.atEnd = append(c.unseen, p[:n]...), c.read+int64(n), errors.Is(err, io.EOF)

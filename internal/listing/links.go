@@ -15,7 +15,7 @@ type link struct {
 // While a line is taken apart, each link to a commit or PR is one private-use character.
 const (
 	firstPlaceholder = '\uE000'
-	maxLinks         = 256
+	maxLinks         = 64
 	placeholder      = `[\x{E000}-\x{E0FF}]`
 	anyRef           = `(?:` + placeholder + `|(?:[\w-]+/[\w.-]+)?#\d+|(?:[\w-]+/[\w.-]+@)?[0-9a-fA-F]{7,40})`
 	user             = `@[\w-]+(?:\[bot\])?`

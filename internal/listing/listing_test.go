@@ -128,6 +128,7 @@ func TestNoEntryIsLostInSilence(t *testing.T) {
 		{"- a (#1)\n- b (#2), a rare case\n- c (#3)", "#1 #2 #3", ""},
 		{"- a ([x](h/o/r/commit/3f2a9c1))\n- b ([x](h/o/r/commit/b81c0de)) ✅", "3f2a9c1 b81c0de", ""},
 		{"- a (#1)\n\n## Commits\n", "#1", ""},
+		{"<p>Waiting\n\n3f2a9c1 a\nb81c0de b", "3f2a9c1 b81c0de", ""},
 		{"Commits:\n3f2a9c1 \"Quoted, once\nb81c0de b", "3f2a9c1 b81c0de", ""},
 		{"3f2a9c1 a\nsee b81c0de too\nc47e15a c", "3f2a9c1 c47e15a", "line 2: it names a commit"},
 		{"3f2a9c1 a\x00b81c0de b\x00", "3f2a9c1", "git's -z"},

@@ -72,7 +72,9 @@ func (s *scanner) scan(l *line) {
 	l.indent = count(l.full, isSpace)
 	l.text = bytes.TrimSpace(l.full)
 	if len(l.text) == 0 {
-		s.open.blank()
+		if s.open.blank(); s.markup.element == "p" { // its end tag is optional
+			s.flushHTML(l)
+		}
 		return
 	}
 	s.sawText = true
@@ -168,9 +170,7 @@ func (s *scanner) scanEntries(l *line) bool {
 		s.warnf("line %d: it names a commit or PR, but not as the entries around it do, and is passed over", s.unread)
 	}
 	s.open.start(l, len(s.candidates), found[0].bulleted)
-	for _, c := range found {
-		s.addAt(l, c)
-	}
+	s.addAt(l, found...)
 	return true
 }
 
@@ -180,7 +180,7 @@ func (s *scanner) addInline(l *line, words []string) {
 	places, from := make([]place, len(words)), max(0, bytes.LastIndex(l.raw, l.text))
 	for i, word := range words {
 		at := bytes.Index(l.raw[from:], []byte(word))
-		if at < 0 || l.raw == nil {
+		if at < 0 {
 			places[i] = placeOf(l.Span)
 			continue
 		}
@@ -190,22 +190,28 @@ func (s *scanner) addInline(l *line, words []string) {
 			places[i].before, places[i-1].after = places[i-1].End, places[i].Start
 		}
 	}
+	found := make([]candidate, len(words))
 	for i, word := range words {
 		ref, _ := parseRef(word)
-		s.addAt(l, candidate{Entry: ref, place: places[i], form: bare})
+		found[i] = candidate{Entry: ref, place: places[i], form: bare}
 	}
+	s.addAt(l, found...)
 }
 
-func (s *scanner) addAt(l *line, c candidate) {
+// addAt adds the candidates of l. Those without a place of their own take the whole line.
+func (s *scanner) addAt(l *line, found ...candidate) {
 	if s.steps.incidental == l.number {
 		s.open.incidental = true
 		s.sawOtherText = true
 		s.run++
 		return
 	}
-	if c.place == (place{}) {
-		c.place = placeOf(l.Span)
+	printed := s.stamp(l.printed())
+	for _, c := range found {
+		if c.place == (place{}) {
+			c.place = placeOf(l.Span)
+		}
+		c.Line, c.printed, c.fenced, c.logged = l.number, printed, s.fenced, l.logged
+		s.add(c)
 	}
-	c.Line, c.printed, c.fenced, c.logged = l.number, s.stamp(l.printed()), s.fenced, l.logged
-	s.add(c)
 }

@@ -58,7 +58,7 @@ func startsWithName(text []byte) bool {
 
 // isStamped tells a runner's prefix from the colour that a terminal's git prints.
 func isStamped(raw, full []byte) bool {
-	return len(raw)-len(full) >= len("00:00:00 ") && (raw[0] != 0x1b || raw[1] != '[')
+	return len(raw)-len(full) >= len("00:00:00 ") && raw[0] != '*' && raw[0] != '|' && (raw[0] != 0x1b || raw[1] != '[')
 }
 
 // cutQuotes takes off Markdown's quote marks, with the indentation of a pasted log before them.

@@ -51,8 +51,8 @@ func (t *tail) inUnquotedText() bool {
 }
 
 func (t *tail) startWrapped(l *line) {
-	text := append(t.bullet.text[:0], l.text...)
-	*t = tail{expect: wrapped, indent: l.indent, bullet: line{Span: l.Span, number: l.number, text: text}}
+	*t = tail{expect: wrapped, indent: l.indent, bullet: line{Span: l.Span, number: l.number, text: t.bullet.text[:0]}}
+	t.bullet.text = append(t.bullet.text, l.text...)
 }
 
 func (t *tail) blank() {
@@ -95,7 +95,7 @@ func (s *scanner) extend(l *line) bool {
 		if nodeLength(content) > 0 && t.startsEntry(l) {
 			return false
 		}
-		drawing := count(content, func(c byte) bool { return isEdge(c) })
+		drawing := count(content, isEdge)
 		if drawing == len(content) && t.isBlock {
 			s.stretch(l.End)
 			t.blank()

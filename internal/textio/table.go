@@ -128,7 +128,8 @@ func (t *Table) row() (Row, error) {
 	if record.broken {
 		return Row{}, unclosedQuote(row.Line)
 	}
-	row.Cells = append(record.cells, make([]string, max(0, len(t.Header)-len(record.cells)))...)
+	row.Cells = make([]string, max(len(t.Header), len(record.cells)))
+	copy(row.Cells, record.cells)
 	return row, nil
 }
 
