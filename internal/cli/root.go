@@ -73,6 +73,7 @@ Exit status: 0 done, 1 a gate that you asked for tripped, 2 bad usage or input,
 	root.AddCommand(
 		newPrune(p),
 		newInspect(p),
+		newAction(p),
 		newVersion(p),
 	)
 	return root

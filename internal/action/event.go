@@ -1,0 +1,47 @@
+package action
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/google/go-github/v66/github"
+)
+
+// event is what started the workflow. Of the payload's parts, those that it lacks are nil.
+type event struct {
+	name    string
+	payload []byte
+	sha     string
+	branch  string // empty for a tag or a pull request
+	// protected says that the branch has protection rules.
+	protected bool
+
+	Repository struct {
+		ID            int64  `json:"id"`
+		DefaultBranch string `json:"default_branch"`
+	} `json:"repository"`
+	Deleted     bool                `json:"deleted"`
+	PullRequest *github.PullRequest `json:"pull_request"`
+	WorkflowRun *github.WorkflowRun `json:"workflow_run"`
+	MergeGroup  *github.MergeGroup  `json:"merge_group"`
+}
+
+func readEvent(getenv func(string) string) (e event, err error) {
+	e = event{name: getenv("GITHUB_EVENT_NAME"), sha: getenv("GITHUB_SHA"), protected: getenv("GITHUB_REF_PROTECTED") == "true"}
+	if branch, ok := strings.CutPrefix(getenv("GITHUB_REF"), "refs/heads/"); ok {
+		e.branch = branch
+	}
+	path := getenv("GITHUB_EVENT_PATH")
+	if path == "" {
+		return e, nil
+	}
+	if e.payload, err = os.ReadFile(path); err == nil {
+		err = json.Unmarshal(e.payload, &e)
+	}
+	if err != nil {
+		return e, fmt.Errorf("reading the event from GITHUB_EVENT_PATH: %w", err)
+	}
+	return e, nil
+}

@@ -1,0 +1,60 @@
+package action
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// findPull asks GitHub for the event's pull request. The queue does not depend on the answer,
+// so a failure is only a warning.
+func (s *step) findPull(in inputs, ask func(*githubapi.Client) (int, error)) (number int) {
+	if s.isElsewhere(in) {
+		return 0
+	}
+	client, err := githubapi.New(s.env.GitHub, s.env.Repository)
+	if err == nil {
+		number, err = ask(client)
+	}
+	if err != nil {
+		s.warn(fmt.Sprintf("going on without a pull request: %v", err))
+	}
+	return number
+}
+
+// landedPull returns the pull request that merged a commit into its branch, or 0.
+func landedPull(ctx context.Context, client *githubapi.Client, head githubapi.Head) (int, error) {
+	source := client.History()
+	numbers, err := source.PullNumbers(ctx, []history.Hash{head.Commit})
+	if err != nil || numbers[head.Commit] == 0 {
+		return 0, err
+	}
+	pull, err := source.PullRequest(ctx, numbers[head.Commit])
+	if err != nil || pull.Base.Name != head.Branch {
+		return 0, err
+	}
+	return pull.Number, nil
+}
+
+// pullOfRun returns the pull request whose newest commit the finished run tested, or 0. The
+// event lists none that comes from a fork, and may list some that go to one.
+func (s *step) pullOfRun(ctx context.Context, client *githubapi.Client, head githubapi.Head) (int, error) {
+	for _, pull := range s.event.WorkflowRun.PullRequests {
+		if pull.GetBase().GetRepo().GetID() == s.event.Repository.ID && hashOf(pull.GetHead().GetSHA()) == head.Commit {
+			return pull.GetNumber(), nil
+		}
+	}
+	number, err := client.PullForHead(ctx, head)
+	if err == nil && number == 0 {
+		s.warn(fmt.Sprintf("no pull request ends at %s: it was closed, or a later push has a run of its own", head.Commit.Short()))
+	}
+	return number, err
+}
+
+// hashOf returns the zero Hash, which no commit has, for what is not a hash.
+func hashOf(sha string) history.Hash {
+	hash, _ := history.ParseHash(sha)
+	return hash
+}
