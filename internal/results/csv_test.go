@@ -37,6 +37,7 @@ func TestCSVRefusals(t *testing.T) {
 		"commit;metric;value\na;x;1.5\nb;x;2,5\nc;x;1.200": `line 4: "1.200" reads two ways`,
 		"commit,metric,value\na,x,1,5\n":                   "line 2 does not fit the header",
 		"commit,metric,value,unit\na,x,1,5\n":              "line 2 does not fit the header",
+		"commit,metric,value\na,x,１，２３４\n":                 "write 1234 or 1.2340",
 		"commit,load\na,1,5\n":                             "line 2 does not fit the header",
 		"commit,metric,value\na,x,1.2.3\n":                 `line 2: "1.2.3" is not a number`,
 		"commit,metric,value\na,x,0x10\n":                  `line 2: "0x10" is not a number`,

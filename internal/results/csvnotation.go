@@ -3,6 +3,8 @@ package results
 import (
 	"strings"
 
+	"golang.org/x/text/width"
+
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -56,7 +58,7 @@ func (r *csvReader) groupingMark() (notation, error) {
 }
 
 func ambiguous(at place, mark string) error {
-	before, after, _ := strings.Cut(at.cell, mark)
+	before, after, _ := strings.Cut(width.Fold.String(at.cell), mark)
 	return usage.Errorf("line %d: %q reads two ways, and the other numbers do not settle it; write %s%s or %s.%s0%s",
 		at.line, at.cell, before, after, before, after[:3], after[3:])
 }
