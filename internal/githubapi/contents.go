@@ -2,16 +2,11 @@ package githubapi
 
 import (
 	"context"
-	"crypto/sha1"
-	"encoding/base64"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
 	"strings"
 	"unicode/utf8"
-
-	"github.com/google/go-github/v66/github"
 
 	"github.com/perfprune/perfprune/internal/history"
 )
@@ -34,41 +29,16 @@ func (s *source) Files(ctx context.Context, places []history.Place) ([]history.F
 			files[i] = a.File.file()
 		}
 	}
+	s.blobs.expect(files)
 	return files, nil
 }
 
-// filesPerPage is where GitHub cuts off a commit's list of files.
-const filesPerPage = 300
-
-// Paths takes one request for most commits. Trees are compared where the list may be cut off,
-// and where it is empty, as it is when GitHub gives up on a diff.
+// Paths takes one request for most commits, and compares trees where that does not serve.
 func (s *source) Paths(ctx context.Context, c *history.Commit) ([]string, error) {
-	commit, resp, err := s.client.rest.Repositories.GetCommit(ctx, s.client.owner, s.client.name, c.Hash.String(), nil)
-	if hasStatus(err, http.StatusUnprocessableEntity) || errors.Is(err, errReplyTooLarge) ||
-		err == nil && (resp.NextPage != 0 || len(commit.Files) >= filesPerPage || len(commit.Files) == 0) {
-		return s.pathsFromTrees(ctx, c)
+	listed, err := s.listFiles(ctx, c)
+	if err != nil || listed.whole {
+		return listed.paths, err
 	}
-	if err != nil {
-		return nil, s.client.explain(s.reading(), err)
-	}
-	var paths []string
-	for _, file := range commit.Files {
-		paths = append(paths, file.GetFilename())
-		if file.GetStatus() == "renamed" {
-			paths = append(paths, file.GetPreviousFilename())
-		}
-	}
-	if slices.ContainsFunc(paths, mayBeAltered) {
-		return s.pathsFromTrees(ctx, c)
-	}
-	slices.Sort(paths)
-	return slices.Compact(paths), nil
-}
-
-// mayBeAltered spots a name that JSON could not carry, or that is in git's quoted form.
-func mayBeAltered(path string) bool { return path == "" || strings.ContainsAny(path, "\uFFFD\"\\") }
-
-func (s *source) pathsFromTrees(ctx context.Context, c *history.Commit) ([]string, error) {
 	changes, err := s.Changes(ctx, c)
 	var paths []string
 	for _, change := range changes {
@@ -77,48 +47,40 @@ func (s *source) pathsFromTrees(ctx context.Context, c *history.Commit) ([]strin
 	return paths, err
 }
 
-func (s *source) Blob(ctx context.Context, hash history.Hash) ([]byte, error) {
-	if content, known := s.blobs.contents[hash]; known {
-		return content, nil
+// fileList is the first page of the paths that GitHub says a commit changes.
+type fileList struct {
+	paths []string
+	whole bool
+}
+
+// listFiles does not believe an empty list either, as GitHub may have given up on the diff.
+func (s *source) listFiles(ctx context.Context, c *history.Commit) (fileList, error) {
+	const filesPerPage = 300
+	if list, known := s.fileLists[c.Hash]; known {
+		return list, nil
 	}
-	blob, _, err := s.client.rest.Git.GetBlob(ctx, s.client.owner, s.client.name, hash.String())
-	if hasStatus(err, http.StatusNotFound) || hasStatus(err, http.StatusUnprocessableEntity) || isTooLarge(err) {
-		return nil, fmt.Errorf("blob %s: %w", hash.Short(), history.ErrNoContent)
+	// A large diff fails however often it is asked for.
+	once := handBack(ctx, func(s *setback) bool { return !s.limited && s.wait == 0 })
+	commit, resp, err := s.client.rest.Repositories.GetCommit(once, s.client.owner, s.client.name, c.Hash.String(), nil)
+	if _, failed := asSetback(err); failed || hasStatus(err, http.StatusUnprocessableEntity) || isTooLarge(err) {
+		s.fileLists[c.Hash] = fileList{}
+		return fileList{}, nil
 	}
 	if err != nil {
-		return nil, s.client.explain(s.reading(), err)
+		return fileList{}, s.client.explain(s.reading(), err)
 	}
-	content, err := base64.StdEncoding.DecodeString(blob.GetContent())
-	if err != nil || objectHash("blob", content) != hash {
-		return nil, fmt.Errorf("blob %s came altered: %w", hash.Short(), history.ErrNoContent)
+	var paths []string
+	for _, file := range commit.Files {
+		paths = append(paths, file.GetFilename())
+		if file.GetStatus() == "renamed" {
+			paths = append(paths, file.GetPreviousFilename())
+		}
 	}
-	s.blobs.add(hash, content)
-	return content, nil
+	slices.Sort(paths)
+	whole := resp.NextPage == 0 && len(paths) > 0 && len(commit.Files) < filesPerPage && !slices.ContainsFunc(paths, mayBeAltered)
+	s.fileLists[c.Hash] = fileList{slices.Compact(paths), whole}
+	return s.fileLists[c.Hash], nil
 }
 
-func isTooLarge(err error) bool {
-	var refusal *github.ErrorResponse
-	return errors.Is(err, errReplyTooLarge) || errors.As(err, &refusal) &&
-		slices.ContainsFunc(refusal.Errors, func(e github.Error) bool { return e.Code == "too_large" })
-}
-
-func objectHash(kind string, content []byte) history.Hash {
-	sum := sha1.New()
-	fmt.Fprintf(sum, "%s %d\x00", kind, len(content))
-	sum.Write(content)
-	return history.Hash(sum.Sum(nil))
-}
-
-// blobCache starts over when it is full. A proof reads the same few files close together.
-type blobCache struct {
-	contents map[history.Hash][]byte
-	size     int
-}
-
-func (b *blobCache) add(hash history.Hash, content []byte) {
-	const capacity = 32 << 20
-	if b.size += len(content); b.contents == nil || b.size > capacity {
-		b.contents, b.size = map[history.Hash][]byte{}, len(content)
-	}
-	b.contents[hash] = content
-}
+// mayBeAltered spots a name that JSON could not carry, or that is in git's quoted form.
+func mayBeAltered(path string) bool { return path == "" || strings.ContainsAny(path, "\uFFFD\"\\") }

@@ -64,6 +64,18 @@ func TestChangesAndPathsAgreeWithGit(t *testing.T) {
 	}
 }
 
+func TestTreesStandInForADiffThatFails(t *testing.T) {
+	repo := testkit.NewRepo(t)
+	repo.Commit("Deep", testkit.Write("a/b/c", "c"))
+	f := serve(t, repo, fakegithub.Options{})
+	f.Inject(fakegithub.Fault{Route: "GET */commits/*"})
+	source := f.history()
+	if got := must(source.Paths(t.Context(), must(source.Commit(t.Context(), repo.Tip()))(t)))(t); !slices.Equal(got, []string{"a/b/c"}) {
+		t.Errorf("got %q", got)
+	}
+	f.wantRequests("GET *", 1)
+}
+
 func TestACutOffTreeIsNotTakenForWhole(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	hash := repo.Commit("Many", writeMany(310)...)
@@ -104,12 +116,12 @@ func TestFilesAreBatched(t *testing.T) {
 func TestBlobsAreExact(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	binary := strings.Repeat("\x00\xff\r\n", 100)
-	repo.Commit("Files", testkit.Write("binary", binary), testkit.Write("empty", ""), testkit.Write("altered", "as committed"))
+	repo.Commit("Files", testkit.Write("binary", binary), testkit.Write("empty", ""), testkit.Write("altered", "as committed"), testkit.Write("text", "t"))
 	object := func(path string) string {
 		hash := revParse(repo, "main:"+path).String()
 		return filepath.Join(repo.Dir, "objects", hash[:2], hash[2:])
 	}
-	if err := os.WriteFile(object("altered"), must(os.ReadFile(object("binary")))(t), 0o644); err != nil {
+	if err := os.WriteFile(object("altered"), must(os.ReadFile(object("text")))(t), 0o644); err != nil {
 		t.Fatal(err)
 	}
 	f := serve(t, repo, fakegithub.Options{})
@@ -122,11 +134,36 @@ func TestBlobsAreExact(t *testing.T) {
 		}
 	}
 	f.wantRequests("", 2)
+	must(source.Files(t.Context(), []history.Place{{Commit: repo.Tip(), Path: "altered"}, {Commit: repo.Tip(), Path: "text"}}))(t)
 	for _, hash := range []history.Hash{revParse(repo, "main:altered"), {1}} {
 		if _, err := source.Blob(t.Context(), hash); !errors.Is(err, history.ErrNoContent) {
 			t.Errorf("%s: %v", hash, err)
 		}
 	}
+}
+
+func TestAProofTakesFewRequests(t *testing.T) {
+	repo := testkit.NewRepo(t)
+	write := func(version string) (options []testkit.Option) {
+		for i := range 10 {
+			options = append(options, testkit.Write(fmt.Sprintf("a/b/c%d/d/file", i), fmt.Sprint("\uFEFFé\r\n", version, i)))
+		}
+		return append(options, testkit.Write("latin1", "caf\xe9"+version))
+	}
+	repo.Commit("Before", write("old")...)
+	repo.Commit("After", write("new")...)
+	f := serve(t, repo, fakegithub.Options{})
+	source := f.history()
+	head := must(source.Commit(t.Context(), repo.Tip()))(t)
+	for _, change := range must(source.Changes(t.Context(), head))(t) {
+		for _, hash := range []history.Hash{change.Old.Hash, change.New.Hash} {
+			if got, want := must(source.Blob(t.Context(), hash))(t), repo.Git("cat-file", "blob", hash.String()); string(got) != want {
+				t.Errorf("%s is %q, want %q", change.Path, got, want)
+			}
+		}
+	}
+	f.wantRequests("POST /graphql", 3) // commits, trees, texts
+	f.wantRequests("GET *", 3)         // the list of files, and the two that are not UTF-8
 }
 
 func TestReadFileReadsTheDefaultBranch(t *testing.T) {

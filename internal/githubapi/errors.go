@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -87,6 +88,12 @@ func describe(refusal *github.ErrorResponse) string {
 func hasStatus(err error, code int) bool {
 	var refusal *github.ErrorResponse
 	return errors.As(err, &refusal) && refusal.Response.StatusCode == code
+}
+
+func isTooLarge(err error) bool {
+	var refusal *github.ErrorResponse
+	return errors.Is(err, errReplyTooLarge) || errors.As(err, &refusal) &&
+		slices.ContainsFunc(refusal.Errors, func(e github.Error) bool { return e.Code == "too_large" })
 }
 
 // withoutURL drops the address from an HTTP client's error. That of a log holds a signature.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -12,9 +13,9 @@ import (
 )
 
 // A cursor gives the next page of history only after the last has come. So that one request
-// brings many, pages start at HASH, HASH~100, HASH~200 and so on. Where there are merges, such
-// pages leave holes, and one later request fills many of those. All of this only guesses what
-// the walk will want: a wrong guess costs a request, never an answer.
+// brings many, a step takes pages from HASH, HASH~100, HASH~200 and so on. Where there are
+// merges such pages leave holes, and one later request fills many of those. All of this only
+// guesses what the walk will want: a wrong guess costs a request, never an answer.
 const (
 	firstPages   = 3
 	mostPages    = 10 // GitHub stops a query after ten seconds
@@ -22,30 +23,28 @@ const (
 )
 
 type readAhead struct {
-	gaps   map[history.Hash]gap // the unread parents of the commits read
-	paged  map[history.Hash]bool
-	floor  time.Time // how far down the last step into unread history went
-	stride int       // how many first parents a page is expected to span
-	pages  int       // how many the next step takes
-	limit  int       // the most pages that the server is believed to manage
+	gaps  map[history.Hash]time.Time // the unread parents of read commits, with their child's date
+	paged map[history.Hash]bool
+	lines []line
+	pages int // how many the next step takes
+	limit int // the most pages that the server is believed to manage
 }
 
-type gap struct {
-	time time.Time // of its child
-	// onward is where the first-parent line goes on, if the gap is at the end of what was read.
-	// It is zero for a hole.
-	onward history.Hash
+// line is a first-parent line that has been read down to some commit.
+type line struct {
+	next   history.Hash // the first that has not
+	stride int          // how many first parents a page is expected to span
 }
 
 // page is a request for size commits, starting some first parents behind a commit.
 type page struct {
 	from       history.Hash
 	back, size int
-	followed   bool // by a page further back
+	ends       bool // it is the last of a step
 }
 
 func newReadAhead() readAhead {
-	return readAhead{gaps: map[history.Hash]gap{}, paged: map[history.Hash]bool{}, stride: pageSize, pages: firstPages, limit: mostPages}
+	return readAhead{gaps: map[history.Hash]time.Time{}, paged: map[history.Hash]bool{}, pages: firstPages, limit: mostPages}
 }
 
 func historyField(size int) string {
@@ -79,41 +78,66 @@ func (s *source) readFrom(ctx context.Context, hash history.Hash) error {
 			pages[0].size = holePageSize
 		}
 		pages = pages[:(len(pages)+1)/2]
-		pages[len(pages)-1].followed = false
+		pages[len(pages)-1].ends = pages[len(pages)-1].back > 0
 	}
 }
 
-func (s *source) plan(hash history.Hash) []page {
+// plan takes the gaps in the order in which a walk by date will meet them, up to the end of a
+// line, and spends what is left of the request on a step along that line.
+func (s *source) plan(missed history.Hash) (pages []page) {
 	a := &s.ahead
-	missed := a.gaps[hash]
-	pages := []page{{from: hash, size: pageSize}}
-	if missed.onward.IsZero() || s.commits[missed.onward] != nil {
-		return append(pages, a.holesAfter(hash)...)
+	lines := s.openLines()
+	room := a.limit * pageSize
+	for _, hash := range a.gapsFrom(missed) {
+		if l, open := lines[hash]; open {
+			return append(pages, a.step(l, room/pageSize)...)
+		}
+		size := holePageSize
+		if hash == missed {
+			size = pageSize
+		}
+		if room -= size; room < 0 {
+			break
+		}
+		pages = append(pages, page{from: hash, size: size})
 	}
-	if missed.onward == hash {
-		pages = nil
-	}
-	count := min(a.pages, a.limit)
-	for i := range count {
-		pages = append(pages, page{from: missed.onward, back: i * a.stride, size: pageSize, followed: i < count-1})
-	}
-	a.pages = min(2*count, mostPages)
 	return pages
 }
 
-// holesAfter returns the holes that a walk by date will reach next.
-func (a *readAhead) holesAfter(missed history.Hash) []page {
-	var holes []page
-	now := a.gaps[missed].time
-	for hash, g := range a.gaps {
-		if hash != missed && g.onward.IsZero() && !g.time.After(now) && !g.time.Before(a.floor) {
-			holes = append(holes, page{from: hash, size: holePageSize, followed: true})
+func (a *readAhead) step(l line, room int) (pages []page) {
+	count := min(a.pages, room)
+	for i := range count {
+		pages = append(pages, page{from: l.next, back: i * l.stride, size: pageSize, ends: i == count-1})
+	}
+	a.pages = min(a.pages+count, mostPages)
+	return pages
+}
+
+// openLines moves each line on past the commits that have been read in other ways.
+func (s *source) openLines() map[history.Hash]line {
+	open := map[history.Hash]line{}
+	for _, l := range s.ahead.lines {
+		for c := s.commits[l.next]; c != nil && len(c.Parents) > 0; c = s.commits[l.next] {
+			l.next = c.Parents[0]
+		}
+		if s.commits[l.next] == nil {
+			open[l.next] = l
 		}
 	}
-	slices.SortFunc(holes, func(x, y page) int {
-		return cmp.Or(a.gaps[y.from].time.Compare(a.gaps[x.from].time), bytes.Compare(x.from[:], y.from[:]))
-	})
-	return holes[:min(len(holes), (a.limit-1)*pageSize/holePageSize)]
+	s.ahead.lines = slices.Collect(maps.Values(open))
+	return open
+}
+
+// gapsFrom returns the missed commit, and then the gaps that are no newer, newest first.
+func (a *readAhead) gapsFrom(missed history.Hash) []history.Hash {
+	var gaps []history.Hash
+	for hash, date := range a.gaps {
+		if hash != missed && !date.After(a.gaps[missed]) {
+			gaps = append(gaps, hash)
+		}
+	}
+	slices.SortFunc(gaps, func(x, y history.Hash) int { return cmp.Or(a.gaps[y].Compare(a.gaps[x]), bytes.Compare(x[:], y[:])) })
+	return slices.Insert(gaps, 0, missed)
 }
 
 func (s *source) readPages(ctx context.Context, pages []page) error {
@@ -133,62 +157,52 @@ func (s *source) readPages(ctx context.Context, pages []page) error {
 		if start == nil { // before the first commit
 			continue
 		}
-		if err := s.rememberPage(ctx, start.History.Nodes, !pages[i].followed); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// rememberPage caches a page of history. If it is the last of its line and ends in commits
-// that no page had, the walk will go on in large steps from there.
-func (s *source) rememberPage(ctx context.Context, nodes []*object, last bool) error {
-	commits := map[history.Hash]*history.Commit{}
-	var oldest *history.Commit
-	var unread bool
-	for _, node := range nodes {
-		c, err := s.remember(ctx, node)
+		unread, err := s.rememberPage(ctx, start.History.Nodes)
 		if err != nil {
 			return err
 		}
-		commits[c.Hash], oldest, unread = c, c, !s.ahead.paged[c.Hash]
-		s.ahead.paged[c.Hash] = true
-	}
-	if last && unread {
-		s.ahead.floor = oldest.Time
-		s.markEnd(nodes[0].Oid.hash(), commits)
+		// A first page that meets nothing known shows that the walk has left the lines.
+		if pages[i].ends || i == 0 && unread == pageSize && !slices.ContainsFunc(pages, func(p page) bool { return p.ends }) {
+			s.startLine(start.History.Nodes)
+		}
 	}
 	return nil
 }
 
-func (s *source) markEnd(start history.Hash, commits map[history.Hash]*history.Commit) {
-	// Commits that were found one by one may carry the line on past the page.
-	onward, span := start, 0
-	for c := s.commits[onward]; c != nil && len(c.Parents) > 0; c = s.commits[onward] {
-		if commits[onward] != nil {
-			span++
+// rememberPage caches a page of history, and counts the commits that no earlier page had.
+func (s *source) rememberPage(ctx context.Context, nodes []*object) (unread int, err error) {
+	for _, node := range nodes {
+		c, err := s.remember(ctx, node)
+		if err != nil {
+			return 0, err
 		}
-		onward = c.Parents[0]
-	}
-	s.ahead.stride = max(span*pageSize/len(commits), 1)
-	mark := func(hash history.Hash) {
-		if g, open := s.ahead.gaps[hash]; open {
-			s.ahead.gaps[hash] = gap{g.time, onward}
+		if !s.ahead.paged[c.Hash] {
+			s.ahead.paged[c.Hash] = true
+			unread++
 		}
 	}
-	mark(onward)
-	for _, c := range commits {
-		for _, parent := range c.Parents {
-			mark(parent)
+	return unread, nil
+}
+
+// startLine notes where the first parents of a remembered page go on.
+func (s *source) startLine(nodes []*object) {
+	if len(nodes) == 0 {
+		return
+	}
+	l := line{next: nodes[0].Oid.hash()}
+	for _, node := range nodes {
+		if c := s.commits[node.Oid.hash()]; c.Hash == l.next && len(c.Parents) > 0 {
+			l.next, l.stride = c.Parents[0], l.stride+1
 		}
 	}
+	s.ahead.lines = append(s.ahead.lines, l)
 }
 
 func (s *source) noteGaps(c *history.Commit) {
 	delete(s.ahead.gaps, c.Hash)
 	for _, parent := range c.Parents {
-		if _, noted := s.ahead.gaps[parent]; !noted && s.commits[parent] == nil {
-			s.ahead.gaps[parent] = gap{time: c.Time}
+		if s.commits[parent] == nil && c.Time.After(s.ahead.gaps[parent]) {
+			s.ahead.gaps[parent] = c.Time
 		}
 	}
 }

@@ -83,11 +83,11 @@ func TestWalksAgreeWithGitInFewRequests(t *testing.T) {
 		options               fakegithub.Options
 		fault                 fakegithub.Fault
 	}{
-		"squashed":           {commits: 3000, mostRequests: 5},
-		"merged":             {commits: 3000, merges: 0.7, mostRequests: 20},
+		"squashed":           {commits: 2000, mostRequests: 4},
+		"merged":             {commits: 2000, merges: 0.7, mostRequests: 10},
 		"a slow server":      {commits: 1000, options: fakegithub.Options{MaxObjects: 1200}, mostRequests: 14},
-		"a very slow server": {commits: 200, options: fakegithub.Options{MaxObjects: 200}, mostRequests: 40},
-		"a failing server":   {commits: 1000, merges: 0.3, fault: fakegithub.Fault{Rate: 0.3, Status: 502}, mostRequests: 25},
+		"a very slow server": {commits: 200, options: fakegithub.Options{MaxObjects: 200}, mostRequests: 25},
+		"a failing server":   {commits: 1000, merges: 0.3, fault: fakegithub.Fault{Rate: 0.3, Status: 502}, mostRequests: 14},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -97,7 +97,6 @@ func TestWalksAgreeWithGitInFewRequests(t *testing.T) {
 				f.Inject(test.fault)
 			}
 			wantWholeWalk(t, repo, f.history())
-			t.Log(f.Count(""))
 			if got := f.Count(""); got > test.mostRequests {
 				t.Errorf("%d requests, want at most %d", got, test.mostRequests)
 			}

@@ -40,9 +40,10 @@ func (s *source) peel(ctx context.Context, o *object) (*history.Commit, error) {
 	if !o.isCommit() {
 		return nil, nil
 	}
-	if err := s.rememberPage(ctx, o.History.Nodes, true); err != nil {
+	if _, err := s.rememberPage(ctx, o.History.Nodes); err != nil {
 		return nil, err
 	}
+	s.startLine(o.History.Nodes)
 	return s.remember(ctx, o)
 }
 

@@ -13,23 +13,26 @@ import (
 
 // source is history through the API. It remembers all that it reads.
 type source struct {
-	client  *Client
-	refs    map[string]history.Ref
-	commits map[history.Hash]*history.Commit
-	trees   map[history.Hash]tree
-	blobs   blobCache
-	ahead   readAhead
+	client    *Client
+	refs      map[string]history.Ref
+	commits   map[history.Hash]*history.Commit
+	trees     map[history.Hash]tree
+	fileLists map[history.Hash]fileList
+	blobs     blobCache
+	ahead     readAhead
 }
 
 // History returns the repository's history, which needs a token. Each call starts afresh: the
 // result caches what it reads, refs included, and is not safe for concurrent use.
 func (c *Client) History() history.Remote {
 	return &source{
-		client:  c,
-		refs:    map[string]history.Ref{},
-		commits: map[history.Hash]*history.Commit{},
-		trees:   map[history.Hash]tree{},
-		ahead:   newReadAhead(),
+		client:    c,
+		refs:      map[string]history.Ref{},
+		commits:   map[history.Hash]*history.Commit{},
+		trees:     map[history.Hash]tree{},
+		fileLists: map[history.Hash]fileList{},
+		blobs:     blobCache{together: map[history.Hash][]history.Hash{}},
+		ahead:     newReadAhead(),
 	}
 }
 

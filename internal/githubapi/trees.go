@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -30,8 +31,7 @@ type folderPair struct {
 	old, new history.Hash
 }
 
-// Changes compares trees, with one request for each level of folders. GitHub's own diffs
-// have no modes or old hashes, and are cut off.
+// Changes compares trees: GitHub's own diffs have no modes or old hashes, and are cut off.
 func (s *source) Changes(ctx context.Context, c *history.Commit) ([]history.Change, error) {
 	root := folderPair{new: c.Tree}
 	if len(c.Parents) > 0 {
@@ -44,10 +44,48 @@ func (s *source) Changes(ctx context.Context, c *history.Commit) ([]history.Chan
 	if root.old == root.new {
 		return nil, nil
 	}
+	if err := s.readLikelyTrees(ctx, c, root); err != nil {
+		return nil, err
+	}
+	changes, err := s.compareTrees(ctx, root)
+	var files []history.File
+	for _, change := range changes {
+		files = append(files, change.Old, change.New)
+	}
+	s.blobs.expect(files)
+	return changes, err
+}
+
+// readLikelyTrees reads at once the folders in which GitHub's diff has files. That only saves
+// requests: otherwise each level of folders takes one.
+func (s *source) readLikelyTrees(ctx context.Context, c *history.Commit, root folderPair) error {
+	listed, err := s.listFiles(ctx, c)
+	if err != nil {
+		return err
+	}
+	wanted := map[string]bool{}
+	for _, side := range []history.Hash{root.old, root.new} {
+		if side.IsZero() {
+			continue
+		}
+		wanted[side.String()] = true
+		for _, file := range listed.paths {
+			for folder := path.Dir(file); folder != "." && folder != "/"; folder = path.Dir(folder) {
+				wanted[side.String()+":"+folder] = true
+			}
+		}
+	}
+	return s.readTrees(ctx, slices.Sorted(maps.Keys(wanted)))
+}
+
+func (s *source) compareTrees(ctx context.Context, root folderPair) ([]history.Change, error) {
 	var changes []history.Change
 	for level := []folderPair{root}; len(level) > 0; {
-		if err := s.readTrees(ctx, level); err != nil {
+		if err := s.readTrees(ctx, s.unreadTrees(level)); err != nil {
 			return nil, err
+		}
+		if unread := s.unreadTrees(level); len(unread) > 0 {
+			return nil, fmt.Errorf("tree %.10s did not come whole: %w", unread[0], history.ErrNoContent)
 		}
 		var below []folderPair
 		for _, pair := range level {
@@ -60,7 +98,7 @@ func (s *source) Changes(ctx context.Context, c *history.Commit) ([]history.Chan
 	return changes, nil
 }
 
-func compare(path string, before, after tree) (files []history.Change, folders []folderPair) {
+func compare(folder string, before, after tree) (files []history.Change, folders []folderPair) {
 	both := tree{}
 	maps.Copy(both, before)
 	maps.Copy(both, after)
@@ -68,40 +106,40 @@ func compare(path string, before, after tree) (files []history.Change, folders [
 		switch {
 		case before[key] == after[key]:
 		case entry.Mode == folderMode:
-			folders = append(folders, folderPair{path + key, before[key].Hash, after[key].Hash})
+			folders = append(folders, folderPair{folder + key, before[key].Hash, after[key].Hash})
 		default:
-			files = append(files, history.Change{Path: path + key, Old: before[key], New: after[key]})
+			files = append(files, history.Change{Path: folder + key, Old: before[key], New: after[key]})
 		}
 	}
 	return files, folders
 }
 
-// readTrees caches both sides of each pair. A tree counts only if its entries give its hash,
-// so one that was cut off is never taken for whole.
-func (s *source) readTrees(ctx context.Context, pairs []folderPair) error {
-	const batch = 50
-	missing := map[history.Hash]bool{}
+func (s *source) unreadTrees(pairs []folderPair) (hashes []string) {
+	empty := tree{}.hash()
 	for _, pair := range pairs {
 		for _, hash := range []history.Hash{pair.old, pair.new} {
-			if !hash.IsZero() && s.trees[hash] == nil && hash != (tree{}).hash() {
-				missing[hash] = true
+			if !hash.IsZero() && hash != empty && s.trees[hash] == nil {
+				hashes = append(hashes, hash.String())
 			}
 		}
 	}
-	hashes := slices.Collect(maps.Keys(missing))
-	answers, err := askEach[struct{ Entries []treeEntry }](ctx, s.client, s.reading(), hashes, batch, func(q *query, hash history.Hash) {
-		q.add("object(oid: %s) { ... on Tree { entries { nameRaw mode oid } } }", q.hash(hash))
+	return hashes
+}
+
+// readTrees caches each tree under the hash that its entries give, so one that was cut off is
+// never taken for whole.
+func (s *source) readTrees(ctx context.Context, expressions []string) error {
+	const batch = 50
+	answers, err := askEach[struct{ Entries []treeEntry }](ctx, s.client, s.reading(), expressions, batch, func(q *query, expression string) {
+		q.add("object(expression: %s) { ... on Tree { entries { nameRaw mode oid } } }", q.text(expression))
 	})
-	if err != nil {
-		return err
-	}
-	for i, answer := range answers {
-		if answer == nil || newTree(answer.Entries).hash() != hashes[i] {
-			return fmt.Errorf("tree %s did not come whole: %w", hashes[i].Short(), history.ErrNoContent)
+	for _, answer := range answers {
+		if answer != nil {
+			t := newTree(answer.Entries)
+			s.trees[t.hash()] = t
 		}
-		s.trees[hashes[i]] = newTree(answer.Entries)
 	}
-	return nil
+	return err
 }
 
 func newTree(entries []treeEntry) tree {

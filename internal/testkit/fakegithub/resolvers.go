@@ -90,7 +90,15 @@ func (g graph) object(o *gitObject) *node {
 	case o.kind == "tag":
 		return &node{"Tag", Object{"oid": o.hash.String(), "target": g.object(g.git.object(strings.Fields(string(o.content))[1]))}}
 	}
-	return &node{"Blob", Object{"oid": o.hash.String()}}
+	return &node{"Blob", Object{"oid": o.hash.String(), "text": textOf(o.content)}}
+}
+
+// textOf is null for a binary file, cuts a long one off, and loses what is not UTF-8.
+func textOf(content []byte) any {
+	if slices.Contains(content, 0) {
+		return nil
+	}
+	return string(content[:min(len(content), 512_000)])
 }
 
 func (g graph) commitAt(hash history.Hash) *node { return g.commit(g.git.commit(hash)) }

@@ -1,0 +1,28 @@
+package githubapi
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/google/go-github/v66/github"
+)
+
+// Post is anyone's comment.
+type Post struct {
+	Comment
+	Author  string
+	Created time.Time
+}
+
+// Posts returns all comments on an issue or a pull request, oldest first.
+func (c *Client) Posts(ctx context.Context, thread int) ([]Post, error) {
+	all, err := everyPage(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
+		return c.rest.Issues.ListComments(ctx, c.owner, c.name, thread, &github.IssueListCommentsOptions{ListOptions: page})
+	})
+	var posts []Post
+	for _, comment := range all {
+		posts = append(posts, Post{commentOf(comment), comment.GetUser().GetLogin(), comment.GetCreatedAt().Time})
+	}
+	return posts, c.explain(task{fmt.Sprintf("read the comments on %s#%d", c.Repository(), thread), threadPermission("read")}, err)
+}
