@@ -23,54 +23,65 @@ func splitLines(content []byte) []string {
 // nothing about where a change is.
 func align(from, to []string) alignment {
 	a := alignment{from, to, slices.Repeat([]int{unmatched}, len(from))}
-	a.pair(0, len(from), 0, len(to), 0)
+	// Anchors come before equal ends, which would pair the last function's body with another's.
+	whole := region{span{0, len(from)}, span{0, len(to)}}
+	a.pairAround(a.anchors(whole), whole, 0)
 	return a
 }
 
-func (a alignment) pair(fromStart, fromEnd, toStart, toEnd, depth int) {
+// region is a part of from, and the part of to that it may be paired with.
+type region struct{ from, to span }
+
+// pairAround pairs the anchors, and then what it can between them.
+func (a alignment) pairAround(anchors []linePair, r region, depth int) {
+	for _, anchor := range anchors {
+		a.pairWithin(region{span{r.from.start, anchor.from}, span{r.to.start, anchor.to}}, depth)
+		a.match[anchor.from] = anchor.to
+		r.from.start, r.to.start = anchor.from+1, anchor.to+1
+	}
+	a.pairWithin(r, depth)
+}
+
+func (a alignment) pairWithin(r region, depth int) {
 	const maxDepth = 32 // keeps contrived input from taking quadratic time
-	for fromStart < fromEnd && toStart < toEnd && a.from[fromStart] == a.to[toStart] {
-		a.match[fromStart] = toStart
-		fromStart, toStart = fromStart+1, toStart+1
+	open := func() bool { return r.from.start < r.from.end && r.to.start < r.to.end }
+	for open() && a.from[r.from.start] == a.to[r.to.start] {
+		a.match[r.from.start] = r.to.start
+		r.from.start, r.to.start = r.from.start+1, r.to.start+1
 	}
-	for fromStart < fromEnd && toStart < toEnd && a.from[fromEnd-1] == a.to[toEnd-1] {
-		fromEnd, toEnd = fromEnd-1, toEnd-1
-		a.match[fromEnd] = toEnd
+	for open() && a.from[r.from.end-1] == a.to[r.to.end-1] {
+		r.from.end, r.to.end = r.from.end-1, r.to.end-1
+		a.match[r.from.end] = r.to.end
 	}
-	if fromStart == fromEnd || toStart == toEnd || depth == maxDepth {
+	if !open() || depth == maxDepth {
 		return
 	}
-	anchors := longestInOrder(a.uniquePairs(fromStart, fromEnd, toStart, toEnd))
-	for _, anchor := range anchors {
-		a.pair(fromStart, anchor.from, toStart, anchor.to, depth+1)
-		a.match[anchor.from] = anchor.to
-		fromStart, toStart = anchor.from+1, anchor.to+1
-	}
-	if len(anchors) > 0 {
-		a.pair(fromStart, fromEnd, toStart, toEnd, depth+1)
+	if anchors := a.anchors(r); len(anchors) > 0 {
+		a.pairAround(anchors, r, depth+1)
 	}
 }
 
 type linePair struct{ from, to int }
 
-// uniquePairs returns the lines that occur once on each side, in the order of from.
-func (a alignment) uniquePairs(fromStart, fromEnd, toStart, toEnd int) (pairs []linePair) {
+// anchors returns as many of the lines that occur once on each side as are in the same order on both.
+func (a alignment) anchors(r region) []linePair {
 	type tally struct{ inFrom, inTo, at int }
-	tallies := make(map[string]tally, fromEnd-fromStart)
-	for _, line := range a.from[fromStart:fromEnd] {
+	tallies := make(map[string]tally, r.from.end-r.from.start)
+	for _, line := range a.from[r.from.start:r.from.end] {
 		tallies[line] = tally{inFrom: tallies[line].inFrom + 1}
 	}
-	for at := toStart; at < toEnd; at++ {
+	for at := r.to.start; at < r.to.end; at++ {
 		if t, ok := tallies[a.to[at]]; ok {
 			tallies[a.to[at]] = tally{t.inFrom, t.inTo + 1, at}
 		}
 	}
-	for at := fromStart; at < fromEnd; at++ {
+	var pairs []linePair
+	for at := r.from.start; at < r.from.end; at++ {
 		if t := tallies[a.from[at]]; t.inFrom == 1 && t.inTo == 1 {
 			pairs = append(pairs, linePair{at, t.at})
 		}
 	}
-	return pairs
+	return longestInOrder(pairs)
 }
 
 // longestInOrder returns the longest subsequence of pairs in which to increases.

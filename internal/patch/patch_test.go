@@ -1,0 +1,109 @@
+package patch
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// edit takes files in which a bar stands for a line end.
+func edit(before, after string) Edit { return Edit{file(before), file(after)} }
+
+func file(text string) []byte { return []byte(strings.ReplaceAll(text, "|", "\n")) }
+
+func TestSame(t *testing.T) {
+	const f, g = "func f() {|\ta|\tx|\tb|}|", "func g() {|\ta|\tx|\tb|}|"
+	fixed := func(text string) string { return strings.Replace(text, "x", "y", 1) }
+	grown := "func f() {|\tfirst|\ta|\tx|\tb|\tlast|}|"
+	tests := map[string]struct {
+		x, y Edit
+		want bool
+	}{
+		"other edits above and below":   {edit("a|b|c|d|e|", "a|b|C|d|e|"), edit("0|a|b|c|d|E|", "0|a|b|C|d|E|"), true},
+		"one neighbour edited":          {edit("a|b|c|", "a|B|c|"), edit("A|b|c|", "A|B|c|"), true},
+		"insertions at the same spot":   {edit("a|z|", "a|new|z|"), edit("a|other|z|", "a|other|new|z|"), true},
+		"appended to different files":   {edit("a|", "a|new|"), edit("a|b|", "a|b|new|"), true},
+		"no final newline":              {edit("a|b|c", "a|b|C"), edit("0|a|b|c", "0|a|b|C"), true},
+		"function moved down":           {edit(f, fixed(f)), edit(g+f, g+fixed(f)), true},
+		"in another function":           {edit(f+g, fixed(f)+g), edit(f+g, f+fixed(g)), false},
+		"in a copy of the function":     {edit(f, fixed(f)), edit(grown+g, grown+fixed(g)), false},
+		"same line added elsewhere":     {edit("a|b|c|d|", "a|new|b|c|d|"), edit("a|b|c|d|", "a|b|c|new|d|"), false},
+		"other whitespace":              {edit("a|b|", "a|  b|"), edit("a|b|", "a|\tb|"), false},
+		"other line end":                {edit("a|b|", "a|c|"), edit("a|b|", "a|c\r|"), false},
+		"one change more":               {edit("a|b|c|d|", "A|b|c|d|"), edit("a|b|c|d|", "A|b|c|D|"), false},
+		"binary files that differ":      {edit("\x00|a|b|", "\x00|a|B|"), edit("\x000|a|b|", "\x000|a|B|"), false},
+		"emptying two different files":  {edit("a|", ""), edit("b|", ""), false},
+		"a change against its own undo": {edit("a|b|", "a| b|"), edit("a| b|", "a|b|"), false},
+	}
+	for name, test := range tests {
+		if Same(test.x, test.y) != test.want || Same(test.y, test.x) != test.want {
+			t.Errorf("%s: want %v", name, test.want)
+		}
+	}
+}
+
+func TestUndoneIn(t *testing.T) {
+	e := edit("a|b|c|d|e|f|g|", "a|B|c|d|new|e|g|")
+	for later, want := range map[string]bool{
+		"a|B|c|d|new|e|g|":      false,
+		"0|a|B|c|d|new|e|g|h|":  false,
+		"a|BB|c|d|newer|e|g|":   false,
+		"a|b|c|d|e|f|g|":        true,
+		"a|b|c|d|new|e|g|":      true,
+		"0|a|B|c|d|e|g|":        true,
+		"a|B|c|d|new|e|f|g|end": true,
+	} {
+		if got := e.UndoneIn(file(later)); got != want {
+			t.Errorf("UndoneIn(%s) = %v, want %v", later, got, want)
+		}
+	}
+}
+
+// Files are lists of functions with equal bodies. An edit is the same only in the same function.
+func TestSameFollowsThePlace(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	render := func(names []int, edited int) []byte {
+		var text strings.Builder
+		for _, name := range names {
+			fmt.Fprintf(&text, "def f%d():\n    setup()\n%s    run()\n\n", name, map[bool]string{true: "    check()\n"}[name == edited])
+		}
+		return []byte(text.String())
+	}
+	some := func(always ...int) (names []int) {
+		for name := range 8 {
+			if random.IntN(2) == 0 || slices.Contains(always, name) {
+				names = append(names, name)
+			}
+		}
+		return names
+	}
+	for range 2000 {
+		i, j := random.IntN(8), random.IntN(8)
+		ours, theirs := some(i, j), some(i, j)
+		x, y := Edit{render(ours, -1), render(ours, i)}, Edit{render(theirs, -1), render(theirs, j)}
+		if got := Same(x, y); got != (i == j) {
+			t.Fatalf("f%d of %v against f%d of %v: Same = %v", i, ours, j, theirs, got)
+		}
+		if Weight(x.After)-Weight(x.Before) != Weight(y.After)-Weight(y.Before) {
+			t.Fatal("adding one line changes weights by different amounts")
+		}
+	}
+}
+
+func FuzzSame(f *testing.F) {
+	f.Add(file("a|b|c|"), file("a|B|c|"), file("0|a|b|c|"), file("0|a|B|c|"))
+	f.Fuzz(func(t *testing.T, a, b, c, d []byte) {
+		x, y := Edit{a, b}, Edit{c, d}
+		if !Same(x, x) {
+			t.Error("an edit is not the same as itself")
+		}
+		if Same(x, y) && Weight(b)-Weight(a) != Weight(d)-Weight(c) {
+			t.Error("the same edits add or remove different lines")
+		}
+		if string(a) != string(b) && x.UndoneIn(b) {
+			t.Error("an edit is undone in its own result")
+		}
+	})
+}
