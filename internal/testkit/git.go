@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 // GitEnv shields git from the user's configuration and gives it an identity.
@@ -40,4 +42,40 @@ func Git(t testing.TB, dir string, args ...string) string {
 		t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, &stderr)
 	}
 	return strings.TrimSuffix(string(out), "\n")
+}
+
+// Ancestors returns what git says a commit contains, itself included.
+func (r *Repo) Ancestors(commit history.Hash) map[history.Hash]bool {
+	r.t.Helper()
+	set := map[history.Hash]bool{}
+	for _, hash := range r.Hashes("rev-list", commit.String()) { // with no range, dates cannot mislead it
+		set[hash] = true
+	}
+	return set
+}
+
+// Landings returns, by git's account, the oldest commit of head's first-parent line that
+// contains each commit of head.
+func (r *Repo) Landings(head history.Hash) map[history.Hash]history.Hash {
+	r.t.Helper()
+	landings := map[history.Hash]history.Hash{}
+	for _, landing := range r.Hashes("rev-list", "--first-parent", head.String()) {
+		for hash := range r.Ancestors(landing) {
+			landings[hash] = landing
+		}
+	}
+	return landings
+}
+
+// Hashes runs git and reads the hashes that it prints.
+func (r *Repo) Hashes(args ...string) (hashes []history.Hash) {
+	r.t.Helper()
+	for field := range strings.FieldsSeq(r.Git(args...)) {
+		hash, ok := history.ParseHash(field)
+		if !ok {
+			r.t.Fatalf("git %s printed %q, which is no hash", args[0], field)
+		}
+		hashes = append(hashes, hash)
+	}
+	return hashes
 }
