@@ -8,10 +8,10 @@ import (
 )
 
 func TestGitLogFormatsAgreeWithGit(t *testing.T) {
-	const lookalikes = "9e8d7c6 Not an entry (#1)\ncommit 9e8d7c6\n* 9e8d7c7 nor this\n> quoted\n- Or this (#2)\n"
+	const lookalikes = "\n9e8d7c6 Not an entry (#1)\ncommit 9e8d7c6\n* 9e8d7c7 nor this\n> quoted\n- Or this (#2)\n"
 	repo := testkit.NewRepo(t)
 	root := repo.Commit("Start the engine", testkit.Write("notes.txt", lookalikes))
-	repo.Commit("parser: read “quotes” faster (#12)\n\n"+lookalikes, testkit.Write("notes.txt", lookalikes+"a\rb\n"))
+	repo.Commit("parser: read “quotes” faster (#12)\n\n"+lookalikes, testkit.Write("notes.txt", "\n\n- Or this (9e8d7c8)\n"+lookalikes+"a\rb\n"))
 	repo.Tag("v1.0.0")
 	repo.Branch("topic", root)
 	repo.Switch("topic")
@@ -22,7 +22,8 @@ func TestGitLogFormatsAgreeWithGit(t *testing.T) {
 	want := strings.Split(strings.TrimSpace(repo.Git("log", "--topo-order", "--format=%H %s")), "\n")
 
 	for _, options := range []string{
-		"--oneline;--decorate;--decorate-refs-exclude=refs/heads/topic;--color", "--oneline;--graph;--stat", "--oneline;-p", "--oneline;--parents;--name-only",
+		"--oneline;--decorate;--decorate-refs-exclude=refs/heads/topic;--color", "--oneline;--graph;--stat", "--oneline;-p", "--oneline;--graph;-p",
+		"--oneline;--parents;--name-only",
 		"--format=medium;--name-status", "--graph;--decorate;--color;--stat;-p", "--format=fuller;--numstat", "--format=raw",
 		"--format=reference", "--format=email;-p;--stat", "--format=short;--parents",
 		"--format=%ad %h %s", "--format=%cI %H %s", "--format=%h %ci %s", "--format=%ct %H %s", "--format=%h: %s",

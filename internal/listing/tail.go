@@ -96,7 +96,7 @@ func (s *scanner) extend(l *line) bool {
 			return false
 		}
 		drawing := count(content, isEdge)
-		if drawing == len(content) && t.isBlock {
+		if drawing == len(content) && (t.isBlock || t.expect == patch) {
 			s.stretch(l.End)
 			t.blank()
 			return true
