@@ -77,10 +77,14 @@ func (s Settings) addKey(key string, value *yaml.Node) error {
 			return fmt.Errorf("%s has no value; # starts a comment, so quote a pull request, as in '#2917'", key)
 		case item.Kind != yaml.ScalarNode && option.Is(Repeatable):
 			return fmt.Errorf("%s takes a value or a list of values; quote one that has a colon", key)
-		case item.Kind != yaml.ScalarNode:
+		case item.Kind != yaml.ScalarNode || !option.Is(Repeatable) && len(Lines(item.Value)) > 1:
 			return fmt.Errorf("%s takes a single value", key)
 		}
-		for _, text := range Lines(item.Value) {
+		texts := []string{strings.TrimSpace(item.Value)}
+		if option.Is(Repeatable) {
+			texts = Lines(item.Value)
+		}
+		for _, text := range texts {
 			if err := option.set(new(Options), text); err != nil {
 				return fmt.Errorf("%s %q: %w", key, text, err)
 			}

@@ -30,6 +30,7 @@ func Code(text string) string {
 var (
 	harmlessWord = regexp.MustCompile(`^(?:[\pL\d]|--\pL)[\pL\d'./%-]*(?::\d\d)*$`)
 	linkedWord   = regexp.MustCompile(`(?i)www\.|gh-\d`)
+	listNumber   = regexp.MustCompile(`^\d+[.)]( |$)`)
 	// A command in backquotes, or a word with the punctuation around it.
 	proseToken = regexp.MustCompile("([(\"]?)(?:`([^`]+)`|(\\S+?))([)\",.;:?]*)(?: +|$)")
 )
@@ -41,10 +42,13 @@ func Prose(text string) string {
 	var parts []string
 	for _, m := range proseToken.FindAllStringSubmatch(clip(Plain(text), longest), -1) {
 		before, word, after := m[1], m[2]+m[3], m[4]
-		if m[2] != "" || !harmlessWord.MatchString(word) || linkedWord.MatchString(word) {
+		startsList := len(parts) == 0 && listNumber.MatchString(m[0])
+		if m[2] != "" || !harmlessWord.MatchString(word) || linkedWord.MatchString(word) || startsList {
 			word = Code(word)
 		}
-		parts = append(parts, before+word+after)
+		if word != "" {
+			parts = append(parts, before+word+after)
+		}
 	}
 	return strings.Join(parts, " ")
 }
@@ -54,13 +58,14 @@ type page struct {
 	strings.Builder
 	server, repository string
 	rows               int // the most that a table may show
+	limit              int // bytes; past it, if set, the page will not be used
 }
 
 // fit returns the page with the most rows in each table that keeps it within limit bytes.
 func fit(server, repository string, limit int, write func(*page)) string {
 	const shortestRow = 40 // bytes
 	for rows := limit / shortestRow; ; rows = rows * 3 / 4 {
-		p := &page{server: server, repository: repository, rows: rows}
+		p := &page{server: server, repository: repository, rows: rows, limit: limit}
 		if write(p); p.Len() <= limit || rows == 0 {
 			return p.String()
 		}
@@ -102,7 +107,7 @@ func (p *page) table(header []string, n int, row func(i int) []string) {
 	if shown > 0 {
 		p.printf("\n| %s |\n|%s", strings.Join(header, " | "), strings.Repeat(" --- |", len(header)))
 	}
-	for i := range shown {
+	for i := 0; i < shown && (p.limit == 0 || p.Len() <= p.limit); i++ {
 		p.printf("| %s |", strings.Join(row(i), " | "))
 	}
 	if shown < n {
