@@ -142,7 +142,8 @@ func (it *item) cutTail(text string, at int) string {
 	if match == nil || !it.takeLast(at, match[1], match[2], strings.HasSuffix(text, match[2])) {
 		return text
 	}
-	text = strings.TrimSuffix(strings.TrimSuffix(text, match[0])+match[1], " and")
+	text = strings.TrimSuffix(text, match[0]) + match[1]
+	text = strings.TrimSuffix(strings.TrimSuffix(text, " and"), " in")
 	return strings.TrimRight(text, " -–—,:")
 }
 
@@ -150,6 +151,10 @@ func (it *item) cutTail(text string, at int) string {
 // must be the line's only one and its very end, and not the value of a label.
 func (it *item) takeLast(at int, before, word string, atEnd bool) bool {
 	hash := strings.Trim(word, "`")
+	if _, isLink := it.link(word); isLink && before == "in" && atEnd && len(it.refs) == 0 {
+		it.doubt, it.hasRemark = possible, true // release notes without authors, or a sentence
+		return it.take(at, word)
+	}
 	if !isHash(hash) {
 		return !isMention(before) && it.take(at, word)
 	}

@@ -127,6 +127,7 @@ func TestNoEntryIsLostInSilence(t *testing.T) {
 	for _, test := range []struct{ text, entries, warning string }{
 		{"- a (#1)\n- b (#2), a rare case\n- c (#3)", "#1 #2 #3", ""},
 		{"- a ([x](h/o/r/commit/3f2a9c1))\n- b ([x](h/o/r/commit/b81c0de)) ✅", "3f2a9c1 b81c0de", ""},
+		{"- Tune it in https://h/o/r/pull/1\n- Pool it in https://h/o/r/pull/2", "#1 #2", ""},
 		{"- a (#1)\n\n## Commits\n", "#1", ""},
 		{"<p>Waiting\n\n3f2a9c1 a\nb81c0de b", "3f2a9c1 b81c0de", ""},
 		{"Commits:\n3f2a9c1 \"Quoted, once\nb81c0de b", "3f2a9c1 b81c0de", ""},
