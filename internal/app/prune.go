@@ -53,7 +53,7 @@ func (j *Job) Prune(ctx context.Context, input *Input) (*Pruned, error) {
 	result, err := withHistory(ctx, j, func(source history.Source) (*prune.Result, error) {
 		return prune.Run(ctx, source, list, rules)
 	})
-	if err := j.checkQueue(result, err); err != nil {
+	if err := j.checkQueue(err == nil && result.Short, err); err != nil {
 		return nil, err
 	}
 	if list != nil {
@@ -81,13 +81,13 @@ func (j *Job) readListing(ctx context.Context, input *Input) (list *listing.List
 
 // checkQueue passes err on. For a queue, whatever a shallow clone hides is a failure of the
 // repository: the queue would be short, and nothing in it could say so.
-func (j *Job) checkQueue(result *prune.Result, err error) error {
+func (j *Job) checkQueue(short bool, err error) error {
 	switch {
 	case !j.request.NeedsQueue && !j.Options.Format.IsQueue():
 		return err
 	case errors.Is(err, history.ErrBeyondEdge):
 		return errors.New(err.Error())
-	case err == nil && result.Short:
+	case short:
 		return fmt.Errorf("this shallow clone hides commits that may belong in the queue; %s", history.Unshallow)
 	}
 	return err

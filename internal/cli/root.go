@@ -59,6 +59,7 @@ Exit status: 0 done, 1 a gate that you asked for tripped, 2 bad usage or input,
 3 the repository, the network or the disk failed.`,
 		Example: `  perfprune prune nightly.log
   perfprune prune --max-age 14d --format listing > queue.txt
+  perfprune attribute results/
   perfprune inspect nightly.log`,
 		Version:       version(),
 		SilenceErrors: true,
@@ -72,6 +73,7 @@ Exit status: 0 done, 1 a gate that you asked for tripped, 2 bad usage or input,
 	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(
 		newPrune(p),
+		newAttribute(p),
 		newInspect(p),
 		newAction(p),
 		newVersion(p),

@@ -74,9 +74,11 @@ func fit(server, repository string, limit int, write func(*page)) string {
 
 func (p *page) printf(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
-func (p *page) frame(f window.Frame) {
+func (p *page) frame(f window.Frame) { p.facts(frameFacts(f)) }
+
+func (p *page) facts(facts []fact) {
 	p.printf("")
-	for _, fact := range frameFacts(f) {
+	for _, fact := range facts {
 		p.printf("- **%s:** %s", fact.label, Prose(fact.text))
 	}
 }

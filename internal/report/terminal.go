@@ -24,6 +24,7 @@ const (
 	plain  color = ""
 	bold   color = "1"
 	faint  color = "2"
+	red    color = "31"
 	green  color = "32"
 	yellow color = "33"
 )
@@ -62,10 +63,12 @@ func (t *terminal) heading(text string) {
 }
 
 // frame writes where the window lies.
-func (t *terminal) frame(f window.Frame) {
+func (t *terminal) frame(f window.Frame) { t.facts(frameFacts(f)) }
+
+func (t *terminal) facts(facts []fact) {
 	const labelWidth = 10
 	t.printf("")
-	for _, fact := range frameFacts(f) {
+	for _, fact := range facts {
 		for _, line := range wrap(fact.text, lineWidth-labelWidth) {
 			t.printf("%s%s", pad(fact.label, labelWidth), line)
 			fact.label = ""

@@ -1,0 +1,79 @@
+package app
+
+import (
+	"context"
+	"io"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// Attributed is a finished attribution.
+type Attributed struct {
+	*attribute.Result
+
+	job *Job
+}
+
+// Attribute finds the changes in benchmark results, and the commits that can have caused them.
+// Each argument is REV=FILE, REV=FOLDER, a folder of entries named by hash, or a file that
+// names its own commits.
+func (j *Job) Attribute(ctx context.Context, results []string) (*Attributed, error) {
+	measurements, warnings, err := j.readResults(ctx, results)
+	if err != nil {
+		return nil, err
+	}
+	o := j.Options
+	rules := attribute.Options{
+		Window: j.windowOptions(time.Time{}), Paths: o.Paths, Skip: o.Skip, Budget: o.Budget,
+		Threshold: o.Threshold, Metrics: o.Metrics, HigherIsBetter: o.HigherIsBetter, LowerIsBetter: o.LowerIsBetter,
+		OnlyMerged: j.request.Guarded,
+	}
+	result, err := withHistory(ctx, j, func(source history.Source) (*attribute.Result, error) {
+		return attribute.Run(ctx, source, measurements, rules)
+	})
+	if err := j.checkQueue(err == nil && result.Short, err); err != nil {
+		return nil, err
+	}
+	result.Warnings = append(result.Warnings, warnings...)
+	return &Attributed{result, j}, nil
+}
+
+// Render writes the result in a format.
+func (a *Attributed) Render(w io.Writer, format options.Format, style report.Style) error {
+	switch format {
+	case options.JSON:
+		return report.AttributeJSON(w, a.Result)
+	case options.Markdown:
+		_, err := io.WriteString(w, a.Markdown(maxReportBytes))
+		return err
+	case options.HTML:
+		return report.AttributeHTML(w, a.Result, a.job.env.GitHub.Server())
+	case options.Listing:
+		return report.Listing(w, a.Queue())
+	case options.Matrix:
+		return report.Matrix(w, a.Queue())
+	}
+	style.Verbose = a.job.Options.Verbose
+	return report.AttributeText(w, a.Result, style)
+}
+
+// Markdown returns the report in at most limit bytes.
+func (a *Attributed) Markdown(limit int) string {
+	return report.AttributeMarkdown(a.Result, a.job.env.GitHub.Server(), limit)
+}
+
+// Finish returns the GateError of --fail-on-regression, if it trips.
+func (a *Attributed) Finish() error {
+	if n := a.Regressions(); a.job.Options.FailOnRegression && n > 0 {
+		return GateError("--fail-on-regression: " + words.Count(n, "regression"))
+	}
+	return nil
+}
+
+// Notes returns the warnings.
+func (a *Attributed) Notes() []string { return a.Warnings }

@@ -1,0 +1,207 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/snapshot"
+	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+const resultForms = "give REV=FILE, REV=FOLDER, a folder whose entries' names start with a commit hash, " +
+	"a data.js, or a CSV with a commit column"
+
+// resultReader turns the arguments of attribute into measurements.
+type resultReader struct {
+	job      *Job
+	files    []resultFile
+	seen     map[resultPlace]bool
+	unread   []string // files that are neither results nor snapshots
+	warnings []string
+}
+
+// resultPlace is a file or a folder, and the commit that it is of.
+type resultPlace struct {
+	path   string
+	commit string // empty if the file must say
+	named  bool   // the user typed the commit
+}
+
+// resultFile is a measurement, and what tells its file from others of the same commit.
+type resultFile struct {
+	attribute.Measurement
+	label    string
+	inFolder bool
+}
+
+func (j *Job) readResults(ctx context.Context, arguments []string) ([]attribute.Measurement, []string, error) {
+	if len(arguments) == 0 {
+		return nil, nil, usage.Errorf("no results were named; %s", resultForms)
+	}
+	r := &resultReader{job: j, seen: map[resultPlace]bool{}}
+	for _, argument := range arguments {
+		j.stage("reading " + argument)
+		if err := r.readArgument(ctx, argument); err != nil {
+			return nil, nil, err
+		}
+	}
+	return nameMetrics(r.files), r.notes(), nil
+}
+
+func (r *resultReader) readArgument(ctx context.Context, argument string) error {
+	place, err := splitArgument(argument)
+	if err != nil {
+		return err
+	}
+	name := filepath.Base(place.path)
+	if info, err := os.Stat(place.path); err != nil || !info.IsDir() {
+		return r.readFile(ctx, place, fileLabel(name), false)
+	}
+	// The shell may have expanded results/*. A name of digits alone is more likely a date.
+	if hash := hashAtStart(name); place.commit == "" && strings.Trim(hash, "0123456789") != "" {
+		return r.readCommit(ctx, resultPlace{path: place.path, commit: hash}, entryLabel(name))
+	}
+	if place.commit == "" {
+		return r.readFolder(ctx, place.path)
+	}
+	return r.readCommit(ctx, place, "")
+}
+
+// splitArgument takes an argument that exists for a path, whatever is in its name.
+func splitArgument(argument string) (resultPlace, error) {
+	revision, path, found := strings.Cut(argument, "=")
+	if _, err := os.Stat(argument); err == nil || !found || IsURL(argument) {
+		return resultPlace{path: argument}, nil
+	}
+	if revision == "" || path == "" {
+		return resultPlace{}, usage.Errorf("%q needs a revision before the = and a file or folder after it, as in main=before.txt", argument)
+	}
+	return resultPlace{path, revision, true}, nil
+}
+
+// readFolder reads a folder that has an entry for each commit.
+func (r *resultReader) readFolder(ctx context.Context, folder string) error {
+	entries, err := visibleEntries(folder)
+	var strays []string
+	for i := 0; i < len(entries) && err == nil; i++ {
+		if name, hash := entries[i], hashAtStart(entries[i]); hash == "" {
+			strays = append(strays, name)
+		} else {
+			err = r.readCommit(ctx, resultPlace{path: filepath.Join(folder, name), commit: hash}, entryLabel(name))
+		}
+	}
+	switch {
+	case err != nil || len(strays) == 0:
+	case len(strays) < len(entries):
+		r.warnf("%s: passed over %s: an entry's name must start with a commit hash", folder, words.Some(strays))
+	case hashAtStart(filepath.Base(folder)) != "":
+		return r.readCommit(ctx, resultPlace{path: folder, commit: hashAtStart(filepath.Base(folder))}, "")
+	default:
+		return usage.Errorf("no name in %s starts with a commit hash (%s); for one commit's results write REV=%[1]s, "+
+			"and name a data.js or a CSV itself", folder, words.Some(strays))
+	}
+	return err
+}
+
+// readCommit reads a file, or all the files below a folder. Even if there is none, the commit
+// has been tried.
+func (r *resultReader) readCommit(ctx context.Context, place resultPlace, label string) error {
+	const deepest = 8 // folders, which also ends a loop of links
+	r.add(place, "", false, attribute.Measurement{})
+	switch info, err := os.Stat(place.path); {
+	case errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() && !info.Mode().IsRegular():
+		r.unread = append(r.unread, place.path)
+		return nil
+	case err != nil:
+		return err
+	case !info.IsDir():
+		return r.readFile(ctx, place, label, true)
+	case strings.Count(label, "/") >= deepest:
+		return usage.Errorf("%s lies over %d folders deep; move it up, or remove the link that leads there", place.path, deepest)
+	}
+	entries, err := visibleEntries(place.path)
+	for i := 0; i < len(entries) && err == nil; i++ {
+		inner := place
+		inner.path = filepath.Join(place.path, entries[i])
+		err = r.readCommit(ctx, inner, label+"/"+fileLabel(entries[i]))
+	}
+	return err
+}
+
+func visibleEntries(folder string) (names []string, err error) {
+	entries, err := os.ReadDir(folder)
+	for _, entry := range entries {
+		if !strings.HasPrefix(entry.Name(), ".") {
+			names = append(names, entry.Name())
+		}
+	}
+	return names, err
+}
+
+// readFile takes a damaged file for a failed run if it was found in a folder, where one crash
+// would otherwise stop every later report.
+func (r *resultReader) readFile(ctx context.Context, place resultPlace, label string, inFolder bool) error {
+	key := resultPlace{path: filepath.Clean(place.path), commit: place.commit}
+	if r.seen[key] {
+		return nil // it would pass for a repeat
+	}
+	r.seen[key] = true
+	if name := filepath.Base(place.path); place.commit == "" && hashAtStart(name) != "" {
+		place.commit, label, inFolder = hashAtStart(name), entryLabel(name), true
+	}
+	input, err := r.job.env.Open(ctx, place.path)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
+	content, err := r.job.env.read(ctx, input, asResults, asSnapshot)
+	switch unrecognized := errors.Is(err, snapshot.ErrUnrecognized); {
+	case unrecognized && inFolder:
+		r.unread = append(r.unread, input.Name)
+	case unrecognized:
+		_, err = r.job.env.read(ctx, input, asResults) // its message lists the formats
+		return err
+	case usage.Is(err) && inFolder:
+		r.warnf("%v; it counts as a failed run", err)
+	case err != nil:
+		return err
+	case content.Results != nil:
+		return r.addResults(place, label, inFolder, content.Results)
+	case place.commit == "" && content.Environment.Commit == "":
+		return noCommit(place.path)
+	}
+	if content.Environment != nil {
+		place.commit = cmp.Or(place.commit, content.Environment.Commit)
+	}
+	r.add(place, label, inFolder, attribute.Measurement{Environment: content.Environment})
+	return ctx.Err()
+}
+
+func noCommit(path string) error {
+	return usage.Errorf("%s does not say which commit it is of; write REV=%[1]s, as in HEAD=%[1]s", path)
+}
+
+func (r *resultReader) warnf(format string, args ...any) {
+	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
+}
+
+// notes returns the warnings, of which thousands of files could give as many.
+func (r *resultReader) notes() []string {
+	const most = 25
+	notes := r.warnings
+	if len(notes) > most {
+		notes = append(notes[:most], fmt.Sprintf("%d more warnings about result files; `perfprune inspect FILE` shows a file's own", len(notes)-most))
+	}
+	if len(r.unread) > 0 {
+		notes = append(notes, words.Some(r.unread)+": neither benchmark results nor an environment snapshot, so passed over")
+	}
+	return notes
+}

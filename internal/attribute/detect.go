@@ -1,0 +1,99 @@
+package attribute
+
+import (
+	"cmp"
+	"context"
+	"math"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/changepoint"
+)
+
+// inquiry is a change, and what is known of its cause.
+type inquiry struct {
+	Change
+	series *series
+	gaps   []gap // likeliest first
+
+	weights map[int]float64 // of the suspects
+	older   []int
+	reverts []revert
+}
+
+// detect finds the steps and drifts of the selected series.
+func (a *attributor) detect(ctx context.Context) error {
+	var doubts complaints
+	a.result.Threshold = a.options.Threshold
+	for _, s := range a.series {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if !s.selected {
+			continue
+		}
+		for i, c := range a.ancestry.chainsOf(s) {
+			c.Result = changepoint.Detect(c.points, a.options.Threshold)
+			a.noteChanges(c)
+			// Nothing is lost with a metric that was last seen before the window.
+			if tip := c.at[len(c.at)-1]; c.Doubt != "" && (i == 0 && a.isRecent(tip) || !a.inHead(tip)) {
+				doubts.add("", s.name, c.Doubt)
+				a.result.Undecided++
+			}
+		}
+	}
+	a.complain(doubts, func(string) bool { return true })
+	return nil
+}
+
+func (a *attributor) noteChanges(c *chain) {
+	for _, step := range c.Steps {
+		if !c.told.has(c.at[step.At]) {
+			a.cases = append(a.cases, a.openInquiry(c, step))
+		}
+	}
+	for _, d := range c.Drifts {
+		if last := c.at[d.To]; a.isRecent(last) && !c.told.has(c.at[d.From]) {
+			a.result.Drifts = append(a.result.Drifts, Drift{
+				Shift: c.shift(d.Before, d.After), First: a.summarize(c.at[d.From]), Last: a.summarize(last),
+				Points: a.show(c), From: d.From, To: d.To + 1,
+			})
+		}
+	}
+}
+
+func (a *attributor) openInquiry(c *chain, step changepoint.Step) *inquiry {
+	q := &inquiry{series: c.series, Change: Change{
+		Shift: c.shift(step.Before, step.After), Recovered: step.Recovered, Unconfirmed: step.Unconfirmed,
+		Points: a.show(c), At: step.At,
+	}}
+	q.From, _ = c.bounds(step.At - 1)
+	_, q.To = c.bounds(step.At)
+	q.Parts = a.movedParts(c, q.Change)
+	for _, p := range step.Positions {
+		q.gaps = append(q.gaps, a.ancestry.gapAt(c, step, p))
+	}
+	return q
+}
+
+// movedParts returns the parts of a profiler's total that make up a fair share of its change,
+// whether or not they reach the threshold themselves.
+func (a *attributor) movedParts(c *chain, total Change) (moved []Shift) {
+	const fairShare, nearby = 0.2, 10
+	first, last := c.at[max(total.From, total.At-nearby)], c.at[min(total.To, total.At+nearby)-1]
+	for _, part := range a.series {
+		if part.partOf != total.Metric || part.unit != total.Unit {
+			continue
+		}
+		from, before := part.span(first, c.at[total.At-1])
+		after, to := part.span(c.at[total.At], last)
+		if from == before || after == to {
+			continue
+		}
+		s := part.shift(level(part.points[from:before]), level(part.points[after:to]))
+		if (s.After-s.Before)/(total.After-total.Before) >= fairShare {
+			moved = append(moved, s)
+		}
+	}
+	slices.SortStableFunc(moved, func(x, y Shift) int { return cmp.Compare(math.Abs(y.After-y.Before), math.Abs(x.After-x.Before)) })
+	return moved
+}

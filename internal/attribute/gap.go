@@ -1,0 +1,82 @@
+package attribute
+
+import (
+	"math"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/changepoint"
+)
+
+// gap is one place where a step may lie.
+type gap struct {
+	good, bad   int   // the measured commits on either side
+	commits     []int // that can have caused a step here, parents first
+	probability float64
+}
+
+// gapAt returns the commits between two neighbours of a chain. Measured commits on branches
+// narrow them, as in git bisect: one without the change clears all that it contains, and one
+// with it contains the cause.
+func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position) gap {
+	g := gap{good: c.at[p.At-1], bad: c.at[p.At], probability: p.Probability}
+	g.commits = y.only(g.bad, g.good)
+	goods, bads := []int{g.good}, []int(nil)
+	from, to := c.span(g.commits[0], g.bad-1)
+	for i := from; i < to; i++ {
+		at := c.series.at[i]
+		if _, onChain := slices.BinarySearch(c.at, at); onChain {
+			continue
+		}
+		_, inGap := slices.BinarySearch(g.commits, at)
+		switch has, known := y.hasStep(c, step, p.At, i); {
+		case known && !has:
+			goods = append(goods, at)
+		case known && inGap:
+			bads = append(bads, at)
+		}
+	}
+	cleared := y.contentsOf(g.commits[0], goods...)
+	if i := slices.IndexFunc(bads, func(at int) bool { return !cleared.has(at) }); i >= 0 {
+		g.bad = bads[i]
+	}
+	if len(goods)+len(bads) > 1 {
+		g.commits = y.only(g.bad, goods...)
+	}
+	for _, at := range goods {
+		if y.contains(g.bad, at) {
+			g.good = at
+		}
+	}
+	return g
+}
+
+// hasStep judges the point of a series that has index i, and is off the chain, against the level
+// where its branch forked. The step lies before the chain's point with index after.
+func (y *ancestry) hasStep(c *chain, step changepoint.Step, after, i int) (has, known bool) {
+	// One value can be trusted to take a side only if the step is this many times the noise.
+	const clearStep = 4
+	if step.Before*step.After > 0 && math.Abs(math.Log(step.After/step.Before)) < clearStep*c.Noise {
+		return false, false
+	}
+	within := y.contentsOf(c.at[0], c.series.at[i])
+	fork := after - 1
+	for fork > 0 && !within.has(c.at[fork]) {
+		fork--
+	}
+	// The branch may also have what changed between that point and the next.
+	var without, with bool
+	for k := fork; k <= min(fork+1, after-1); k++ {
+		share := shareOfStep(step, c.levelAt(k), c.series.points[i].Value)
+		without = without || -2.0/3 < share && share < 1.0/3
+		with = with || 2.0/3 < share && share < 5.0/3
+	}
+	return with, with != without
+}
+
+// shareOfStep is 0 for a value at the base, and 1 for one that has moved as far as the step.
+func shareOfStep(step changepoint.Step, base, value float64) float64 {
+	if min(step.Before, step.After, base, value) > 0 {
+		return math.Log(value/base) / math.Log(step.After/step.Before)
+	}
+	return (value - base) / (step.After - step.Before)
+}

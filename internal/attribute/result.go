@@ -1,0 +1,163 @@
+package attribute
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/snapshot"
+	"github.com/perfprune/perfprune/internal/window"
+)
+
+// Result is what the measurements show.
+type Result struct {
+	window.Frame
+	// Findings are the changes that reach into the window, the gravest first.
+	Findings []Finding
+	// Stale are the changes that lie wholly before the window, newest first. They blame no one.
+	Stale []Change
+	// Drifts are the gradual changes that reach into the window.
+	Drifts []Drift
+	// Next has the commits to measure, for all findings together and within the budget.
+	Next []window.Summary
+	// Unmeasured is the commit that the oldest results should be compared with, if nothing at or
+	// before it has any. A change between it and them cannot show.
+	Unmeasured *window.Summary
+
+	Metrics   int // that were looked at
+	Undecided int // metrics with too few results to tell
+	Measured  int // commits that have results
+	Recent    int // those of them that are in the window or under test
+	Threshold float64
+	Warnings  []string
+	// Short says that a shallow clone hides commits which may belong in Next.
+	Short bool
+
+	partial bool
+}
+
+// Finding is the changes at one place in history.
+type Finding struct {
+	// Changes has the gravest first.
+	Changes []Change
+	// Blame joins that of all the changes.
+	Blame
+}
+
+// Blame says what can have caused a change.
+type Blame struct {
+	// LastGood and FirstBad are the measured commits on either side of the likeliest position.
+	LastGood, FirstBad window.Summary
+	Suspects           []Suspect // likeliest first
+	Cleared            []Cleared
+	Environment        []snapshot.Difference
+	// Older counts the commits before the window that can have caused it too.
+	Older int
+	Next  []window.Summary
+}
+
+// Suspect is a recent commit that can have caused a change.
+type Suspect struct {
+	window.Summary
+	OffPath   bool
+	UnderTest bool
+	// Outside says that it lies past LastGood or FirstBad, where noise leaves room for the change.
+	Outside bool
+	// Untestable says why it is not offered for measuring though it has no value: "skipped", "failed" or "".
+	Untestable string
+}
+
+// Cleared is a commit that cancels out with its exact inverse.
+type Cleared struct {
+	window.Summary
+	Inverse history.Hash
+}
+
+// Shift is a metric's move from one level to another.
+type Shift struct {
+	Metric, Unit  string
+	Before, After float64
+	Worse         bool
+}
+
+// Change is a sudden move of one metric.
+type Change struct {
+	Shift
+	Blame
+	// Recovered says that the metric later came back.
+	Recovered bool
+	// Unconfirmed says that it rests on the newest run alone.
+	Unconfirmed bool
+	// Parts are those of a profiler's total that moved with it, the largest move first.
+	Parts []Shift
+	// Points are the metric's values in order of ancestry. Points[At] is the first after the
+	// change. From and To bound the points that are at its two levels, as in Points[From:To].
+	Points       []Point
+	From, At, To int
+}
+
+// Drift is a gradual move, which no one commit caused.
+type Drift struct {
+	Shift
+	First, Last window.Summary
+	// Points[From:To] are the values that drift.
+	Points   []Point
+	From, To int
+}
+
+// Point is a metric's value at one commit.
+type Point struct {
+	Hash     history.Hash
+	MergedAt time.Time // zero for a commit under test
+	Value    float64
+	Recent   bool
+}
+
+// Percent returns the move as a percentage of Before. It is infinite for a move from zero.
+func (s Shift) Percent() float64 { return (s.After - s.Before) / math.Abs(s.Before) * 100 }
+
+// size is the same for a doubling and a halving.
+func (s Shift) size() float64 {
+	if s.Before*s.After <= 0 {
+		return math.MaxFloat64
+	}
+	return math.Abs(math.Log(s.After / s.Before))
+}
+
+// Stands reports whether the change is a regression that has not recovered.
+func (c Change) Stands() bool { return c.Worse && !c.Recovered }
+
+// Stands reports whether any of the changes does.
+func (f Finding) Stands() bool { return f.Changes[0].Stands() }
+
+// AllOffPath reports whether there are suspects, and none of them changes anything under --path.
+func (b Blame) AllOffPath() bool { return len(b.Suspects) > 0 && b.Suspects[0].OffPath }
+
+// Changes returns the changes of all findings.
+func (r *Result) Changes() (changes []Change) {
+	for _, f := range r.Findings {
+		changes = append(changes, f.Changes...)
+	}
+	return changes
+}
+
+// Regressions counts the changes that stand. In a run for a pull request it leaves out those
+// that none of its commits can have caused.
+func (r *Result) Regressions() (n int) {
+	for _, c := range r.Changes() {
+		if c.Stands() && (r.PR == 0 || slices.ContainsFunc(c.Suspects, func(s Suspect) bool { return s.UnderTest })) {
+			n++
+		}
+	}
+	return n
+}
+
+// Queue returns the commits to build and run.
+func (r *Result) Queue() []window.Summary { return r.Next }
+
+// IsPartial reports whether a whole clone, or the API, might give another result.
+func (r *Result) IsPartial() bool { return r.partial }
+
+// Warn adds a warning.
+func (r *Result) Warn(message string) { r.Warnings = append(r.Warnings, message) }

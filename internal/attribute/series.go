@@ -1,0 +1,120 @@
+package attribute
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/changepoint"
+	"github.com/perfprune/perfprune/internal/results"
+)
+
+// series is the values of one metric, in one unit.
+type series struct {
+	name, unit string
+	better     results.Direction
+	partOf     string
+	file       string // the first that has it
+	selected   bool   // by --metric
+
+	at     []int // ascending
+	points []changepoint.Point
+
+	spelling string              // of the unit, in the latest file
+	runs     []changepoint.Point // that the latest point is made of
+}
+
+// gatherSeries sorts the measurements by metric. Values in units that do not convert are
+// separate series of one name.
+func (a *attributor) gatherSeries(context.Context) error {
+	byName := map[string][]*series{}
+	var changed complaints
+	for _, p := range a.placed {
+		for i := range p.Metrics {
+			m := &p.Metrics[i]
+			namesakes := byName[m.Name]
+			k := slices.IndexFunc(namesakes, func(s *series) bool { _, ok := results.Convert(1, m.Unit, s.unit); return ok })
+			if k < 0 {
+				if k = len(namesakes); k > 0 {
+					changed.add(p.File, m.Name, unitChange(namesakes[k-1].spelling, m.Unit)+", which do not convert, so each is a series of its own")
+				}
+				s := &series{name: m.Name, unit: m.Unit, spelling: m.Unit, partOf: m.PartOf, file: p.File}
+				namesakes, a.series = append(namesakes, s), append(a.series, s)
+				byName[m.Name] = namesakes
+			}
+			if s := namesakes[k]; s.spelling != m.Unit {
+				changed.add(p.File, m.Name, unitChange(s.spelling, m.Unit)+", and the values are converted")
+			}
+			namesakes[k].add(p.at, m)
+		}
+	}
+	if err := a.selectSeries(); err != nil {
+		return err
+	}
+	a.complain(changed, func(name string) bool { return byName[name][0].selected })
+	return a.orientSeries()
+}
+
+func unitChange(from, to string) string {
+	return "the unit changes from " + cmp.Or(from, "none") + " to " + cmp.Or(to, "none")
+}
+
+// add takes the same commit again as a repeat.
+func (s *series) add(at int, m *results.Metric) {
+	s.better, s.spelling = cmp.Or(m.Better, s.better), m.Unit
+	run := s.convert(m)
+	if last := len(s.at) - 1; last >= 0 && s.at[last] == at {
+		s.runs = append(s.runs, run)
+		s.points[last] = pool(s.runs)
+		return
+	}
+	s.at, s.points, s.runs = append(s.at, at), append(s.points, run), append(s.runs[:0], run)
+}
+
+func (s *series) convert(m *results.Metric) changepoint.Point {
+	p := changepoint.Point{Value: m.Value, Samples: m.Samples, Count: m.Count, Spread: m.Spread}
+	if m.Unit == s.unit {
+		return p
+	}
+	p.Value, _ = results.Convert(m.Value, m.Unit, s.unit)
+	p.Spread, _ = results.Convert(m.Spread, m.Unit, s.unit)
+	p.Samples = slices.Clone(m.Samples)
+	for i, sample := range p.Samples {
+		p.Samples[i], _ = results.Convert(sample, m.Unit, s.unit)
+	}
+	return p
+}
+
+// pool joins the runs of one commit. A run that has no samples is one.
+func pool(runs []changepoint.Point) (p changepoint.Point) {
+	for _, run := range runs {
+		if p.Samples = append(p.Samples, run.Samples...); len(run.Samples) == 0 {
+			p.Samples = append(p.Samples, run.Value)
+		}
+		p.Count, p.Spread = p.Count+max(1, run.Count), max(p.Spread, run.Spread)
+	}
+	p.Value = level(runs)
+	return p
+}
+
+// level returns the median of some points' values.
+func level(points []changepoint.Point) float64 {
+	values := make([]float64, len(points))
+	for i, p := range points {
+		values[i] = p.Value
+	}
+	slices.Sort(values)
+	return values[(len(values)-1)/2]/2 + values[len(values)/2]/2
+}
+
+// shift takes lower to be better where the direction is unknown.
+func (s *series) shift(before, after float64) Shift {
+	return Shift{Metric: s.name, Unit: s.unit, Before: before, After: after, Worse: after > before != (s.better == results.Higher)}
+}
+
+// span returns the indexes of the points whose commits lie from first to last.
+func (s *series) span(first, last int) (from, to int) {
+	from, _ = slices.BinarySearch(s.at, first)
+	to, _ = slices.BinarySearch(s.at, last+1)
+	return from, to
+}

@@ -1,0 +1,118 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/results"
+)
+
+func direction(s attribute.Shift) string {
+	if s.Worse {
+		return "regression"
+	}
+	return "improvement"
+}
+
+// delta returns "+17.5%" or, where a percentage would be hard to take in, "×12" or "÷12".
+func delta(s attribute.Shift) string {
+	const factorFrom = 3
+	switch ratio := s.After / s.Before; {
+	case s.Before == 0:
+		return "from 0"
+	case ratio >= factorFrom:
+		return "×" + figure(ratio, 3)
+	case ratio > 0 && ratio <= 1.0/factorFrom:
+		return "÷" + figure(1/ratio, 3)
+	case s.After > s.Before:
+		return "+" + figure(s.Percent(), 3) + "%"
+	}
+	return figure(s.Percent(), 3) + "%"
+}
+
+// levels returns "101 ms → 119 ms", with as many digits as it takes to tell the two apart.
+func levels(s attribute.Shift) string {
+	for digits := 3; ; digits++ {
+		if before, after := amount(s.Before, s.Unit, digits), amount(s.After, s.Unit, digits); before != after || digits == 12 {
+			return before + " → " + after
+		}
+	}
+}
+
+// amount shows a time in the unit that suits it, and anything else in its own.
+func amount(value float64, unit string, digits int) string {
+	for _, suited := range []string{"s", "ms", "µs", "ns"} {
+		if v, ok := results.Convert(value, unit, suited); ok && value != 0 && (math.Abs(significant(v, digits)) >= 1 || suited == "ns") {
+			value, unit = v, suited
+			break
+		}
+	}
+	return strings.TrimSpace(figure(value, digits) + " " + clip(Plain(unit), 16))
+}
+
+// figure rounds to a number of digits, but never away from a whole number.
+func figure(value float64, digits int) string {
+	switch size := math.Abs(value); {
+	case size >= 1e12 || size != 0 && size < 1e-4:
+		return strconv.FormatFloat(value, 'g', digits, 64)
+	case size >= math.Pow10(digits):
+		return strconv.FormatFloat(value, 'f', 0, 64)
+	}
+	return strconv.FormatFloat(significant(value, digits), 'f', -1, 64)
+}
+
+// around returns the bounds of up to width points of n, with the one at index at as near to the
+// middle as the ends allow.
+func around(at, n, width int) (from, to int) {
+	from = max(0, min(at-width/2, n-width))
+	return from, min(n, from+width)
+}
+
+// sparkWidth is the most points that a sparkline has.
+const sparkWidth = 24
+
+// changeSpark returns the values before a change, and those after it.
+func changeSpark(c attribute.Change) (before, after string) {
+	from, to := around(c.At, len(c.Points), sparkWidth)
+	bars := sparkline(c.Points[from:to], c.Shift)
+	return string(bars[:c.At-from]), string(bars[c.At-from:])
+}
+
+// driftSpark shows a drift from end to end.
+func driftSpark(d attribute.Drift) string {
+	points := make([]attribute.Point, min(sparkWidth, d.To-d.From))
+	for i := range points {
+		points[i] = d.Points[d.From+i*(d.To-d.From-1)/max(1, len(points)-1)]
+	}
+	return string(sparkline(points, d.Shift))
+}
+
+func sparkline(points []attribute.Point, s attribute.Shift) []rune {
+	blocks := []rune("▁▂▃▄▅▆▇█")
+	scale := newScale(points, s, 0.5)
+	return convert(points, func(p attribute.Point) rune {
+		return blocks[int(math.Round(scale.place(p.Value)*float64(len(blocks)-1)))]
+	})
+}
+
+// scale is the range of values that a picture shows.
+type scale struct{ low, high float64 }
+
+// newScale fits the points, but no further past the shift's levels than margin times its size,
+// so that an outlier does not flatten it.
+func newScale(points []attribute.Point, s attribute.Shift, margin float64) scale {
+	values := append(convert(points, func(p attribute.Point) float64 { return p.Value }), s.Before, s.After)
+	low, high := min(s.Before, s.After), max(s.Before, s.After)
+	return scale{max(slices.Min(values), low-margin*(high-low)), min(slices.Max(values), high+margin*(high-low))}
+}
+
+// place returns from 0 for the low end to 1 for the high one.
+func (s scale) place(value float64) float64 {
+	if share := (value/2 - s.low/2) / (s.high/2 - s.low/2); share > 0 {
+		return min(share, 1)
+	}
+	return 0
+}

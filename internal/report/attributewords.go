@@ -1,0 +1,236 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// attributeHeadline is the result in one line. It names no one, and quotes no input.
+func attributeHeadline(r *attribute.Result) string {
+	var worse, better, recovered int
+	for _, c := range r.Changes() {
+		switch {
+		case c.Stands():
+			worse++
+		case c.Worse:
+			recovered++
+		default:
+			better++
+		}
+	}
+	parts := []string{noRegression(r)}
+	if standing, _ := splitFindings(r); worse > 0 {
+		parts[0] = words.Count(worse, "regression")
+		if len(standing) > 1 {
+			parts[0] += fmt.Sprintf(" at %d places", len(standing))
+		}
+		if own := r.Regressions(); r.PR != 0 && own < worse {
+			parts[0] += fmt.Sprintf(" (%d from this pull request)", own)
+		}
+	}
+	if recovered > 0 {
+		parts = append(parts, fmt.Sprint(recovered, " recovered"))
+	}
+	if better > 0 {
+		parts = append(parts, words.Count(better, "improvement"))
+	}
+	if len(r.Drifts) > 0 {
+		parts = append(parts, words.Count(len(r.Drifts), "drift"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// noRegression is no all-clear where nothing could have shown.
+func noRegression(r *attribute.Result) string {
+	switch {
+	case r.Measured == 0:
+		return "Nothing to tell: no run has results"
+	case r.Recent == 0:
+		return "Nothing to tell: no commit in the window has results"
+	case r.Undecided >= r.Metrics && len(r.Findings) == 0:
+		return "Too few results to tell"
+	case r.Undecided > 0:
+		return fmt.Sprintf("No regression found (too few results for %s)", words.Count(r.Undecided, "metric"))
+	}
+	return "No regression"
+}
+
+// splitFindings parts those in which a regression stands, which come first, from the others.
+func splitFindings(r *attribute.Result) (standing, others []attribute.Finding) {
+	n := 0
+	for n < len(r.Findings) && r.Findings[n].Stands() {
+		n++
+	}
+	return r.Findings[:n], r.Findings[n:]
+}
+
+func findingTitle(f attribute.Finding) string {
+	kind := "Improvement"
+	switch lead := f.Changes[0]; {
+	case lead.Stands():
+		kind = "Regression"
+	case lead.Worse:
+		kind = "Recovered regression"
+	}
+	if len(f.Changes) > 1 {
+		kind += fmt.Sprintf(": %d metrics moved", len(f.Changes))
+	}
+	switch from, to := day(f.LastGood.MergedAt), day(f.FirstBad.MergedAt); {
+	case f.FirstBad.MergedAt.IsZero():
+		return kind + " in the pull request"
+	case from < to && len(f.Suspects)+f.Older > 1:
+		return kind + " between " + from + " and " + to
+	default:
+		return kind + " on " + to
+	}
+}
+
+// changeState says what the figures of a change do not, or nothing.
+func changeState(c attribute.Change) string {
+	state := "better"
+	if c.Worse {
+		state = "worse"
+	}
+	switch {
+	case c.Unconfirmed:
+		state += ", one run"
+	case c.Recovered && c.Worse:
+		state += ", recovered"
+	case c.Recovered:
+		state += ", since lost"
+	}
+	return state
+}
+
+// partsMoved says which parts of a profiler's total moved, or nothing.
+func partsMoved(c attribute.Change) string {
+	if len(c.Parts) == 0 {
+		return ""
+	}
+	parts := convert(c.Parts, func(part attribute.Shift) string {
+		share := (part.After - part.Before) / (c.After - c.Before) * 100
+		return fmt.Sprintf("%s, %s (%.0f%% of the change)", part.Metric[strings.LastIndex(part.Metric, " ")+1:], levels(part), share)
+	})
+	return "What moved: " + strings.Join(parts, "; ")
+}
+
+// A caution is a reason to doubt that any suspect is the cause. It is told before they are named.
+type caution struct {
+	Text    string
+	Details []string
+}
+
+func cautions(f attribute.Finding) (all []caution) {
+	const mostFacts = 8
+	if n := len(f.Environment); n > 0 {
+		c := caution{Text: "The environment changed at the same place. Rule that out first:"}
+		for _, d := range f.Environment[:min(n, mostFacts)] {
+			c.Details = append(c.Details, fmt.Sprintf("%s: %s → %s", d.Fact, cmp.Or(d.Before, "none"), cmp.Or(d.After, "none")))
+		}
+		if n > mostFacts {
+			c.Details = append(c.Details, fmt.Sprintf("and %d more", n-mostFacts))
+		}
+		all = append(all, c)
+	}
+	if f.AllOffPath() {
+		all = append(all, caution{Text: "No suspect changes anything under --path. Look at the benchmark, its dependencies and the machine first."})
+	}
+	if len(f.Suspects) == 0 && f.Older == 0 {
+		all = append(all, caution{Text: "The commits at this place cancel out, so none can be the cause. Look at the machine and the dependencies."})
+	}
+	if f.Older > 0 {
+		all = append(all, caution{Text: fmt.Sprintf("The cause may be older: the range also has %s from before the window.", words.Count(f.Older, "commit"))})
+	}
+	if !slices.ContainsFunc(f.Changes, func(c attribute.Change) bool { return !c.Unconfirmed }) {
+		all = append(all, caution{Text: "This rests on the newest result alone, and needs one more run: of that commit, or of a later one."})
+	}
+	return all
+}
+
+// suspectsTitle is empty if there are none.
+func suspectsTitle(f attribute.Finding) string {
+	switch len(f.Suspects) {
+	case 0:
+		return ""
+	case 1:
+		if f.Older > 0 {
+			return "The only recent suspect"
+		}
+		return "The only suspect"
+	}
+	title := words.Count(len(f.Suspects), "suspect")
+	if slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return s.Outside || s.OffPath != f.AllOffPath() }) {
+		title += ", likeliest first"
+	}
+	return title
+}
+
+func suspectNote(s attribute.Suspect) string {
+	var notes []string
+	if s.Outside {
+		notes = append(notes, "less likely")
+	}
+	if s.OffPath {
+		notes = append(notes, "off the path")
+	}
+	if s.Untestable != "" {
+		notes = append(notes, s.Untestable)
+	}
+	return strings.Join(notes, ", ")
+}
+
+// deadEnd says why several suspects remain though there is nothing to measure, or nothing.
+func deadEnd(f attribute.Finding) string {
+	switch {
+	case len(f.Next) > 0 || len(f.Suspects) < 2:
+		return ""
+	case slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return s.Untestable != "" }):
+		return "Skipped or failed commits keep these from being told apart."
+	}
+	return "Only noise keeps these from being told apart; running them again would help."
+}
+
+// whoInBrief names a finding's suspects in a few words, unless something is to be said first.
+func whoInBrief(f attribute.Finding) string {
+	switch {
+	case len(f.Environment) > 0:
+		return "the environment changed"
+	case f.AllOffPath():
+		return "no suspect on the path"
+	case f.Older > 0:
+		return "the cause may be older"
+	case len(f.Suspects) != 1:
+		return words.Count(len(f.Suspects), "suspect")
+	}
+	return ""
+}
+
+// standingStale returns the regressions from before the window that have not recovered.
+func standingStale(r *attribute.Result) []attribute.Change {
+	return slices.DeleteFunc(slices.Clone(r.Stale), func(c attribute.Change) bool { return !c.Stands() })
+}
+
+func staleTitle(n int) string {
+	return "Before the window: " + words.Count(n, "regression") + " not recovered"
+}
+
+const (
+	staleMeaning = "They blame no one. An older --baseline names their suspects."
+	driftTitle   = "Gradual drift, which no one commit caused"
+)
+
+// attributeFacts says what was looked at. Its text is not yet safe to show.
+func attributeFacts(r *attribute.Result) []fact {
+	facts := append(frameFacts(r.Frame), fact{"Results", fmt.Sprintf("%s on %s, %d in the window; changes from %s%%",
+		words.Count(r.Metrics, "metric"), words.Count(r.Measured, "commit"), r.Recent, figure(r.Threshold*100, 6))})
+	if r.Unmeasured != nil {
+		facts = append(facts, fact{"Missing", fmt.Sprintf("nothing from before the window has results, so a change may be older than the first of them; measure %s",
+			r.Unmeasured.Hash.Short())})
+	}
+	return facts
+}
