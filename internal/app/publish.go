@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/perfprune/perfprune/internal/atomicfile"
 	"github.com/perfprune/perfprune/internal/githubapi"
@@ -77,7 +78,8 @@ func (j *Job) Marker() string {
 func (j *Job) Comment(ctx context.Context, thread int, r Report, hidden string) (string, error) {
 	j.stage("posting the comment")
 	start := j.Marker() + hidden
-	comment, err := j.Client.Upsert(ctx, thread, j.Marker(), start+r.Markdown(githubapi.MaxCommentBytes-len(start)))
+	marker := strings.TrimSpace(j.Marker()) // an edit in a browser changes the line's end
+	comment, err := j.Client.Upsert(ctx, thread, marker, start+r.Markdown(githubapi.MaxCommentBytes-len(start)))
 	return comment.URL, err
 }
 
