@@ -1,0 +1,182 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+const nameAListing = "give the URL of a run or job, put the listing in a fenced block, or use `/perfprune history`"
+
+// source is a listing that has been chosen.
+type source struct {
+	pointer
+	text string // if it has been read already
+	// guessed says that it is a log which the thread's text links to, perhaps for another purpose.
+	guessed bool
+}
+
+// inComment returns the listing that the command's own comment gives, if it gives one.
+func (t *task) inComment(ctx context.Context, c command) (_ source, found bool, err error) {
+	switch {
+	case c.verb == historyVerb:
+		return source{}, true, nil
+	case c.argument != "":
+		s, err := t.atAddress(c.argument)
+		return s, true, err
+	}
+	if text := t.fencedListing(ctx, t.comment); text != "" {
+		here := pointTo(githubapi.Link{Kind: githubapi.CommentLink, Thread: t.Thread, ID: t.Comment})
+		return source{pointer: pointer{here.Path, true}, text: text}, true, nil
+	}
+	if addresses := t.listingAddresses(t.comment.remarks()); len(addresses) > 0 {
+		s, err := t.atAddress(addresses[0])
+		return s, true, err
+	}
+	if slices.ContainsFunc(t.comment.blocks, func(b block) bool { return !b.quoted }) {
+		return source{}, true, noEntries("the fenced block")
+	}
+	return source{}, false, nil
+}
+
+func noEntries(where string) error {
+	return usage.Errorf("%w in %s; a listing has a hash or a PR number on each line, as `git log --oneline` prints", listing.ErrNoEntries, where)
+}
+
+func (t *task) atAddress(address string) (source, error) {
+	link, err := t.env.GitHub.ParseLink(address)
+	if err != nil || !strings.EqualFold(link.Repository, t.Repository) {
+		return source{}, usage.Errorf("the URL must be that of a run, job, issue, pull request or comment of %s; "+
+			"any other listing can go in a fenced block", t.Repository)
+	}
+	return source{pointer: pointTo(link)}, nil
+}
+
+var addressInText = regexp.MustCompile(`https?://[^\s<>()\[\]"'|*` + "`" + `]*[\w/]`)
+
+// listingAddresses returns the addresses in prose that are meant as a listing: those of logs,
+// and those of issues and comments that have a line to themselves.
+func (t *task) listingAddresses(prose string) (addresses []string) {
+	for line := range strings.Lines(prose) {
+		for _, address := range addressInText.FindAllString(line, -1) {
+			link, err := t.env.GitHub.ParseLink(address)
+			if err == nil && (isLog(link) || address == strings.TrimSpace(line)) {
+				addresses = append(addresses, address)
+			}
+		}
+	}
+	return addresses
+}
+
+// fencedListing joins the blocks that list commits.
+func (t *task) fencedListing(ctx context.Context, d *document) string {
+	var joined strings.Builder
+	for _, b := range d.blocks {
+		if t.listsCommits(ctx, b.text) {
+			joined.WriteString(b.text)
+		}
+	}
+	return joined.String()
+}
+
+// listsCommits counts a malformed listing too, so that its fault is told and not passed over.
+func (t *task) listsCommits(ctx context.Context, text string) bool {
+	list, err := listing.Read(ctx, strings.NewReader(text), t.env.Clock())
+	if err != nil {
+		return !errors.Is(err, listing.ErrNoEntries)
+	}
+	return len(list.Entries) > 0
+}
+
+// inThread returns the listing in the thread's text, else the log that it links to, else history.
+func (t *task) inThread(ctx context.Context) (source, error) {
+	issue, err := t.client.Issue(ctx, t.Thread)
+	if err != nil {
+		return source{}, err
+	}
+	if t.listsCommits(ctx, issue.Body) {
+		return source{pointer: t.threadPointer(), text: issue.Body}, nil
+	}
+	for _, address := range t.listingAddresses(issue.Body) {
+		if s, err := t.atAddress(address); err == nil && isLog(s.link()) {
+			s.guessed = true
+			return s, nil
+		}
+	}
+	return source{}, nil
+}
+
+func (t *task) threadPointer() pointer {
+	return pointTo(githubapi.Link{Kind: githubapi.ThreadLink, Thread: t.Thread})
+}
+
+// open returns a source's listing, or nil for history.
+func (t *task) open(ctx context.Context, s source) (input *app.Input, err error) {
+	switch {
+	case s.isHistory():
+		return nil, nil
+	case isLog(s.link()):
+		input, err = t.env.Open(ctx, t.address(s.pointer))
+	case s.text != "":
+		input = app.TextInput(t.name(s.pointer), s.text)
+	default:
+		input, err = t.fetchText(ctx, s.pointer)
+	}
+	if usage.Is(err) {
+		err = usage.Errorf("%s cannot be read, as it may be deleted, expired, unfinished or without commits; %s", t.name(s.pointer), nameAListing)
+	}
+	return input, err
+}
+
+func (t *task) fetchText(ctx context.Context, p pointer) (*app.Input, error) {
+	link := p.link()
+	link.Repository = t.Repository
+	body, err := t.client.OpenListing(ctx, link)
+	if err != nil {
+		return nil, err
+	}
+	defer body.Close()
+	content, err := io.ReadAll(body)
+	if err != nil {
+		return nil, err
+	}
+	text := string(content)
+	if p.Fenced {
+		text = t.fencedListing(ctx, parseDocument(text))
+	}
+	if strings.TrimSpace(text) == "" {
+		return nil, noEntries(t.name(p))
+	}
+	return app.TextInput(t.name(p), text), nil
+}
+
+func (t *task) address(p pointer) string {
+	return t.env.GitHub.Server() + "/" + t.Repository + "/" + p.Path
+}
+
+// name is what replies and reports call a listing.
+func (t *task) name(p pointer) string {
+	switch link := p.link(); {
+	case p.isHistory():
+		return "history"
+	case p == t.threadPointer():
+		return "this thread's text"
+	case link.Kind == githubapi.RunLink:
+		return fmt.Sprintf("the log of run %d", link.ID)
+	case link.Kind == githubapi.JobLink:
+		return fmt.Sprintf("the log of job %d", link.ID)
+	case link.Kind == githubapi.ThreadLink:
+		return fmt.Sprintf("the text of thread %d", link.Thread)
+	default:
+		return fmt.Sprintf("comment %d", link.ID)
+	}
+}

@@ -1,0 +1,111 @@
+package bot
+
+import (
+	"bytes"
+	"regexp"
+	"strings"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/text"
+)
+
+// document is a comment, taken apart as GitHub renders it.
+type document struct {
+	source []byte
+	// prose is source with every byte of a quote, code or an HTML comment blotted out.
+	prose  []byte
+	blocks []block
+}
+
+// block is a fenced one.
+type block struct {
+	text   string
+	quoted bool
+}
+
+const blot = 0
+
+var (
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+	// Markdown leaves these to the browser.
+	inertHTML = regexp.MustCompile(`(?is)<!--.*?(?:-->|\z)|</?(?:blockquote|pre|code)(?:\s[^<>]*)?>`)
+)
+
+func parseDocument(body string) *document {
+	d := &document{source: []byte(lineEnds.Replace(strings.TrimPrefix(body, "\uFEFF")))}
+	d.prose = bytes.Clone(d.source)
+	d.visit(goldmark.DefaultParser().Parse(text.NewReader(d.source)), false)
+	d.blotOutHTML()
+	return d
+}
+
+func (d *document) blotOutHTML() {
+	depth, last := 0, 0
+	for _, at := range inertHTML.FindAllIndex(d.prose, -1) {
+		if depth == 0 {
+			last = at[0]
+		}
+		switch d.prose[at[0]+1] {
+		case '!':
+		case '/':
+			depth = max(depth-1, 0)
+		default:
+			depth++
+		}
+		d.blotOut(text.NewSegment(last, at[1]))
+		last = at[1]
+	}
+	if depth > 0 {
+		d.blotOut(text.NewSegment(last, len(d.prose)))
+	}
+}
+
+func (d *document) visit(node ast.Node, quoted bool) {
+	isCode := false
+	switch n := node.(type) {
+	case *ast.Blockquote:
+		quoted = true
+	case *ast.FencedCodeBlock:
+		d.blocks, isCode = append(d.blocks, block{string(n.Lines().Value(d.source)), quoted}), true
+	case *ast.CodeBlock:
+		isCode = true
+	case *ast.Text:
+		if n.Parent().Kind() == ast.KindCodeSpan {
+			d.blotOut(n.Segment)
+		}
+	}
+	if node.Type() == ast.TypeBlock && (quoted || isCode) {
+		for i := range node.Lines().Len() {
+			d.blotOut(node.Lines().At(i))
+		}
+	}
+	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
+		d.visit(child, quoted)
+	}
+}
+
+func (d *document) blotOut(s text.Segment) {
+	for i := s.Start; i < s.Stop; i++ {
+		if d.prose[i] != '\n' {
+			d.prose[i] = blot
+		}
+	}
+}
+
+const trigger = "/perfprune"
+
+var commandLine = regexp.MustCompile(`(?im)^ {0,3}` + trigger + `((?:[\t\p{Zs}].*)?)$`)
+
+// commandLines returns what follows the trigger on each line that starts with it.
+func (d *document) commandLines() (lines []string) {
+	for _, at := range commandLine.FindAllSubmatchIndex(d.prose, -1) {
+		lines = append(lines, string(d.source[at[2]:at[3]]))
+	}
+	return lines
+}
+
+// remarks returns the prose beside the command.
+func (d *document) remarks() string {
+	return string(bytes.ReplaceAll(commandLine.ReplaceAll(d.prose, nil), []byte{blot}, nil))
+}

@@ -1,0 +1,129 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/report"
+)
+
+// start begins a job that reads only from GitHub, and its policy from the default branch.
+func (t *task) start(ctx context.Context, settings options.Settings) (*app.Job, error) {
+	fixed := options.Settings{"source": {options.SourceGitHub}}
+	if t.IsPull {
+		fixed["pr"] = []string{strconv.Itoa(t.Thread)}
+	}
+	return app.Start(ctx, t.env, app.Request{
+		Command: options.Prune, Settings: fixed.Over(settings.Over(t.defaults)), NoCheckout: true, Guarded: true,
+	})
+}
+
+// stored returns the thread's report and its state. Either may be nil.
+func (t *task) stored(ctx context.Context, job *app.Job) (*githubapi.Comment, *state, error) {
+	marker := strings.TrimSpace(job.Marker()) // an edit in a browser changes the line's end
+	comment, err := t.client.FindComment(ctx, t.Thread, marker)
+	if comment == nil {
+		return nil, nil, err
+	}
+	s, err := decodeState(strings.TrimSpace(strings.TrimPrefix(comment.Body, marker)))
+	return comment, s, err
+}
+
+// report prunes, and posts or updates the thread's report.
+func (t *task) report(ctx context.Context, c command) (Outcome, error) {
+	job, err := t.start(ctx, c.settings)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer job.Close()
+	s, err := t.choose(ctx, job, c)
+	if err != nil {
+		return Outcome{}, err
+	}
+	result, err := t.prune(ctx, job, s)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if t.listsCommits(ctx, t.comment.remarks()) && !s.Fenced && c.argument == "" {
+		result.Warn("the command's comment names commits outside a fenced block; put them in one to have them pruned")
+	}
+	// With its time, the state lets a later "why" see the window that this report saw.
+	pinned := options.Settings{"now": {result.Now.Format(time.RFC3339)}}
+	hidden, err := state{Options: pinned.Over(c.settings), Listing: result.from}.encode()
+	if err != nil {
+		return Outcome{}, err
+	}
+	switch later, err := t.laterCommand(ctx); {
+	case err != nil:
+		return Outcome{}, err
+	case later != "":
+		return t.reply(ctx, fmt.Sprintf("**perfprune:** [a later command](%s) has set the report already. To apply this one, post it again.\n", later))
+	}
+	result.footer = t.footer(result.from, c.settings)
+	url, err := job.Comment(ctx, t.Thread, result, hidden)
+	return Outcome{Status: Done, URL: url, Markdown: result.Markdown(githubapi.MaxCommentBytes)}, err
+}
+
+// choose picks the listing: the comment's, else the report's, else the thread's.
+func (t *task) choose(ctx context.Context, job *app.Job, c command) (source, error) {
+	s, given, err := t.inComment(ctx, c)
+	if err != nil {
+		return s, err
+	}
+	switch _, stored, err := t.stored(ctx, job); {
+	case given && (err == nil || errors.Is(err, errDamagedState)):
+		return s, nil
+	case err != nil:
+		return s, err
+	case stored != nil && !stored.Listing.isHistory():
+		return source{pointer: stored.Listing}, nil
+	}
+	return t.inThread(ctx)
+}
+
+// pruned is a result that says what it was made from.
+type pruned struct {
+	*app.Pruned
+	from   pointer
+	footer string
+}
+
+func (p pruned) Markdown(limit int) string { return p.Pruned.Markdown(limit-len(p.footer)) + p.footer }
+
+func (t *task) prune(ctx context.Context, job *app.Job, s source) (pruned, error) {
+	input, err := t.open(ctx, s)
+	if err != nil {
+		return pruned{}, err
+	}
+	defer input.Close()
+	result, err := job.Prune(ctx, input)
+	switch {
+	case !errors.Is(err, listing.ErrNoEntries):
+		return pruned{Pruned: result, from: s.pointer}, err
+	case !s.guessed:
+		return pruned{}, noEntries(t.name(s.pointer))
+	}
+	if result, err = job.Prune(ctx, nil); err == nil {
+		result.Warn(t.name(s.pointer) + ", which this thread links to, lists no commits, so they come from history")
+	}
+	return pruned{Pruned: result}, err
+}
+
+func (t *task) footer(from pointer, settings options.Settings) string {
+	origin := t.name(from)
+	if !from.isHistory() && from != t.threadPointer() {
+		origin = fmt.Sprintf("[%s](%s)", origin, t.address(from))
+	}
+	if len(settings) > 0 {
+		origin += ", with " + report.Code(spell(settings))
+	}
+	return "\n<sub>Made from " + origin + ". Ask about a verdict with `/perfprune why #N`, or see `/perfprune help`.</sub>\n"
+}

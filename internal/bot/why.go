@@ -1,0 +1,136 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/prune"
+	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+var errWhyWhat = usage.Errorf("why takes one pull request, or a hash of 7 or more digits, of this repository, and no options: `/perfprune why #2619`")
+
+var (
+	askedPull = regexp.MustCompile(`^(?:(?:#|pull/)([1-9]\d{0,7})|([1-9]\d{0,5}))$`)
+	askedHash = regexp.MustCompile(`^(?:commit/|pull/\d+/commits/)?([0-9a-f]{7,40})$`)
+)
+
+// parseAsked returns "#N" or a hash.
+func (t *task) parseAsked(word string) (string, error) {
+	word = strings.TrimRight(strings.ToLower(word), "?.,/")
+	word = strings.TrimPrefix(word, strings.ToLower(t.address(pointer{})))
+	if m := askedPull.FindStringSubmatch(word); m != nil {
+		return "#" + m[1] + m[2], nil
+	}
+	if m := askedHash.FindStringSubmatch(word); m != nil {
+		return m[1], nil
+	}
+	return "", errWhyWhat
+}
+
+// why prunes again as the report did, and explains one verdict.
+func (t *task) why(ctx context.Context, word string) (Outcome, error) {
+	asked, err := t.parseAsked(word)
+	if err != nil {
+		return Outcome{}, err
+	}
+	basis, err := t.recall(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	job, err := t.start(ctx, basis.settings)
+	if err != nil {
+		return Outcome{}, err
+	}
+	defer job.Close()
+	result, err := t.prune(ctx, job, basis.source)
+	if err != nil {
+		return Outcome{}, err
+	}
+	heading, verdicts := report.Code(asked)+":", verdictsOn(result.Result, asked)
+	if len(verdicts) == 0 {
+		heading = report.Code(asked) + " is not in the listing, so it is not queued. If it were listed:"
+		if verdicts, err = t.ifListed(ctx, basis.settings, result.Result, asked); err != nil {
+			return Outcome{}, err
+		}
+	}
+	return t.reply(ctx, heading+" "+t.explain(result.Result, verdicts)+"\n<sub>"+basis.note+"</sub>\n")
+}
+
+// basis is what an explanation rests on.
+type basis struct {
+	source   source
+	settings options.Settings
+	note     string
+}
+
+func (t *task) recall(ctx context.Context) (basis, error) {
+	job, err := t.start(ctx, nil)
+	if err != nil {
+		return basis{}, err
+	}
+	defer job.Close()
+	comment, stored, err := t.stored(ctx, job)
+	if err != nil {
+		return basis{}, err
+	}
+	if stored != nil {
+		return basis{source{pointer: stored.Listing}, stored.Options, fmt.Sprintf("With the listing, options and time of [the report](%s).", comment.URL)}, nil
+	}
+	lack := "This thread has no report yet"
+	if comment != nil {
+		lack = "The report on this thread does not record its listing and options"
+	}
+	s, err := t.inThread(ctx)
+	return basis{s, nil, lack + ", so this is what `/perfprune` would say."}, err
+}
+
+// verdictsOn leaves out repeats, whose verdict says nothing of the commit.
+func verdictsOn(r *prune.Result, asked string) (verdicts []prune.Commit) {
+	for _, c := range r.Commits {
+		named := asked == "#"+strconv.Itoa(c.PR) || strings.HasPrefix(c.SHA(), asked) || strings.HasPrefix(c.Listed, asked)
+		if named && c.Reason != prune.Duplicate {
+			verdicts = append(verdicts, c)
+		}
+	}
+	return verdicts
+}
+
+// ifListed judges a commit alone, in the window of an earlier result.
+func (t *task) ifListed(ctx context.Context, settings options.Settings, r *prune.Result, asked string) ([]prune.Commit, error) {
+	same := options.Settings{"head": {r.Head.Hash.String()}, "now": {r.Now.Format(time.RFC3339)}}
+	job, err := t.start(ctx, same.Over(settings))
+	if err != nil {
+		return nil, err
+	}
+	defer job.Close()
+	alone, err := job.Prune(ctx, app.TextInput(asked, "commit\n"+asked+"\n"))
+	if errors.Is(err, history.ErrNotFound) {
+		return nil, usage.Errorf("%s is not in the listing, and %s has no such commit or pull request; check it for a typing error", asked, t.Repository)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return alone.Commits, nil
+}
+
+func (t *task) explain(r *prune.Result, verdicts []prune.Commit) string {
+	const most = 3
+	var parts []string
+	for _, c := range verdicts[:min(most, len(verdicts))] {
+		parts = append(parts, report.VerdictMarkdown(r, c, t.env.GitHub.Server()))
+	}
+	if len(verdicts) > most {
+		parts = append(parts, fmt.Sprintf("That fits %d more. Ask about one by its whole hash.\n", len(verdicts)-most))
+	}
+	return strings.Join(parts, "\n")
+}
