@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/usage"
 )
 
 type refNode struct {
@@ -52,7 +53,7 @@ func (s *source) Lookup(ctx context.Context, name string) (history.Ref, error) {
 		return ref, nil
 	}
 	if hash, whole := history.ParseHash(name); whole && s.commits[hash] != nil {
-		return history.Ref{Name: name, Hash: hash}, nil
+		return history.Ref{Name: hash.Short(), Hash: hash}, nil
 	}
 	ref, err := s.lookup(shrinkableIf(ctx, true), name, peeled("...commit ... on Commit { "+historyField(pageSize)+" }"))
 	if s.client.mustShrink(err) {
@@ -91,7 +92,8 @@ func (s *source) lookup(ctx context.Context, name, fields string) (history.Ref, 
 		if m == nil {
 			continue
 		}
-		if m.Type == "" {
+		isRef := m.Type == ""
+		if isRef {
 			m.Type = "Tag" // a ref is peeled like one
 		}
 		c, err := s.peel(ctx, &m.object)
@@ -101,10 +103,12 @@ func (s *source) lookup(ctx context.Context, name, fields string) (history.Ref, 
 		case c == nil:
 			continue
 		case !ref.Hash.IsZero() && ref.Hash != c.Hash:
-			return history.Ref{}, fmt.Errorf("%q is %w: it names %s and %s; write refs/tags/%[1]s or refs/heads/%[1]s",
+			return history.Ref{}, usage.Errorf("%q is %w: it names %s and %s; write refs/tags/%[1]s or refs/heads/%[1]s",
 				name, history.ErrAmbiguous, ref.Hash.Short(), c.Hash.Short())
 		case m.Name != "":
 			ref.Name = m.Name
+		case !isRef && ref.Hash.IsZero():
+			ref.Name = c.Hash.Short()
 		}
 		ref.Hash = c.Hash
 	}

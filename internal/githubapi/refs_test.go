@@ -46,6 +46,9 @@ func TestLookupAgreesWithGit(t *testing.T) {
 	}
 	for name, inGit := range names {
 		want := history.Ref{Name: name, Hash: revParse(repo, inGit+"^{commit}")}
+		if strings.HasPrefix(hash, strings.ToLower(name)) {
+			want.Name = hash[:10]
+		}
 		if got, err := f.history().Lookup(t.Context(), name); got != want {
 			t.Errorf("Lookup(%q) = %v, %v; want %v", name, got, err, want)
 		}
