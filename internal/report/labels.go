@@ -13,18 +13,21 @@ import (
 
 type fact struct{ label, text string }
 
-// frameFacts says where a window lies. Its text is not yet safe to show.
+// frameFacts says where a window lies. Its text is not yet safe to show. What follows the
+// clock is given in days, so that a second run has no cause to edit a comment.
 func frameFacts(f window.Frame) []fact {
 	facts := []fact{{"Baseline", "none"}}
 	if b := f.Baseline; b != nil {
 		age := words.Span(f.Now.Sub(b.MergedAt)) + " old"
 		if b.MergedAt.After(f.Now) {
 			age = "from " + day(b.MergedAt)
+		} else if f.Now.Sub(b.MergedAt) < 24*time.Hour {
+			age = "under a day old"
 		}
 		facts[0].text = fmt.Sprintf("%s, %s, %s", refLabel(b.Ref), age, b.How)
 	}
 	if !f.Cutoff.IsZero() {
-		facts = append(facts, fact{"Cutoff", minute(f.Cutoff)})
+		facts = append(facts, fact{"Cutoff", day(f.Cutoff)})
 	}
 	head := refLabel(f.Head)
 	if f.Rewound > 0 {
