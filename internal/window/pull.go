@@ -44,15 +44,9 @@ func (w *Window) findPullRequest(ctx context.Context) error {
 // completeFromClone works out what a clone's refs do not say of the pull request: whether it
 // has landed, and its base when the pull request itself is checked out.
 func (w *Window) completeFromClone(ctx context.Context) error {
-	if w.options.Head == "" && (w.tip == w.pull.Head || w.tip == w.pull.TestMerge) {
-		base := w.pull.Base
-		for _, name := range []string{"origin/HEAD", "main", "master"} {
-			if base.Hash.IsZero() {
-				base, _ = w.source.Lookup(ctx, name) // any one of them will do
-			}
-		}
-		if !base.Hash.IsZero() {
-			w.Head, w.tip = base, base.Hash
+	if w.options.Head == "" {
+		if err := w.leaveCheckedOutPull(ctx); err != nil {
+			return fmt.Errorf("the base of pull request #%d: %w", w.PR, err)
 		}
 	}
 	depth := wholeHistory
@@ -67,6 +61,25 @@ func (w *Window) completeFromClone(ctx context.Context) error {
 		w.pull.Landed = c.Hash
 	}
 	return err
+}
+
+// leaveCheckedOutPull moves head to the base if it stands on the pull request itself. The
+// synthetic merge tells the base; without one, the default branch is the likeliest.
+func (w *Window) leaveCheckedOutPull(ctx context.Context) error {
+	switch w.tip {
+	case w.pull.TestMerge:
+		base, err := w.Graph.Resolve(ctx, w.tip.String()+"^")
+		w.Head, w.tip = history.Ref{Name: base.Hash.Short(), Hash: base.Hash}, base.Hash
+		return err
+	case w.pull.Head:
+		for _, name := range []string{"origin/HEAD", "main", "master"} {
+			if base, err := w.source.Lookup(ctx, name); err == nil {
+				w.Head, w.tip = base, base.Hash
+				break
+			}
+		}
+	}
+	return nil
 }
 
 func (w *Window) pullNotFound(number int) error {
