@@ -104,6 +104,11 @@ func TestOnlyTheAPIKnowsRebasedPulls(t *testing.T) {
 	s.want[0].pr = 7
 	s.expectEntry(listing.Entry{PR: 7}, expectation{prune.Recent, 7, last})
 	s.verify(t, remoteSource(t, server))
+
+	server.AddToken(fakegithub.Token, fakegithub.Identity{Login: fakegithub.ActionsBot, Lacks: []string{"pull-requests"}})
+	s.entries, s.want[0].pr = s.entries[:1], 0
+	s.check = func(t *testing.T, r *prune.Result) { wantWarning(t, r, "pull-requests: read") }
+	s.verify(t, remoteSource(t, server))
 }
 
 func TestPullRequestUnderTest(t *testing.T) {

@@ -38,7 +38,7 @@ func (w *Window) PROf(c *history.Commit) int {
 }
 
 // AskForPRs asks a remote source, in one batch, about the commits whose messages name no pull
-// request, so that PROf knows them.
+// request, so that PROf knows them. A refusal is only a warning, as no drop can come of it.
 func (w *Window) AskForPRs(ctx context.Context, commits []*history.Commit) error {
 	remote, ok := w.source.(history.Remote)
 	if !ok {
@@ -55,5 +55,8 @@ func (w *Window) AskForPRs(ctx context.Context, commits []*history.Commit) error
 	}
 	numbers, err := remote.PullNumbers(ctx, unnamed)
 	maps.Copy(w.askedPR, numbers)
-	return err
+	if err != nil {
+		w.warnf("only pull requests that messages name are known: %v", err)
+	}
+	return ctx.Err()
 }
