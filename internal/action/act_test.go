@@ -33,7 +33,7 @@ type workflowRun struct {
 
 // act runs a workflow with the real action.yml, as .ci/action sets it up: with no Go on PATH, and
 // with the program installed from a release on loopback. For actions/checkout, act copies the
-// workspace. StandIns has the steps, in YAML, that replace each other action.
+// workspace. StandIns has the folder that replaces each other action's repository.
 func (p *project) act(e trigger, workflow, token string, standIns map[string]string) workflowRun {
 	t := p.t
 	t.Helper()
@@ -48,9 +48,8 @@ func (p *project) act(e trigger, workflow, token string, standIns map[string]str
 	manifest := strings.Replace(readFile(t, "../../action.yml"), "\n  mirror:\n", "\n  mirror:\n    default: "+release.url+"\n", 1)
 	writeFile(t, filepath.Join(release.action, "action.yml"), manifest)
 	args = append(args, "--local-repository", published+"="+release.action)
-	for name, steps := range standIns {
-		file := writeFile(t, filepath.Join(t.TempDir(), "action.yml"), "runs: {using: composite, steps: ["+steps+"]}\n")
-		args = append(args, "--local-repository", name+"="+filepath.Dir(file))
+	for name, dir := range standIns {
+		args = append(args, "--local-repository", name+"="+dir)
 	}
 	for _, variable := range []string{
 		"GITHUB_API_URL=" + p.github.APIURL, "GITHUB_GRAPHQL_URL=" + p.github.GraphQLURL, "GITHUB_SERVER_URL=" + p.github.URL,
@@ -61,7 +60,7 @@ func (p *project) act(e trigger, workflow, token string, standIns map[string]str
 	cmd := exec.CommandContext(t.Context(), "act", args...)
 	cmd.Dir = p.workspace
 	cmd.Env = []string{
-		"PATH=" + pathWith(t, append(installTools, "curl", "sha256sum", "bash", "git", "cat", "cp", "mkdir")...),
+		"PATH=" + pathWith(t, append(installTools, "curl", "sha256sum", "bash", "git", "cat", "cp", "mkdir", "chmod")...),
 		"HOME=" + temp, "ACT_DISABLE_VERSION_CHECK=1", "DOCKER_HOST=unix://" + filepath.Join(temp, "none.sock"),
 	}
 	out, err := cmd.CombinedOutput()

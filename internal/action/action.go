@@ -68,7 +68,7 @@ func (s *step) runCommand(ctx context.Context) error {
 	}
 	defer job.Close()
 	if in.command == options.Attribute {
-		return usage.Errorf("command attribute is not available")
+		return s.attribute(ctx, job, in.results)
 	}
 	return s.prune(ctx, job, cmp.Or(in.listing, p.listing))
 }
@@ -87,4 +87,14 @@ func (s *step) prune(ctx context.Context, job *app.Job, listing string) (err err
 	}
 	s.setVerdictOutputs(pruned.Result)
 	return s.publish(ctx, job, pruned)
+}
+
+func (s *step) attribute(ctx context.Context, job *app.Job, results []string) error {
+	attributed, err := job.Attribute(ctx, results)
+	if err != nil {
+		return err
+	}
+	s.setOutput("regressions", attributed.Regressions())
+	s.setBaselineOutput(attributed.Baseline)
+	return s.publish(ctx, job, attributed)
 }

@@ -88,11 +88,11 @@ func (p *project) checkOut(e trigger, whole bool) {
 	git("init", "--quiet", "--template=")
 	git("remote", "add", "origin", p.github.URL+"/"+p.github.Repository)
 	target := strings.NewReplacer("refs/heads/", "refs/remotes/origin/", "refs/pull/", "refs/remotes/pull/").Replace(e.ref)
-	fetch := []string{"fetch", "--quiet", "--no-tags", "--depth=1", "file://" + p.repo.Dir}
 	if whole {
-		fetch = []string{"fetch", "--quiet", "--tags", p.repo.Dir, "+refs/heads/*:refs/remotes/origin/*"}
+		git("fetch", "--quiet", "--tags", p.repo.Dir, "+refs/heads/*:refs/remotes/origin/*", "+"+e.ref+":"+target)
+	} else {
+		git("fetch", "--quiet", "--no-tags", "--depth=1", "file://"+p.repo.Dir, "+"+e.sha.String()+":"+target)
 	}
-	git(append(fetch, "+"+e.sha.String()+":"+target)...)
 	if branch, ok := strings.CutPrefix(e.ref, "refs/heads/"); ok {
 		git("checkout", "--quiet", "-B", branch, e.sha.String())
 	} else {
@@ -113,6 +113,14 @@ func (p *project) listing(first ...history.Hash) string {
 		args = append(args, hash.String())
 	}
 	return p.repo.Git(args...) + "\n"
+}
+
+// results returns a folder in which the tip of main is half as fast as the baseline.
+func (p *project) results() string {
+	for hash, tens := range map[history.Hash]int{p.old[0]: 10, p.recent[0]: 20} {
+		p.write("results/"+hash.String()+".txt", strings.Repeat(fmt.Sprintf("BenchmarkPut 1000 %d0 ns/op\nBenchmarkPut 1000 %[1]d1 ns/op\n", tens), 5))
+	}
+	return "results"
 }
 
 // trigger is an event as the runner presents it.

@@ -124,6 +124,17 @@ func TestPullRequestObeysItsOwnConfig(t *testing.T) {
 	o.wantOutputs(with{"deferred": "2"})
 }
 
+func TestWholeCheckoutNeedsNoAPI(t *testing.T) {
+	p := newProject(t)
+	e := p.onPull("pull_request", forkPR)
+	p.checkOut(e, true)
+	p.run(e, with{"comment": "false", "budget": "none"}).wantQueue(append([]history.Hash{p.heads[forkPR]}, p.recent...)...)
+	p.run(p.push("main", p.recent[0]), with{"comment": "false", "budget": "none"}).wantQueue(p.recent...)
+	if requests := p.github.Requests(); len(requests) > 0 {
+		t.Errorf("requests: %v", requests)
+	}
+}
+
 func TestPushToProtectedBranchIsNoRunForItsPullRequest(t *testing.T) {
 	p := newProject(t)
 	for _, inputs := range []with{{"GITHUB_REF_PROTECTED": "true"}, {"pr": "false"}} {
