@@ -117,7 +117,8 @@ func (p *page) table(header []string, n int, row func(i int) []string) {
 	}
 }
 
-var commitHeader = []string{"PR", "Commit", "Merged", "Subject"}
+// The date's heading cannot wrap and is wider than a date, so dates do not wrap either.
+var commitHeader = []string{"PR", "Commit", "Merged&nbsp;(UTC)", "Subject"}
 
 func (p *page) commitCells(c window.Summary) []string {
 	return []string{p.pullLink(c.PR), p.commitLink(c.Hash), day(c.MergedAt), Code(title(c))}
