@@ -76,6 +76,7 @@ Exit status: 0 done, 1 a gate that you asked for tripped, 2 bad usage or input,
 		newAttribute(p),
 		newInspect(p),
 		newAction(p),
+		newServe(p),
 		newVersion(p),
 	)
 	return root

@@ -1,0 +1,129 @@
+package githubapi
+
+import (
+	"context"
+	"crypto/rsa"
+	"errors"
+	"fmt"
+	"net/http"
+	"strconv"
+	"sync"
+	"time"
+
+	"github.com/golang-jwt/jwt/v4"
+	"github.com/google/go-github/v66/github"
+	"golang.org/x/oauth2"
+
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// App is a GitHub App, signed in as itself. It is safe for concurrent use.
+type App struct {
+	client *Client // of no repository
+
+	mu            sync.Mutex
+	installations map[int64]oauth2.TokenSource
+}
+
+// ErrAppRejected is wrapped when GitHub does not take an App's ID and key.
+var ErrAppRejected = errors.New("GitHub rejected the App's credentials")
+
+// tokenMargin is how long before its end a token is replaced, since clocks differ.
+const tokenMargin = 3 * time.Minute
+
+// NewApp takes an App's private key in PEM form. It makes no request, and ignores c's token.
+func NewApp(c Config, id int64, keyPEM []byte) (*App, error) {
+	key, err := jwt.ParseRSAPrivateKeyFromPEM(keyPEM)
+	if err != nil {
+		return nil, usage.Errorf("the App's key is not an RSA private key in PEM form; use the .pem file that its settings page generates")
+	}
+	c.Token = oauth2.ReuseTokenSourceWithExpiry(nil, tokenFunc(func() (*oauth2.Token, error) { return signJWT(id, key) }), tokenMargin)
+	client, err := New(c, "any/repository")
+	return &App{client: client, installations: map[int64]oauth2.TokenSource{}}, err
+}
+
+type tokenFunc func() (*oauth2.Token, error)
+
+func (f tokenFunc) Token() (*oauth2.Token, error) { return f() }
+
+// signJWT keeps well within GitHub's limit of ten minutes.
+func signJWT(id int64, key *rsa.PrivateKey) (*oauth2.Token, error) {
+	now := time.Now()
+	expiry := now.Add(8 * time.Minute)
+	signed, err := jwt.NewWithClaims(jwt.SigningMethodRS256, jwt.RegisteredClaims{
+		Issuer: strconv.FormatInt(id, 10), IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(expiry),
+	}).SignedString(key)
+	return &oauth2.Token{AccessToken: signed, Expiry: expiry}, err
+}
+
+// Installation returns the tokens of one of the App's installations. They are kept until they
+// near their end.
+func (a *App) Installation(id int64) oauth2.TokenSource {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.installations[id] == nil {
+		a.installations[id] = oauth2.ReuseTokenSourceWithExpiry(nil, tokenFunc(func() (*oauth2.Token, error) {
+			token, _, err := a.client.rest.Apps.CreateInstallationToken(context.Background(), id, &github.InstallationTokenOptions{})
+			return &oauth2.Token{AccessToken: token.GetToken(), Expiry: token.GetExpiresAt().Time},
+				a.explain(fmt.Sprintf("sign in to installation %d", id), err)
+		}), tokenMargin)
+	}
+	return a.installations[id]
+}
+
+// ForgetToken makes Installation get a new token, as one may be revoked or lack a new permission.
+func (a *App) ForgetToken(installation int64) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.installations, installation)
+}
+
+// Delivery is one attempt to send an event to the App's webhook.
+type Delivery struct {
+	ID            int64
+	GUID          string // the same for each attempt, and sent as X-GitHub-Delivery
+	Event, Action string
+	Time          time.Time
+}
+
+// Deliveries returns the attempts since a time, successful or not, newest first.
+func (a *App) Deliveries(ctx context.Context, since time.Time) (deliveries []Delivery, err error) {
+	for options := (github.ListCursorOptions{PerPage: pageSize}); ; {
+		page, resp, err := a.client.rest.Apps.ListHookDeliveries(ctx, &options)
+		if err != nil {
+			return nil, a.explain("list the App's deliveries", err)
+		}
+		before := len(deliveries)
+		for _, d := range page {
+			if at := d.GetDeliveredAt().Time; !at.Before(since) {
+				deliveries = append(deliveries, Delivery{d.GetID(), d.GetGUID(), d.GetEvent(), d.GetAction(), at})
+			}
+		}
+		if len(deliveries) == before || resp.Cursor == "" || resp.Cursor == options.Cursor {
+			return deliveries, nil
+		}
+		options.Cursor = resp.Cursor
+	}
+}
+
+// Payload returns what a delivery sent.
+func (a *App) Payload(ctx context.Context, delivery int64) ([]byte, error) {
+	d, _, err := a.client.rest.Apps.GetHookDelivery(ctx, delivery)
+	if err != nil {
+		return nil, a.explain(fmt.Sprintf("read delivery %d", delivery), err)
+	}
+	if d.GetRequest() == nil || d.Request.RawPayload == nil {
+		return nil, usage.Errorf("GitHub has no payload for delivery %d", delivery)
+	}
+	return *d.Request.RawPayload, nil
+}
+
+func (a *App) explain(what string, err error) error {
+	switch {
+	case hasStatus(err, http.StatusUnauthorized):
+		return usage.Errorf("cannot %s: %w; check its ID, its key and this machine's clock", what, ErrAppRejected)
+	case hasStatus(err, http.StatusNotFound), hasStatus(err, http.StatusForbidden):
+		return usage.Errorf("cannot %s: GitHub does not offer it; check the App's ID, and that it is installed and not suspended", what)
+	}
+	return a.client.explain(task{what: what}, err)
+}

@@ -1,0 +1,86 @@
+package webhook
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"runtime/debug"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/bot"
+	"github.com/perfprune/perfprune/internal/githubapi"
+)
+
+var errPanic = errors.New("perfprune has a bug, and the server's log has the details")
+
+// try runs a command once, as the queue asks.
+func (s *Server) try(c command, failures int) (pause time.Duration) {
+	log, began := s.logFor(c), time.Now()
+	outcome, err := s.guarded(c, func(ctx context.Context, b bot.Bot) (bot.Outcome, error) { return b.Handle(ctx, c.Event) })
+	if bot.IsPermanent(err) {
+		s.app.ForgetToken(c.Installation)
+	}
+	tries, cause := failures+1, err
+	switch {
+	case err == nil:
+	case errors.Is(err, errPanic) || tries >= s.limits.tries:
+		outcome, err = s.guarded(c, func(ctx context.Context, b bot.Bot) (bot.Outcome, error) { return b.Abandon(ctx, c.Event, cause) })
+	case !bot.IsPermanent(err) || tries < 3: // a new token may help
+		pause = min(s.limits.firstWait<<failures, s.limits.longestWait)
+		log.Warn("command failed", "error", err, "tries", tries, "retry_in", pause.String())
+		return pause
+	}
+	if err == nil || bot.IsPermanent(err) || errors.Is(err, errPanic) {
+		s.settled.add(c.delivery) // any other is for a sweep to find again
+	}
+	if err != nil {
+		log.Error("command left unfinished", "error", err, "tries", tries)
+		return 0
+	}
+	if outcome.Cause != nil {
+		log = log.With("cause", outcome.Cause)
+	}
+	log.Info("command finished", "status", outcome.Status, "url", outcome.URL, "tries", tries, "seconds", time.Since(began).Seconds())
+	return 0
+}
+
+func (s *Server) logFor(c command) *slog.Logger {
+	return s.log.With("delivery", c.delivery, "repository", c.Repository, "thread", c.Thread, "comment", c.Comment, "author", c.Author)
+}
+
+// guarded limits work in time, and turns its panic into an error. A shutdown does not cancel it.
+func (s *Server) guarded(c command, work func(context.Context, bot.Bot) (bot.Outcome, error)) (_ bot.Outcome, err error) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			s.logFor(c).Error("panic", "value", failure, "stack", string(debug.Stack()))
+			err = errPanic
+		}
+	}()
+	ctx, cancel := context.WithTimeout(context.Background(), s.limits.commandTimeout)
+	defer cancel()
+	b, err := s.botFor(ctx, c)
+	if err != nil {
+		return bot.Outcome{}, err
+	}
+	return work(ctx, b)
+}
+
+// botFor returns the bot, signed in to a command's installation.
+func (s *Server) botFor(ctx context.Context, c command) (bot.Bot, error) {
+	env, log := s.env, s.logFor(c)
+	env.GitHub.Token = s.app.Installation(c.Installation)
+	env.GitHub.Notify = func(message string) { log.Info("waiting for GitHub", "reason", message) }
+	if s.login.Load() == nil { // it is the same in every installation
+		client, err := githubapi.New(env.GitHub, c.Repository)
+		if err != nil {
+			return bot.Bot{}, err
+		}
+		login, err := client.Login(ctx)
+		if err != nil {
+			return bot.Bot{}, err
+		}
+		s.login.Store(&login)
+	}
+	env.GitHub.Login = *s.login.Load()
+	return bot.Bot{Env: env}, nil
+}
