@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/attribute"
-	"github.com/perfprune/perfprune/internal/snapshot"
 	"github.com/perfprune/perfprune/internal/usage"
 	"github.com/perfprune/perfprune/internal/words"
 )
@@ -35,13 +33,6 @@ type resultPlace struct {
 	named  bool   // the user typed the commit
 }
 
-// resultFile is a measurement, and what tells its file from others of the same commit.
-type resultFile struct {
-	attribute.Measurement
-	label    string
-	inFolder bool
-}
-
 func (j *Job) readResults(ctx context.Context, arguments []string) ([]attribute.Measurement, []string, error) {
 	if len(arguments) == 0 {
 		return nil, nil, usage.Errorf("no results were named; %s", resultForms)
@@ -62,14 +53,13 @@ func (r *resultReader) readArgument(ctx context.Context, argument string) error 
 		return err
 	}
 	name := filepath.Base(place.path)
-	if info, err := os.Stat(place.path); err != nil || !info.IsDir() {
-		return r.readFile(ctx, place, fileLabel(name), false)
-	}
-	// The shell may have expanded results/*. A name of digits alone is more likely a date.
-	if hash := hashAtStart(name); place.commit == "" && strings.Trim(hash, "0123456789") != "" {
-		return r.readCommit(ctx, resultPlace{path: place.path, commit: hash}, entryLabel(name))
-	}
-	if place.commit == "" {
+	info, err := os.Stat(place.path)
+	switch {
+	case err == nil && place.commit == "" && hashAtStart(name) != "" && !startsWithDate.MatchString(name):
+		return r.readCommit(ctx, resultPlace{path: place.path, commit: hashAtStart(name)}, entryLabel(name)) // as from results/*
+	case err != nil || !info.IsDir():
+		return r.readFile(ctx, place, fileLabel(name, place.commit), false)
+	case place.commit == "":
 		return r.readFolder(ctx, place.path)
 	}
 	return r.readCommit(ctx, place, "")
@@ -102,8 +92,6 @@ func (r *resultReader) readFolder(ctx context.Context, folder string) error {
 	case err != nil || len(strays) == 0:
 	case len(strays) < len(entries):
 		r.warnf("%s: passed over %s: an entry's name must start with a commit hash", folder, words.Some(strays))
-	case hashAtStart(filepath.Base(folder)) != "":
-		return r.readCommit(ctx, resultPlace{path: folder, commit: hashAtStart(filepath.Base(folder))}, "")
 	default:
 		return usage.Errorf("no name in %s starts with a commit hash (%s); for one commit's results write REV=%[1]s, "+
 			"and name a data.js or a CSV itself", folder, words.Some(strays))
@@ -131,7 +119,7 @@ func (r *resultReader) readCommit(ctx context.Context, place resultPlace, label 
 	for i := 0; i < len(entries) && err == nil; i++ {
 		inner := place
 		inner.path = filepath.Join(place.path, entries[i])
-		err = r.readCommit(ctx, inner, label+"/"+fileLabel(entries[i]))
+		err = r.readCommit(ctx, inner, label+"/"+fileLabel(entries[i], place.commit))
 	}
 	return err
 }
@@ -144,49 +132,6 @@ func visibleEntries(folder string) (names []string, err error) {
 		}
 	}
 	return names, err
-}
-
-// readFile takes a damaged file for a failed run if it was found in a folder, where one crash
-// would otherwise stop every later report.
-func (r *resultReader) readFile(ctx context.Context, place resultPlace, label string, inFolder bool) error {
-	key := resultPlace{path: filepath.Clean(place.path), commit: place.commit}
-	if r.seen[key] {
-		return nil // it would pass for a repeat
-	}
-	r.seen[key] = true
-	if name := filepath.Base(place.path); place.commit == "" && hashAtStart(name) != "" {
-		place.commit, label, inFolder = hashAtStart(name), entryLabel(name), true
-	}
-	input, err := r.job.env.Open(ctx, place.path)
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	content, err := r.job.env.read(ctx, input, asResults, asSnapshot)
-	switch unrecognized := errors.Is(err, snapshot.ErrUnrecognized); {
-	case unrecognized && inFolder:
-		r.unread = append(r.unread, input.Name)
-	case unrecognized:
-		_, err = r.job.env.read(ctx, input, asResults) // its message lists the formats
-		return err
-	case usage.Is(err) && inFolder:
-		r.warnf("%v; it counts as a failed run", err)
-	case err != nil:
-		return err
-	case content.Results != nil:
-		return r.addResults(place, label, inFolder, content.Results)
-	case place.commit == "" && content.Environment.Commit == "":
-		return noCommit(place.path)
-	}
-	if content.Environment != nil {
-		place.commit = cmp.Or(place.commit, content.Environment.Commit)
-	}
-	r.add(place, label, inFolder, attribute.Measurement{Environment: content.Environment})
-	return ctx.Err()
-}
-
-func noCommit(path string) error {
-	return usage.Errorf("%s does not say which commit it is of; write REV=%[1]s, as in HEAD=%[1]s", path)
 }
 
 func (r *resultReader) warnf(format string, args ...any) {

@@ -50,6 +50,7 @@ type attributor struct {
 
 	ancestry     *ancestry
 	placed       []placed // parents first
+	measured     []int    // the commits that have results
 	tried        map[int]bool
 	environments map[int]*snapshot.Snapshot
 	skip         window.Selections
@@ -77,6 +78,8 @@ func Run(ctx context.Context, source history.Source, measurements []Measurement,
 		}
 	}
 	a.plan(a.group())
+	a.warnOfFailed()
+	a.warnOfUnconfirmed()
 	a.warnOfUnread()
 	r, w := a.result, a.window
 	r.Frame, r.Warnings = w.Frame, append(w.Warnings, r.Warnings...)

@@ -31,6 +31,7 @@ func (a *attributor) detect(ctx context.Context) error {
 		if !s.selected {
 			continue
 		}
+		a.result.Metrics++
 		for i, c := range a.ancestry.chainsOf(s) {
 			c.Result = changepoint.Detect(c.points, a.options.Threshold)
 			a.noteChanges(c)
@@ -41,7 +42,7 @@ func (a *attributor) detect(ctx context.Context) error {
 			}
 		}
 	}
-	a.complain(doubts, func(string) bool { return true })
+	a.complain(doubts)
 	return nil
 }
 
@@ -64,7 +65,7 @@ func (a *attributor) noteChanges(c *chain) {
 func (a *attributor) openInquiry(c *chain, step changepoint.Step) *inquiry {
 	q := &inquiry{series: c.series, Change: Change{
 		Shift: c.shift(step.Before, step.After), Recovered: step.Recovered, Unconfirmed: step.Unconfirmed,
-		Points: a.show(c), At: step.At,
+		Points: a.show(c), At: step.At, Latest: c.levelAt(len(c.at) - 1), Retired: a.isRetired(c.series),
 	}}
 	q.From, _ = c.bounds(step.At - 1)
 	_, q.To = c.bounds(step.At)
@@ -73,6 +74,12 @@ func (a *attributor) openInquiry(c *chain, step changepoint.Step) *inquiry {
 		q.gaps = append(q.gaps, a.ancestry.gapAt(c, step, p))
 	}
 	return q
+}
+
+func (a *attributor) isRetired(s *series) bool {
+	const missedRuns = 20
+	last, _ := slices.BinarySearch(a.measured, s.at[len(s.at)-1])
+	return len(a.measured)-last > missedRuns
 }
 
 // movedParts returns the parts of a profiler's total that make up a fair share of its change,

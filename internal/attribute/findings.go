@@ -5,58 +5,65 @@ import (
 	"slices"
 
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/window"
 )
 
 // group returns the inquiries by the place of their change, the gravest first.
 func (a *attributor) group() (groups [][]*inquiry) {
 	slices.SortStableFunc(a.cases, func(x, y *inquiry) int {
 		return cmp.Or(
-			falseFirst(!x.Stands(), !y.Stands()), falseFirst(x.Recovered, y.Recovered), falseFirst(!x.Worse, !y.Worse),
+			compareKinds(x.Change, y.Change), falseFirst(x.Retired, y.Retired), falseFirst(x.Unconfirmed, y.Unconfirmed),
 			falseFirst(x.series.partOf != "", y.series.partOf != ""), cmp.Compare(y.size(), x.size()),
 		)
 	})
-	index := map[[2]int]int{}
+	votes, index := map[place]float64{}, map[place]int{}
 	for _, q := range a.cases {
-		place := [2]int{q.gaps[0].good, q.gaps[0].bad}
-		if _, seen := index[place]; !seen {
-			index[place], groups = len(groups), append(groups, nil)
+		for _, g := range q.gaps {
+			votes[g.place] += g.probability
 		}
-		groups[index[place]] = append(groups[index[place]], q)
+	}
+	for _, q := range a.cases {
+		p := q.commonPlace(votes)
+		if _, seen := index[p]; !seen {
+			index[p], groups = len(groups), append(groups, nil)
+		}
+		groups[index[p]] = append(groups[index[p]], q)
 	}
 	return groups
 }
 
-// newFinding names everyone whom any of the changes does: two metrics can move at one place
-// for two reasons.
-func newFinding(group []*inquiry) Finding {
-	f := Finding{Blame: Blame{LastGood: group[0].LastGood, FirstBad: group[0].FirstBad}}
-	for _, q := range group {
-		f.Changes = append(f.Changes, q.Change)
-		f.Suspects, f.Cleared, f.Next = append(f.Suspects, q.Suspects...), append(f.Cleared, q.Cleared...), append(f.Next, q.Next...)
-		f.Older = max(f.Older, q.Older)
-		if len(f.Environment) == 0 {
-			f.Environment = q.Environment
-		}
-	}
-	slices.SortStableFunc(f.Suspects, func(x, y Suspect) int {
-		return cmp.Or(falseFirst(x.OffPath, y.OffPath), falseFirst(x.Outside, y.Outside))
-	})
-	f.Suspects = distinct(f.Suspects, func(s Suspect) history.Hash { return s.Hash })
-	f.Cleared = distinct(f.Cleared, func(c Cleared) history.Hash { return c.Hash })
-	f.Next = distinct(f.Next, hashOf)
-	return f
+// compareKinds puts standing regressions first, then lasting improvements, then what came back.
+func compareKinds(x, y Change) int {
+	return cmp.Or(falseFirst(x.Recovered, y.Recovered), falseFirst(!x.Worse, !y.Worse))
 }
 
-func hashOf(c window.Summary) history.Hash { return c.Hash }
+// commonPlace returns, of the places that are nearly as likely as a change's likeliest, the one
+// where most metrics moved. Noise would otherwise scatter one event over its neighbours.
+func (q *inquiry) commonPlace(votes map[place]float64) place {
+	const nearly = 0.25
+	best := q.gaps[0].place
+	for _, g := range q.gaps {
+		if g.probability >= nearly*q.gaps[0].probability && votes[g.place] > votes[best] {
+			best = g.place
+		}
+	}
+	return best
+}
 
-// distinct keeps the first element for each commit.
-func distinct[T any](list []T, commit func(T) history.Hash) []T {
-	seen := map[history.Hash]bool{}
-	return slices.DeleteFunc(list, func(element T) bool {
-		hash := commit(element)
-		repeated := seen[hash]
-		seen[hash] = true
-		return repeated
-	})
+// newFinding takes its blame from the clearest of the gravest changes.
+func newFinding(group []*inquiry) Finding {
+	f := Finding{Blame: group[0].Blame}
+	named := map[history.Hash]bool{}
+	for _, q := range group {
+		if f.Changes = append(f.Changes, q.Change); compareKinds(q.Change, group[0].Change) != 0 {
+			continue
+		}
+		if len(q.Suspects)+q.Older < len(f.Suspects)+f.Older {
+			f.Blame = q.Blame
+		}
+		for _, s := range q.Suspects {
+			named[s.Hash] = true
+		}
+	}
+	f.Further = len(named) - len(f.Suspects)
+	return f
 }

@@ -7,9 +7,12 @@ import (
 	"github.com/perfprune/perfprune/internal/changepoint"
 )
 
+// place is the measured commits on either side of a step.
+type place struct{ good, bad int }
+
 // gap is one place where a step may lie.
 type gap struct {
-	good, bad   int   // the measured commits on either side
+	place
 	commits     []int // that can have caused a step here, parents first
 	probability float64
 }
@@ -18,7 +21,7 @@ type gap struct {
 // narrow them, as in git bisect: one without the change clears all that it contains, and one
 // with it contains the cause.
 func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position) gap {
-	g := gap{good: c.at[p.At-1], bad: c.at[p.At], probability: p.Probability}
+	g := gap{place: place{c.at[p.At-1], c.at[p.At]}, probability: p.Probability}
 	g.commits = y.only(g.bad, g.good)
 	goods, bads := []int{g.good}, []int(nil)
 	from, to := c.span(g.commits[0], g.bad-1)

@@ -10,17 +10,11 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// selectSeries applies --metric.
-func (a *attributor) selectSeries() error {
+// checkSelection refuses a --metric that selects nothing.
+func (a *attributor) checkSelection() error {
 	names := a.metricNames()
 	if idle := unmatched(a.options.Metrics, names); len(idle) > 0 && len(names) > 0 {
 		return usage.Errorf("--metric %q matches no metric%s", idle[0], suggestMetrics(idle[0], names))
-	}
-	wanted := compileGlobs(a.options.Metrics)
-	for _, s := range a.series {
-		if s.selected = len(wanted) == 0 || wanted.match(s.name); s.selected {
-			a.result.Metrics++
-		}
 	}
 	return nil
 }
@@ -41,7 +35,7 @@ func (a *attributor) orientSeries() error {
 			unknown.add(s.file, s.name, "which way is better is unknown, so lower is assumed; say which with --higher-is-better or --lower-is-better")
 		}
 	}
-	a.complain(unknown, func(string) bool { return true })
+	a.complain(unknown)
 	a.warnOfIdleGlobs("--higher-is-better", a.options.HigherIsBetter)
 	a.warnOfIdleGlobs("--lower-is-better", a.options.LowerIsBetter)
 	return nil

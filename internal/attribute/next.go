@@ -5,6 +5,9 @@ import (
 	"maps"
 	"math"
 	"slices"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/window"
 )
 
 // plan picks the commits to measure for each change, and makes the findings and the queue.
@@ -12,12 +15,15 @@ func (a *attributor) plan(groups [][]*inquiry) {
 	r := a.result
 	for i, share := range a.shareBudget(groups) {
 		for _, q := range groups[i] {
-			for _, at := range a.pick(q, share) {
+			for _, at := range a.pick(q, max(1, share)) {
 				q.Next = append(q.Next, a.summarize(at))
 			}
 		}
 		r.Findings = append(r.Findings, newFinding(groups[i]))
 		r.Next = append(r.Next, r.Findings[i].Next...)
+	}
+	for _, c := range r.Changes() {
+		r.Next = append(r.Next, c.Next...)
 	}
 	if edge, ok := a.unmeasuredEdge(); ok {
 		summary := a.summarize(edge)
@@ -25,32 +31,37 @@ func (a *attributor) plan(groups [][]*inquiry) {
 			r.Next = append(r.Next, summary)
 		}
 	}
-	if r.Next = distinct(r.Next, hashOf); a.options.Budget > 0 {
+	if r.Next = distinct(r.Next); a.options.Budget > 0 {
 		r.Next = r.Next[:min(len(r.Next), a.options.Budget)]
 	}
 }
 
-// shareBudget gives each finding one commit. The rest of the budget goes in turn to the standing
-// regressions that can use it or, if none can use any, to the other findings.
+func distinct(commits []window.Summary) []window.Summary {
+	seen := map[history.Hash]bool{}
+	return slices.DeleteFunc(commits, func(c window.Summary) bool {
+		repeated := seen[c.Hash]
+		seen[c.Hash] = true
+		return repeated
+	})
+}
+
+// shareBudget says how many commits each finding gets. Standing regressions take turns at the
+// budget until they have no use for more, and then the other findings do.
 func (a *attributor) shareBudget(groups [][]*inquiry) []int {
-	shares, needs := slices.Repeat([]int{1}, len(groups)), make([]int, len(groups))
-	left, standing := a.options.Budget, false
+	shares, needs := make([]int, len(groups)), make([]int, len(groups))
 	for i, group := range groups {
-		if left <= 0 || standing && !group[0].Stands() {
-			break
-		}
 		for _, q := range group {
 			needs[i] = max(needs[i], len(a.pick(q, a.options.Budget)))
 		}
-		if needs[i] > 0 {
-			left, standing = left-1, group[0].Stands()
-		}
 	}
-	for before := -1; left != before; {
-		before = left
-		for i := range shares {
-			if left > 0 && shares[i] < needs[i] {
-				shares[i], left = shares[i]+1, left-1
+	left := a.options.Budget
+	for _, standing := range []bool{true, false} {
+		for before := -1; left != before; {
+			before = left
+			for i, group := range groups {
+				if left > 0 && shares[i] < needs[i] && group[0].Stands() == standing {
+					shares[i], left = shares[i]+1, left-1
+				}
 			}
 		}
 	}
@@ -59,6 +70,9 @@ func (a *attributor) shareBudget(groups [][]*inquiry) []int {
 
 // pick returns up to n commits. The window's edge leads, as it tells whether the cause is older.
 func (a *attributor) pick(q *inquiry, n int) (picks []int) {
+	if n == 0 {
+		return nil
+	}
 	older := slices.DeleteFunc(slices.Clone(q.older), a.isSkipped)
 	if len(older) > 0 && !a.tried[slices.Max(older)] {
 		picks = append(picks, slices.Max(older))
@@ -72,10 +86,13 @@ type split struct {
 	share float64 // of the suspects' weight, that it contains
 }
 
+// rounding is the error up to which two shares are equal.
+const rounding = 1e-12
+
 // splits returns the commits that can be measured and would tell something, by ascending share.
 func (a *attributor) splits(q *inquiry) (splits []split) {
 	// Off the path a commit is unlikely to be the cause, so it is the last to be told from the others.
-	const offPathWeight, rounding = 0.001, 1e-12
+	const offPathWeight = 0.001
 	if len(q.weights) == 0 {
 		return nil
 	}
@@ -116,7 +133,7 @@ func spread(splits []split, n int) (picks []int) {
 	for ; n > 0; n-- {
 		goal, best := done+(1-done)/float64(n+1), 0
 		for i, s := range splits[:len(splits)-n+1] { // the picks to come need one each
-			if math.Abs(s.share-goal) < math.Abs(splits[best].share-goal) {
+			if math.Abs(s.share-goal) < math.Abs(splits[best].share-goal)-rounding {
 				best = i
 			}
 		}
@@ -133,7 +150,7 @@ func (a *attributor) isMeasurable(at int) bool {
 // For a pull request whose base has none at all, it returns the base.
 func (a *attributor) unmeasuredEdge() (at int, ok bool) {
 	at = len(a.window.Lineage.Commits) - 1
-	if a.window.PR != 0 && !slices.ContainsFunc(a.placed, func(p placed) bool { return a.inHead(p.at) && len(p.Metrics) > 0 }) {
+	if a.window.PR != 0 && !slices.ContainsFunc(a.measured, a.inHead) {
 		return at, true
 	}
 	if a.window.PR != 0 || a.result.Measured > a.result.Recent || len(a.window.Commits) == 0 {

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing"
@@ -141,25 +140,20 @@ func (a *attributor) warnOfIgnored(names []string, cause string) {
 // takeStock notes which commits were tried, and on what machine.
 func (a *attributor) takeStock() {
 	a.tried, a.environments = map[int]bool{}, map[int]*snapshot.Snapshot{}
-	counted := -1
 	for _, p := range a.placed {
 		a.tried[p.at] = true
 		if p.Environment != nil {
 			merged := snapshot.Merge(a.environments[p.at], p.Environment)
 			merged.Commit, a.environments[p.at] = a.ancestry.commits[p.at].Hash.String(), merged
 		}
-		if len(p.Metrics) > 0 && p.at != counted {
-			counted = p.at
-			a.result.Measured++
-			if a.isRecent(p.at) {
-				a.result.Recent++
-			}
+		if len(p.Metrics) > 0 {
+			a.measured = append(a.measured, p.at)
 		}
 	}
-}
-
-// isTestMerge reports whether the window took an entry for the pull request's newest commit,
-// because it is the merge of that commit which a runner checks out.
-func isTestMerge(entry listing.Entry, t window.Target) bool {
-	return !strings.HasPrefix(t.Commit.Hash.String(), entry.Hash)
+	a.measured = slices.Compact(a.measured)
+	for _, at := range a.measured {
+		if a.result.Measured++; a.isRecent(at) {
+			a.result.Recent++
+		}
+	}
 }

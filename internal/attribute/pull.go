@@ -3,8 +3,10 @@ package attribute
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/window"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
@@ -33,6 +35,12 @@ func (a *attributor) addPullRequest(ctx context.Context, entries []listing.Entry
 	return nil
 }
 
+// isTestMerge reports whether the window took an entry for the pull request's newest commit,
+// because it is the merge of that commit which a runner checks out.
+func isTestMerge(entry listing.Entry, t window.Target) bool {
+	return !strings.HasPrefix(t.Commit.Hash.String(), entry.Hash)
+}
+
 func (a *attributor) baseOfTestMerge(ctx context.Context, merge string) (int, error) {
 	base, err := a.window.Graph.Resolve(ctx, merge+"^1")
 	if at := a.window.Lineage.Position(base.Hash); at >= 0 {
@@ -44,14 +52,12 @@ func (a *attributor) baseOfTestMerge(ctx context.Context, merge string) (int, er
 // givePullRequestABase lets a pull request that is behind every measured commit of its base be
 // compared with the oldest of them, which is the nearest to its fork point.
 func (a *attributor) givePullRequestABase() {
-	measured := slices.DeleteFunc(slices.Clone(a.placed), func(p placed) bool { return len(p.Metrics) == 0 })
-	split := slices.IndexFunc(measured, func(p placed) bool { return !a.inHead(p.at) })
-	if split <= 0 {
+	split, _ := slices.BinarySearch(a.measured, len(a.window.Lineage.Commits))
+	if split == 0 || split == len(a.measured) {
 		return
 	}
-	base, own := measured[0].at, measured[split].at
-	has := a.ancestry.contentsOf(base, own).has
-	if slices.ContainsFunc(measured[:split], func(p placed) bool { return has(p.at) }) {
+	base, own := a.measured[0], a.measured[split]
+	if slices.ContainsFunc(a.measured[:split], a.ancestry.contentsOf(base, own).has) {
 		return
 	}
 	a.warnf("pull request #%d lacks %s of %s, with which it is compared, so a difference may be theirs; measure its merge with the base, or rebase it",

@@ -41,8 +41,10 @@ type Result struct {
 type Finding struct {
 	// Changes has the gravest first.
 	Changes []Change
-	// Blame joins that of all the changes.
+	// Blame is that of the change which leaves the fewest suspects.
 	Blame
+	// Further counts the suspects that only fainter changes, of the same kind, leave room for.
+	Further int
 }
 
 // Blame says what can have caused a change.
@@ -52,6 +54,8 @@ type Blame struct {
 	Suspects           []Suspect // likeliest first
 	Cleared            []Cleared
 	Environment        []snapshot.Difference
+	// SameMachine says that both sides have snapshots, and that they agree.
+	SameMachine bool
 	// Older counts the commits before the window that can have caused it too.
 	Older int
 	Next  []window.Summary
@@ -89,6 +93,10 @@ type Change struct {
 	Recovered bool
 	// Unconfirmed says that it rests on the newest run alone.
 	Unconfirmed bool
+	// Retired says that the metric has long been missing from the results.
+	Retired bool
+	// Latest is the level at the last of Points.
+	Latest float64
 	// Parts are those of a profiler's total that moved with it, the largest move first.
 	Parts []Shift
 	// Points are the metric's values in order of ancestry. Points[At] is the first after the
@@ -142,11 +150,16 @@ func (r *Result) Changes() (changes []Change) {
 	return changes
 }
 
-// Regressions counts the changes that stand. In a run for a pull request it leaves out those
-// that none of its commits can have caused.
+// Regressions counts the changes that should stop a pipeline. One that is unconfirmed waits for
+// the next run, as it may be an outlier; but no run follows a pull request's, or a comparison of
+// two commits. For a pull request, only what its own commits can have caused counts.
 func (r *Result) Regressions() (n int) {
 	for _, c := range r.Changes() {
-		if c.Stands() && (r.PR == 0 || slices.ContainsFunc(c.Suspects, func(s Suspect) bool { return s.UnderTest })) {
+		counts := !c.Unconfirmed || r.Measured == 2
+		if r.PR != 0 {
+			counts = slices.ContainsFunc(c.Suspects, func(s Suspect) bool { return s.UnderTest })
+		}
+		if counts && c.Stands() {
 			n++
 		}
 	}

@@ -27,32 +27,37 @@ type series struct {
 // gatherSeries sorts the measurements by metric. Values in units that do not convert are
 // separate series of one name.
 func (a *attributor) gatherSeries(context.Context) error {
-	byName := map[string][]*series{}
+	byName, wanted := map[string][]*series{}, compileGlobs(a.options.Metrics)
 	var changed complaints
 	for _, p := range a.placed {
 		for i := range p.Metrics {
 			m := &p.Metrics[i]
-			namesakes := byName[m.Name]
-			k := slices.IndexFunc(namesakes, func(s *series) bool { _, ok := results.Convert(1, m.Unit, s.unit); return ok })
-			if k < 0 {
-				if k = len(namesakes); k > 0 {
-					changed.add(p.File, m.Name, unitChange(namesakes[k-1].spelling, m.Unit)+", which do not convert, so each is a series of its own")
-				}
-				s := &series{name: m.Name, unit: m.Unit, spelling: m.Unit, partOf: m.PartOf, file: p.File}
-				namesakes, a.series = append(namesakes, s), append(a.series, s)
-				byName[m.Name] = namesakes
+			s, trouble := seriesFor(m, byName[m.Name])
+			if s == nil {
+				s = &series{name: m.Name, unit: m.Unit, partOf: m.PartOf, file: p.File, selected: len(wanted) == 0 || wanted.match(m.Name)}
+				byName[m.Name], a.series = append(byName[m.Name], s), append(a.series, s)
 			}
-			if s := namesakes[k]; s.spelling != m.Unit {
-				changed.add(p.File, m.Name, unitChange(s.spelling, m.Unit)+", and the values are converted")
+			if s.add(p.at, m); trouble != "" && s.selected {
+				changed.add(p.File, m.Name, trouble)
 			}
-			namesakes[k].add(p.at, m)
 		}
 	}
-	if err := a.selectSeries(); err != nil {
-		return err
+	a.complain(changed)
+	return cmp.Or(a.checkSelection(), a.orientSeries())
+}
+
+// seriesFor returns the series whose unit fits a metric, if any, and what has changed about the unit.
+func seriesFor(m *results.Metric, namesakes []*series) (s *series, trouble string) {
+	for _, s := range namesakes {
+		if s.spelling == m.Unit {
+			return s, ""
+		}
+		if _, ok := results.Convert(1, m.Unit, s.unit); ok {
+			return s, unitChange(s.spelling, m.Unit) + ", and the values are converted"
+		}
+		trouble = unitChange(s.spelling, m.Unit) + ", which do not convert, so each is a series of its own"
 	}
-	a.complain(changed, func(name string) bool { return byName[name][0].selected })
-	return a.orientSeries()
+	return nil, trouble
 }
 
 func unitChange(from, to string) string {

@@ -22,8 +22,9 @@ func (a *attributor) nameSuspects(ctx context.Context) error {
 	slices.SortStableFunc(a.cases, func(x, y *inquiry) int { return y.gaps[0].bad - x.gaps[0].bad })
 	for _, q := range a.cases {
 		q.Environment = a.environmentAround(q.gaps)
+		q.SameMachine = len(q.Environment) == 0 && a.environments[q.gaps[0].good] != nil && a.environments[q.gaps[0].bad] != nil
+		q.LastGood, q.FirstBad = a.summarize(q.gaps[0].good), a.summarize(q.gaps[0].bad)
 		if !slices.ContainsFunc(q.gaps, func(g gap) bool { return slices.ContainsFunc(g.commits, a.isRecent) }) {
-			q.LastGood, q.FirstBad = a.summarize(q.gaps[0].good), a.summarize(q.gaps[0].bad)
 			for _, g := range q.gaps {
 				q.Older += len(g.commits)
 			}
@@ -59,7 +60,6 @@ func (a *attributor) environmentAround(gaps []gap) []snapshot.Difference {
 }
 
 func (a *attributor) blame(ctx context.Context, q *inquiry) error {
-	q.LastGood, q.FirstBad = a.summarize(q.gaps[0].good), a.summarize(q.gaps[0].bad)
 	q.weights = map[int]float64{}
 	for _, g := range q.gaps {
 		if err := a.sift(ctx, q, g); err != nil {

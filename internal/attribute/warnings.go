@@ -38,25 +38,44 @@ func (c *complaints) add(file, metric, trouble string) {
 		c.files[trouble], c.metrics[trouble] = &nameSet{has: map[string]bool{}}, &nameSet{has: map[string]bool{}}
 	}
 	c.files[trouble].add(file)
-	c.metrics[trouble].add(metric)
+	c.metrics[trouble].add(strconv.Quote(metric))
 }
 
-func (a *attributor) complain(c complaints, matters func(metric string) bool) {
+func (a *attributor) complain(c complaints) {
 	for _, trouble := range c.troubles {
-		var metrics []string
-		for _, name := range c.metrics[trouble].names {
-			if matters(name) {
-				metrics = append(metrics, strconv.Quote(name))
-			}
+		subject := words.Some(c.metrics[trouble].names)
+		if files := words.Some(c.files[trouble].names); files != "" {
+			subject = files + ": " + subject
 		}
-		switch files := words.Some(c.files[trouble].names); {
-		case len(metrics) == 0:
-		case files == "":
-			a.warnf("%s: %s", words.Some(metrics), trouble)
-		default:
-			a.warnf("%s: %s: %s", files, words.Some(metrics), trouble)
+		a.warnf("%s: %s", subject, trouble)
+	}
+}
+
+// warnOfFailed tells of the recent commits that were tried and left no result.
+func (a *attributor) warnOfFailed() {
+	var failed []string
+	for _, at := range slices.Sorted(maps.Keys(a.tried)) {
+		if _, measured := slices.BinarySearch(a.measured, at); !measured && a.isRecent(at) {
+			failed = append(failed, a.ancestry.commits[at].Hash.Short())
 		}
 	}
+	switch {
+	case len(failed) > 0:
+		a.warnf("the run of %s left no result (%s); remove what it left to have it measured again", words.Count(len(failed), "commit"), words.Some(failed))
+	case len(a.measured) == 0:
+		a.warnf("there are no results, so nothing was compared")
+	}
+}
+
+// warnOfUnconfirmed is for those who see only the queue, which cannot ask for a commit again.
+func (a *attributor) warnOfUnconfirmed() {
+	var unconfirmed complaints
+	for _, q := range a.cases {
+		if q.Unconfirmed && q.Worse {
+			unconfirmed.add("", q.Metric, "too few results at "+q.FirstBad.Hash.Short()+" to tell a regression from an outlier; it needs one more run")
+		}
+	}
+	a.complain(unconfirmed)
 }
 
 // warnOfUnread says which suspects stay for want of their files.

@@ -36,14 +36,14 @@ const chartWidth = 80
 func changeChart(c attribute.Change) chart {
 	from, to := around(c.At, len(c.Points), chartWidth)
 	ch := newChart(c.Shift, changeState(c), c.Points, from, to)
-	ch.Parts, ch.Step = partsMoved(c), ch.between(float64(c.At-1), float64(c.At))
+	ch.Levels, ch.Parts, ch.Step = course(c.Shift, aftermath(c)), partsMoved(c), ch.between(float64(c.At-1), float64(c.At))
 	ch.LevelLines = ch.segment(max(from, c.From), c.At, c.Before, c.Before) + ch.segment(c.At, min(to, c.To), c.After, c.After)
 	return ch
 }
 
 func driftChart(d attribute.Drift) chart {
-	ch := newChart(d.Shift, driftState(d), d.Points, max(0, d.From-chartWidth/8), min(len(d.Points), d.To+chartWidth/8))
-	ch.LevelLines = ch.segment(d.From, d.To, d.Before, d.After)
+	ch := newChart(d.Shift, shiftState(d.Shift), d.Points, max(0, d.From-chartWidth/8), min(len(d.Points), d.To+chartWidth/8))
+	ch.Levels, ch.LevelLines = course(d.Shift, driftSpan(d)), ch.segment(d.From, d.To, d.Before, d.After)
 	return ch
 }
 

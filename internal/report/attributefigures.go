@@ -19,13 +19,12 @@ func direction(s attribute.Shift) string {
 
 // delta returns "+17.5%" or, where a percentage would be hard to take in, "×12" or "÷12".
 func delta(s attribute.Shift) string {
-	const factorFrom = 3
 	switch ratio := s.After / s.Before; {
 	case s.Before == 0:
 		return "from 0"
-	case ratio >= factorFrom:
+	case ratio >= 3:
 		return "×" + figure(ratio, 3)
-	case ratio > 0 && ratio <= 1.0/factorFrom:
+	case ratio > 0 && ratio <= 0.1:
 		return "÷" + figure(1/ratio, 3)
 	case s.After > s.Before:
 		return "+" + figure(s.Percent(), 3) + "%"
@@ -40,6 +39,22 @@ func levels(s attribute.Shift) string {
 			return before + " → " + after
 		}
 	}
+}
+
+// aftermath says where a metric has gone since a change, or nothing if it has stayed.
+func aftermath(c attribute.Change) string {
+	switch latest := amount(c.Latest, c.Unit, 3); {
+	case c.Retired:
+		return "last seen at " + latest + " on " + day(c.Points[len(c.Points)-1].MergedAt)
+	case c.To < len(c.Points):
+		return "now " + latest
+	}
+	return ""
+}
+
+// course is a shift's levels and any note on them.
+func course(s attribute.Shift, note string) string {
+	return strings.TrimSuffix(levels(s)+", "+note, ", ")
 }
 
 // amount shows a time in the unit that suits it, and anything else in its own.

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/window"
 )
 
@@ -29,11 +30,12 @@ type htmlPage struct {
 }
 
 type htmlFinding struct {
-	Title, Gist, SuspectsTitle, DeadEnd string
-	Open, Stands                        bool
-	Charts                              []chart
-	Cautions                            []caution
-	Suspects, Cleared, Next             htmlCommits
+	Title, Gist, SuspectsTitle, Bounds string
+	Remarks                            []string
+	Open, Stands                       bool
+	Charts                             []chart
+	Cautions                           []caution
+	Suspects, Cleared, Next            htmlCommits
 }
 
 // htmlCommits folds the end of a long list away.
@@ -68,7 +70,8 @@ type htmlSite string
 func (site htmlSite) finding(f attribute.Finding, open bool) htmlFinding {
 	lead := f.Changes[0]
 	return htmlFinding{
-		Title: findingTitle(f), Gist: delta(lead.Shift) + " " + lead.Metric, SuspectsTitle: suspectsTitle(f), DeadEnd: deadEnd(f),
+		Title: findingTitle(f), Gist: delta(lead.Shift) + " " + lead.Metric, SuspectsTitle: suspectsTitle(f),
+		Bounds: bounds(f, history.Hash.Short), Remarks: remarks(f),
 		Open: open, Stands: f.Stands(), Charts: convert(f.Changes, changeChart), Cautions: cautions(f),
 		Suspects: foldCommits(convert(f.Suspects, func(s attribute.Suspect) htmlCommit { return site.commit(s.Summary, suspectNote(s)) })),
 		Cleared:  foldCommits(convert(f.Cleared, func(c attribute.Cleared) htmlCommit { return site.commit(c.Summary, "") })),

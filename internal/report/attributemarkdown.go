@@ -36,13 +36,13 @@ func AttributeMarkdown(r *attribute.Result, server string, limit int) string {
 
 var shiftHeader = []string{"Metric", "Trend", "Change", "Before → after"}
 
-func shiftCells(s attribute.Shift, spark, state string) []string {
-	return []string{Code(clipStart(Plain(s.Metric), 120)), Code(spark), "**" + delta(s) + "** " + state, Code(levels(s))}
+func shiftCells(s attribute.Shift, spark, state, figures string) []string {
+	return []string{Code(clipStart(Plain(s.Metric), 120)), Code(spark), "**" + delta(s) + "** " + state, Code(figures)}
 }
 
 func changeCells(c attribute.Change) []string {
 	before, after := changeSpark(c)
-	return shiftCells(c.Shift, before+after, changeState(c))
+	return shiftCells(c.Shift, before+after, changeState(c), course(c.Shift, aftermath(c)))
 }
 
 // foldedTable shows the first few rows, and folds the others away.
@@ -75,8 +75,8 @@ func (p *page) finding(f attribute.Finding) {
 		})
 	}
 	p.next(f.Next)
-	if why := deadEnd(f); why != "" {
-		p.printf("\n%s", why)
+	for _, remark := range remarks(f) {
+		p.printf("\n%s", remark)
 	}
 }
 
@@ -84,7 +84,7 @@ func (p *page) suspects(f attribute.Finding) {
 	if len(f.Suspects) == 0 {
 		return
 	}
-	p.printf("\n**%s** (last good %s, first bad %s):", suspectsTitle(f), p.commitLink(f.LastGood.Hash), p.commitLink(f.FirstBad.Hash))
+	p.printf("\n**%s** (%s):", suspectsTitle(f), bounds(f, p.commitLink))
 	header := commitHeader
 	if slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return suspectNote(s) != "" }) {
 		header = append(slices.Clip(header), "Note")
@@ -122,7 +122,8 @@ func (p *page) briefs(findings []attribute.Finding) {
 
 func (p *page) drifts(drifts []attribute.Drift) {
 	p.table(shiftHeader, len(drifts), func(i int) []string {
-		return shiftCells(drifts[i].Shift, driftSpark(drifts[i]), driftState(drifts[i]))
+		d := drifts[i]
+		return shiftCells(d.Shift, driftSpark(d), shiftState(d.Shift), course(d.Shift, driftSpan(d)))
 	})
 }
 

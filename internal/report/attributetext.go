@@ -6,16 +6,9 @@ import (
 	"math"
 
 	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/window"
 	"github.com/perfprune/perfprune/internal/words"
-)
-
-// How much of a long list a report shows, unless it is verbose.
-const (
-	mostFindings = 5
-	mostChanges  = 4
-	mostSuspects = 8
-	mostBriefs   = 8
 )
 
 // AttributeText writes the report for a person. Warnings are not part of it.
@@ -37,16 +30,6 @@ func AttributeText(w io.Writer, r *attribute.Result, style Style) error {
 		t.printf("\n%s", t.paint(faint, "--verbose shows everything."))
 	}
 	return t.err
-}
-
-// leadingFindings returns up to n findings to tell in full, and the rest. Good news is told in
-// full only where there is no other.
-func leadingFindings(r *attribute.Result, n int) (full, brief []attribute.Finding) {
-	if standing, _ := splitFindings(r); len(standing) > 0 {
-		n = min(n, len(standing))
-	}
-	n = min(n, len(r.Findings))
-	return r.Findings[:n], r.Findings[n:]
 }
 
 type attributeText struct {
@@ -79,7 +62,7 @@ func (t *attributeText) finding(f attribute.Finding) {
 		}
 	}
 	if title := suspectsTitle(f); title != "" {
-		t.subheading(title + ":")
+		t.subheading(title + " (" + bounds(f, history.Hash.Short) + "):")
 		some(t, f.Suspects, mostSuspects, "suspect", func(s attribute.Suspect) { t.noted(s.Summary, suspectNote(s)) })
 	}
 	if len(f.Cleared) > 0 {
@@ -90,8 +73,8 @@ func (t *attributeText) finding(f attribute.Finding) {
 		t.subheading("Measure next:")
 		some(t, f.Next, mostSuspects, "commit", func(c window.Summary) { t.noted(c, "") })
 	}
-	if why := deadEnd(f); why != "" {
-		t.paragraph(faint, 2, why)
+	for _, remark := range remarks(f) {
+		t.paragraph(faint, 2, remark)
 	}
 }
 
@@ -110,22 +93,26 @@ func (t *attributeText) noted(c window.Summary, note string) {
 
 func (t *attributeText) change(c attribute.Change) {
 	before, after := changeSpark(c)
-	t.shift(c.Shift, before, after, changeState(c))
+	t.shift(c.Shift, before, after, changeState(c), aftermath(c))
 	if parts := partsMoved(c); parts != "" {
 		t.paragraph(plain, 4, parts)
 	}
 }
 
-func (t *attributeText) shift(s attribute.Shift, before, after, state string) {
+func (t *attributeText) shift(s attribute.Shift, before, after, state, note string) {
 	tone := green
 	if s.Worse {
 		tone = red
 	}
 	t.printf("  %s", clipStart(Plain(s.Metric), lineWidth-2))
-	figures := wrap(fmt.Sprintf("%s %s: %s", delta(s), state, levels(s)), lineWidth-sparkWidth-6)
+	indent, start := len([]rune(before+after))+6, delta(s)+" "+state+": "
+	figures := wrap(start+course(s, note), lineWidth-indent)
+	if len(figures) > 1 && note != "" {
+		figures = append(wrap(start+levels(s), lineWidth-indent), note)
+	}
 	t.printf("    %s%s  %s", before, t.paint(tone, after), figures[0])
 	for _, line := range figures[1:] {
-		t.printf("%*s%s", len([]rune(before+after))+6, "", line)
+		t.printf("%*s%s", indent, "", clip(line, lineWidth-indent))
 	}
 }
 
@@ -160,12 +147,8 @@ func (t *attributeText) drifts(drifts []attribute.Drift) {
 		t.heading(driftTitle)
 	}
 	some(t, drifts, mostChanges, "drift", func(d attribute.Drift) {
-		t.shift(d.Shift, "", driftSpark(d), driftState(d))
+		t.shift(d.Shift, "", driftSpark(d), shiftState(d.Shift), driftSpan(d))
 	})
-}
-
-func driftState(d attribute.Drift) string {
-	return changeState(attribute.Change{Shift: d.Shift}) + " since " + day(d.First.MergedAt)
 }
 
 // stale counts the changes, and lists them if the style is verbose.

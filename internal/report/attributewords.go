@@ -7,14 +7,17 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
 // attributeHeadline is the result in one line. It names no one, and quotes no input.
 func attributeHeadline(r *attribute.Result) string {
-	var worse, better, recovered int
+	var worse, unconfirmed, better, recovered int
 	for _, c := range r.Changes() {
 		switch {
+		case c.Stands() && c.Unconfirmed:
+			unconfirmed++
 		case c.Stands():
 			worse++
 		case c.Worse:
@@ -23,15 +26,18 @@ func attributeHeadline(r *attribute.Result) string {
 			better++
 		}
 	}
-	parts := []string{noRegression(r)}
-	if standing, _ := splitFindings(r); worse > 0 {
-		parts[0] = words.Count(worse, "regression")
-		if len(standing) > 1 {
-			parts[0] += fmt.Sprintf(" at %d places", len(standing))
-		}
-		if own := r.Regressions(); r.PR != 0 && own < worse {
-			parts[0] += fmt.Sprintf(" (%d from this pull request)", own)
-		}
+	var parts []string
+	if worse > 0 {
+		parts = append(parts, words.Count(worse, "regression"))
+	}
+	if unconfirmed > 0 {
+		parts = append(parts, words.Count(unconfirmed, "unconfirmed regression"))
+	}
+	switch own := r.Regressions(); {
+	case len(parts) == 0:
+		parts = append(parts, noRegression(r))
+	case r.PR != 0 && own < worse+unconfirmed:
+		parts[len(parts)-1] += fmt.Sprintf(" (%d from this pull request)", own)
 	}
 	if recovered > 0 {
 		parts = append(parts, fmt.Sprint(recovered, " recovered"))
@@ -60,12 +66,21 @@ func noRegression(r *attribute.Result) string {
 	return "No regression"
 }
 
-// splitFindings parts those in which a regression stands, which come first, from the others.
-func splitFindings(r *attribute.Result) (standing, others []attribute.Finding) {
-	n := 0
-	for n < len(r.Findings) && r.Findings[n].Stands() {
-		n++
+// How much of a long list a report shows at first.
+const (
+	mostFindings = 5
+	mostChanges  = 4
+	mostSuspects = 8
+	mostBriefs   = 8
+)
+
+// leadingFindings returns up to n findings to tell in full, and the rest. Good news is told in
+// full only where there is no other.
+func leadingFindings(r *attribute.Result, n int) (full, brief []attribute.Finding) {
+	if standing := slices.IndexFunc(r.Findings, func(f attribute.Finding) bool { return !f.Stands() }); standing > 0 {
+		n = min(n, standing)
 	}
+	n = min(n, len(r.Findings))
 	return r.Findings[:n], r.Findings[n:]
 }
 
@@ -77,28 +92,34 @@ func findingTitle(f attribute.Finding) string {
 	case lead.Worse:
 		kind = "Recovered regression"
 	}
-	if len(f.Changes) > 1 {
-		kind += fmt.Sprintf(": %d metrics moved", len(f.Changes))
+	if f.Changes[0].Unconfirmed {
+		kind = "Unconfirmed " + strings.ToLower(kind)
 	}
 	switch from, to := day(f.LastGood.MergedAt), day(f.FirstBad.MergedAt); {
 	case f.FirstBad.MergedAt.IsZero():
-		return kind + " in the pull request"
+		kind += " in the pull request"
 	case from < to && len(f.Suspects)+f.Older > 1:
-		return kind + " between " + from + " and " + to
+		kind += " between " + from + " and " + to
 	default:
-		return kind + " on " + to
+		kind += " on " + to
 	}
+	if len(f.Changes) > 1 {
+		kind += fmt.Sprintf(": %d metrics moved", len(f.Changes))
+	}
+	return kind
 }
 
-// changeState says what the figures of a change do not, or nothing.
-func changeState(c attribute.Change) string {
-	state := "better"
-	if c.Worse {
-		state = "worse"
+func shiftState(s attribute.Shift) string {
+	if s.Worse {
+		return "worse"
 	}
+	return "better"
+}
+
+// changeState says what the figures of a change do not.
+func changeState(c attribute.Change) string {
+	state := shiftState(c.Shift)
 	switch {
-	case c.Unconfirmed:
-		state += ", one run"
 	case c.Recovered && c.Worse:
 		state += ", recovered"
 	case c.Recovered:
@@ -184,15 +205,31 @@ func suspectNote(s attribute.Suspect) string {
 	return strings.Join(notes, ", ")
 }
 
-// deadEnd says why several suspects remain though there is nothing to measure, or nothing.
-func deadEnd(f attribute.Finding) string {
+// remarks say what keeps a finding from being certain, where the next commit will not settle it.
+func remarks(f attribute.Finding) (all []string) {
 	switch {
-	case len(f.Next) > 0 || len(f.Suspects) < 2:
-		return ""
+	case len(f.Next) > 0 || len(f.Suspects) == 0:
+	case len(f.Suspects) == 1:
+		if !f.SameMachine && len(f.Environment) == 0 && f.Older == 0 {
+			all = append(all, "No snapshots rule out the machine. To be sure, run the last good and the first bad commit back to back.")
+		}
 	case slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return s.Untestable != "" }):
-		return "Skipped or failed commits keep these from being told apart."
+		all = append(all, "Skipped or failed commits keep these from being told apart.")
+	case slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return s.Outside }):
+		all = append(all, "Only noise keeps these from being told apart; running them again would help.")
 	}
-	return "Only noise keeps these from being told apart; running them again would help."
+	if f.Further > 0 {
+		all = append(all, "The fainter changes here leave room for "+words.Count(f.Further, "more suspect")+". The JSON report has each metric's own.")
+	}
+	return all
+}
+
+func bounds(f attribute.Finding, name func(history.Hash) string) string {
+	return "last good " + name(f.LastGood.Hash) + ", first bad " + name(f.FirstBad.Hash)
+}
+
+func driftSpan(d attribute.Drift) string {
+	return "from " + day(d.First.MergedAt) + " to " + day(d.Last.MergedAt)
 }
 
 // whoInBrief names a finding's suspects in a few words, unless something is to be said first.

@@ -51,6 +51,8 @@ func readActionHistory(c *collector, document object) error {
 	for _, commit := range commits {
 		if run := actionRun(c, commit, entries[commit]); len(run.Metrics) > 0 {
 			c.history = append(c.history, run)
+		} else {
+			c.failed = append(c.failed, commit)
 		}
 	}
 	return nil

@@ -15,6 +15,7 @@ type collector struct {
 	likely   bool       // the start looks like results, though no format has claimed them yet
 	single   runBuilder // for the formats that hold one run
 	history  []Run      // for those that hold many
+	failed   []string   // the commits of a history that have no figure
 	warnings []string
 	withheld int
 }
@@ -67,7 +68,7 @@ func (c *collector) file() *File {
 	if len(runs) == 0 && len(c.warnings) == 0 {
 		c.warnf("it holds no finished benchmark")
 	}
-	return &File{Format: strings.Join(c.formats, ", "), Runs: runs, Warnings: c.warnings}
+	return &File{Format: strings.Join(c.formats, ", "), Runs: runs, Failed: c.failed, Warnings: c.warnings}
 }
 
 type scopedName struct{ name, scope string }

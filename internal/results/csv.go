@@ -153,6 +153,8 @@ func (r *csvReader) finish() error {
 		}
 		if run.values = nil; len(builder.entries) > 0 {
 			r.history = append(r.history, builder.finish())
+		} else if run.commit != "" {
+			r.failed = append(r.failed, run.commit)
 		}
 	}
 	return nil

@@ -24,7 +24,8 @@ const formatList = "perfprune reads the results of Go benchmarks, cargo bench, C
 	`"[TAG] calls=80 total_avg_ms=1.5", github-action-benchmark's data.js and custom JSON, ` +
 	"and CSV with the columns commit, metric and value"
 
-var errTooLarge = errors.New("it is larger than 256 MiB, the limit for a result file")
+// ErrTooLarge is wrapped by the error of Read when results are past the limit.
+var ErrTooLarge = errors.New("it is larger than 256 MiB, the limit for a result file")
 
 // Read reads a result file of any known format and encoding, plain or gzipped. The name is only for messages. An
 // empty file has no runs. Content that is no result file gives a usage error that wraps
@@ -42,9 +43,9 @@ func read(name string, r io.Reader, limit int64) (*File, error) {
 		blank, err = readContent(c, &limitedReader{r: r, left: limit, oversize: oversize, c: c})
 	}
 	switch {
-	case errors.Is(err, errTooLarge) && (c.claimed() || c.likely):
-		return nil, usage.Errorf("%s: %w; split it, or keep only the results", name, errTooLarge)
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, ErrTooLarge) && (c.claimed() || c.likely):
+		return nil, usage.Errorf("%s: %w; split it, or keep only the results", name, ErrTooLarge)
+	case errors.Is(err, ErrTooLarge):
 		return nil, usage.Errorf("%s: %w in its first 256 MiB, the limit for a result file", name, ErrUnrecognized)
 	case isDamagedGzip(err):
 		return nil, usage.Errorf("%s: the gzip data is damaged or cut off (%w); compress or download it again", name, err)
@@ -128,7 +129,7 @@ type limitedReader struct {
 func (l *limitedReader) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
 	if l.left -= int64(n); l.left < 0 || (l.oversize && (l.c.claimed() || l.c.likely)) {
-		return 0, errTooLarge
+		return 0, ErrTooLarge
 	}
 	return n, err
 }

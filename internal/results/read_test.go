@@ -177,7 +177,7 @@ func TestOversizeFileIsRefusedFromItsStart(t *testing.T) {
 		t.Fatal(err)
 	}
 	_, err = Read("data.js", file)
-	if reached, _ := file.Seek(0, io.SeekCurrent); !errors.Is(err, errTooLarge) || reached > 1<<20 {
+	if reached, _ := file.Seek(0, io.SeekCurrent); !errors.Is(err, ErrTooLarge) || reached > 1<<20 {
 		t.Errorf("got %v after %d bytes", err, reached)
 	}
 }

@@ -55,5 +55,6 @@ type Run struct {
 type File struct {
 	Format   string
 	Runs     []Run
+	Failed   []string // commits that a history names, and whose runs all failed
 	Warnings []string // each starts with the file's name
 }
