@@ -49,7 +49,9 @@ func (e Env) Open(ctx context.Context, argument string) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Input{Name: argument, content: f, closers: []func() error{f.Close}}
+	// Closing the file ends any read of it, even one that waits for a pipe.
+	stop := context.AfterFunc(ctx, func() { _ = f.Close() })
+	in := &Input{Name: argument, content: f, closers: []func() error{func() error { stop(); return f.Close() }}}
 	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
 		in.Path = argument
 	} else {

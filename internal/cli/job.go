@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/perfprune/perfprune/internal/app"
 	"github.com/perfprune/perfprune/internal/options"
@@ -28,7 +29,9 @@ func (p Process) publish(ctx context.Context, job *app.Job, r app.Report, status
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := job.Print(r, p.Stdout, p.style()); err != nil {
+	if err := job.Print(r, p.Stdout, p.style()); err != nil && job.Options.Write {
+		return fmt.Errorf("%s, so --write has left the listing as it was", err.Error()) // unwrapped, as a closed pipe ends quietly
+	} else if err != nil {
 		return err
 	}
 	p.warn(r.Notes())

@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -24,8 +26,11 @@ type Process struct {
 	Getenv         func(string) string
 }
 
-// exitInterrupted is what shells report for Ctrl-C.
-const exitInterrupted = 130
+// What shells report for Ctrl-C, and for a program whose reader has left, as head does.
+const (
+	exitInterrupted = 130
+	exitClosedPipe  = 141
+)
 
 // Run runs a command line, given without the program's name, and returns its exit status.
 func Run(ctx context.Context, args []string, p Process) int {
@@ -37,9 +42,11 @@ func Run(ctx context.Context, args []string, p Process) int {
 	switch {
 	case err == nil:
 		return 0
-	case ctx.Err() != nil && errors.Is(err, ctx.Err()):
+	case ctx.Err() != nil:
 		p.tell("interrupted")
 		return exitInterrupted
+	case errors.Is(err, syscall.EPIPE) && errors.As(err, new(*fs.PathError)): // a file's, and no socket's
+		return exitClosedPipe
 	case !started:
 		err = usage.Errorf("%s\nRun `%s --help` for usage", strings.TrimSpace(err.Error()), cmd.CommandPath())
 	}

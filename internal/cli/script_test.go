@@ -1,7 +1,6 @@
 package cli_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -20,9 +19,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"perfprune": func() {
-		os.Exit(cli.Run(context.Background(), os.Args[1:], cli.Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv}))
-	}})
+	testscript.Main(m, map[string]func(){"perfprune": func() { os.Exit(cli.Main()) }})
 }
 
 // TestScripts runs testdata/scripts. Each starts beside a copy of the example: repo.git and

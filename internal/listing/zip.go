@@ -30,6 +30,7 @@ func readZip(in io.Reader, m *meter, found *findings) error {
 	if err != nil {
 		return fmt.Errorf("making room for the zip: %w", err)
 	}
+	_ = os.Remove(spool.Name()) // where the system allows it, not even a kill leaves the file behind
 	defer func() {
 		_ = spool.Close() // nothing in it is needed any more
 		_ = os.Remove(spool.Name())
