@@ -76,6 +76,9 @@ func (l *Lineage) traceArrivals() {
 	}
 }
 
+// Tip returns the commit whose history this is.
+func (l *Lineage) Tip() Hash { return l.Commits[len(l.Commits)-1].Hash }
+
 // Position returns a commit's index in Commits, or -1.
 func (l *Lineage) Position(hash Hash) int {
 	if id, ok := l.graph.index[hash]; ok && int(id) < len(l.positions) {

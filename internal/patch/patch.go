@@ -21,18 +21,42 @@ func Same(x, y Edit) bool {
 	return x.carriesOver(y) || y.carriesOver(x)
 }
 
-// UndoneIn reports whether any part of the edit has been taken back in a later version: the
-// old lines are in their place again, and the new ones are not. An edit that was only built
-// upon is not undone.
-func (e Edit) UndoneIn(later []byte) bool {
-	if e.isBinary() || isBinary(later) {
-		return bytes.Equal(later, e.Before)
+// Fate is the set of things that have become of the parts of an edit.
+type Fate uint
+
+// The fates of one part.
+const (
+	Stands    Fate = 1 << iota // the new lines are in their place
+	Undone                     // the old lines are back
+	Rewritten                  // neither
+)
+
+// Has reports whether any part has met any of the fates in other.
+func (f Fate) Has(other Fate) bool { return f&other != 0 }
+
+// FateIn returns what has become of the edit in a later version of the file.
+func (e Edit) FateIn(later []byte) (fate Fate) {
+	switch {
+	case bytes.Equal(later, e.After):
+		return Stands
+	case bytes.Equal(later, e.Before):
+		return Undone
+	case e.isBinary() || isBinary(later):
+		return Rewritten
 	}
 	before, after, now := splitLines(e.Before), splitLines(e.After), splitLines(later)
 	sinceBefore, sinceAfter := align(before, now), align(after, now)
-	return slices.ContainsFunc(align(before, after).hunks(), func(h hunk) bool {
-		return sinceBefore.holds(h.removed) && !sinceAfter.holds(h.added)
-	})
+	for _, h := range align(before, after).hunks() {
+		switch {
+		case sinceAfter.holds(h.added):
+			fate |= Stands
+		case sinceBefore.holds(h.removed):
+			fate |= Undone
+		default:
+			fate |= Rewritten
+		}
+	}
+	return fate
 }
 
 // holds reports whether a span is still in its place. An empty one is if nothing came between its neighbours.

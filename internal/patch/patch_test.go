@@ -44,19 +44,19 @@ func TestSame(t *testing.T) {
 	}
 }
 
-func TestUndoneIn(t *testing.T) {
+func TestFateIn(t *testing.T) {
 	e := edit("a|b|c|d|e|f|g|", "a|B|c|d|new|e|g|")
-	for later, want := range map[string]bool{
-		"a|B|c|d|new|e|g|":      false,
-		"0|a|B|c|d|new|e|g|h|":  false,
-		"a|BB|c|d|newer|e|g|":   false,
-		"a|b|c|d|e|f|g|":        true,
-		"a|b|c|d|new|e|g|":      true,
-		"0|a|B|c|d|e|g|":        true,
-		"a|B|c|d|new|e|f|g|end": true,
+	for later, want := range map[string]Fate{
+		"0|a|B|c|d|new|e|g|h|":  Stands,
+		"a|BB|c|d|newer|e|g|":   Stands | Rewritten,
+		"0|a|b|c|d|e|f|g|":      Undone,
+		"a|b|c|d|new|e|g|":      Stands | Undone,
+		"0|a|B|c|d|e|g|":        Stands | Undone,
+		"a|B|c|d|new|e|f|g|end": Stands | Undone,
+		"\x00":                  Rewritten,
 	} {
-		if got := e.UndoneIn(file(later)); got != want {
-			t.Errorf("UndoneIn(%s) = %v, want %v", later, got, want)
+		if got := e.FateIn(file(later)); got != want {
+			t.Errorf("FateIn(%s) = %03b, want %03b", later, got, want)
 		}
 	}
 }
@@ -102,8 +102,8 @@ func FuzzSame(f *testing.F) {
 		if Same(x, y) && Weight(b)-Weight(a) != Weight(d)-Weight(c) {
 			t.Error("the same edits add or remove different lines")
 		}
-		if string(a) != string(b) && x.UndoneIn(b) {
-			t.Error("an edit is undone in its own result")
+		if string(a) != string(b) && x.FateIn(c) == 0 {
+			t.Error("an edit has no fate")
 		}
 	})
 }

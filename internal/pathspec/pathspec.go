@@ -47,6 +47,25 @@ func (s *Set) Match(path string) bool {
 	return (len(s.include) == 0 || slices.ContainsFunc(s.include, matches)) && !slices.ContainsFunc(s.exclude, matches)
 }
 
+// Roots returns, for each pathspec that includes files, the deepest path that must exist for
+// it to match any: "src" for "src" and for "src/*.go". It is "" if there is no such path.
+func (s *Set) Roots() []string {
+	if s == nil {
+		return nil
+	}
+	roots := make([]string, len(s.include))
+	for i, p := range s.include {
+		root := p.text
+		if p.wildcards != nil {
+			root = root[:strings.LastIndexByte(root[:p.fixed], '/')+1]
+		}
+		if !p.icase {
+			roots[i] = strings.TrimSuffix(root, "/")
+		}
+	}
+	return roots
+}
+
 // pattern matches the path that it spells and all below it, even if it has wildcards, and then
 // whatever its wildcards match.
 type pattern struct {

@@ -2,16 +2,17 @@ package proof
 
 import (
 	"context"
-	"maps"
 	"slices"
+	"sync"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/patch"
 )
 
 // Branch is what a baseline has that head lacks: the commits of a release branch.
 type Branch struct {
-	prover *Prover
-	tip    history.Hash
+	prover  *Prover
+	lineage *history.Lineage
 	// standing are its commits that it has not itself reverted, parents first.
 	standing []*history.Commit
 }
@@ -22,7 +23,7 @@ func (p *Prover) Branch(ctx context.Context, commits []*history.Commit, lineage 
 	if err != nil {
 		return nil, err
 	}
-	return &Branch{p, lineage.Commits[len(lineage.Commits)-1].Hash, Unpaired(commits, pairs)}, nil
+	return &Branch{p, lineage, Unpaired(commits, pairs)}, nil
 }
 
 // Backports returns, for each of head's commits whose change the branch has made too and has
@@ -33,25 +34,41 @@ func (b *Branch) Backports(ctx context.Context, commits []*history.Commit) (map[
 	if err != nil {
 		return nil, err
 	}
+	reverts := b.claimedReverts(slices.Concat(copies, originals))
 	for _, original := range originals {
 		backport := found[original.Hash]
 		if backport == nil {
 			continue
 		}
-		undone, known, err := b.prover.undone(ctx, backport, b.tip)
+		fate, err := b.prover.fate(ctx, backport, b.lineage.Tip())
 		if err != nil {
 			return nil, err
 		}
-		if undone || !known {
+		claimed := slices.ContainsFunc(slices.Concat(reverts[backport], reverts[original]), func(revert *history.Commit) bool {
+			return b.lineage.Position(revert.Hash) > b.lineage.Position(backport.Hash)
+		})
+		if fate.Has(patch.Undone|unseen) || claimed && fate.Has(patch.Rewritten) {
 			delete(found, original.Hash)
 		}
-		b.prover.lacking[original.Hash] = b.prover.lacking[original.Hash] || !known
+		b.prover.lacking[original.Hash] = b.prover.lacking[original.Hash] || fate.Has(unseen)
 	}
 	return found, nil
 }
 
+// MayHave reports whether the branch may have some of the change of one of head's commits, as
+// after a backport that met conflicts.
+func (b *Branch) MayHave(ctx context.Context, c *history.Commit) (bool, error) {
+	fate, err := b.prover.fate(ctx, c, b.lineage.Tip())
+	if fate.Has(patch.Stands|unseen) || !fate.Has(patch.Rewritten) {
+		return fate.Has(patch.Stands | unseen), err
+	}
+	known := newDirectory([]*history.Commit{c})
+	return slices.ContainsFunc(b.standing, func(own *history.Commit) bool { return len(known.namedBy(own)) > 0 }), err
+}
+
 // Undid returns, for each of the shared commits that the branch has reverted while head still
-// has it, the commit that did so. The lineage is head's.
+// has some of it, the commit that did so. The merge that landed such a commit counts too. The
+// lineage is head's.
 func (b *Branch) Undid(ctx context.Context, shared []*history.Commit, lineage *history.Lineage) (map[history.Hash]*history.Commit, error) {
 	reverts, targets := b.prover.nominees(b.standing, shared, speaksOfRevert)
 	newestFirst := slices.Clone(targets)
@@ -63,15 +80,18 @@ func (b *Branch) Undid(ctx context.Context, shared []*history.Commit, lineage *h
 	if err := b.addInexactReverts(ctx, found, shared, lineage); err != nil {
 		return nil, err
 	}
-	head := lineage.Commits[len(lineage.Commits)-1].Hash
 	for _, c := range shared {
 		if found[c.Hash] == nil {
 			continue
 		}
-		if undone, _, err := b.prover.undone(ctx, c, head); err != nil {
+		fate, err := b.prover.fate(ctx, c, lineage.Tip())
+		if err != nil {
 			return nil, err
-		} else if undone {
+		}
+		if landing := lineage.Landing(c.Hash).Hash; fate == patch.Undone {
 			delete(found, c.Hash)
+		} else if found[landing] == nil {
+			found[landing] = found[c.Hash]
 		}
 	}
 	return found, nil
@@ -81,31 +101,39 @@ func (b *Branch) Undid(ctx context.Context, shared []*history.Commit, lineage *h
 // it, unless the branch's tip shows that they still stand. This errs towards keeping: such a
 // revert may have met conflicts, or have undone a whole merge.
 func (b *Branch) addInexactReverts(ctx context.Context, found map[history.Hash]*history.Commit, shared []*history.Commit, lineage *history.Lineage) error {
-	bringers := map[*history.Commit][]*history.Commit{}
+	named := slices.Clone(shared)
 	for _, c := range shared {
-		bringers[c] = append(bringers[c], c)
-		if landing := lineage.Landing(c.Hash); landing != c {
-			bringers[landing] = append(bringers[landing], c)
-		}
+		named = append(named, lineage.Landing(c.Hash))
 	}
-	known := newDirectory(slices.Collect(maps.Keys(bringers)))
-	for _, revert := range b.standing {
-		if !ClaimsRevert(revert) {
+	reverts := b.claimedReverts(named)
+	for _, c := range shared {
+		claims := slices.Concat(reverts[c], reverts[lineage.Landing(c.Hash)])
+		if len(claims) == 0 || found[c.Hash] != nil {
 			continue
 		}
-		for _, named := range known.namedBy(revert) {
-			for _, c := range bringers[named] {
-				undone, known, err := b.prover.undone(ctx, c, b.tip)
-				if err != nil {
-					return err
-				}
-				if (undone || !known) && found[c.Hash] == nil {
-					found[c.Hash] = revert
-				}
-			}
+		fate, err := b.prover.fate(ctx, c, b.lineage.Tip())
+		if err != nil {
+			return err
+		}
+		if fate.Has(^patch.Stands) {
+			found[c.Hash] = claims[0]
 		}
 	}
 	return nil
+}
+
+// claimedReverts returns, for each of the commits, those of the branch that say they revert it.
+func (b *Branch) claimedReverts(commits []*history.Commit) map[*history.Commit][]*history.Commit {
+	known := sync.OnceValue(func() directory { return newDirectory(commits) })
+	reverts := map[*history.Commit][]*history.Commit{}
+	for _, own := range b.standing {
+		if ClaimsRevert(own) {
+			for _, named := range known().namedBy(own) {
+				reverts[named] = append(reverts[named], own)
+			}
+		}
+	}
+	return reverts
 }
 
 // match gives each of head's commits, in turn, the branch's earliest free commit that repeats or undoes it.

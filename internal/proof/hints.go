@@ -13,7 +13,9 @@ var (
 	// The verb may follow tags such as "[Core]", or a prefix such as "fix(parser):".
 	revertSubject = regexp.MustCompile(`(?i)^(?:\[[^\]]*\]\s*|[\w/().!-]+:\s*)*\[?(?:partial(?:ly)? |temporarily )?` +
 		`(?:revert(?:s|ed|ing)?|re-?apply|re-?land|back ?out|roll ?back|undo)\b`)
-	revertWord = regexp.MustCompile(`(?i)revert|re-?apply|re-?land|back(?:ed)? ?out|roll ?back|\bundo`)
+	revertWord     = regexp.MustCompile(`(?i)revert|re-?apply|re-?land|back(?:ed)? ?out|roll ?back|\bundo`)
+	reapplySubject = regexp.MustCompile(`(?i)re-?(?:apply|land)$`)
+	revertedHash   = regexp.MustCompile(`This reverts commit ([0-9a-f]{7})`)
 	// A hash, a pull request, or a Phabricator revision.
 	reference   = regexp.MustCompile(`\b([0-9a-f]{7})[0-9a-f]{0,33}\b|(?:#|/pull/|\bPR ?)(\d+)\b|\b(D\d{5,})\b`)
 	revision    = regexp.MustCompile(`(?m)^Differential Revision: \S*?(D\d{5,})\b`)
@@ -26,6 +28,18 @@ func ClaimsRevert(c *history.Commit) bool {
 }
 
 func titledRevert(c *history.Commit) bool { return revertSubject.MatchString(c.Subject()) }
+
+// revertsOlder reports whether c, which is titled a revert, names none of the known commits
+// that precede it. A hash settles that; without one, any mention will do.
+func (d directory) revertsOlder(c *history.Commit, precedes func(*history.Commit) bool) bool {
+	if reapplySubject.MatchString(revertSubject.FindString(c.Subject())) {
+		return false
+	}
+	if m := revertedHash.FindStringSubmatch(c.Message); m != nil {
+		return !slices.ContainsFunc(d[m[1]], precedes)
+	}
+	return !slices.ContainsFunc(d.namedBy(c), precedes)
+}
 
 // names returns the ways in which another message may refer to c.
 func names(c *history.Commit) []string {
@@ -71,7 +85,12 @@ type directory map[string][]*history.Commit
 
 func newDirectory(commits []*history.Commit) directory {
 	d := directory{}
+	seen := map[*history.Commit]bool{}
 	for _, c := range commits {
+		if seen[c] {
+			continue
+		}
+		seen[c] = true
 		for _, name := range names(c) {
 			d[name] = append(d[name], c)
 		}

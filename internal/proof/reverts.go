@@ -2,10 +2,10 @@ package proof
 
 import (
 	"context"
-	"slices"
 	"sync"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/patch"
 )
 
 // Pair is a commit and the later one that is its exact inverse.
@@ -21,27 +21,38 @@ func (p *Prover) Reverts(ctx context.Context, commits []*history.Commit, lineage
 		return nil, err
 	}
 	known := sync.OnceValue(func() directory { return newDirectory(commits) })
-	// A revert of something older than these commits is that thing's second half already.
-	revertsOlder := func(c *history.Commit) bool {
-		return titledRevert(c) && !slices.ContainsFunc(known().namedBy(c), func(named *history.Commit) bool {
-			return lineage.Position(named.Hash) < lineage.Position(c.Hash)
-		})
-	}
 	var pairs []Pair
 	for _, c := range candidates {
 		applied, err := x.take(ctx, c, undoes, func(earlier *history.Commit) bool {
-			return lineage.IsAncestor(earlier.Hash, c.Hash) && !revertsOlder(earlier)
+			// A revert of something older than these commits is that thing's second half already.
+			precedes := func(named *history.Commit) bool { return lineage.Position(named.Hash) < lineage.Position(earlier.Hash) }
+			return lineage.IsAncestor(earlier.Hash, c.Hash) && !(titledRevert(earlier) && known().revertsOlder(earlier, precedes))
 		})
-		switch {
-		case err != nil:
+		if err != nil {
 			return nil, err
-		case applied != nil:
-			pairs = append(pairs, Pair{applied, c})
-		default:
+		}
+		if applied == nil {
 			x.add(c)
+			continue
+		}
+		if lost, err := p.lostInMerge(ctx, Pair{applied, c}, lineage); err != nil {
+			return nil, err
+		} else if !lost {
+			pairs = append(pairs, Pair{applied, c})
 		}
 	}
 	return pairs, nil
+}
+
+// lostInMerge reports whether the merge that brought a revert in may have thrown it away, as
+// one does that resolves a conflict with "ours".
+func (p *Prover) lostInMerge(ctx context.Context, pair Pair, lineage *history.Lineage) (bool, error) {
+	landing := lineage.Landing(pair.Revert.Hash)
+	if landing == pair.Revert || landing == lineage.Landing(pair.Applied.Hash) {
+		return false, nil
+	}
+	fate, err := p.fate(ctx, pair.Applied, landing.Hash)
+	return fate.Has(patch.Stands | unseen), err
 }
 
 // Unpaired returns the commits that are in none of the pairs.

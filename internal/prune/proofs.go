@@ -2,9 +2,11 @@ package prune
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/proof"
 )
 
 // proofs hold, for each commit that has one, the other half of a revert or backport.
@@ -12,7 +14,7 @@ type proofs struct {
 	undone     map[history.Hash]*history.Commit // by the baseline's own branch
 	backported map[history.Hash]*history.Commit
 	reverted   map[history.Hash]*history.Commit // both halves
-	// revertsBackport holds the reverts whose target the baseline has: they are a change against it.
+	// revertsBackport holds the reverts whose target the baseline may have: they are a change against it.
 	revertsBackport map[history.Hash]*history.Commit
 }
 
@@ -20,14 +22,22 @@ func (p *pruner) prove(ctx context.Context) error {
 	if p.window.Truncated {
 		return nil // a commit that seems to be in the window may be in the baseline
 	}
-	if err := p.proveAgainstBranch(ctx); err != nil {
+	branch, err := p.proveAgainstBranch(ctx)
+	if err != nil {
 		return err
 	}
 	pairs, err := p.prover.Reverts(ctx, p.window.Commits, p.window.Lineage)
 	p.proofs.reverted, p.proofs.revertsBackport = map[history.Hash]*history.Commit{}, map[history.Hash]*history.Commit{}
 	for _, pair := range pairs {
-		switch applied, revert := pair.Applied.Hash, pair.Revert.Hash; {
-		case p.proofs.backported[applied] != nil:
+		applied, revert := pair.Applied.Hash, pair.Revert.Hash
+		inBaseline := p.proofs.backported[applied] != nil
+		if branch != nil && !inBaseline {
+			if inBaseline, err = branch.MayHave(ctx, pair.Applied); err != nil {
+				return err
+			}
+		}
+		switch {
+		case inBaseline:
 			p.proofs.revertsBackport[revert] = pair.Applied
 		case p.proofs.backported[revert] == nil:
 			p.proofs.reverted[applied], p.proofs.reverted[revert] = pair.Revert, pair.Applied
@@ -36,24 +46,46 @@ func (p *pruner) prove(ctx context.Context) error {
 	return err
 }
 
-// proveAgainstBranch compares with the commits that only the baseline has, if there are any.
-func (p *pruner) proveAgainstBranch(ctx context.Context) error {
+// proveAgainstBranch compares with the commits that only the baseline has. It returns nil if there are none.
+func (p *pruner) proveAgainstBranch(ctx context.Context) (*proof.Branch, error) {
 	own, lineage, err := p.window.BaselineOnly(ctx)
 	if err != nil || len(own) == 0 {
-		return err
+		return nil, err
 	}
 	branch, err := p.prover.Branch(ctx, own, lineage)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if p.proofs.backported, err = branch.Backports(ctx, p.window.Ahead); err != nil {
-		return err
+		return nil, err
 	}
-	head := p.window.Lineage
-	shared := slices.DeleteFunc(p.listedCommits(), func(c *history.Commit) bool {
-		return !head.Has(c.Hash) || !p.window.InBaseline(c.Hash)
-	})
-	slices.SortFunc(shared, func(a, b *history.Commit) int { return head.Position(a.Hash) - head.Position(b.Hash) })
-	p.proofs.undone, err = branch.Undid(ctx, slices.Compact(shared), head)
-	return err
+	shared, head, err := p.sharedCommits(ctx)
+	if err == nil {
+		p.proofs.undone, err = branch.Undid(ctx, shared, head)
+	}
+	return branch, err
+}
+
+// sharedCommits returns, parents first, the listed commits that both head and the baseline
+// contain, with those that they merged; and a lineage of head that has them all.
+func (p *pruner) sharedCommits(ctx context.Context) (shared []*history.Commit, head *history.Lineage, err error) {
+	w := p.window
+	listed := map[*history.Commit]bool{}
+	for _, c := range p.listedCommits() {
+		listed[c] = w.InBaseline(c.Hash)
+	}
+	isListedMerge := func(c *history.Commit) bool { return listed[c] && c.IsMerge() }
+	if oldest := slices.IndexFunc(w.Lineage.Commits, isListedMerge); oldest >= 0 {
+		_, _, err = w.Graph.Only(ctx, w.Head.Hash, w.Lineage.Commits[oldest].Parents[0])
+	}
+	if err != nil && !errors.Is(err, history.ErrBeyondEdge) {
+		return nil, nil, err
+	}
+	head = w.Graph.Lineage(w.Head.Hash, w.Repository)
+	for _, c := range head.Commits {
+		if listed[c] || listed[head.Landing(c.Hash)] {
+			shared = append(shared, c)
+		}
+	}
+	return shared, head, nil
 }

@@ -86,6 +86,23 @@ func TestReverts(t *testing.T) {
 		"empty commits": func(s *scene) {
 			s.expect(prune.Recent, s.Commit(raise, testkit.Empty()), s.Commit(revert, testkit.Empty()))
 		},
+		"a merge threw the revert away": func(s *scene) {
+			s.expect(prune.Recent, s.Commit(raise, raiseParse))
+			s.Branch("topic", s.Tip())
+			s.expect(prune.Recent, s.Commit(revert, lowerParse))
+			s.Switch("main")
+			s.Merge("topic", "Merge, keeping ours", raiseParse)
+		},
+		"a reland and its revert": func(s *scene) {
+			s.expect(prune.Reverted, s.Commit("Reland the limit (#3)", raiseParse), s.Commit(`Revert "Reland the limit (#3)"`, lowerParse))
+		},
+		"a revert of the baseline that mentions the window": func(s *scene) {
+			applied := s.Commit(raise, raiseParse)
+			s.options.Window.Baseline = applied.String()
+			s.Commit("Widen (#4)", widen)
+			undone := s.Commit(revert+"\n\nIt broke #4.\nThis reverts commit "+applied.String(), lowerParse)
+			s.expect(prune.Recent, undone, s.Commit("Reapply the limit\n\nThis reverts commit "+undone.String(), raiseParse))
+		},
 		"a merge does not pair": func(s *scene) {
 			s.Branch("topic", s.Tip())
 			s.expect(prune.Reverted, s.Commit(raise, raiseParse))
@@ -106,6 +123,7 @@ func TestReverts(t *testing.T) {
 
 func TestReleaseBranches(t *testing.T) {
 	const raise, backport, revert = "Raise the limit (#1)", "[1.x] Raise the limit (#1) (#5)", `Revert "Raise the limit (#1)" (#2)`
+	addNote, removeNote := testkit.Write("notes/limit.md", "Higher.\n"), testkit.Remove("notes/limit.md")
 	playScenes(t, map[string]func(*scene){
 		"a backport onto other contents": func(s *scene) {
 			s.release(s.Tip(), func() { s.Commit(backport, raiseParse) })
@@ -149,6 +167,47 @@ func TestReleaseBranches(t *testing.T) {
 			s.release(s.Tip(), func() { s.Commit(backport, raiseParse) })
 			s.expect(prune.Backported, s.Commit(raise, raiseParse))
 			s.expect(prune.Recent, s.Commit(revert, lowerParse), s.Commit(raise, raiseParse))
+		},
+		"a revert of what was backported in part is the change too": func(s *scene) {
+			s.release(s.Tip(), func() { s.Commit("Allow larger inputs", raiseParse) })
+			s.expect(prune.Recent, s.Commit(raise, raiseParse, raiseFormat), s.Commit(revert, lowerParse, lowerFormat))
+		},
+		"a pair that the branch never saw": func(s *scene) {
+			s.release(s.Tip(), func() { s.Commit("Set the version", widen) })
+			s.expect(prune.Reverted, s.Commit(raise, raiseParse), s.Commit(revert, lowerParse))
+		},
+		"the release deleted the backport's note": func(s *scene) {
+			s.release(s.Tip(), func() { s.Commit(backport, raiseParse, addNote); s.Commit("Release", removeNote) })
+			s.expect(prune.Backported, s.Commit(raise, raiseParse, addNote))
+		},
+		"the backport's file was deleted": func(s *scene) {
+			s.release(s.Tip(), func() { s.Commit(backport, raiseParse); s.Commit("Drop it", testkit.Remove("code.go")) })
+			s.expect(prune.Recent, s.Commit(raise, raiseParse))
+		},
+		"a revert on the branch that leaves a remark": func(s *scene) {
+			remark := func(function string) testkit.Option {
+				return testkit.Replace("code.go", function+"() {\n\tlimit := 20", function+"() {\n\tlimit := 10 // for now")
+			}
+			s.expect(prune.UndoneInBaseline, s.Commit("Raise more (#7)", raiseFormat))
+			s.release(s.Tip(), func() {
+				s.Commit(backport, raiseParse)
+				s.Commit(revert, remark("parse"))
+				s.Commit(`Revert "Raise more (#7)"`, remark("format"))
+			})
+			s.expect(prune.Recent, s.Commit(raise, raiseParse))
+		},
+		"reverted on the branch, while head has most of it": func(s *scene) {
+			s.expect(prune.UndoneInBaseline, s.Commit(raise, raiseParse, raiseFormat))
+			s.release(s.Tip(), func() { s.Commit(revert, lowerParse, lowerFormat) })
+			s.Commit("Lower one", lowerFormat)
+		},
+		"a listed merge, of which the branch reverted one commit": func(s *scene) {
+			s.Branch("topic", s.Tip())
+			s.Commit(raise, raiseParse)
+			s.Commit("Widen", widen)
+			s.Switch("main")
+			s.expect(prune.UndoneInBaseline, s.Merge("topic", "Merge branch 'topic'"))
+			s.release(s.Tip(), func() { s.Commit(revert, lowerParse) })
 		},
 		"a revert that was itself backported": func(s *scene) {
 			s.expect(prune.InBaseline, s.Commit(raise, raiseParse))

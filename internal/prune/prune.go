@@ -51,6 +51,7 @@ type pruner struct {
 	skip, keep window.Selections
 	measured   map[history.Hash]bool
 	proofs     proofs
+	anyOnPath  bool
 	unreadable int // commits whose paths could not be checked
 }
 
@@ -67,7 +68,7 @@ func Run(ctx context.Context, source history.Source, list *listing.Listing, opti
 	p.targets = p.window.Targets
 	p.result = &Result{Frame: p.window.Frame, FromHistory: list == nil}
 	for _, step := range []func(context.Context) error{
-		p.listFromHistory, p.learnPRs, p.readSelections, p.findMeasured, p.prove, p.judgeEntries, p.findUnlisted,
+		p.listFromHistory, p.learnPRs, p.readSelections, p.findMeasured, p.prove, p.judgeEntries, p.findUnlisted, p.checkPaths,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err

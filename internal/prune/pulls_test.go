@@ -91,6 +91,13 @@ func TestPRNumberAndMergeDate(t *testing.T) {
 			s.expect(prune.Unmerged, other)
 			s.check = func(t *testing.T, r *prune.Result) { wantQueue(t, r, first, second) }
 		},
+		"--skip may name the hash that was listed": func(s *scene) {
+			s.Branch("old", s.Tip())
+			s.expect(prune.Skipped, s.Commit("Tune (#5)", widen))
+			s.options.Skip = []string{s.Tip().String()}
+			s.Switch("main")
+			s.Commit("Tune (#5)", widen)
+		},
 	})
 }
 
@@ -131,6 +138,11 @@ func TestPullRequestUnderTest(t *testing.T) {
 		"its head comes first, outside the budget": func(s *scene) {
 			own, base, testMerge := open(s)
 			s.options.Window.Start = testMerge.String()
+			s.check = func(t *testing.T, r *prune.Result) { wantQueue(t, r, own[1], base[1]) }
+		},
+		"the synthetic merge is no head": func(s *scene) {
+			own, base, testMerge := open(s)
+			s.options.Window.Head = testMerge.String()
 			s.check = func(t *testing.T, r *prune.Result) { wantQueue(t, r, own[1], base[1]) }
 		},
 		"the synthetic merge stands for its head": func(s *scene) {

@@ -121,6 +121,7 @@ func (p *pruner) judgeInside(ctx context.Context, c *history.Commit) (ruling, er
 	if !known {
 		p.unreadable++
 	}
+	p.anyOnPath = p.anyOnPath || known && !offPath
 	switch skip, target := p.skip.Naming(c), p.proofs.revertsBackport[c.Hash]; {
 	case offPath:
 		return ruling{OffPath, "changes nothing under --path", nil}, nil
@@ -129,7 +130,7 @@ func (p *pruner) judgeInside(ctx context.Context, c *history.Commit) (ruling, er
 	case p.measured[c.Hash]:
 		return ruling{Measured, "has results already", nil}, err
 	case target != nil:
-		return ruling{Recent, fmt.Sprintf("reverts %s, which %s still has", target.Hash.Short(), p.window.Baseline.Name), target}, err
+		return ruling{Recent, fmt.Sprintf("reverts %s, which may be in %s", target.Hash.Short(), p.window.Baseline.Name), target}, err
 	}
 	return ruling{Recent, p.recency(p.mergedAt(c)), nil}, err
 }

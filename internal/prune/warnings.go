@@ -14,7 +14,7 @@ import (
 // warn says what was kept for want of proof, and what was kept but not queued.
 func (p *pruner) warn() {
 	r := p.result
-	r.Warnings, r.partial = p.window.Warnings, p.window.Partial
+	r.Warnings, r.partial = slices.Concat(p.window.Warnings, r.Warnings), p.window.Partial
 	r.Short = r.FromHistory && p.window.Truncated
 	p.warnOfUnqueued()
 	p.warnOfUnproved()

@@ -31,6 +31,8 @@ func (w *Window) findPullRequest(ctx context.Context) error {
 		return w.pullNotFound(w.PR)
 	}
 	switch {
+	case w.options.Head != "" && w.tip == w.pull.TestMerge:
+		return w.leaveCheckedOutPull(ctx)
 	case w.options.Head != "":
 	case !w.pull.Landed.IsZero():
 		w.Head = history.Ref{Name: fmt.Sprintf("#%d", w.PR), Hash: w.pull.Landed}

@@ -36,6 +36,11 @@ func (w *Window) Select(ctx context.Context, flag string, specs []string) (Selec
 		for _, c := range s.commits {
 			s.hashes[c.Hash] = true
 		}
+		for _, t := range w.Targets {
+			if t.Replaced != nil && s.hashes[t.Replaced.Hash] {
+				s.hashes[t.Commit.Hash] = true
+			}
+		}
 		all = append(all, s)
 	}
 	return all, nil

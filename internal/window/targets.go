@@ -21,6 +21,8 @@ type Target struct {
 	// StandIn says that the entry's hash is not in head, and that Commit is the landed commit
 	// with the same pull request and title.
 	StandIn bool
+	// Replaced is the commit that a stand-in stands for, if that still exists.
+	Replaced *history.Commit
 }
 
 // Doubt is a reason why an entry cannot be placed.
@@ -134,7 +136,7 @@ func (w *Window) findStandIns(ctx context.Context, entries []listing.Entry) erro
 	landed, err := w.findLanded(ctx, slices.Collect(maps.Values(labels)), depth)
 	for i, l := range labels {
 		if c := landed[l]; c != nil {
-			w.Targets[i] = Target{Commit: c, StandIn: true}
+			w.Targets[i] = Target{Commit: c, StandIn: true, Replaced: w.Targets[i].Commit}
 		}
 	}
 	return err

@@ -1,0 +1,70 @@
+package proof
+
+import (
+	"context"
+	"path"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/patch"
+)
+
+// unseen is the fate of a part whose contents cannot be had.
+const unseen = patch.Rewritten << 1
+
+// fate returns what has become of the parts of c's change, by whatever means, in the files of a later commit.
+func (p *Prover) fate(ctx context.Context, c *history.Commit, later history.Hash) (patch.Fate, error) {
+	changes, err := p.changesOf(ctx, c)
+	if err != nil || len(changes) == 0 && p.lacking[c.Hash] {
+		return unseen, err
+	}
+	places := make([]history.Place, len(changes))
+	for i, change := range changes {
+		places[i] = history.Place{Commit: later, Path: change.Path}
+	}
+	files, err := p.source.Files(ctx, places)
+	if err != nil {
+		return unseen, p.tolerate(c, err)
+	}
+	var whole patch.Fate
+	for i, change := range changes {
+		if len(changes) > 1 && isSpentNote(change, files[i]) {
+			continue
+		}
+		part, err := p.fateIn(ctx, change, files[i])
+		if err := p.tolerate(c, err); err != nil {
+			return unseen, err
+		}
+		whole |= part
+	}
+	return whole, nil
+}
+
+// isSpentNote recognises a release note that came with a change. Many projects delete those
+// at each release, which undoes nothing.
+func isSpentNote(change history.Change, now history.File) bool {
+	extension := path.Ext(change.Path)
+	return !change.Old.Exists() && !now.Exists() && (extension == ".md" || extension == ".rst")
+}
+
+func (p *Prover) fateIn(ctx context.Context, change history.Change, now history.File) (patch.Fate, error) {
+	modeIsBack := change.Old.Mode != change.New.Mode && now.Mode == change.Old.Mode
+	switch {
+	case now == change.New:
+		return patch.Stands, nil
+	case now == change.Old || modeIsBack || !now.Exists():
+		return patch.Undone, nil
+	case !change.Old.Exists() || change.Old.Hash == change.New.Hash: // the file, or its mode, is still there
+		return patch.Stands, nil
+	case !editsText(change) || !now.IsRegular():
+		return patch.Rewritten, nil
+	}
+	edit, err := p.edit(ctx, change)
+	if err != nil {
+		return unseen, err
+	}
+	content, err := p.source.Blob(ctx, now.Hash)
+	if err != nil {
+		return unseen, err
+	}
+	return edit.FateIn(content), nil
+}
