@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -60,8 +61,14 @@ func (w *Window) findBaseline(ctx context.Context) (err error) {
 	return nil
 }
 
+var fromHead = regexp.MustCompile(`^(?:HEAD|@)([~^].*)?$`)
+
 func (w *Window) revision(ctx context.Context, spec string) (*Baseline, error) {
-	ref, err := w.Graph.Resolve(ctx, spec)
+	revision := spec
+	if m := fromHead.FindStringSubmatch(spec); m != nil && w.options.Head == "" {
+		revision = w.Head.Hash.String() + m[1] // head stands in for HEAD, and may have been moved back
+	}
+	ref, err := w.Graph.Resolve(ctx, revision)
 	if !usage.Is(err) {
 		return &Baseline{Ref: history.Ref{Name: spec, Hash: ref.Hash}, How: "as given"}, err
 	}

@@ -62,6 +62,7 @@ func TestBaselines(t *testing.T) {
 		{window.Options{Head: "v1.1.0~1"}, "v1.0.0", "(#101)"},
 		{window.Options{Baseline: "v1.1.0"}, "v1.1.0", "(#111)"},
 		{window.Options{Baseline: "HEAD~1"}, "HEAD~1", "(#114)"},
+		{window.Options{Baseline: "HEAD~1", Now: september(11), Rewind: true}, "HEAD~1", "(#110)"},
 		{window.Options{Baseline: "#102"}, "#102", "request #102"},
 		{window.Options{Baseline: "changed:./requirements.txt"}, "", "(#112)"},
 		{window.Options{Baseline: "changed:requirements.txt:^simd"}, "", "(#104)"},
