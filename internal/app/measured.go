@@ -1,6 +1,7 @@
 package app
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/results"
+	"github.com/perfprune/perfprune/internal/snapshot"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -68,22 +71,37 @@ func (j *Job) measuredInFile(ctx context.Context, path string) (entries []listin
 func measuredInFolder(_ context.Context, path string) (entries []listing.Entry, err error) {
 	children, err := os.ReadDir(path)
 	for _, child := range children {
-		if hash := hashAtStart(child.Name()); hash != "" && hasContent(filepath.Join(path, child.Name())) {
+		if hash := hashAtStart(child.Name()); hash != "" && holdsResult(filepath.Join(path, child.Name())) {
 			entries = append(entries, listing.Entry{Hash: hash})
 		}
 	}
 	return entries, err
 }
 
-// hasContent reports whether a path is, or holds, a file that is not empty. A job that fails
-// often leaves an empty one, and what cannot be read is no result either.
-func hasContent(path string) bool {
+// holdsResult reports whether a path is, or holds, a file that may be a result. A job that fails
+// often leaves an empty one, or only its snapshot of the machine; and what cannot be read is
+// no result either. A format that perfprune does not know counts.
+func holdsResult(path string) bool {
+	const surelyNotEmpty = 64 << 10 // bytes
 	info, err := os.Stat(path)
-	if err != nil || !info.IsDir() {
-		return err == nil && info.Size() > 0
+	switch {
+	case err != nil:
+		return false
+	case info.IsDir():
+		children, _ := os.ReadDir(path)
+		return slices.ContainsFunc(children, func(child fs.DirEntry) bool {
+			return !strings.HasPrefix(child.Name(), ".") && holdsResult(filepath.Join(path, child.Name()))
+		})
+	case !info.Mode().IsRegular() || info.Size() > surelyNotEmpty:
+		return info.Mode().IsRegular()
 	}
-	children, _ := os.ReadDir(path)
-	return slices.ContainsFunc(children, func(child fs.DirEntry) bool {
-		return !strings.HasPrefix(child.Name(), ".") && hasContent(filepath.Join(path, child.Name()))
-	})
+	content, _ := os.ReadFile(path)
+	if len(bytes.Trim(content, "[]{} \t\r\n")) == 0 {
+		return false
+	}
+	if file, err := results.Read(path, bytes.NewReader(content)); err == nil {
+		return len(file.Runs) > 0
+	}
+	_, notSnapshot := snapshot.Read(path, bytes.NewReader(content))
+	return notSnapshot != nil
 }
