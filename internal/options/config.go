@@ -75,6 +75,8 @@ func (s Settings) addKey(key string, value *yaml.Node) error {
 		switch item = cmp.Or(item.Alias, item); {
 		case item.Tag == "!!null":
 			return fmt.Errorf("%s has no value; # starts a comment, so quote a pull request, as in '#2917'", key)
+		case !strings.HasPrefix(item.ShortTag(), "!!") || item.Style&yaml.TaggedStyle != 0:
+			return fmt.Errorf("YAML takes %s for a tag; quote it, and to exclude a path write ':!PATH'", item.Tag)
 		case item.Kind != yaml.ScalarNode && option.Is(Repeatable):
 			return fmt.Errorf("%s takes a value or a list of values; quote one that has a colon", key)
 		case item.Kind != yaml.ScalarNode || !option.Is(Repeatable) && len(Lines(item.Value)) > 1:

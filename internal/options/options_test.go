@@ -102,6 +102,7 @@ func TestConfigMistakes(t *testing.T) {
 		"budget: |\n  1\n  2\n":      "a single value",
 		"baseline: ''":               "is empty",
 		"budget: 1\nBudget: 2":       "set twice",
+		"path: !docs":                "write ':!PATH'",
 		"max-age: soon":              `max-age "soon"`,
 		"max-age:14d":                "a space after the colon",
 		"path: **/*.py":              "quote values",
