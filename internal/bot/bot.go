@@ -72,10 +72,12 @@ type task struct {
 	defaults options.Settings
 	client   *githubapi.Client
 	comment  *document
+	patience time.Duration
+	polled   int // times, of those that patience allows
 }
 
 func (b Bot) newTask(e Event) (t *task, err error) {
-	t = &task{Event: e, env: b.Env, defaults: b.Defaults}
+	t = &task{Event: e, env: b.Env, defaults: b.Defaults, patience: b.Patience}
 	t.env.Repository, t.env.Workflow = e.Repository, "" // the running workflow is the bot's own
 	t.client, err = githubapi.New(t.env.GitHub, e.Repository)
 	return t, err
@@ -95,7 +97,7 @@ func (b Bot) Handle(ctx context.Context, e Event) (Outcome, error) {
 		if err := t.client.React(ctx, t.Comment, started); err != nil {
 			return Outcome{}, err
 		}
-		return t.run(ctx, b.Patience)
+		return t.run(ctx)
 	})
 }
 
@@ -158,7 +160,7 @@ func (t *task) admit(ctx context.Context) (Outcome, error) {
 	return Outcome{}, nil
 }
 
-func (t *task) run(ctx context.Context, patience time.Duration) (Outcome, error) {
+func (t *task) run(ctx context.Context) (Outcome, error) {
 	c, err := parseCommand(t.comment.commandLines())
 	switch {
 	case err != nil:
@@ -166,7 +168,7 @@ func (t *task) run(ctx context.Context, patience time.Duration) (Outcome, error)
 	case c.verb == helpVerb:
 		return t.reply(ctx, help())
 	}
-	if err := t.awaitTurn(ctx, patience); err != nil {
+	if _, err := t.awaitTurn(ctx); err != nil {
 		return Outcome{}, err
 	}
 	if c.verb == whyVerb {

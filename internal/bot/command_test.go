@@ -25,6 +25,7 @@ var (
 		"```\n/perfprune\n```", "~~~\n/perfprune", "````\n```\n/perfprune\n```\n````", "- item\n  ```\n  /perfprune\n  ```",
 		"`code\n/perfprune\nspan`", "<!--\n/perfprune\n-->", "text <!--\n/perfprune\n-->", "<pre>\n/perfprune\n</pre>",
 		"<blockquote>\n\n/perfprune\n\n</blockquote>", "<CODE>\n/perfprune\n</CODE>",
+		strings.Repeat("> - ", 100) + "deep\n/perfprune",
 		"<blockquote><blockquote>a</blockquote>\n\n/perfprune\n\n</blockquote>",
 	}
 )
@@ -36,6 +37,17 @@ func TestCommandsStartALineOutsideQuotesAndCode(t *testing.T) {
 				t.Errorf("%q has the commands %q, want %d", body, lines, want)
 			}
 		}
+	}
+}
+
+func BenchmarkNestedComment(b *testing.B) {
+	for _, unit := range []string{">", "> - ", "[a](", "`a ``"} {
+		body := trigger + "\n\n" + strings.Repeat(unit, 65000/len(unit))
+		b.Run(unit, func(b *testing.B) {
+			for b.Loop() {
+				parseDocument(body)
+			}
+		})
 	}
 }
 

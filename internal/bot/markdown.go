@@ -5,9 +5,10 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
 )
 
 // document is a comment, taken apart as GitHub renders it.
@@ -32,10 +33,32 @@ var (
 	inertHTML = regexp.MustCompile(`(?is)<!--.*?(?:-->|\z)|</?(?:blockquote|pre|code)(?:\s[^<>]*)?>`)
 )
 
+// newParser knows no links and no deep nesting. Both take quadratic time, on which a stranger's
+// comment could make it spend seconds.
+func newParser() parser.Parser {
+	blocks := parser.DefaultBlockParsers()
+	for i, b := range blocks {
+		if b.Value == parser.NewBlockquoteParser() || b.Value == parser.NewListParser() {
+			blocks[i].Value = shallow{b.Value.(parser.BlockParser)}
+		}
+	}
+	return parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 0)))
+}
+
+type shallow struct{ parser.BlockParser }
+
+func (s shallow) Open(parent ast.Node, r text.Reader, c parser.Context) (ast.Node, parser.State) {
+	const deepest = 32
+	if len(c.OpenedBlocks()) >= deepest {
+		return nil, parser.NoChildren
+	}
+	return s.BlockParser.Open(parent, r, c)
+}
+
 func parseDocument(body string) *document {
 	d := &document{source: []byte(lineEnds.Replace(strings.TrimPrefix(body, "\uFEFF")))}
 	d.prose = bytes.Clone(d.source)
-	d.visit(goldmark.DefaultParser().Parse(text.NewReader(d.source)), false)
+	d.visit(newParser().Parse(text.NewReader(d.source)), false)
 	d.blotOutHTML()
 	return d
 }

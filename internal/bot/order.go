@@ -17,29 +17,27 @@ func (t *task) laterCommand(ctx context.Context) (string, error) {
 	return later.URL, err
 }
 
-// awaitTurn waits while an earlier command on the thread is under way, since this one may need
-// its listing. One that was left unfinished must not hold up the thread, so patience runs out.
-func (t *task) awaitTurn(ctx context.Context, patience time.Duration) error {
+// awaitTurn waits while an earlier command on the thread is under way, and reports whether it
+// did. One that was left unfinished must not hold up the thread, so patience runs out.
+func (t *task) awaitTurn(ctx context.Context) (waited bool, err error) {
 	const polls, recent = 20, 15 * time.Minute
-	for range polls {
-		if patience == 0 {
-			break
-		}
+	for ; t.patience > 0 && t.polled < polls; t.polled++ {
 		earlier, err := t.rival(ctx,
 			func(c githubapi.Post) bool { return c.ID < t.Comment && t.env.Clock().Sub(c.Created) < recent },
 			func(reactions []string) bool {
 				return slices.Contains(reactions, started) && !slices.ContainsFunc(reactions, isClosing)
 			})
 		if earlier.ID == 0 {
-			return err
+			return waited, err
 		}
 		select {
 		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(patience / polls):
+			return waited, ctx.Err()
+		case <-time.After(t.patience / polls):
+			waited = true
 		}
 	}
-	return nil
+	return waited, nil
 }
 
 // rival returns the newest chosen command on the thread that sets the report and whose reactions

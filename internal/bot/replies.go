@@ -2,14 +2,19 @@ package bot
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/report"
 )
 
+// adviceOnClones is no way out in a comment, which can name no repository.
+var adviceOnClones = regexp.MustCompile(`; point --repo .*`)
+
 func mistake(cause error) string {
-	return "**perfprune:** " + report.Prose(cause.Error()) + "\n\n<sub>`/perfprune help` lists the commands and options.</sub>\n"
+	message := adviceOnClones.ReplaceAllString(cause.Error(), "; "+nameAListing)
+	return "**perfprune:** " + report.Prose(message) + "\n\n<sub>`/perfprune help` lists the commands and options.</sub>\n"
 }
 
 const commandHelp = `### perfprune

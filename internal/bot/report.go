@@ -55,9 +55,20 @@ func (t *task) report(ctx context.Context, c command) (Outcome, error) {
 	if t.listsCommits(ctx, t.comment.remarks()) && !s.Fenced && c.argument == "" {
 		result.Warn("the command's comment names commits outside a fenced block; put them in one to have them pruned")
 	}
+	switch waited, err := t.awaitTurn(ctx); {
+	case err != nil:
+		return Outcome{}, err
+	case waited: // an earlier command started late, and may have changed the listing
+		return t.report(ctx, c)
+	}
+	return t.publish(ctx, job, result, c.settings)
+}
+
+// publish writes the report, unless a later command has.
+func (t *task) publish(ctx context.Context, job *app.Job, result pruned, settings options.Settings) (Outcome, error) {
 	// With its time, the state lets a later "why" see the window that this report saw.
 	pinned := options.Settings{"now": {result.Now.Format(time.RFC3339)}}
-	hidden, err := state{Options: pinned.Over(c.settings), Listing: result.from}.encode()
+	hidden, err := state{Options: pinned.Over(settings), Listing: result.from}.encode()
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -67,7 +78,7 @@ func (t *task) report(ctx context.Context, c command) (Outcome, error) {
 	case later != "":
 		return t.reply(ctx, fmt.Sprintf("**perfprune:** [a later command](%s) has set the report already. To apply this one, post it again.\n", later))
 	}
-	result.footer = t.footer(result.from, c.settings)
+	result.footer = t.footer(result.from, settings)
 	url, err := job.Comment(ctx, t.Thread, result, hidden)
 	return Outcome{Status: Done, URL: url, Markdown: result.Markdown(githubapi.MaxCommentBytes)}, err
 }

@@ -101,7 +101,7 @@ func TestMistakesGetOneReplyAndLeaveTheReport(t *testing.T) {
 		"/perfprune " + p.Link("actions/runs/%d", expired.ID):   "expired",
 		"/perfprune " + p.Link("issues/%d", plainIssue):         "no commits are listed in the text of thread 21",
 		"/perfprune\n" + fenced("make bench\n"):                 "no commits are listed in the fenced block",
-		"/perfprune\n" + fenced("0123abc4567 Theirs\n"):         "another repository",
+		"/perfprune\n" + fenced("0123abc4567 Theirs\n"):         "another repository; give the URL",
 		"/perfprune '@octocat <img src=x> #1 [a](http://b)'":    "`@octocat` `<img`",
 		"/perfprune --path '" + strings.Repeat("<", 1000) + "'": "too long to remember",
 	}

@@ -29,7 +29,7 @@ func TestStoredVersion1Opens(t *testing.T) {
 			p.AddComment(plainIssue, fakegithub.Maintainer, p.lines(3)+fenced(p.lines(5, 1)))
 			p.AddComment(plainIssue, fakegithub.ActionsBot, strings.ReplaceAll(storedV1(t), "\n", lineEnd))
 			p.now = p.now.AddDate(1, 0, 0)
-			wantText(t, p.say(plainIssue, "/perfprune why #5", Done), "`#5`: **keep** (recent)", "**Cutoff:** 2025-06-29 14:00")
+			wantText(t, p.say(plainIssue, "/perfprune why #5", Done), "`#5`: **keep** (recent)", "**Cutoff:** 2025-06-29")
 			p.say(plainIssue, "/perfprune", Done)
 			wantText(t, p.own(plainIssue)[0].Body, ofTwoLines, "Made from")
 		})

@@ -140,10 +140,10 @@ func (s *site) own(thread int) []fakegithub.Comment {
 	return slices.DeleteFunc(s.Comments(thread), func(c fakegithub.Comment) bool { return c.Author != fakegithub.AppLogin })
 }
 
-func (s *site) wantOnly(thread int, part string) {
+func (s *site) wantOnly(part string) {
 	s.t.Helper()
-	if own := s.own(thread); len(own) != 1 || !strings.Contains(own[0].Body, part) {
-		s.t.Errorf("want one comment with %q on #%d, got %v", part, thread, own)
+	if own := s.own(1); len(own) != 1 || !strings.Contains(own[0].Body, part) {
+		s.t.Errorf("want one comment with %q on #1, got %v", part, own)
 	}
 }
 

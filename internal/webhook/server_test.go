@@ -92,7 +92,7 @@ func TestCommandIsAnsweredOnce(t *testing.T) {
 	if err := i.drain(); err != nil {
 		t.Error(err)
 	}
-	s.wantOnly(1, "commits kept")
+	s.wantOnly("commits kept")
 	if n := s.Count("POST */access_tokens"); n != 1 {
 		t.Errorf("%d tokens were made, want 1", n)
 	}
@@ -152,7 +152,7 @@ func TestSignalDrainsTheQueueInOrder(t *testing.T) {
 			t.Errorf("%q was not finished", c.Body)
 		}
 	}
-	s.wantOnly(1, "`--budget 4`")
+	s.wantOnly("`--budget 4`")
 }
 
 func TestPanicCostsOneCommand(t *testing.T) {
@@ -167,7 +167,7 @@ func TestPanicCostsOneCommand(t *testing.T) {
 		}
 	})
 	s.awaitClosing(s.send(i, s.comment(1, "/perfprune"), http.StatusAccepted), "confused")
-	s.wantOnly(1, "has a bug")
+	s.wantOnly("has a bug")
 	s.awaitLog("broken clock")
 	s.awaitClosing(s.send(i, s.comment(1, "/perfprune"), http.StatusAccepted), "rocket")
 }
@@ -194,7 +194,7 @@ func TestHopelessCommandGetsAReply(t *testing.T) {
 	i := s.start(func(s *Server) { s.limits.tries = 3 })
 	s.Inject(fakegithub.Fault{Route: "GET */contents/*", Status: http.StatusUnprocessableEntity})
 	s.awaitClosing(s.send(i, s.comment(1, "/perfprune"), http.StatusAccepted), "confused")
-	s.wantOnly(1, "GitHub answered 422")
+	s.wantOnly("GitHub answered 422")
 }
 
 func TestRevokedTokenIsReplaced(t *testing.T) {

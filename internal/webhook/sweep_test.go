@@ -27,7 +27,7 @@ func TestStartRecoversMissedCommandsBeforeNewOnes(t *testing.T) {
 	}
 	i := s.start()
 	s.awaitClosing(s.send(i, s.comment(1, "/perfprune --budget 2"), http.StatusAccepted), "rocket")
-	s.wantOnly(1, fmt.Sprintf("Made from [comment %d]", pasted.ID))
+	s.wantOnly(fmt.Sprintf("Made from [comment %d]", pasted.ID))
 	if err := i.drain(); err != nil || s.closing(expired) != "" || len(s.own(2)) > 0 {
 		t.Errorf("got %v, and on #2 the comments %v", err, s.own(2))
 	}
