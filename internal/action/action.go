@@ -49,6 +49,9 @@ func (s *step) dispatch(ctx context.Context) (err error) {
 	if s.event, err = readEvent(s.getenv); err != nil {
 		return err
 	}
+	if s.event.name == "issue_comment" {
+		return s.answerComment(ctx)
+	}
 	return s.runCommand(ctx)
 }
 
@@ -95,6 +98,6 @@ func (s *step) attribute(ctx context.Context, job *app.Job, results []string) er
 		return err
 	}
 	s.setOutput("regressions", attributed.Regressions())
-	s.setBaselineOutput(attributed.Baseline)
+	s.noteFrame(&attributed.Frame)
 	return s.publish(ctx, job, attributed)
 }

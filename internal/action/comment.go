@@ -1,0 +1,77 @@
+package action
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/bot"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// botPatience lets the runs for one thread take turns. A concurrency group would cancel some.
+const botPatience = 2 * time.Minute
+
+// answerComment is the bot. It sets no output that a later step could run, and a commenter's
+// mistake does not fail the job.
+func (s *step) answerComment(ctx context.Context) error {
+	defaults, err := s.botDefaults()
+	if err != nil {
+		return err
+	}
+	event, err := bot.ParseEvent(s.event.payload)
+	if err != nil {
+		return err
+	}
+	outcome := bot.Outcome{Status: bot.Ignored}
+	if event != nil {
+		outcome, err = bot.Bot{Env: s.env, Defaults: defaults, Patience: botPatience}.Handle(ctx, *event)
+	}
+	if err != nil {
+		return fmt.Errorf("the command is not finished, and a re-run of this job takes it up again: %w", err)
+	}
+	if outcome.Cause != nil {
+		s.annotate("warning", outcome.Cause.Error())
+	}
+	if outcome.URL != "" {
+		s.setOutput("comment-url", outcome.URL)
+	}
+	s.log(botEndings[outcome.Status])
+	s.setSummary(cmp.Or(outcome.Markdown, botEndings[outcome.Status]+"\n"))
+	return nil
+}
+
+var botEndings = map[bot.Status]string{
+	bot.Ignored:  "The event is not a person's new comment with a command.",
+	bot.Repeated: "The command was finished before.",
+	bot.Denied:   "The command was not run: only people with write access may give one.",
+	bot.Refused:  "The command cannot be done, and the reply says why.",
+	bot.Done:     "The command is done.",
+}
+
+// botDefaults returns the inputs that every command starts from, and refuses those that it would ignore.
+func (s *step) botDefaults() (options.Settings, error) {
+	in, err := s.readInputs()
+	if err != nil {
+		return nil, err
+	}
+	unfit := func(name string) error {
+		return usage.Errorf("%s has no meaning on issue_comment, where the action is the bot; remove it, or use another event", name)
+	}
+	switch {
+	case in.command != options.Prune:
+		return nil, unfit("`command: " + string(in.command) + "`")
+	case in.listing != "":
+		return nil, unfit("listing")
+	}
+	for _, option := range options.For(options.Prune) {
+		given := in.settings[option.Name] != nil || in.declined[option.Name]
+		if given && !option.Is(options.InComment) && !slices.Contains([]string{"config", "comment-key"}, option.Name) {
+			return nil, unfit(option.Name)
+		}
+	}
+	return in.settings, nil
+}
