@@ -3,7 +3,6 @@ package gitrepo
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -29,22 +28,13 @@ func (r *Repo) Commit(ctx context.Context, hash history.Hash) (*history.Commit, 
 	if err != nil {
 		return nil, damaged("commit "+hash.String(), err)
 	}
-	*r.trees.slot(hash) = commitTree{hash, c.Tree}
+	r.trees[hash] = c.Tree
 	return c, nil
 }
 
-// treeMemo remembers the trees of commits read lately, as a diff needs no more of a parent.
-type treeMemo [1 << 13]commitTree
-
-type commitTree struct{ commit, tree history.Hash }
-
-func (m *treeMemo) slot(commit history.Hash) *commitTree {
-	return &m[int(binary.BigEndian.Uint16(commit[:]))%len(m)]
-}
-
 func (r *Repo) treeOf(ctx context.Context, commit history.Hash) (history.Hash, error) {
-	if known := r.trees.slot(commit); known.commit == commit && !commit.IsZero() {
-		return known.tree, ctx.Err()
+	if tree, known := r.trees[commit]; known {
+		return tree, ctx.Err()
 	}
 	c, err := r.Commit(ctx, commit)
 	if err != nil {

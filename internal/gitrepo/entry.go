@@ -16,12 +16,40 @@ import (
 // entryReader reads the entries of packs. go-git's packfile.Scanner is slower, as each byte
 // reaches its inflater through an interface and a checksum.
 type entryReader struct {
-	section  io.SectionReader
+	cursor   packCursor
 	buffer   *bufio.Reader
 	inflater io.ReadCloser
 }
 
 func newEntryReader() *entryReader { return &entryReader{buffer: bufio.NewReaderSize(nil, 2048)} }
+
+// packCursor reads on from an offset. It keeps the block that it read last, since the next entry
+// is often the same one or its neighbour.
+type packCursor struct {
+	pack       *io.SectionReader
+	at         int64
+	start, end int64 // of block, in the pack
+	block      [4096]byte
+}
+
+func (c *packCursor) moveTo(pack *io.SectionReader, offset int64) {
+	if pack != c.pack {
+		c.pack, c.start, c.end = pack, 0, 0
+	}
+	c.at = offset
+}
+
+func (c *packCursor) Read(p []byte) (int, error) {
+	if c.at < c.start || c.at >= c.end {
+		n, err := c.pack.ReadAt(c.block[:], c.at)
+		if c.start, c.end = c.at, c.at+int64(n); n == 0 {
+			return 0, err
+		}
+	}
+	n := copy(p, c.block[c.at-c.start:c.end-c.start])
+	c.at += int64(n)
+	return n, nil
+}
 
 type entryHeader struct {
 	kind       plumbing.ObjectType
@@ -35,8 +63,8 @@ func (r *entryReader) header(pack *io.SectionReader, offset int64) (h entryHeade
 	if offset < packHeaderSize || offset >= pack.Size() {
 		return h, errors.New("it lies outside the pack")
 	}
-	r.section = *io.NewSectionReader(pack, offset, pack.Size()-offset)
-	r.buffer.Reset(&r.section)
+	r.cursor.moveTo(pack, offset)
+	r.buffer.Reset(&r.cursor)
 	// The type takes three bits of the size's first byte.
 	packed, err := binary.ReadUvarint(r.buffer)
 	if err != nil {

@@ -31,6 +31,9 @@ type index struct {
 	version1      bool
 	names, stride int64
 	window        [windowNames * (hashSize + 4)]byte
+	// The last object found, as a question about its kind is often followed by one for its data.
+	lastHash   history.Hash
+	lastOffset int64
 }
 
 func openIndex(file io.ReaderAt, size int64) (*index, error) {
@@ -107,6 +110,9 @@ func spreadKey(name []byte) float64 { return float64(binary.BigEndian.Uint32(nam
 
 // find returns where an object starts in the pack, or errMissing.
 func (x *index) find(hash history.Hash) (int64, error) {
+	if hash == x.lastHash && x.lastOffset != 0 {
+		return x.lastOffset, nil
+	}
 	position, found, err := x.seek(hash)
 	switch {
 	case err != nil:
@@ -114,7 +120,11 @@ func (x *index) find(hash history.Hash) (int64, error) {
 	case !found:
 		return 0, errMissing
 	}
-	return x.offset(position)
+	offset, err := x.offset(position)
+	if err == nil {
+		x.lastHash, x.lastOffset = hash, offset
+	}
+	return offset, err
 }
 
 func (x *index) name(position int64) (history.Hash, error) {

@@ -29,7 +29,7 @@ type Repo struct {
 	config  settings
 	refs    refStore
 	objects *objectStore
-	trees   treeMemo
+	trees   map[history.Hash]history.Hash // of the commits read, as a diff needs no more of a parent
 }
 
 var _ history.Source = (*Repo)(nil)
@@ -55,6 +55,7 @@ func Open(dir string) (*Repo, error) {
 	return &Repo{
 		root: at.workTree(config), shallow: edge != "", config: config,
 		refs: refStore{private: at.private, common: at.common}, objects: objects,
+		trees: map[history.Hash]history.Hash{},
 	}, nil
 }
 

@@ -131,7 +131,7 @@ func (s *objectStore) read(hash history.Hash) (object, error) {
 		return o, nil
 	}
 	o, err := s.search(hash, true)
-	if err == nil && o.kind != plumbing.BlobObject {
+	if err == nil && o.kind == plumbing.TreeObject {
 		s.recent.put(hash, o)
 	}
 	return o, err
