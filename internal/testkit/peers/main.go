@@ -1,0 +1,129 @@
+//go:build unix
+
+// Command peers measures perfprune beside other ways to do the same job, checks its answers, and
+// prints a table of ratios. It needs Go, git, bash and grep, and keeps its inputs between runs.
+//
+//	go run ./internal/testkit/peers [-clone DIR [-log FILE]] [-only REGEXP]
+//
+// The exit status is 1 if an answer is wrong or a target is missed.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+)
+
+// bench is what the comparisons share.
+type bench struct {
+	cache      string
+	binary     string
+	clone, log string // real inputs, or empty for generated ones
+	runs       int
+}
+
+func main() {
+	log.SetFlags(0)
+	if len(os.Args) > 2 && os.Args[1] == launchCommand {
+		launch(os.Args[2], os.Args[3:])
+		return
+	}
+	userCache, _ := os.UserCacheDir() // without one, -cache is asked for below
+	var b bench
+	flag.StringVar(&b.cache, "cache", filepath.Join(userCache, "perfprune-peers"), "`folder` for generated inputs, about 3 GB")
+	flag.StringVar(&b.binary, "binary", "", "perfprune `program` to measure (default: build this checkout)")
+	flag.StringVar(&b.clone, "clone", "", "full `clone` with a linear history of over 2,000 commits (default: a generated one)")
+	flag.StringVar(&b.log, "log", "", "CI log `file` that lists commits of -clone by their whole hashes (default: a generated one)")
+	flag.IntVar(&b.runs, "runs", 5, "least `number` of runs of each side; quick ones run more often")
+	only := flag.String("only", "", "run only the rows whose name matches this `regexp`")
+	flag.Parse()
+	if err := b.run(*only); err != nil {
+		log.Fatal("peers: ", err)
+	}
+}
+
+func (b *bench) run(only string) error {
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return err
+	}
+	if err := b.prepare(); err != nil {
+		return err
+	}
+	fmt.Print(tableHeader)
+	var failures []error
+	for _, r := range b.rows() {
+		if !wanted.MatchString(r.name) {
+			continue
+		}
+		if err := b.report(r); err != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", r.name, err))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+func (b *bench) prepare() error {
+	switch {
+	case !filepath.IsAbs(b.cache):
+		return errors.New("-cache needs an absolute path")
+	case b.log != "" && b.clone == "":
+		return errors.New("-log needs the -clone that has its commits")
+	case b.runs < 1:
+		return errors.New("-runs must be at least 1")
+	}
+	if err := os.MkdirAll(b.cache, 0o755); err != nil || b.binary != "" {
+		return err
+	}
+	b.binary = filepath.Join(b.cache, "perfprune")
+	build := exec.Command("go", "build", "-o", b.binary, "github.com/perfprune/perfprune/cmd/perfprune")
+	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0"), os.Stderr
+	return build.Run()
+}
+
+const tableHeader = `| Work | Peer | CPU time | Ratio | Peak memory | Ratio | Target |
+|---|---|---|---|---|---|---|
+`
+
+// report prints a row of the table, unless the answer is wrong.
+func (b *bench) report(r row) error {
+	c, err := r.prepare()
+	if err != nil {
+		return err
+	}
+	ours, theirs, err := b.compare(c)
+	if err != nil {
+		return err
+	}
+	outcome := "met"
+	if !r.target.isMet(ours, theirs) {
+		outcome, err = "**missed**", errors.New("the target is missed")
+	}
+	fmt.Printf("| %s | %s | %.0f / %.0f ms | %.3g | %.0f / %.0f MB | %.2g | %s: %s |\n", r.name, r.peer,
+		ours.Millis, theirs.Millis, ours.Millis/theirs.Millis, ours.MB, theirs.MB, ours.MB/theirs.MB, r.target, outcome)
+	return err
+}
+
+// target bounds the ratios to the peer, and the memory itself. Zero is no bound.
+type target struct{ timeRatio, memoryRatio, mb float64 }
+
+func (t target) isMet(ours, theirs cost) bool {
+	within := func(value, bound float64) bool { return bound == 0 || value <= bound }
+	return within(ours.Millis/theirs.Millis, t.timeRatio) && within(ours.MB/theirs.MB, t.memoryRatio) && within(ours.MB, t.mb)
+}
+
+func (t target) String() string {
+	text := fmt.Sprintf("time %g", t.timeRatio)
+	if t.memoryRatio > 0 {
+		text += fmt.Sprintf(", memory %g", t.memoryRatio)
+	}
+	if t.mb > 0 {
+		text += fmt.Sprintf(", %g MB", t.mb)
+	}
+	return text
+}
