@@ -91,19 +91,19 @@ func TestMistakesGetOneReplyAndLeaveTheReport(t *testing.T) {
 	report := p.say(logIssue, "/perfprune", Done)
 	expired := p.AddRun(fakegithub.Run{Commit: p.commits[5], Expired: true})
 	mistakes := map[string]string{
-		"/perfprune --max-age 7":                                "as in 14d",
-		"/perfprune --baseline v1.0.1":                          "v1.0.0",
-		"/perfprune --baseline last-success":                    "name the workflow",
-		"/perfprune --measured /etc":                            "cannot be given in a comment",
-		"/perfprune " + p.URL + "/other/repo/issues/1":          "of octo/perf",
-		"/perfprune\n" + p.URL + "/other/repo/actions/runs/1":   "of octo/perf",
-		"/perfprune http://127.0.0.1:1/octo/perf/issues/20":     "of octo/perf",
-		"/perfprune " + p.Link("actions/runs/%d", expired.ID):   "expired",
-		"/perfprune " + p.Link("issues/%d", plainIssue):         "no commits are listed in the text of thread 21",
-		"/perfprune\n" + fenced("make bench\n"):                 "no commits are listed in the fenced block",
-		"/perfprune\n" + fenced("0123abc4567 Theirs\n"):         "another repository; give the URL",
-		"/perfprune '@octocat <img src=x> #1 [a](http://b)'":    "`@octocat` `<img`",
-		"/perfprune --path '" + strings.Repeat("<", 1000) + "'": "too long to remember",
+		"/perfprune --max-age 7":                                           "as in 14d",
+		"/perfprune --baseline v1.0.1":                                     "v1.0.0",
+		"/perfprune --baseline last-success":                               "name the workflow",
+		"/perfprune --measured /etc":                                       "cannot be given in a comment",
+		"/perfprune " + p.URL + "/other/repo/issues/1":                     "of octo/perf",
+		"/perfprune\n" + p.URL + "/other/repo/actions/runs/1":              "of octo/perf",
+		"/perfprune http://127.0.0.1:1/octo/perf/issues/20":                "of octo/perf",
+		"/perfprune " + p.Link("actions/runs/%d", expired.ID):              "expired",
+		"/perfprune " + p.Link("issues/%d", plainIssue):                    "no commits are listed in the text of thread 21",
+		"/perfprune\n" + fenced("make bench\n"):                            "no commits are listed in the fenced block",
+		"/perfprune\n" + fenced("0123abc4567 Theirs\n"):                    "another repository; give the URL",
+		"/perfprune '@octocat <img src=x> #1 [a](http://b)'":               "`@octocat` `<img`",
+		"/perfprune --path src --path '" + strings.Repeat("<", 1000) + "'": "too long to remember",
 	}
 	for body, want := range mistakes {
 		reply := p.say(logIssue, body, Refused)
