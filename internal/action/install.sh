@@ -67,8 +67,10 @@ sha256() {
 download() {
 	if has curl; then
 		curl --fail --silent --show-error --location --retry 3 --connect-timeout 20 --max-time 300 --output "$2" --url "$1"
+	elif wget --version >/dev/null 2>&1; then
+		wget --quiet --tries=3 --timeout=20 --output-document="$2" -- "$1"
 	else
-		wget -q -T 20 -O "$2" -- "$1"
+		wget -q -O "$2" -- "$1" # BusyBox's, of which some builds crash on a timeout
 	fi
 }
 
@@ -89,16 +91,16 @@ use_release() {
 		rm -f "$kept"
 		fail 3 "$archive has the SHA-256 $found, and the release has $checksum. It was not run; check the mirror and any proxy"
 	fi
-	tar -xzf "$kept" -C "$work" perfprune || fail 3 "$archive could not be unpacked in $work; check the disk"
+	tar -xzof "$kept" -C "$work" perfprune || fail 3 "$archive could not be unpacked in $work; check the disk"
 	use "$work/perfprune"
 }
 
-# find_go prints the go command on PATH, or else the last in the runner's tool cache. From Go
-# 1.21 on, any of them fetches the toolchain that go.mod asks for.
+# find_go prints the go command on PATH, else the last in the runner's tool cache, else the one
+# in Go's usual folder. From 1.21 on, any of them fetches the toolchain that go.mod asks for.
 find_go() {
 	command -v go && return
 	newest=''
-	for go in "${RUNNER_TOOL_CACHE:-/opt/hostedtoolcache}"/go/1.[2-9][0-9]*/*/bin/go; do
+	for go in "${GOROOT:-/usr/local/go}/bin/go" "${RUNNER_TOOL_CACHE:-/opt/hostedtoolcache}"/go/1.[2-9][0-9]*/*/bin/go; do
 		if "$go" version >/dev/null 2>&1; then newest=$go; fi
 	done
 	echo "$newest"

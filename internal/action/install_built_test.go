@@ -25,10 +25,14 @@ func TestInstallRealBuilds(t *testing.T) {
 	tree := copyTree(t)
 	t.Run("source before any release, with Go from the tool cache", func(t *testing.T) {
 		cache := t.TempDir()
-		writeFile(t, cache+"/go/1.26.0/x64/bin/go", fmt.Sprintf("#!/bin/sh\nexec '%s/bin/go' \"$@\"\n", goEnv(t, "GOROOT")))
+		writeFile(t, cache+"/go/1.26.0/x64/bin/go", fmt.Sprintf("#!/bin/sh\nGOROOT='%s' exec '%[1]s/bin/go' \"$@\"\n", goEnv(t, "GOROOT")))
 		writeFile(t, cache+"/go/1.26.1/foreign/bin/go", "#!/absent\n")
 		o := newInstaller(t, tree).run(append(goCaches(t), "RUNNER_TOOL_CACHE="+cache, "GOOS=plan9", "GOFLAGS=-mod=vendor")...)
 		o.wantProgram("(devel)")
+	})
+
+	t.Run("source before any release, with Go on PATH", func(t *testing.T) {
+		newInstaller(t, tree, "go").run(goCaches(t)...).wantProgram("(devel)")
 	})
 
 	mirror := makeRelease(t, tree)
@@ -37,8 +41,8 @@ func TestInstallRealBuilds(t *testing.T) {
 		o.wantProgram(testVersion)
 		wantMainJob(t, o.outputs["binary"])
 	})
-	t.Run("source when the download fails", func(t *testing.T) {
-		o := newInstaller(t, tree, "curl", "sha256sum", "go").run(append(goCaches(t), "INPUT_MIRROR="+mirror+"/wrong")...)
+	t.Run("source when the download fails, with Go from GOROOT", func(t *testing.T) {
+		o := newInstaller(t, tree, "curl", "sha256sum").run(append(goCaches(t), "INPUT_MIRROR="+mirror+"/wrong", "GOROOT="+goEnv(t, "GOROOT"))...)
 		o.wantProgram(testVersion)
 		wantText(t, o.log, "::warning ", "built from source")
 	})
@@ -94,12 +98,12 @@ func makeRelease(t *testing.T, tree string) string {
 
 // installArm64 has the script pick the archive for arm64. Its tar puts qemu in front of the program.
 func installArm64(t *testing.T, tree, mirror string) {
-	tools, real := t.TempDir(), pathWith(t, "tar", "chmod", "qemu-aarch64-static")
+	tools, programs := t.TempDir(), pathWith(t, "tar", "chmod", "qemu-aarch64-static")
 	writeFile(t, tools+"/uname", "#!/bin/sh\ncase $1 in -m) echo aarch64 ;; *) echo Linux ;; esac\n")
 	writeFile(t, tools+"/tar", fmt.Sprintf(`#!/bin/sh
 %[1]s/tar "$@" && cd "$4" && mv perfprune perfprune.arm64 &&
 printf '#!/bin/sh\nexec %[1]s/qemu-aarch64-static "$0.arm64" "$@"\n' >perfprune && %[1]s/chmod +x perfprune
-`, real))
+`, programs))
 	i := newInstaller(t, tree, "wget", "sha256sum")
 	o := i.run("INPUT_MIRROR="+mirror, strings.Replace(i.env[0], "=", "="+tools+":", 1))
 	o.wantProgram(testVersion)

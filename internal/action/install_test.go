@@ -23,7 +23,7 @@ func newInstaller(t *testing.T, action string, tools ...string) *installer {
 	return &installer{t, action, []string{
 		"PATH=" + pathWith(t, append(tools, installTools...)...),
 		"RUNNER_TEMP=" + filepath.Dir(writeFile(t, filepath.Join(t.TempDir(), "a b", "file"), "")),
-		"RUNNER_TOOL_CACHE=" + t.TempDir(), "HOME=" + t.TempDir(),
+		"RUNNER_TOOL_CACHE=" + t.TempDir(), "GOROOT=" + t.TempDir(), "HOME=" + t.TempDir(),
 	}}
 }
 
