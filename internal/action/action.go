@@ -98,6 +98,6 @@ func (s *step) attribute(ctx context.Context, job *app.Job, results []string) er
 		return err
 	}
 	s.setOutput("regressions", attributed.Regressions())
-	s.setBaselineOutput(attributed.Baseline)
+	s.noteFrame(&attributed.Frame)
 	return s.publish(ctx, job, attributed)
 }

@@ -52,12 +52,16 @@ func (s *step) setVerdictOutputs(r *prune.Result) {
 	s.setOutput("kept", r.Count(prune.Keep))
 	s.setOutput("dropped", r.Count(prune.Drop))
 	s.setOutput("deferred", r.Count(prune.Defer))
-	s.setBaselineOutput(r.Baseline)
+	s.noteFrame(&r.Frame)
 }
 
-func (s *step) setBaselineOutput(baseline *window.Baseline) {
-	if baseline != nil {
-		s.setOutput("baseline", baseline.Hash)
+// noteFrame sets the output baseline, and calls head by its branch instead of by GITHUB_SHA.
+func (s *step) noteFrame(frame *window.Frame) {
+	if frame.Baseline != nil {
+		s.setOutput("baseline", frame.Baseline.Hash)
+	}
+	if frame.Head.Name == hashOf(s.event.sha).Short() && s.event.branch != "" {
+		frame.Head.Name = s.event.branch
 	}
 }
 

@@ -25,7 +25,7 @@ func TestOutputs(t *testing.T) {
 	if clean := readFile(t, "clean"); strings.Count(clean, "\n") != 3 || !strings.HasPrefix(p.listing(), clean) {
 		t.Errorf("the output file is:\n%s", clean)
 	}
-	wantText(t, o.log, "Kept: 1", "Deferred: 2")
+	wantText(t, o.log, "Kept: 1", "Deferred: 2", "main ("+p.recent[0].Short())
 }
 
 func TestEmptyQueueIsStillAMatrix(t *testing.T) {
