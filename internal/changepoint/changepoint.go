@@ -13,6 +13,7 @@ type Point struct {
 	Samples []float64 // repeats, if any
 	Count   int       // repeats behind Value
 	Spread  float64   // their standard deviation when only a summary is known
+	Rerun   bool      // the repeats are known to come from separate runs
 }
 
 // Step is a sudden, lasting change of level, up or down.
@@ -62,7 +63,7 @@ func Detect(points []Point, threshold float64) Result {
 // describe reports the segments' boundaries and slopes that reach the threshold.
 func (s *series) describe(segments []segment) Result {
 	result := Result{Noise: s.relativeNoise(segments[len(segments)-1])}
-	steepest := 0.0
+	steepest, previous := 0.0, 0
 	for _, seg := range segments {
 		steepest = max(steepest, math.Abs(seg.slope))
 	}
@@ -73,9 +74,9 @@ func (s *series) describe(segments []segment) Result {
 		if i == 0 {
 			continue
 		}
-		if step, ok := s.stepBetween(segments[i-1], seg, steepest); ok {
+		if step, ok := s.stepBetween(segments[i-1], seg, steepest, previous); ok {
 			step.Recovered = s.recovers(segments[i-1], segments[i:])
-			result.Steps = append(result.Steps, step)
+			result.Steps, previous = append(result.Steps, step), step.At
 		}
 	}
 	if len(result.Steps) == 0 && len(result.Drifts) == 0 {
@@ -84,13 +85,13 @@ func (s *series) describe(segments []segment) Result {
 	return result
 }
 
-func (s *series) stepBetween(left, right segment, steepest float64) (Step, bool) {
+func (s *series) stepBetween(left, right segment, steepest float64, previous int) (Step, bool) {
 	_, before := s.ends(left)
 	after, _ := s.ends(right)
 	if !reaches(before, after, s.threshold) || !s.sudden(left, right, steepest) {
 		return Step{}, false
 	}
-	positions := s.positions(left, right)
+	positions := s.positions(left, right, previous)
 	return Step{
 		At: positions[0].At, Before: before, After: after, Positions: positions,
 		Unconfirmed: s.unconfirmed(left, right),

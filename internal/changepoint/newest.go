@@ -12,6 +12,8 @@ const (
 	lately = 100
 	// jumpMargin is how many times further out than an earlier outlier a jump must be to outdo it.
 	jumpMargin = 1.5
+	// loneMargin is the same for a jump of one point.
+	loneMargin = 2
 	// hugeJump is the factor from which a jump is reported unless its like is common.
 	hugeJump = 1.8
 	// commonEvery is the number of points among which one outlier is not yet common.
@@ -46,8 +48,13 @@ func (s *series) standOut(newest, earlier []float64) bool {
 		return false
 	}
 	rivalFrom, allowed := jump/jumpMargin, len(newest)-1
-	if jump > math.Log(hugeJump) {
+	switch huge := jump > math.Log(hugeJump); {
+	case huge && len(newest) == 1:
+		allowed = 1
+	case huge:
 		rivalFrom, allowed = jump, allowed+len(earlier)/commonEvery
+	case len(newest) == 1:
+		rivalFrom = jump / loneMargin
 	}
 	for _, d := range earlier {
 		if math.Abs(d) > rivalFrom {
@@ -59,7 +66,7 @@ func (s *series) standOut(newest, earlier []float64) bool {
 
 // unconfirmed reports whether right is the newest point alone, with only one
 // run behind it. Repeats within that run will do in a short series. In a long one
-// it takes twice the samples of the point before, all nearer to the new level.
+// it takes another run, or twice the samples of the point before, all nearer to the new level.
 func (s *series) unconfirmed(left, right segment) bool {
 	if right.len() > 1 || right.to < len(s.x) {
 		return false
@@ -68,7 +75,7 @@ func (s *series) unconfirmed(left, right segment) bool {
 	if len(s.x) <= shortSeries && differ(previous, newest) {
 		return false
 	}
-	rerun := len(newest.Samples) >= 2*previous.count()
+	rerun := newest.Rerun || len(newest.Samples) >= 2*previous.count()
 	return !rerun || slices.ContainsFunc(newest.Samples, func(v float64) bool {
 		return math.Abs(v-previous.Value) < math.Abs(v-newest.Value)
 	})

@@ -15,8 +15,9 @@ const (
 
 // positions weighs each place between two segments' far ends as the step's
 // position. Where no point is anywhere near halfway, there is only one.
-func (s *series) positions(left, right segment) []Position {
-	p := span{max(left.from, left.to-reach), min(right.to, right.from+reach)}
+// It lies after the step before, which may have been placed inside left.
+func (s *series) positions(left, right segment, previous int) []Position {
+	p := span{max(left.from, left.to-reach, previous), min(right.to, right.from+reach)}
 	if s.separated(span{p.from, left.to}, span{right.from, p.to}) {
 		return []Position{{At: right.from, Probability: 1}}
 	}
