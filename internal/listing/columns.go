@@ -55,11 +55,13 @@ func cellAt(cells []string, column int) string {
 	return trimSpace(cells[column])
 }
 
+var ungrouped = strings.NewReplacer(",", "", " ", "", ".", "")
+
 // entry reads a row, and reports whether it names a commit or PR.
 func (c columns) entry(cells []string) (Entry, bool) {
 	e := parseCell(cellAt(cells, c.hash))
 	pr := cellAt(cells, c.pr)
-	if n := prNumber(strings.NewReplacer(",", "", " ", "", ".", "").Replace(strings.TrimSuffix(pr, ".0"))); n > 0 {
+	if n := prNumber(ungrouped.Replace(strings.TrimSuffix(pr, ".0"))); n > 0 {
 		e.fill(Entry{PR: n})
 	} else {
 		e.fill(parseCell(pr))

@@ -83,7 +83,16 @@ func (f *findings) add(c candidate) {
 	}
 	c.Hash, c.Repo, c.Subject = strings.Clone(strings.ToLower(c.Hash)), strings.Clone(c.Repo), clip(c.Subject)
 	c.run, c.file = f.run, f.file
-	f.candidates = append(f.candidates, c)
+	f.candidates = push(f.candidates, c)
+}
+
+// push appends, and grows a full list eightfold, as the copies that append's small steps
+// leave behind would take several times the memory of the list.
+func push(list []candidate, c candidate) []candidate {
+	if n := len(list); n == cap(list) && n < maxCandidates {
+		list = append(make([]candidate, 0, min(8*n, maxCandidates)+1), list...)
+	}
+	return append(list, c)
 }
 
 func (f *findings) followsSure() bool {
@@ -112,7 +121,7 @@ func (f *findings) stamp(printed time.Time) int64 {
 
 // checkCount refuses early what is bound to be too many entries.
 func (f *findings) checkCount() error {
-	if len(f.candidates) > maxEntries+maxDoubtful {
+	if len(f.candidates) > maxCandidates {
 		return errTooManyEntries
 	}
 	return nil

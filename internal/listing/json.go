@@ -96,7 +96,7 @@ func (w *walker) walk() error {
 			at.after = w.InputOffset()
 		}
 		if e.Line > 0 && len(w.found) == before {
-			w.found = append(w.found, candidate{Entry: e, place: at})
+			w.found = push(w.found, candidate{Entry: e, place: at})
 		}
 		if len(w.found) > maxEntries {
 			return errTooManyEntries
@@ -190,7 +190,7 @@ func (w *walker) list() error {
 			at.after = w.InputOffset() + int64(len(","))
 		}
 		if e.Line > 0 { // a PR stands for the commits in it
-			w.found = append(w.found[:before], candidate{Entry: e, place: at})
+			w.found = push(w.found[:before], candidate{Entry: e, place: at})
 		}
 		if len(w.found) > maxEntries {
 			return errTooManyEntries

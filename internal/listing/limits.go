@@ -15,7 +15,8 @@ const (
 	maxLine    = 8192 // bytes of a line that can be an entry only if it starts with a hash
 
 	// maxDoubtful bounds the numbers and hex words that are held until the end of the input.
-	maxDoubtful = 50_000
+	maxDoubtful   = 50_000
+	maxCandidates = maxEntries + maxDoubtful
 )
 
 var (

@@ -140,6 +140,8 @@ func undecorate(title string) string {
 	return title
 }
 
+var asRefNames = strings.NewReplacer("HEAD -> ", "HEAD, ", "tag: ", "tags/")
+
 // cutDecoration takes off the "(HEAD -> main, tag: v1)" of --decorate, but no "(scope)".
 func cutDecoration(s string) string {
 	inside, rest, closed := strings.Cut(s, ")")
@@ -147,7 +149,7 @@ func cutDecoration(s string) string {
 	if !opened || !closed || rest != "" && !isSpace(rest[0]) {
 		return s
 	}
-	names := strings.Split(strings.NewReplacer("HEAD -> ", "HEAD, ", "tag: ", "tags/").Replace(inside), ", ")
+	names := strings.Split(asRefNames.Replace(inside), ", ")
 	isRef := func(name string) bool {
 		return strings.Contains(name, "/") && !isDigit(name[0]) || strings.Contains(name, ".") && strings.Contains(name, "-") ||
 			slices.Contains([]string{"HEAD", "main", "master", "develop", "trunk", "grafted"}, name)
