@@ -17,7 +17,7 @@ import (
 func (e Env) Inspect(ctx context.Context, input *Input) (report.Content, error) {
 	content, err := e.read(ctx, input, asResults, asSnapshot, asListing)
 	if errors.Is(err, listing.ErrNoEntries) {
-		err = fmt.Errorf("%w\nNor is it a file of benchmark results or an environment snapshot", err)
+		err = fmt.Errorf("%w\nNor is it a file of benchmark results (up to 256 MiB) or an environment snapshot (up to 4 MiB)", err)
 	}
 	return content, err
 }

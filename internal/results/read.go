@@ -17,6 +17,9 @@ import (
 const (
 	maxSize  = 256 << 20
 	headSize = 256 << 10 // what is looked at to tell JSON and CSV from other text
+	// probeSize is how much of a file past maxSize is read to tell results, which are refused,
+	// from a log that may hold a listing.
+	probeSize = 16 << 20
 )
 
 const formatList = "perfprune reads the results of Go benchmarks, cargo bench, Criterion, Google Benchmark, " +
@@ -37,6 +40,9 @@ func Read(name string, r io.Reader) (*File, error) {
 func read(name string, r io.Reader, limit int64) (*File, error) {
 	c := &collector{name: name}
 	oversize := exceeds(r, limit)
+	if oversize {
+		limit = min(limit, probeSize)
+	}
 	r, err := decompress(r)
 	blank := false
 	if err == nil {
@@ -46,7 +52,7 @@ func read(name string, r io.Reader, limit int64) (*File, error) {
 	case errors.Is(err, ErrTooLarge) && (c.claimed() || c.likely):
 		return nil, usage.Errorf("%s: %w; split it, or keep only the results", name, ErrTooLarge)
 	case errors.Is(err, ErrTooLarge):
-		return nil, usage.Errorf("%s: %w in its first 256 MiB, the limit for a result file", name, ErrUnrecognized)
+		return nil, usage.Errorf("%s: %w at its start, and %s", name, ErrUnrecognized, ErrTooLarge.Error())
 	case isDamagedGzip(err):
 		return nil, usage.Errorf("%s: the gzip data is damaged or cut off (%w); compress or download it again", name, err)
 	case err != nil:

@@ -182,6 +182,22 @@ func TestOversizeFileIsRefusedFromItsStart(t *testing.T) {
 	}
 }
 
+func TestOversizeLogIsReadOnlyAtItsStart(t *testing.T) {
+	file, err := os.Create(filepath.Join(t.TempDir(), "job.log"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer file.Close()
+	_, err = file.WriteAt([]byte(strings.Repeat("Compiling a dependency\n", 1000)), 0)
+	if err := errors.Join(err, file.Truncate(maxSize+1)); err != nil {
+		t.Fatal(err)
+	}
+	_, err = Read("job.log", file)
+	if reached, _ := file.Seek(0, io.SeekCurrent); !errors.Is(err, ErrUnrecognized) || reached > 2*probeSize {
+		t.Errorf("got %v after %d bytes", err, reached)
+	}
+}
+
 func TestCompressedFileIsMeasuredBeforeItIsRead(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "results.gz")
 	if err := os.WriteFile(path, []byte(gzipped(strings.Repeat("x", 5000))), 0o600); err != nil {
