@@ -116,6 +116,41 @@ func (l *lab) bisect(queue []string, culprit string, slow []string) (finished bo
 	}
 }
 
+// Whatever the results, only the window is blamed, and nothing is offered twice.
+func TestAnyResultsGiveASoundReport(t *testing.T) {
+	t.Parallel()
+	g := testkit.NewTangle(t, 1, 120)
+	l := newLab(t, "")
+	l.Repo, l.options.Window.Head = g.Repo, "main"
+	commits, changes := l.window().Lineage.Commits, 0
+	for range 40 {
+		l.measurements, l.options.Budget = nil, g.Rand.IntN(5)
+		l.options.Window.Baseline = commits[g.Rand.IntN(len(commits)/2)].Hash.String()
+		tried, level := map[history.Hash]bool{}, 100.0
+		for _, c := range commits {
+			if g.Rand.IntN(15) == 0 {
+				level = float64(50 * g.Rand.IntN(5))
+			}
+			if g.Rand.IntN(3) > 0 {
+				l.hashes["it"], tried[c.Hash] = c.Hash, true
+				l.measure("it", level+5*g.Rand.NormFloat64())
+			}
+		}
+		r, w := l.run(), l.window()
+		for _, c := range r.Changes() {
+			if changes++; slices.ContainsFunc(c.Suspects, func(s Suspect) bool { return !w.Contains(s.Hash) }) {
+				t.Errorf("a commit outside the window is blamed: %s", tell(c))
+			}
+		}
+		if slices.ContainsFunc(r.Next, func(c window.Summary) bool { return tried[c.Hash] }) || l.options.Budget > 0 && len(r.Next) > l.options.Budget {
+			t.Errorf("with a budget of %d, the queue is %s", l.options.Budget, subjects(r.Next))
+		}
+	}
+	if changes < 30 {
+		t.Errorf("only %d changes were checked", changes)
+	}
+}
+
 func hashesOf(commits []window.Summary) (hashes []string) {
 	for _, c := range commits {
 		hashes = append(hashes, c.Hash.String())
@@ -175,7 +210,7 @@ func TestAncestryAgreesWithGit(t *testing.T) {
 	g := testkit.NewTangle(t, 3, 80)
 	l := newLab(t, "")
 	l.Repo = g.Repo
-	y := newAncestry(l.lineage())
+	y := newAncestry(l.window().Lineage)
 	ones := slices.Repeat([]float64{1}, len(y.commits))
 	counts := y.weigh(0, ones)
 	for range 25 {

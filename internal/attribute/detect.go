@@ -53,13 +53,20 @@ func (a *attributor) noteChanges(c *chain) {
 		}
 	}
 	for _, d := range c.Drifts {
-		if last := c.at[d.To]; a.isRecent(last) && !c.told.has(c.at[d.From]) {
+		if last := c.at[d.To]; a.driftsInWindow(c, d) && !c.told.has(c.at[d.From]) {
 			a.result.Drifts = append(a.result.Drifts, Drift{
 				Shift: c.shift(d.Before, d.After), First: a.summarize(c.at[d.From]), Last: a.summarize(last),
 				Points: a.show(c), From: d.From, To: d.To + 1,
 			})
 		}
 	}
+}
+
+// driftsInWindow reports whether the recent part of a drift reaches the threshold by itself.
+func (a *attributor) driftsInWindow(c *chain, d changepoint.Drift) bool {
+	first := slices.IndexFunc(c.at[d.From:d.To+1], a.isRecent)
+	atEdge := d.Before + (d.After-d.Before)*float64(first-1)/float64(d.To-d.From)
+	return first == 0 || first > 0 && math.Abs(d.After-atEdge) >= a.options.Threshold*math.Abs(atEdge)
 }
 
 func (a *attributor) openInquiry(c *chain, step changepoint.Step) *inquiry {

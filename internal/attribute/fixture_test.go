@@ -150,10 +150,10 @@ func checkWarning(t testing.TB, r *Result, text string) {
 	}
 }
 
-func (l *lab) lineage() *history.Lineage {
+func (l *lab) window() *window.Window {
 	w, err := window.Open(l.t.Context(), l.open(), l.options.Window, nil)
 	if err != nil {
 		l.t.Fatal(err)
 	}
-	return w.Lineage
+	return w
 }

@@ -92,6 +92,7 @@ func TestAJumpAtTheNewestCommitWaitsForOneMoreRun(t *testing.T) {
 	check(t, "unconfirmed, and regressions", []any{r.Changes()[0].Unconfirmed, r.Regressions()}, []any{true, 0})
 	checkWarning(t, r, "needs one more run")
 
+	l.measure("c8", 101)
 	l.measure("c9", 151)
 	r = l.expect("c8..c9; suspects c9")
 	check(t, "after a repeat", []any{r.Changes()[0].Unconfirmed, r.Regressions(), r.Measured}, []any{false, 1, 10})
@@ -113,9 +114,10 @@ func TestDriftBlamesNoOne(t *testing.T) {
 	for i := range 100 {
 		levels = append(levels, 100+0.3*float64(i))
 	}
-	r := steady(t, levels...).expect()
-	if len(r.Drifts) != 1 || !r.Drifts[0].Worse {
-		t.Errorf("got %d drifts, want one for the worse", len(r.Drifts))
+	l := steady(t, levels...)
+	for baseline, want := range map[string]int{"c0": 1, "c60": 1, "c95": 0} {
+		l.baseline(baseline)
+		check(t, "drifts since "+baseline, len(l.expect().Drifts), want)
 	}
 }
 

@@ -27,7 +27,7 @@ func (a *attributor) place(ctx context.Context, measurements []Measurement) erro
 	if err != nil {
 		return err
 	}
-	if a.window, err = window.Open(ctx, a.source, a.options.Window, entries); err != nil {
+	if a.window, err = openWindow(ctx, a.source, a.options.Window, entries); err != nil {
 		return err
 	}
 	a.ancestry = newAncestry(a.window.Lineage)
@@ -100,25 +100,13 @@ var causes = map[window.Doubt]string{
 	window.Hidden:    "unknown or beyond the shallow clone's edge; " + history.Unshallow,
 }
 
-// explainIgnored warns of the commits that could not be placed. It fails if head seems to be the
-// wrong one, as it is after a loop that checks out each commit in turn.
+// explainIgnored warns of the commits that could not be placed, and fails if none could.
 func (a *attributor) explainIgnored(entries []listing.Entry) error {
 	w := a.window
 	ignored := map[window.Doubt][]string{}
-	var elsewhere []history.Hash
 	for i, t := range w.Targets {
-		if _, ok := a.positionOf(t); ok {
-			continue
-		}
-		ignored[t.Doubt] = append(ignored[t.Doubt], window.EntryName(entries[i]))
-		if t.Commit != nil && !t.StandIn {
-			elsewhere = append(elsewhere, t.Commit.Hash)
-		}
-	}
-	if a.options.Window.Head == "" && w.PR == 0 {
-		if i := slices.Index(w.Graph.NewestContained([]history.Hash{w.Head.Hash}, elsewhere), 0); i >= 0 {
-			return usage.Errorf("%s has results, and is newer than head (%s, at %s); name the newest commit that counts, as in --head %[1]s or --head origin/main",
-				elsewhere[i].Short(), w.Head.Name, w.Head.Hash.Short())
+		if _, ok := a.positionOf(t); !ok {
+			ignored[t.Doubt] = append(ignored[t.Doubt], window.EntryName(entries[i]))
 		}
 	}
 	if len(a.placed) == 0 && len(ignored[0]) > 0 {

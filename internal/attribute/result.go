@@ -17,7 +17,7 @@ type Result struct {
 	Findings []Finding
 	// Stale are the changes that lie wholly before the window, newest first. They blame no one.
 	Stale []Change
-	// Drifts are the gradual changes that reach into the window.
+	// Drifts are the gradual changes that reach the threshold within the window.
 	Drifts []Drift
 	// Next has the commits to measure, for all findings together and within the budget.
 	Next []window.Summary

@@ -98,7 +98,7 @@ func pool(runs []changepoint.Point) (p changepoint.Point) {
 		}
 		p.Count, p.Spread = p.Count+max(1, run.Count), max(p.Spread, run.Spread)
 	}
-	p.Value = level(runs)
+	p.Value, p.Rerun = level(runs), true
 	return p
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/perfprune/perfprune/internal/pathspec"
 	"github.com/perfprune/perfprune/internal/snapshot"
 	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/window"
 )
 
 func TestSuspectsComeFromHistoryInOrderOfAncestry(t *testing.T) {
@@ -174,7 +175,9 @@ func TestResultsOutsideHead(t *testing.T) {
 
 	l.options.Window.Start = l.hashes["b"].String()
 	l.expectMistake("--head")
-	l.options.Window.Head = l.hashes["b"].String()
+	l.options.Window.Baseline = window.LatestTag // of which there is none
+	l.expectMistake("newer than head")
+	l.options.Window.Baseline, l.options.Window.Head = window.None, l.hashes["b"].String()
 	check(t, "commits measured", l.expect().Measured, 2)
 
 	l.measurements = append(l.measurements, Measurement{Commit: "mian", Named: true})

@@ -36,7 +36,8 @@ func TestBisectionFindsAPlantedCulprit(t *testing.T) {
 				loop.measure(commits[0].String())
 				loop.measure(commits[128].String())
 				rounds := 0
-				for ; rounds <= mostRounds && loop.round(budget); rounds++ {
+				for rounds <= mostRounds && loop.round(budget) {
+					rounds++
 				}
 				report := loop.attribute()
 				_, suspects, named := strings.Cut(report, "The only suspect")

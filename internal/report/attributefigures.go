@@ -116,12 +116,15 @@ func sparkline(points []attribute.Point, s attribute.Shift) []rune {
 // scale is the range of values that a picture shows.
 type scale struct{ low, high float64 }
 
-// newScale fits the points, but no further past the shift's levels than margin times its size,
-// so that an outlier does not flatten it.
+// newScale fits the points, but lets no outlier flatten the shift: past margin times its size,
+// the highest and the lowest twentieth are left out.
 func newScale(points []attribute.Point, s attribute.Shift, margin float64) scale {
 	values := append(convert(points, func(p attribute.Point) float64 { return p.Value }), s.Before, s.After)
+	slices.Sort(values)
+	last, outliers := len(values)-1, (len(values)+19)/20
 	low, high := min(s.Before, s.After), max(s.Before, s.After)
-	return scale{max(slices.Min(values), low-margin*(high-low)), min(slices.Max(values), high+margin*(high-low))}
+	low, high = low-margin*(high-low), high+margin*(high-low)
+	return scale{max(values[0], min(low, values[outliers])), min(values[last], max(high, values[last-outliers]))}
 }
 
 // place returns from 0 for the low end to 1 for the high one.

@@ -168,7 +168,7 @@ func cautions(f attribute.Finding) (all []caution) {
 		all = append(all, caution{Text: fmt.Sprintf("The cause may be older: the range also has %s from before the window.", words.Count(f.Older, "commit"))})
 	}
 	if !slices.ContainsFunc(f.Changes, func(c attribute.Change) bool { return !c.Unconfirmed }) {
-		all = append(all, caution{Text: "This rests on the newest result alone, and needs one more run: of that commit, or of a later one."})
+		all = append(all, caution{Text: "This rests on the newest result alone, and needs one more run."})
 	}
 	return all
 }
