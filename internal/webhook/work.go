@@ -26,7 +26,7 @@ func (s *Server) try(c command, failures int) (pause time.Duration) {
 	case errors.Is(err, errPanic) || tries >= s.limits.tries:
 		outcome, err = s.guarded(c, func(ctx context.Context, b bot.Bot) (bot.Outcome, error) { return b.Abandon(ctx, c.Event, cause) })
 	case !bot.IsPermanent(err) || tries < 3: // a new token may help
-		pause = min(s.limits.firstWait<<failures, s.limits.longestWait)
+		pause = min(s.limits.firstWait<<min(failures, 20), s.limits.longestWait)
 		log.Warn("command failed", "error", err, "tries", tries, "retry_in", pause.String())
 		return pause
 	}
