@@ -1,5 +1,12 @@
 version: "2"
 
+run:
+  build-tags:
+    - act
+    - conformance
+    - install
+    - soak
+
 linters:
   default: standard
   enable:

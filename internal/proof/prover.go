@@ -146,7 +146,7 @@ func (p *Prover) sameChange(ctx context.Context, x, y history.Change) (bool, err
 	}
 	sameModes := x.Old.Mode == y.Old.Mode && x.New.Mode == y.New.Mode
 	modesStay := x.Old.Mode == x.New.Mode && y.Old.Mode == y.New.Mode
-	if x.Path != y.Path || !(sameModes || modesStay) || !editsText(x) || !editsText(y) {
+	if x.Path != y.Path || !sameModes && !modesStay || !editsText(x) || !editsText(y) {
 		return false, nil
 	}
 	if x.Old.Hash == x.New.Hash || y.Old.Hash == y.New.Hash {

@@ -26,7 +26,8 @@ func (p *Prover) Reverts(ctx context.Context, commits []*history.Commit, lineage
 		applied, err := x.take(ctx, c, undoes, func(earlier *history.Commit) bool {
 			// A revert of something older than these commits is that thing's second half already.
 			precedes := func(named *history.Commit) bool { return lineage.Position(named.Hash) < lineage.Position(earlier.Hash) }
-			return lineage.IsAncestor(earlier.Hash, c.Hash) && !(titledRevert(earlier) && known().revertsOlder(earlier, precedes))
+			isSecondHalf := titledRevert(earlier) && known().revertsOlder(earlier, precedes)
+			return !isSecondHalf && lineage.IsAncestor(earlier.Hash, c.Hash)
 		})
 		if err != nil {
 			return nil, err
