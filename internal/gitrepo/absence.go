@@ -55,7 +55,7 @@ func (p *pack) spotCheck(s span) bool {
 func (p *pack) checkRow(position int64) (name history.Hash, sound bool) {
 	name, err := p.index.name(position)
 	if err == nil {
-		_, err = p.read(name, true)
+		_, err = p.lookUp(name, true)
 	}
 	return name, err == nil
 }

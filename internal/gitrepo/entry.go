@@ -87,7 +87,10 @@ func (r *entryReader) header(pack *io.SectionReader, offset int64) (h entryHeade
 	return h, err
 }
 
-// data inflates what follows the header that was read last. It leaves zlib's checksum unread,
+// position returns how far into its pack the reader has come.
+func (r *entryReader) position() int64 { return r.cursor.at - int64(r.buffer.Buffered()) }
+
+// data inflates what follows the header that was read last. It may leave zlib's checksum unread,
 // since the object's hash is checked.
 func (r *entryReader) data(h entryHeader) (data []byte, err error) {
 	if h.size > maxObjectSize {

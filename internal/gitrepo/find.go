@@ -28,6 +28,9 @@ func (r *Repo) Find(ctx context.Context, prefixes []string) ([]history.Match, er
 			return nil, err
 		case len(commits) == 1:
 			matches[i].Hash = commits[0]
+			if err := r.confirmCompletion(ctx, spans[i], commits[0]); err != nil {
+				return nil, err
+			}
 		case len(commits) > 1:
 			matches[i].Ambiguous = true
 		default:
@@ -37,6 +40,14 @@ func (r *Repo) Find(ctx context.Context, prefixes []string) ([]history.Match, er
 		}
 	}
 	return matches, nil
+}
+
+// confirmCompletion checks the digits that an index has added to a short hash.
+func (r *Repo) confirmCompletion(ctx context.Context, asked span, found history.Hash) (err error) {
+	if asked.first != asked.last {
+		_, err = r.readCommit(ctx, found)
+	}
+	return err
 }
 
 func (r *Repo) onlyCommits(ctx context.Context, hashes []history.Hash) (commits []history.Hash, err error) {

@@ -49,13 +49,15 @@ func (r *Repo) Tags(ctx context.Context, match func(name string) bool) ([]histor
 	return tags, ctx.Err()
 }
 
-func (r *Repo) taggedCommit(ctx context.Context, name string, listed history.Hash) (c *history.Commit, err error) {
-	var hash history.Hash
-	if listed.IsZero() {
-		hash, err = r.commitOfRef(ctx, "refs/tags/"+name)
-	} else {
-		hash, err = r.peel(ctx, listed)
+// taggedCommit tries the listed hash first: it is nearly always the commit, and there may be
+// thousands of tags. If it is not, the longer way finds out why.
+func (r *Repo) taggedCommit(ctx context.Context, name string, listed history.Hash) (*history.Commit, error) {
+	if !listed.IsZero() {
+		if c, err := r.Commit(ctx, listed); err == nil {
+			return c, nil
+		}
 	}
+	hash, err := r.commitOfRef(ctx, "refs/tags/"+name)
 	if err != nil || hash.IsZero() {
 		return nil, err
 	}

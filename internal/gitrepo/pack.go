@@ -26,6 +26,7 @@ type pack struct {
 	body            *io.SectionReader
 	verified        bool // the index's checksum was found right
 	spotChecks      int64
+	trail           trail
 	packTools
 }
 
@@ -91,7 +92,17 @@ func (p *pack) indexError(err error) error {
 }
 
 // read returns an object, or only its kind if whole is false.
-func (p *pack) read(hash history.Hash, whole bool) (o object, err error) {
+func (p *pack) read(hash history.Hash, whole bool) (object, error) {
+	if whole {
+		if o, ok := p.follow(hash); ok {
+			return o, nil
+		}
+	}
+	return p.lookUp(hash, whole)
+}
+
+// lookUp is read by way of the index.
+func (p *pack) lookUp(hash history.Hash, whole bool) (o object, err error) {
 	offset, err := p.index.find(hash)
 	if err != nil {
 		return object{}, p.indexError(err)
@@ -100,6 +111,8 @@ func (p *pack) read(hash history.Hash, whole bool) (o object, err error) {
 		o.kind, err = p.kindAt(offset)
 	} else if o, err = p.objectAt(offset); err == nil && o.hash() != hash {
 		err = errWrongHash
+	} else if err == nil {
+		p.extendTrail(o, offset)
 	}
 	if err != nil && !errors.Is(err, errTooLarge) {
 		err = damaged(fmt.Sprintf("object %s in %s", hash, p.file.Name()), err)

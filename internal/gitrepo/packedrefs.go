@@ -3,6 +3,7 @@ package gitrepo
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -16,7 +17,7 @@ var errPackedLine = errors.New("a line is not a hash and a name")
 
 // packedRef returns the zero hash if packed-refs has no such ref.
 func (s refStore) packedRef(name string) (found history.Hash, err error) {
-	err = s.scanPacked(name, func(candidate string, hash history.Hash) bool {
+	err = s.scanPacked(name, false, func(candidate string, hash history.Hash) bool {
 		if candidate == name {
 			found = hash
 		}
@@ -26,7 +27,8 @@ func (s refStore) packedRef(name string) (found history.Hash, err error) {
 }
 
 // scanPacked calls yield for the packed refs that start with prefix, until it returns false.
-func (s refStore) scanPacked(prefix string, yield func(name string, hash history.Hash) bool) error {
+// With peel, a tag comes with the hash that it leads to, if the file has that.
+func (s refStore) scanPacked(prefix string, peel bool, yield func(name string, hash history.Hash) bool) error {
 	file, err := os.Open(filepath.Join(s.common, "packed-refs"))
 	if err != nil {
 		return unlessAbsent(err)
@@ -36,7 +38,9 @@ func (s refStore) scanPacked(prefix string, yield func(name string, hash history
 	if err != nil {
 		return err
 	}
-	if err := newPackedRefs(file, size).scan(prefix, yield); err != nil {
+	refs := newPackedRefs(file, size)
+	refs.peel = peel
+	if err := refs.scan(prefix, yield); err != nil {
 		return damaged(file.Name(), err)
 	}
 	return nil
@@ -48,6 +52,7 @@ type packedRefs struct {
 	file  io.ReaderAt
 	size  int64
 	lines *bufio.Reader
+	peel  bool
 }
 
 func newPackedRefs(file io.ReaderAt, size int64) packedRefs {
@@ -115,6 +120,17 @@ func (p packedRefs) next() (string, history.Hash, error) {
 		if !ok || name == "" {
 			return "", history.Hash{}, errPackedLine
 		}
-		return name, hash, nil
+		return name, cmp.Or(p.peeled(), hash), nil
 	}
+}
+
+// peeled returns the hash on a "^" line that comes next, if it is wanted, or else the zero hash.
+func (p packedRefs) peeled() (hash history.Hash) {
+	if p.peel {
+		line, _ := p.lines.Peek(len("^\n") + 2*hashSize) // a failure comes back with the next read
+		if target, _, ok := cutHashLine(line, "^"); ok {
+			hash = target
+		}
+	}
+	return hash
 }

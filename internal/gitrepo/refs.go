@@ -73,7 +73,7 @@ func (s refStore) path(name string) string {
 }
 
 // list returns the refs in a folder such as "refs/tags/", by the rest of their names. A loose
-// ref has the zero hash, and is left for resolve to read.
+// ref has the zero hash, and is left for resolve to read. A packed tag may be peeled.
 func (s refStore) list(folder string) (map[string]history.Hash, error) {
 	refs := map[string]history.Hash{}
 	err := fs.WalkDir(os.DirFS(s.path(folder)), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -85,7 +85,7 @@ func (s refStore) list(folder string) (map[string]history.Hash, error) {
 	if err != nil {
 		return nil, err
 	}
-	return refs, s.scanPacked(folder, func(name string, hash history.Hash) bool {
+	return refs, s.scanPacked(folder, true, func(name string, hash history.Hash) bool {
 		if _, isLoose := refs[name[len(folder):]]; !isLoose {
 			refs[name[len(folder):]] = hash
 		}
