@@ -4,13 +4,23 @@ import (
 	"context"
 	"os"
 	"os/signal"
+	"runtime"
+	"runtime/debug"
 	"syscall"
 )
 
 // Main runs this process's command line, and returns its exit status.
 func Main() int {
+	delayFirstCollection()
 	signal.Ignore(syscall.SIGPIPE) // a write then fails, and there is time to say what was left undone
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // the first signal asks for a clean end; a second one kills
 	return Run(ctx, os.Args[1:], Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv})
+}
+
+// delayFirstCollection lets the heap reach 16 MB and not 4. Most runs end by then, and would
+// otherwise spend a tenth of their time on collecting a tiny heap again and again.
+func delayFirstCollection() {
+	usual := debug.SetGCPercent(400)
+	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }
