@@ -130,6 +130,6 @@ func (s *step) request(in inputs, p plan) app.Request {
 	}
 	return app.Request{
 		Command: in.command, Settings: settings, Start: start, NeedsQueue: true,
-		Guarded: !p.trusted, OnlyMerged: s.event.name != "pull_request",
+		DefaultBranchConfig: !p.trusted, OnlyMerged: s.event.name != "pull_request",
 	}
 }

@@ -31,7 +31,7 @@ func (j *Job) Attribute(ctx context.Context, results []string) (*Attributed, err
 	rules := attribute.Options{
 		Window: j.windowOptions(time.Time{}), Paths: o.Paths, Skip: o.Skip, Budget: o.Budget,
 		Threshold: o.Threshold, Metrics: o.Metrics, HigherIsBetter: o.HigherIsBetter, LowerIsBetter: o.LowerIsBetter,
-		OnlyMerged: j.request.Guarded || j.request.OnlyMerged,
+		OnlyMerged: j.request.OnlyMerged,
 	}
 	result, err := withHistory(ctx, j, func(source history.Source) (*attribute.Result, error) {
 		return attribute.Run(ctx, source, measurements, rules)

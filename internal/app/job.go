@@ -53,10 +53,10 @@ type Request struct {
 	Start string
 	// NoCheckout keeps the job from looking at any local repository.
 	NoCheckout bool
-	// Guarded is for a job that holds secrets while a stranger may have chosen its input. It
-	// reads the config file from the default branch, and queues only commits of head.
-	Guarded bool
-	// OnlyMerged queues only commits of head, as Guarded does, but trusts the checkout's config file.
+	// DefaultBranchConfig reads the config file from the default branch. It is for a job that
+	// holds secrets while a stranger may have chosen its checkout.
+	DefaultBranchConfig bool
+	// OnlyMerged queues only commits of head, whatever the options ask for.
 	OnlyMerged bool
 	// NeedsQueue says that a queue will be made of the result, whatever its format.
 	NeedsQueue bool
@@ -163,7 +163,7 @@ func (j *Job) readConfig(ctx context.Context) (options.Settings, error) {
 func (j *Job) openConfig(ctx context.Context, name string) (io.ReadCloser, error) {
 	_, absent := os.Stat(name)
 	onlyOnGitHub := j.local == nil && j.usesAPI() && (j.Options.Config == "" || absent != nil)
-	if j.Client != nil && (j.request.Guarded || onlyOnGitHub) {
+	if j.Client != nil && (j.request.DefaultBranchConfig || onlyOnGitHub) {
 		content, err := j.Client.ReadFile(ctx, name)
 		return io.NopCloser(bytes.NewReader(content)), err
 	}

@@ -48,7 +48,7 @@ func (j *Job) Prune(ctx context.Context, input *Input) (*Pruned, error) {
 	}
 	rules := prune.Options{
 		Window: j.windowOptions(printed), Paths: o.Paths, Skip: o.Skip, Keep: o.Keep,
-		Measured: measured, Budget: o.Budget, Order: o.Order, OnlyMerged: j.request.Guarded || j.request.OnlyMerged,
+		Measured: measured, Budget: o.Budget, Order: o.Order, OnlyMerged: j.request.OnlyMerged,
 	}
 	result, err := withHistory(ctx, j, func(source history.Source) (*prune.Result, error) {
 		return prune.Run(ctx, source, list, rules)

@@ -22,7 +22,7 @@ func (t *task) start(ctx context.Context, settings options.Settings) (*app.Job, 
 		fixed["pr"] = []string{strconv.Itoa(t.Thread)}
 	}
 	return app.Start(ctx, t.env, app.Request{
-		Command: options.Prune, Settings: fixed.Over(settings.Over(t.defaults)), NoCheckout: true, Guarded: true,
+		Command: options.Prune, Settings: fixed.Over(settings.Over(t.defaults)), NoCheckout: true, DefaultBranchConfig: true,
 	})
 }
 
