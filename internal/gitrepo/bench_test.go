@@ -102,7 +102,7 @@ func BenchmarkParseCommit(b *testing.B) {
 	for _, c := range w.commits {
 		o := &plumbing.MemoryObject{}
 		o.SetType(plumbing.CommitObject)
-		data = append(data, must(r.readCommit(b.Context(), c.Hash))(b))
+		data = append(data, bytes.Clone(must(r.readCommit(b.Context(), c.Hash))(b)))
 		must(o.Write(data[len(data)-1]))(b)
 		o.Hash() // computed once, outside the measurement
 		encoded = append(encoded, o)
@@ -165,7 +165,7 @@ func BenchmarkPackEntries(b *testing.B) {
 	b.Run("ours", func(b *testing.B) {
 		for b.Loop() {
 			for _, offset := range offsets {
-				must(p.entries.data(must(p.entries.header(p.body, offset))(b)))(b)
+				must(p.entries.data(must(p.entries.header(p.body, offset))(b), nil))(b)
 			}
 		}
 	})

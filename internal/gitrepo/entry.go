@@ -5,10 +5,11 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"slices"
 
 	"github.com/go-git/go-git/v5/plumbing"
 	gitbinary "github.com/go-git/go-git/v5/utils/binary"
-	"github.com/klauspost/compress/zlib"
+	"github.com/klauspost/compress/flate"
 
 	"github.com/perfprune/perfprune/internal/history"
 )
@@ -19,6 +20,7 @@ type entryReader struct {
 	cursor   packCursor
 	buffer   *bufio.Reader
 	inflater io.ReadCloser
+	commit   []byte // room for one commit after another
 }
 
 func newEntryReader() *entryReader { return &entryReader{buffer: bufio.NewReaderSize(nil, 2048)} }
@@ -87,24 +89,27 @@ func (r *entryReader) header(pack *io.SectionReader, offset int64) (h entryHeade
 	return h, err
 }
 
-// position returns how far into its pack the reader has come.
-func (r *entryReader) position() int64 { return r.cursor.at - int64(r.buffer.Buffered()) }
+// What zlib puts around deflated data.
+const zlibHeaderSize, zlibChecksumSize = 2, 4
 
-// data inflates what follows the header that was read last. It may leave zlib's checksum unread,
-// since the object's hash is checked.
-func (r *entryReader) data(h entryHeader) (data []byte, err error) {
+// end returns where the entry whose data was read last most likely ends.
+func (r *entryReader) end() int64 { return r.cursor.at - int64(r.buffer.Buffered()) + zlibChecksumSize }
+
+// data inflates what follows the header that was read last. It leaves zlib's checksum alone,
+// since the object's hash is checked. The data goes into room, if it fits.
+func (r *entryReader) data(h entryHeader, room []byte) (data []byte, err error) {
 	if h.size > maxObjectSize {
 		return nil, errTooLarge
 	}
-	if r.inflater == nil {
-		r.inflater, err = zlib.NewReader(r.buffer)
-	} else {
-		err = r.inflater.(zlib.Resetter).Reset(r.buffer, nil)
-	}
-	if err != nil {
+	if _, err := r.buffer.Discard(zlibHeaderSize); err != nil {
 		return nil, err
 	}
-	data = make([]byte, h.size)
+	if r.inflater == nil {
+		r.inflater = flate.NewReader(r.buffer)
+	} else if err := r.inflater.(flate.Resetter).Reset(r.buffer, nil); err != nil {
+		return nil, err
+	}
+	data = slices.Grow(room[:0], int(h.size))[:h.size]
 	if _, err := io.ReadFull(r.inflater, data); err != nil {
 		return nil, err
 	}

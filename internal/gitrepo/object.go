@@ -32,7 +32,8 @@ func damaged(what string, cause error) error {
 	return fmt.Errorf("%s is damaged: %s; %s", what, cause.Error(), repairAdvice)
 }
 
-// object is a decoded object. Its data is shared with caches, and never changed.
+// object is a decoded object. Its data is shared with caches, and must not be changed.
+// A commit's holds only until the next read.
 type object struct {
 	kind plumbing.ObjectType
 	data []byte

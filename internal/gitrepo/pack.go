@@ -153,12 +153,14 @@ func (p *pack) objectAt(offset int64) (object, error) {
 			continue
 		}
 		base := object{kind: header.kind}
-		if base.data, err = p.entries.data(header); err != nil {
+		if len(deltas) == 0 && base.kind == plumbing.CommitObject { // few commits serve as bases
+			p.entries.commit, err = p.entries.data(header, p.entries.commit)
+			return object{base.kind, p.entries.commit}, err
+		}
+		if base.data, err = p.entries.data(header, nil); err != nil {
 			return object{}, err
 		}
-		if len(deltas) > 0 || base.kind != plumbing.CommitObject { // few commits serve as bases
-			p.bases.put(packEntry{p, offset}, base)
-		}
+		p.bases.put(packEntry{p, offset}, base)
 		return p.applyDeltas(base, deltas)
 	}
 	return object{}, errDeltaLoop
@@ -170,7 +172,7 @@ func (p *pack) applyDeltas(o object, offsets []int64) (object, error) {
 		if err != nil {
 			return object{}, err
 		}
-		delta, err := p.entries.data(header)
+		delta, err := p.entries.data(header, nil)
 		if err != nil {
 			return object{}, err
 		}

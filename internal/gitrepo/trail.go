@@ -34,7 +34,7 @@ func (p *pack) extendTrail(o object, offset int64) {
 		return
 	}
 	inStep := offset == p.trail.next
-	if p.trail = (trail{next: p.entries.position()}); inStep {
+	if p.trail = (trail{next: p.entries.end()}); inStep {
 		_, rest, _ := cutHashLine(o.data, "tree ")
 		p.trail.hope, _, _ = cutHashLine(rest, "parent ")
 	}
