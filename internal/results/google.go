@@ -2,6 +2,7 @@ package results
 
 import (
 	"cmp"
+	"iter"
 	"maps"
 	"math"
 	"regexp"
@@ -67,10 +68,10 @@ func splitAggregate(name string) (benchmark, aggregate string) {
 var googleBookkeeping = strings.Fields("family_index per_family_instance_index repetitions repetition_index " +
 	"threads iterations real_time cpu_time name run_name label")
 
-func readGoogleJSON(c *collector, benchmarks []object) {
+func readGoogleJSON(c *collector, benchmarks iter.Seq[object]) {
 	c.claim(googleFormat)
 	var rows googleRows
-	for _, b := range benchmarks {
+	for b := range benchmarks {
 		name, aggregate := cmp.Or(b.text("run_name"), b.text("name")), b.text("aggregate_name")
 		if !b.has("run_name") && b.text("run_type") != "iteration" { // before version 1.5
 			name, aggregate = splitAggregate(name)

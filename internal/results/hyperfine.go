@@ -11,7 +11,7 @@ import (
 
 // readHyperfine reads the file of hyperfine's --export-json.
 func readHyperfine(c *collector, document object) {
-	for _, result := range document.children("results") {
+	for result := range document.children("results") {
 		if !result.has("command") || !result.has("mean") {
 			continue
 		}

@@ -103,8 +103,8 @@ func (r *jsonReader) read(o object) error {
 func readBenchmarks(c *collector, o object) {
 	benchmarks := o.children("benchmarks")
 	var first object
-	if len(benchmarks) > 0 {
-		first = benchmarks[0]
+	for first = range benchmarks {
+		break
 	}
 	switch {
 	case o.has("machine_info") || first.has("stats"):

@@ -1,7 +1,9 @@
 package results
 
 import (
+	"bytes"
 	"encoding/json"
+	"iter"
 	"math"
 	"strconv"
 	"strings"
@@ -69,13 +71,22 @@ func (o object) child(key string) object {
 	return child
 }
 
-// children returns nil unless the value is an array of objects.
-func (o object) children(key string) []object {
-	var children []object
-	if json.Unmarshal(o[key], &children) != nil {
-		return nil
+// children yields the elements of an array, with nil for each that is no object. It decodes one
+// at a time, as an object takes many times the memory of its text.
+func (o object) children(key string) iter.Seq[object] {
+	return func(yield func(object) bool) {
+		elements := json.NewDecoder(bytes.NewReader(o[key]))
+		if start, _ := elements.Token(); start != json.Delim('[') {
+			return
+		}
+		for elements.More() {
+			var child object
+			_ = elements.Decode(&child) // the text is valid JSON, so only the type can be wrong
+			if !yield(child) {
+				return
+			}
+		}
 	}
-	return children
 }
 
 func parseFloat(s string) float64 {

@@ -2,6 +2,7 @@ package results
 
 import (
 	"cmp"
+	"iter"
 	"regexp"
 	"slices"
 	"strconv"
@@ -9,12 +10,12 @@ import (
 )
 
 // readPytest reads the file of pytest-benchmark's --benchmark-json or --benchmark-save.
-func readPytest(c *collector, document object, benchmarks []object) {
+func readPytest(c *collector, document object, benchmarks iter.Seq[object]) {
 	c.claim("pytest-benchmark")
 	if id := document.child("commit_info").text("id"); isHash(id) {
 		c.single.commit = normalizeCommit(id)
 	}
-	for _, b := range benchmarks {
+	for b := range benchmarks {
 		name, stats := cmp.Or(b.text("fullname"), b.text("name")), b.child("stats")
 		m := Metric{
 			Name: name, Unit: "s", Better: Lower,
