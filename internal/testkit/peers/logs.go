@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"path/filepath"
 	"strings"
 	"time"
 )
@@ -27,7 +26,7 @@ func (b *bench) listing(repo string, count int, extra ...string) (string, error)
 		return "", err
 	}
 	entries = append(entries, extra...)
-	return b.cachedFile(fmt.Sprintf("%s-%.10s-%d.log", filepath.Base(repo), entries[0], len(entries)), func(w io.Writer) {
+	return b.cachedFile(fmt.Sprintf("listing-%.10s-%d.log", entries[0], len(entries)), func(w io.Writer) {
 		fmt.Fprintln(w, strings.Join(entries, "\n"))
 	})
 }
