@@ -47,11 +47,13 @@ func fileLabel(name, commit string) string {
 // entryLabel is fileLabel for a name that starts with a hash. A number after that counts the runs.
 func entryLabel(name string) string {
 	label := fileLabel(name, hashAtStart(name))
-	if strings.Trim(label, "0123456789") == "" {
+	if isCount(label) {
 		return ""
 	}
 	return label
 }
+
+func isCount(label string) bool { return strings.Trim(label, "0123456789") == "" }
 
 // nameMetrics puts before a file's metrics what tells it from other files of its commit, if any
 // commit has several. It does so for all commits, since a name must not depend on which files
@@ -60,7 +62,7 @@ func nameMetrics(files []resultFile) []attribute.Measurement {
 	found := slices.DeleteFunc(slices.Clone(files), func(f resultFile) bool { return !f.inFolder || len(f.Metrics) == 0 })
 	entry := ifItVaries(found, func(f resultFile) string { return f.entry })
 	inner := ifItVaries(found, func(f resultFile) string { return f.inner })
-	inUse := map[string]bool{}
+	inUse := suitesNamedOneByOne(files)
 	for _, f := range found {
 		inUse[path.Join(entry(f), inner(f))] = true
 	}
@@ -76,6 +78,22 @@ func nameMetrics(files []resultFile) []attribute.Measurement {
 		measurements[i] = f.Measurement
 	}
 	return measurements
+}
+
+// suitesNamedOneByOne returns the labels of the files that were named by themselves, if they stand
+// for benchmarks rather than repeats: a commit has several, and one comes again at another commit.
+func suitesNamedOneByOne(files []resultFile) map[string]bool {
+	named := slices.DeleteFunc(slices.Clone(files), func(f resultFile) bool { return f.inFolder || len(f.Metrics) == 0 || isCount(f.entry) })
+	label := ifItVaries(named, func(f resultFile) string { return f.entry })
+	labels, commitOf, recurs := map[string]bool{}, map[string]string{}, false
+	for _, f := range named {
+		recurs = recurs || labels[label(f)] && commitOf[label(f)] != f.Commit
+		labels[label(f)], commitOf[label(f)] = true, f.Commit
+	}
+	if !recurs {
+		clear(labels)
+	}
+	return labels
 }
 
 // ifItVaries returns label if two files of one commit differ in it, and otherwise no label.

@@ -56,6 +56,7 @@ type attributor struct {
 	skip         window.Selections
 	series       []*series
 	cases        []*inquiry
+	doubtful     *chain // of Result.Doubt
 
 	reverts  map[string][]revert // by the commits that were searched
 	offPath  map[int]bool
@@ -71,7 +72,7 @@ func Run(ctx context.Context, source history.Source, measurements []Measurement,
 	}
 	for _, step := range []func(context.Context) error{
 		func(ctx context.Context) error { return a.place(ctx, measurements) },
-		a.readSkip, a.gatherSeries, a.detect, a.nameSuspects,
+		a.readSkip, a.gatherSeries, a.detect, a.nameSuspects, a.settleDoubt,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -100,6 +101,13 @@ func (a *attributor) isRecent(at int) bool {
 
 func (a *attributor) summarize(at int) window.Summary {
 	return a.window.Summarize(a.ancestry.commits[at])
+}
+
+func (a *attributor) summarizeAll(commits []int) (summaries []window.Summary) {
+	for _, at := range commits {
+		summaries = append(summaries, a.summarize(at))
+	}
+	return summaries
 }
 
 func (a *attributor) warnf(format string, args ...any) { a.result.Warn(fmt.Sprintf(format, args...)) }

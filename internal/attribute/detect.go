@@ -32,14 +32,22 @@ func (a *attributor) detect(ctx context.Context) error {
 			continue
 		}
 		a.result.Metrics++
+		undecided := a.isMissing(s)
+		if undecided {
+			newest := a.ancestry.commits[a.measured[len(a.measured)-1]]
+			doubts.add("", s.name, "missing from the newest results (of "+newest.Hash.Short()+"), so a change up to there cannot show")
+		}
 		for i, c := range a.ancestry.chainsOf(s) {
 			c.Result = changepoint.Detect(c.points, a.options.Threshold)
 			a.noteChanges(c)
-			// Nothing is lost with a metric that was last seen before the window.
 			if tip := c.at[len(c.at)-1]; c.Doubt != "" && (i == 0 && a.isRecent(tip) || !a.inHead(tip)) {
 				doubts.add("", s.name, c.Doubt)
-				a.result.Undecided++
+				a.noteDoubt(c)
+				undecided = true
 			}
+		}
+		if undecided {
+			a.result.Undecided++
 		}
 	}
 	a.complain(doubts)
@@ -81,6 +89,13 @@ func (a *attributor) openInquiry(c *chain, step changepoint.Step) *inquiry {
 		q.gaps = append(q.gaps, a.ancestry.gapAt(c, step, p))
 	}
 	return q
+}
+
+// isMissing reports whether the newest run lacks a metric, as it does if a benchmark crashed or
+// has another name.
+func (a *attributor) isMissing(s *series) bool {
+	newest := a.measured[len(a.measured)-1]
+	return s.at[len(s.at)-1] != newest && a.isRecent(newest) && !a.isRetired(s)
 }
 
 func (a *attributor) isRetired(s *series) bool {

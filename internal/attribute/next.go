@@ -15,9 +15,7 @@ func (a *attributor) plan(groups [][]*inquiry) {
 	r := a.result
 	for i, share := range a.shareBudget(groups) {
 		for _, q := range groups[i] {
-			for _, at := range a.pick(q, max(1, share)) {
-				q.Next = append(q.Next, a.summarize(at))
-			}
+			q.Next = a.summarizeAll(a.pick(q, max(1, share)))
 		}
 		r.Findings = append(r.Findings, newFinding(groups[i]))
 		r.Next = append(r.Next, r.Findings[i].Next...)
@@ -30,6 +28,9 @@ func (a *attributor) plan(groups [][]*inquiry) {
 		if r.Unmeasured = &summary; a.isMeasurable(edge) {
 			r.Next = append(r.Next, summary)
 		}
+	}
+	if len(r.Next) == 0 && r.Doubt != nil {
+		r.Next = slices.Clone(r.Doubt.Next)
 	}
 	if r.Next = distinct(r.Next); a.options.Budget > 0 {
 		r.Next = r.Next[:min(len(r.Next), a.options.Budget)]

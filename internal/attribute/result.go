@@ -19,6 +19,8 @@ type Result struct {
 	Stale []Change
 	// Drifts are the gradual changes that reach the threshold within the window.
 	Drifts []Drift
+	// Doubt is set only while no regression stands.
+	Doubt *Doubt
 	// Next has the commits to measure, for all findings together and within the budget.
 	Next []window.Summary
 	// Unmeasured is the commit that the oldest results should be compared with, if nothing at or
@@ -54,6 +56,9 @@ type Blame struct {
 	Suspects           []Suspect // likeliest first
 	Cleared            []Cleared
 	Environment        []snapshot.Difference
+	// Troubles are the failed health checks, faults and busy GPUs after the change, where the
+	// environment did not change.
+	Troubles []snapshot.Difference
 	// SameMachine says that both sides have snapshots, and that they agree.
 	SameMachine bool
 	// Older counts the commits before the window that can have caused it too.
@@ -112,6 +117,13 @@ type Drift struct {
 	// Points[From:To] are the values that drift.
 	Points   []Point
 	From, To int
+}
+
+// Doubt is the largest move for the worse that has too few results to be told from noise.
+type Doubt struct {
+	Shift
+	// Next has the commits whose results would help most.
+	Next []window.Summary
 }
 
 // Point is a metric's value at one commit.

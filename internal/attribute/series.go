@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/perfprune/perfprune/internal/changepoint"
 	"github.com/perfprune/perfprune/internal/results"
@@ -29,13 +33,23 @@ type series struct {
 func (a *attributor) gatherSeries(context.Context) error {
 	byName, wanted := map[string][]*series{}, compileGlobs(a.options.Metrics)
 	var changed complaints
+	byLook := map[string]string{}
 	for _, p := range a.placed {
 		for i := range p.Metrics {
 			m := &p.Metrics[i]
+			if byName[m.Name] == nil {
+				if twin := twinOf(m.Name, p.Metrics, byLook); twin != "" {
+					byName[m.Name] = byName[twin]
+					changed.add(p.File, m.Name, "taken for another spelling of "+strconv.Quote(twin))
+				}
+			}
 			s, trouble := seriesFor(m, byName[m.Name])
 			if s == nil {
 				s = &series{name: m.Name, unit: m.Unit, partOf: m.PartOf, file: p.File, selected: len(wanted) == 0 || wanted.match(m.Name)}
 				byName[m.Name], a.series = append(byName[m.Name], s), append(a.series, s)
+			}
+			if m.Value == 0 && s.cannotBeZero() && a.isRecent(p.at) {
+				trouble = "0 is taken for a result; if the run failed, leave the value out"
 			}
 			if s.add(p.at, m); trouble != "" && s.selected {
 				changed.add(p.File, m.Name, trouble)
@@ -44,6 +58,24 @@ func (a *attributor) gatherSeries(context.Context) error {
 	}
 	a.complain(changed)
 	return cmp.Or(a.checkSelection(), a.orientSeries())
+}
+
+// twinOf notes a new name, and returns an earlier one that differs only in letter case, Unicode
+// form or a full stop. Two names in one run are two metrics.
+func twinOf(name string, run []results.Metric, byLook map[string]string) string {
+	look := strings.ToLower(strings.TrimSuffix(norm.NFKC.String(name), "."))
+	twin, seen := byLook[look]
+	if !seen || slices.ContainsFunc(run, func(m results.Metric) bool { return m.Name == twin }) {
+		byLook[look] = name
+		return ""
+	}
+	return twin
+}
+
+// cannotBeZero reports whether the series is a time or a throughput that has had another value.
+func (s *series) cannotBeZero() bool {
+	_, isTime := results.Convert(1, s.unit, "s")
+	return (isTime || s.better == results.Higher) && len(s.points) > 0 && s.points[0].Value != 0
 }
 
 // seriesFor returns the series whose unit fits a metric, if any, and what has changed about the unit.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/proof"
-	"github.com/perfprune/perfprune/internal/snapshot"
 )
 
 // revert is a commit and its exact inverse.
@@ -21,8 +20,7 @@ func (a *attributor) nameSuspects(ctx context.Context) error {
 	var involved []int
 	slices.SortStableFunc(a.cases, func(x, y *inquiry) int { return y.gaps[0].bad - x.gaps[0].bad })
 	for _, q := range a.cases {
-		q.Environment = a.environmentAround(q.gaps)
-		q.SameMachine = len(q.Environment) == 0 && a.environments[q.gaps[0].good] != nil && a.environments[q.gaps[0].bad] != nil
+		a.checkMachine(q)
 		q.LastGood, q.FirstBad = a.summarize(q.gaps[0].good), a.summarize(q.gaps[0].bad)
 		if !slices.ContainsFunc(q.gaps, func(g gap) bool { return slices.ContainsFunc(g.commits, a.isRecent) }) {
 			for _, g := range q.gaps {
@@ -44,16 +42,6 @@ func (a *attributor) nameSuspects(ctx context.Context) error {
 	for _, q := range a.cases {
 		if err := a.blame(ctx, q); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// environmentAround returns what changed in the machine at the likeliest place where anything did.
-func (a *attributor) environmentAround(gaps []gap) []snapshot.Difference {
-	for _, g := range gaps {
-		if differences := snapshot.Compare(a.environments[g.good], a.environments[g.bad]); len(differences) > 0 {
-			return differences
 		}
 	}
 	return nil

@@ -141,6 +141,26 @@ func TestAChangedMachineIsReported(t *testing.T) {
 	check(t, "environment", r.Findings[0].Environment, []snapshot.Difference{{Fact: "driver", Before: "550", After: "560"}})
 }
 
+func TestABisectionWithoutSnapshotsKeepsTheChangedMachine(t *testing.T) {
+	l := newLab(t, "a b c d")
+	l.measure("a b", 100)
+	l.measure("c d", 130)
+	l.describeMachine("a", "driver=550\n")
+	l.describeMachine("d", "driver=560\n")
+	check(t, "environment", l.run().Findings[0].Environment, []snapshot.Difference{{Fact: "driver", Before: "550", After: "560"}})
+}
+
+func TestAMachineThatFailsOnBothSidesIsReported(t *testing.T) {
+	l := newLab(t, "a b")
+	l.measure("a", 100)
+	l.measure("b", 130)
+	l.describeMachine("a", "router=down\n")
+	l.describeMachine("b", "router=down\n")
+	f := l.run().Findings[0]
+	check(t, "environment", f.Environment, nil)
+	check(t, "troubles", f.Troubles, []snapshot.Difference{{Fact: "health check router", Before: "unknown", After: "down"}})
+}
+
 func TestNoiseWidensTheSuspects(t *testing.T) {
 	l := newLab(t, "")
 	for i := range 60 {

@@ -30,11 +30,12 @@ func attributionOf(text string, size int) *attribute.Result {
 		crowded.Suspects = append(crowded.Suspects, attribute.Suspect{Summary: c, OffPath: true})
 		crowded.Cleared = append(crowded.Cleared, attribute.Cleared{Summary: c})
 		crowded.Environment = append(crowded.Environment, snapshot.Difference{Fact: text, Before: text, After: text})
+		crowded.Troubles = crowded.Environment
 		r.Findings = append(r.Findings, attribute.Finding{Changes: []attribute.Change{change}, Blame: change.Blame})
 		r.Stale = append(r.Stale, change)
 		r.Drifts = append(r.Drifts, attribute.Drift{Shift: shift, First: c, Last: c, Points: change.Points, From: 5, To: 55})
 	}
-	r.Findings[0] = crowded
+	r.Findings[0], r.Doubt = crowded, &attribute.Doubt{Shift: shift}
 	return r
 }
 
@@ -82,7 +83,7 @@ func TestCautionsComeBeforeAnyName(t *testing.T) {
 	name := r.Findings[0].Suspects[0].Hash.Short()
 	for format, out := range map[string]string{"text": textOf(t, r, Style{}), "Markdown": AttributeMarkdown(r, "", 65536), "HTML": htmlOf(t, r)} {
 		first, _, named := strings.Cut(out, name)
-		for _, caution := range []string{"The environment changed", "No suspect changes anything under", "The cause may be older"} {
+		for _, caution := range []string{"The environment changed", "The machine was busy or faulty", "No suspect changes anything under", "The cause may be older"} {
 			if !named || !strings.Contains(first, caution) {
 				t.Errorf("%s does not say %q before it names a suspect", format, caution)
 			}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/perfprune/perfprune/internal/attribute"
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/snapshot"
+	"github.com/perfprune/perfprune/internal/window"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
@@ -147,16 +149,15 @@ type caution struct {
 }
 
 func cautions(f attribute.Finding) (all []caution) {
-	const mostFacts = 8
-	if n := len(f.Environment); n > 0 {
-		c := caution{Text: "The environment changed at the same place. Rule that out first:"}
-		for _, d := range f.Environment[:min(n, mostFacts)] {
-			c.Details = append(c.Details, fmt.Sprintf("%s: %s → %s", d.Fact, cmp.Or(d.Before, "none"), cmp.Or(d.After, "none")))
-		}
-		if n > mostFacts {
-			c.Details = append(c.Details, fmt.Sprintf("and %d more", n-mostFacts))
-		}
-		all = append(all, c)
+	if len(f.Environment) > 0 {
+		all = append(all, caution{"The environment changed at the same place. Rule that out first:", someFacts(f.Environment, func(d snapshot.Difference) string {
+			return fmt.Sprintf("%s: %s → %s", d.Fact, cmp.Or(d.Before, "none"), cmp.Or(d.After, "none"))
+		})})
+	}
+	if len(f.Troubles) > 0 {
+		all = append(all, caution{"The machine was busy or faulty on both sides. Rule that out first:", someFacts(f.Troubles, func(d snapshot.Difference) string {
+			return d.Fact + ": " + d.After
+		})})
 	}
 	if f.AllOffPath() {
 		all = append(all, caution{Text: "No suspect changes anything under --path. Look at the benchmark, its dependencies and the machine first."})
@@ -171,6 +172,14 @@ func cautions(f attribute.Finding) (all []caution) {
 		all = append(all, caution{Text: "This rests on the newest result alone, and needs one more run."})
 	}
 	return all
+}
+
+func someFacts(facts []snapshot.Difference, tell func(snapshot.Difference) string) []string {
+	const most = 8
+	if len(facts) <= most {
+		return convert(facts, tell)
+	}
+	return append(convert(facts[:most], tell), fmt.Sprintf("and %d more", len(facts)-most))
 }
 
 // suspectsTitle is empty if there are none.
@@ -237,6 +246,8 @@ func whoInBrief(f attribute.Finding) string {
 	switch {
 	case len(f.Environment) > 0:
 		return "the environment changed"
+	case len(f.Troubles) > 0:
+		return "the machine was busy or faulty"
 	case f.AllOffPath():
 		return "no suspect on the path"
 	case f.Older > 0:
@@ -265,6 +276,14 @@ const (
 func attributeFacts(r *attribute.Result) []fact {
 	facts := append(frameFacts(r.Frame), fact{"Results", fmt.Sprintf("%s on %s, %d in the window; changes from %s%%",
 		words.Count(r.Metrics, "metric"), words.Count(r.Measured, "commit"), r.Recent, figure(r.Threshold*100, 6))})
+	if d := r.Doubt; d != nil {
+		text := fmt.Sprintf("%s is %s worse (%s), which may be noise; ", d.Metric, delta(d.Shift), levels(d.Shift))
+		remedy := "measure the same commits again"
+		if len(d.Next) > 0 {
+			remedy = "measure " + words.Some(convert(d.Next, func(c window.Summary) string { return c.Hash.Short() }))
+		}
+		facts = append(facts, fact{"Unclear", text + remedy})
+	}
 	if r.Unmeasured != nil {
 		facts = append(facts, fact{"Missing", fmt.Sprintf("nothing from before the window has results, so a change may be older than the first of them; measure %s",
 			r.Unmeasured.Hash.Short())})
