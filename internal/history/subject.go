@@ -8,13 +8,15 @@ import (
 
 var (
 	mergeSubject = regexp.MustCompile(`^(?:Merge pull request|Auto merge of|Rollup merge of) #([1-9]\d{0,8})\b`)
-	prSuffix     = regexp.MustCompile(`^\(#([1-9]\d{0,8})(?: \d+/\d+)?\)`)
+	seriesEnd    = regexp.MustCompile(`^ \d+/\d+\)`)
 )
 
 // SubjectPR returns the pull request that a subject names as its own, or 0.
 func SubjectPR(subject string) int {
-	if m := mergeSubject.FindStringSubmatch(subject); m != nil {
-		return number(m[1])
+	if strings.Contains(subject, "erge ") { // spares most subjects the pattern
+		if m := mergeSubject.FindStringSubmatch(subject); m != nil {
+			return number(m[1])
+		}
 	}
 	pr, _, _ := ownSuffix(subject)
 	return pr
@@ -32,11 +34,25 @@ func ownSuffix(subject string) (pr, start, end int) {
 		if start = strings.LastIndex(rest, "(#"); start < 0 {
 			return 0, 0, 0
 		}
-		m := prSuffix.FindStringSubmatch(subject[start:])
-		if m != nil && !isQuoted(subject[:start], subject[start+len(m[0]):]) {
-			return number(m[1]), start, start + len(m[0])
+		pr, after := cutPRNumber(subject[start+len("(#"):])
+		if pr != 0 && !isQuoted(subject[:start], after) {
+			return pr, start, len(subject) - len(after)
 		}
 	}
+}
+
+// cutPRNumber takes "N)" or "N 2/3)" off the start of s, or returns 0.
+func cutPRNumber(s string) (pr int, after string) {
+	const maxDigits = 9
+	after = strings.TrimLeft(s, "0123456789")
+	digits, end := s[:len(s)-len(after)], ")"
+	if !strings.HasPrefix(after, end) {
+		end = seriesEnd.FindString(after)
+	}
+	if end == "" || len(digits) > maxDigits || strings.HasPrefix(digits, "0") {
+		return 0, ""
+	}
+	return number(digits), after[len(end):]
 }
 
 // isQuoted reports whether the text between before and after stands in quotes. Quotes nest
@@ -60,7 +76,7 @@ func isQuoted(before, after string) bool {
 	return open > 0 && strings.Count(before, `"`)%2 == 1 // a space before the closing quote
 }
 
-// number converts digits that a pattern has already bounded.
+// number converts digits whose length has been checked. None are 0.
 func number(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n
