@@ -71,12 +71,12 @@ func (s *step) runCommand(ctx context.Context) error {
 	}
 	defer job.Close()
 	if in.command == options.Attribute {
-		return s.attribute(ctx, job, in.results)
+		return s.attribute(ctx, job, p, in.results)
 	}
-	return s.prune(ctx, job, cmp.Or(in.listing, p.listing))
+	return s.prune(ctx, job, p, cmp.Or(in.listing, p.listing))
 }
 
-func (s *step) prune(ctx context.Context, job *app.Job, listing string) (err error) {
+func (s *step) prune(ctx context.Context, job *app.Job, p plan, listing string) (err error) {
 	var input *app.Input
 	if listing != "" {
 		if input, err = s.env.Open(ctx, listing); err != nil {
@@ -88,16 +88,21 @@ func (s *step) prune(ctx context.Context, job *app.Job, listing string) (err err
 	if err != nil {
 		return err
 	}
+	if err := s.acceptFrame(job, p, &pruned.Frame); err != nil {
+		return err
+	}
 	s.setVerdictOutputs(pruned.Result)
 	return s.publish(ctx, job, pruned)
 }
 
-func (s *step) attribute(ctx context.Context, job *app.Job, results []string) error {
+func (s *step) attribute(ctx context.Context, job *app.Job, p plan, results []string) error {
 	attributed, err := job.Attribute(ctx, results)
 	if err != nil {
 		return err
 	}
+	if err := s.acceptFrame(job, p, &attributed.Frame); err != nil {
+		return err
+	}
 	s.setOutput("regressions", attributed.Regressions())
-	s.noteFrame(&attributed.Frame)
 	return s.publish(ctx, job, attributed)
 }

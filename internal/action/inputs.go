@@ -15,6 +15,7 @@ type inputs struct {
 	listing  string
 	results  []string
 	settings options.Settings
+	source   string // with its default
 	// declined has the inputs that are "false", which keeps the event from supplying them.
 	declined map[string]bool
 }
@@ -51,7 +52,8 @@ func (s *step) readInputs() (inputs, error) {
 	if err := s.refuseForeignInputs(in.command); err != nil {
 		return in, err
 	}
-	_, err := options.Parse(in.command, in.settings) // before any request is made
+	parsed, err := options.Parse(in.command, in.settings) // before any request is made
+	in.source = parsed.Source
 	return in, err
 }
 

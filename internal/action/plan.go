@@ -1,15 +1,12 @@
 package action
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"maps"
-	"strconv"
 	"strings"
 
-	"github.com/perfprune/perfprune/internal/app"
 	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 // plan is what the event supplies to a request. The inputs win over it.
@@ -21,6 +18,22 @@ type plan struct {
 	listing string
 	// trusted says that the checkout's config file may be read.
 	trusted bool
+	// ownHistory says that the checkout's history may be read. Otherwise it may be a fork's, with
+	// whatever branches, tags and subjects its owner chose.
+	ownHistory bool
+	// unmerged has commits of the event that must not become head.
+	unmerged []history.Hash
+}
+
+// trustedPlan is for a checkout that holds only what the workflow may run.
+var trustedPlan = plan{trusted: true, ownHistory: true}
+
+// onOrigin names a branch as both a checkout and the API know it, and apart from a tag of that name.
+func onOrigin(branch string) string {
+	if branch == "" {
+		return ""
+	}
+	return "origin/" + branch
 }
 
 func (s *step) plan(ctx context.Context, in inputs) plan {
@@ -34,14 +47,14 @@ func (s *step) plan(ctx context.Context, in inputs) plan {
 	case e.name == "push" && !e.Deleted:
 		p = s.planPush(ctx, in, githubapi.Head{Repository: s.env.Repository, Branch: e.branch, Commit: hashOf(e.sha)})
 	case e.name == "merge_group":
-		p.start = strings.TrimPrefix(e.MergeGroup.GetBaseRef(), "refs/heads/")
+		p.start = onOrigin(strings.TrimPrefix(e.MergeGroup.GetBaseRef(), "refs/heads/"))
 	case byMaintainers[e.name]:
-		p.trusted = true
+		p = trustedPlan
 	case e.branch != e.Repository.DefaultBranch: // a deployment, say, may be of anyone's commit
-		p.start = e.Repository.DefaultBranch
+		p.start = onOrigin(e.Repository.DefaultBranch)
 	}
 	if s.isElsewhere(in) {
-		p = plan{listing: p.listing, trusted: p.trusted}
+		p = plan{listing: p.listing, trusted: p.trusted, ownHistory: p.ownHistory || in.settings["repo"] != nil}
 	}
 	if in.declined["listing"] {
 		p.listing = ""
@@ -56,11 +69,16 @@ var byMaintainers = map[string]bool{
 
 // planPullRequest serves every event that names a pull request. On those of a review,
 // GITHUB_SHA is the test merge, as it is on pull_request.
-func planPullRequest(e event, in inputs) plan {
-	number := e.PullRequest.GetNumber()
-	p := plan{pr: number, thread: number, trusted: e.name == "pull_request"}
+func planPullRequest(e event, in inputs) (p plan) {
+	pull := e.PullRequest
+	if e.name == "pull_request" {
+		p = trustedPlan
+	} else if pull.MergedAt == nil {
+		p.unmerged = []history.Hash{hashOf(pull.GetHead().GetSHA()), hashOf(pull.GetMergeCommitSHA())}
+	}
+	p.pr, p.thread = pull.GetNumber(), pull.GetNumber()
 	if !p.trusted || in.declined["pr"] {
-		p.start = e.PullRequest.GetBase().GetRef()
+		p.start = onOrigin(pull.GetBase().GetRef())
 	}
 	return p
 }
@@ -73,14 +91,14 @@ func (s *step) planWorkflowRun(ctx context.Context, in inputs) (p plan) {
 	switch {
 	case strings.HasPrefix(run.GetEvent(), "pull_request"):
 		p.pr = s.findPull(in, func(c *githubapi.Client) (int, error) { return s.pullOfRun(ctx, c, head) })
-		p.thread = p.pr
+		p.thread, p.unmerged = p.pr, []history.Hash{head.Commit}
 	case own && run.GetEvent() == "push":
 		p = s.planPush(ctx, in, head)
 	}
 	if own && p.pr == 0 && head.Branch != s.event.Repository.DefaultBranch {
 		p.start = run.GetHeadSHA()
 	}
-	p.trusted = false
+	p.trusted, p.ownHistory = false, own && p.pr == 0
 	p.listing = fmt.Sprintf("%s/%s/actions/runs/%d", s.env.GitHub.Server(), s.env.Repository, run.GetID())
 	if attempt := run.GetRunAttempt(); attempt > 0 {
 		p.listing += fmt.Sprintf("/attempts/%d", attempt)
@@ -92,7 +110,7 @@ func (s *step) planWorkflowRun(ctx context.Context, in inputs) (p plan) {
 // that would move head to it, and exempt it from the budget. A push to the branch of an open
 // pull request is a run for that one.
 func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) plan {
-	p := plan{trusted: true}
+	p := trustedPlan
 	mayBeTopic := head.Branch != s.event.Repository.DefaultBranch && !in.declined["pr"] &&
 		(head.Branch != s.event.branch || !s.event.protected)
 	wantsThread := !in.declined["comment"] && in.settings["comment"] == nil
@@ -106,7 +124,9 @@ func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) pla
 		p.pr, err = c.PullForHead(ctx, head)
 		return p.pr, err
 	})
-	p.trusted = p.pr == 0
+	if p.pr != 0 {
+		return plan{pr: p.pr, thread: p.thread, unmerged: []history.Hash{head.Commit}}
+	}
 	return p
 }
 
@@ -114,22 +134,4 @@ func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) pla
 func (s *step) isElsewhere(in inputs) bool {
 	named := in.settings["github"]
 	return named != nil && !strings.EqualFold(named[0], s.env.Repository)
-}
-
-// request joins the inputs and the plan.
-func (s *step) request(in inputs, p plan) app.Request {
-	settings := maps.Clone(in.settings)
-	for name, number := range map[string]int{"pr": p.pr, "comment": p.thread} {
-		if number != 0 && settings[name] == nil && !in.declined[name] {
-			settings[name] = []string{strconv.Itoa(number)}
-		}
-	}
-	start := p.start
-	if settings["repo"] == nil && !s.isElsewhere(in) {
-		start = cmp.Or(start, s.event.sha)
-	}
-	return app.Request{
-		Command: in.command, Settings: settings, Start: start, NeedsQueue: true,
-		DefaultBranchConfig: !p.trusted, OnlyMerged: s.event.name != "pull_request",
-	}
 }

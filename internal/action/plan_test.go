@@ -63,9 +63,7 @@ var scenarios = map[string]func(p *project) scenario{
 		return scenario{p.afterRun("pull_request", "stranger/perf", "patch-1", head, p.listing(head)), nil, p.recent, forkPR, "4"}
 	},
 	"workflow_run of a fork that has moved on": func(p *project) scenario {
-		head := p.heads[forkPR]
-		p.github.AddPull(fakegithub.Pull{Number: forkPR, Branch: "patch-1", Fork: "stranger/perf", Head: p.testMerges[forkPR]})
-		return scenario{p.afterRun("pull_request", "stranger/perf", "patch-1", head, p.listing(head)), nil, p.recent, 0, "4"}
+		return scenario{p.afterReplacedRun(), nil, p.recent, 0, "4"}
 	},
 	"workflow_run of a push": func(p *project) scenario {
 		return scenario{p.afterRun("push", p.github.Repository, "main", p.recent[0], p.listing()), nil, p.recent, landedPR, "3"}

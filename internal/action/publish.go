@@ -52,17 +52,22 @@ func (s *step) setVerdictOutputs(r *prune.Result) {
 	s.setOutput("kept", r.Count(prune.Keep))
 	s.setOutput("dropped", r.Count(prune.Drop))
 	s.setOutput("deferred", r.Count(prune.Defer))
-	s.noteFrame(&r.Frame)
 }
 
-// noteFrame sets the output baseline, and calls head by its branch instead of by GITHUB_SHA.
-func (s *step) noteFrame(frame *window.Frame) {
+// acceptFrame checks head, calls it by its branch, and sets the output baseline.
+func (s *step) acceptFrame(job *app.Job, p plan, frame *window.Frame) error {
+	if err := p.checkHead(job.Options, frame.Head); err != nil {
+		return err
+	}
 	if frame.Baseline != nil {
 		s.setOutput("baseline", frame.Baseline.Hash)
 	}
 	if frame.Head.Name == hashOf(s.event.sha).Short() && s.event.branch != "" {
 		frame.Head.Name = s.event.branch
+	} else if frame.Head.Name == p.start {
+		frame.Head.Name = strings.TrimPrefix(p.start, "origin/")
 	}
+	return nil
 }
 
 // setQueueOutputs gives each use of the action a folder of its own.

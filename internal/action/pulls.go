@@ -8,8 +8,8 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// findPull asks GitHub for the event's pull request. The queue does not depend on the answer,
-// so a failure is only a warning.
+// findPull asks GitHub for the event's pull request. Without one, head is a commit that someone
+// with write access chose, so a failure is only a warning.
 func (s *step) findPull(in inputs, ask func(*githubapi.Client) (int, error)) (number int) {
 	if s.isElsewhere(in) {
 		return 0

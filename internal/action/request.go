@@ -1,0 +1,48 @@
+package action
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// request joins the inputs and the plan.
+func (s *step) request(in inputs, p plan) app.Request {
+	settings := maps.Clone(in.settings)
+	for name, number := range map[string]int{"pr": p.pr, "comment": p.thread} {
+		if number != 0 && settings[name] == nil && !in.declined[name] {
+			settings[name] = []string{strconv.Itoa(number)}
+		}
+	}
+	if !p.ownHistory && in.source == options.SourceAuto {
+		settings["source"] = []string{options.SourceGitHub}
+		if settings["repo"] != nil {
+			s.warn(fmt.Sprintf("history comes from GitHub and not from `repo`, since on this %s event a checkout may hold "+
+				"unmerged code; if you trust it, set `source: git`", s.event.name))
+		}
+	}
+	start := p.start
+	if (settings["repo"] == nil || !p.ownHistory) && !s.isElsewhere(in) {
+		start = cmp.Or(start, s.event.sha)
+	}
+	return app.Request{
+		Command: in.command, Settings: settings, Start: start, NeedsQueue: true,
+		DefaultBranchConfig: !p.trusted, OnlyMerged: s.event.name != "pull_request",
+	}
+}
+
+// checkHead refuses inputs that have made the event's unmerged code head: all of it would be queued.
+func (p plan) checkHead(o options.Options, head history.Ref) error {
+	if !slices.Contains(p.unmerged, head.Hash) || o.Head == "" && o.Source != options.SourceGit {
+		return nil
+	}
+	return usage.Errorf("head is %s, a pull request's own commit, and only a pull_request event may queue unmerged code; "+
+		"leave out `head` and `source`, and head is the base branch", head.Hash.Short())
+}
