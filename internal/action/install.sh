@@ -27,13 +27,14 @@ use() {
 	exit 0
 }
 
+# use_given prefers PATH for a bare name: a pull request can put a file of that name in the checkout.
 use_given() {
+	case $1 in */*) ;; *) ! has "$1" || use "$(command -v "$1")" ;; esac
 	if [ -f "$1" ]; then
 		[ -x "$1" ] || fail 2 "binary $1 is not executable; run chmod +x on it in an earlier step"
 		case $1 in /*) use "$1" ;; *) use "$PWD/$1" ;; esac
 	fi
-	has "$1" || fail 2 "binary $1 is neither a file nor a command on PATH; check the path, or leave the input out"
-	use "$(command -v "$1")"
+	fail 2 "binary $1 is neither a file nor a command on PATH; check the path, or leave the input out"
 }
 
 platform() {

@@ -81,6 +81,8 @@ func TestInstallPrefersTheGivenBinary(t *testing.T) {
 	path := writeFile(t, filepath.Join(r.action, "my tools", "perfprune"), programSaying("own"))
 	i.run("INPUT_MIRROR="+r.url, "INPUT_BINARY="+path).wantProgram("own")
 	i.run("INPUT_BINARY=my tools/perfprune").wantProgram("own")
+	writeFile(t, filepath.Join(r.action, "perfprune"), programSaying("checkout"))
+	i.run("INPUT_BINARY=perfprune").wantProgram("checkout")
 	i.run("INPUT_BINARY=perfprune", i.env[0]+":"+filepath.Dir(path)).wantProgram("own")
 }
 
