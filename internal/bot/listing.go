@@ -29,7 +29,7 @@ type source struct {
 func (t *task) inComment(ctx context.Context, c command) (_ source, found bool, err error) {
 	switch {
 	case c.verb == historyVerb:
-		return source{}, true, nil
+		return source{pointer: askedHistory}, true, nil
 	case c.argument != "":
 		s, err := t.atAddress(c.argument)
 		return s, true, err
@@ -99,14 +99,14 @@ func (t *task) listsCommits(ctx context.Context, text string) bool {
 
 // inThread returns the listing in the thread's text, else the log that it links to, else history.
 func (t *task) inThread(ctx context.Context) (source, error) {
-	issue, err := t.client.Issue(ctx, t.Thread)
+	text, err := t.client.ThreadText(ctx, t.Thread)
 	if err != nil {
 		return source{}, err
 	}
-	if t.listsCommits(ctx, issue.Body) {
-		return source{pointer: t.threadPointer(), text: issue.Body}, nil
+	if t.listsCommits(ctx, text) {
+		return source{pointer: t.threadPointer(), text: text}, nil
 	}
-	for _, address := range t.listingAddresses(issue.Body) {
+	for _, address := range t.listingAddresses(text) {
 		if s, err := t.atAddress(address); err == nil && isLog(s.link()) {
 			s.guessed = true
 			return s, nil

@@ -7,7 +7,8 @@ import (
 	"github.com/perfprune/perfprune/internal/githubapi"
 )
 
-// pointer says where in the repository a listing is. The zero value stands for history.
+// pointer says where in the repository a listing is. The zero value stands for history, taken
+// for want of a listing.
 type pointer struct {
 	// Path follows the repository's web address. So it outlasts a rename, and cannot name
 	// another repository.
@@ -37,7 +38,10 @@ func pointTo(link githubapi.Link) pointer {
 	return pointer{Path: path}
 }
 
-func (p pointer) isHistory() bool { return p == pointer{} }
+// askedHistory is history that a command chose, which lasts as any other listing does.
+var askedHistory = pointer{Path: "commits"}
+
+func (p pointer) isHistory() bool { return p == pointer{} || p == askedHistory }
 
 // link returns what the pointer names, but for the repository. Its Kind is zero if that is nothing.
 func (p pointer) link() githubapi.Link {
@@ -49,7 +53,7 @@ func (p pointer) link() githubapi.Link {
 // check accepts only what the bot itself would have written.
 func (p pointer) check() error {
 	link := p.link()
-	if pointTo(link).Path != p.Path || p.Fenced && link.Kind != githubapi.CommentLink {
+	if !p.isHistory() && pointTo(link).Path != p.Path || p.Fenced && link.Kind != githubapi.CommentLink {
 		return errors.New("its listing is not a run, a job, an issue or a comment of this repository")
 	}
 	return nil

@@ -94,7 +94,7 @@ func (t *task) choose(ctx context.Context, job *app.Job, c command) (source, err
 		return s, nil
 	case err != nil:
 		return s, err
-	case stored != nil && !stored.Listing.isHistory():
+	case stored != nil && stored.Listing != pointer{}:
 		return source{pointer: stored.Listing}, nil
 	}
 	return t.inThread(ctx)

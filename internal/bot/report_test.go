@@ -64,10 +64,15 @@ func TestListingInTheThread(t *testing.T) {
 	}
 }
 
-func TestHistoryIsNotRememberedOverAListing(t *testing.T) {
+func TestHistoryIsRememberedOnlyIfItWasAskedFor(t *testing.T) {
 	p := newProject(t)
 	wantText(t, p.say(logIssue, "/perfprune history", Done), ofHistory, "Made from history.")
-	wantText(t, p.say(logIssue, "/perfprune", Done), ofTheIssue)
+	wantText(t, p.say(logIssue, "/perfprune --order oldest", Done), ofHistory, "Made from history, with")
+	wantText(t, p.say(logIssue, "/perfprune "+p.Link("issues/%d", logIssue), Done), ofTheIssue)
+
+	wantText(t, p.say(plainIssue, "/perfprune", Done), ofHistory)
+	p.AddIssue(fakegithub.Issue{Number: plainIssue, Body: fenced(p.lines(5, 1))})
+	wantText(t, p.say(plainIssue, "/perfprune", Done), ofTwoLines)
 }
 
 func TestUnfencedListingIsPointedOut(t *testing.T) {

@@ -64,6 +64,7 @@ var damagedStates = []string{
 	`{"version":1,"options":{"repo":["/"]}}`, `{"version":1,"options":{"budget":["-1"]}}`, `{"version":1,"options":{"path":"src"}}`,
 	`{"version":1,"listing":{"path":"https://example.com/a/b/issues/1"}}`, `{"version":1,"listing":{"path":"issues/1?x"}}`,
 	`{"version":1,"listing":{"path":"runs/1","fenced":true}}`, `{"version":1,"listing":{"fenced":true}}`,
+	`{"version":1,"listing":{"path":"commits","fenced":true}}`,
 	`{"version":1,"options":{"path":["` + strings.Repeat("a", maxStateBytes) + `"]}}`,
 }
 

@@ -29,14 +29,14 @@ func New(c Config, repository string) (*Client, error) {
 	if !isRepository(repository) {
 		return nil, c.notARepository(repository)
 	}
-	httpClient, err := c.HTTPClient()
+	web, err := c.httpClient()
 	if err != nil {
 		return nil, err
 	}
-	client := &Client{config: c.complete(), rest: github.NewClient(httpClient)}
+	client := &Client{config: c.complete(), rest: github.NewClient(web)}
 	client.owner, client.name, _ = strings.Cut(repository, "/")
 	client.rest.UserAgent = "perfprune"
-	if client.rest.BaseURL, err = url.Parse(c.API() + "/"); err != nil {
+	if client.rest.BaseURL, err = url.Parse(client.config.APIURL + "/"); err != nil {
 		return nil, err
 	}
 	if c.Login != "" {
@@ -52,8 +52,8 @@ func (c Config) notARepository(value string) error {
 	return usage.Errorf("%q is not a GitHub repository; write it as OWNER/NAME, such as golang/go", value)
 }
 
-// HTTPClient returns the client under Client: it retries, and sends the token to the API only.
-func (c Config) HTTPClient() (*http.Client, error) {
+// httpClient returns the client under Client: it retries, and sends the token to the API only.
+func (c Config) httpClient() (*http.Client, error) {
 	if c.ServerURL != "" {
 		if _, err := parseAddress("GITHUB_SERVER_URL", c.ServerURL); err != nil {
 			return nil, err

@@ -27,8 +27,7 @@ func commentOf(c *github.IssueComment) Comment {
 // FindComment returns the oldest comment on an issue or pull request that the token's owner
 // wrote and that starts with marker, or nil.
 func (c *Client) FindComment(ctx context.Context, thread int, marker string) (*Comment, error) {
-	t := task{fmt.Sprintf("read the comments on %s#%d", c.Repository(), thread), threadPermission("read")}
-	own, err := c.ownComments(ctx, t, thread, marker)
+	own, err := c.ownComments(ctx, c.readingComments(thread), thread, marker)
 	if len(own) == 0 {
 		return nil, err
 	}
@@ -40,16 +39,14 @@ func (c *Client) ownComments(ctx context.Context, t task, thread int, marker str
 	if err != nil {
 		return nil, err
 	}
-	all, err := everyPage(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
-		return c.rest.Issues.ListComments(ctx, c.owner, c.name, thread, &github.IssueListCommentsOptions{ListOptions: page})
-	})
+	posts, err := c.posts(ctx, t, thread)
 	if err != nil {
-		return nil, c.explain(t, err)
+		return nil, err
 	}
 	var own []Comment
-	for _, comment := range all {
-		if strings.EqualFold(comment.GetUser().GetLogin(), login) && strings.HasPrefix(comment.GetBody(), marker) {
-			own = append(own, commentOf(comment))
+	for _, post := range posts {
+		if strings.EqualFold(post.Author, login) && strings.HasPrefix(post.Body, marker) {
+			own = append(own, post.Comment)
 		}
 	}
 	slices.SortFunc(own, func(a, b Comment) int { return cmp.Compare(a.ID, b.ID) })

@@ -42,9 +42,6 @@ func ConfigFromEnv(getenv func(string) string) Config {
 // Server returns the web address, with no final slash.
 func (c Config) Server() string { return c.complete().ServerURL }
 
-// API returns the REST address, with no final slash.
-func (c Config) API() string { return c.complete().APIURL }
-
 // complete fills in whatever has a default.
 func (c Config) complete() Config {
 	for _, address := range []*string{&c.APIURL, &c.GraphQLURL, &c.ServerURL} {

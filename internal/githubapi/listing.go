@@ -42,26 +42,15 @@ func (c *Client) textAt(ctx context.Context, link Link) (string, error) {
 	case ReviewCommentLink:
 		text, _, err = c.rest.PullRequests.GetComment(ctx, c.owner, c.name, link.ID)
 	default:
-		issue, err := c.Issue(ctx, link.Thread)
-		return issue.Body, err
+		return c.ThreadText(ctx, link.Thread)
 	}
 	return text.GetBody(), c.explain(task{fmt.Sprintf("read comment %d on %s#%d", link.ID, c.Repository(), link.Thread), threadPermission("read")}, err)
 }
 
-// Issue is an issue or a pull request.
-type Issue struct {
-	Number    int
-	URL, Body string
-	IsPull    bool
-}
-
-// Issue reads an issue or a pull request.
-func (c *Client) Issue(ctx context.Context, number int) (Issue, error) {
+// ThreadText reads the text of an issue or a pull request.
+func (c *Client) ThreadText(ctx context.Context, number int) (string, error) {
 	issue, _, err := c.rest.Issues.Get(ctx, c.owner, c.name, number)
-	if err != nil {
-		return Issue{}, c.explain(task{fmt.Sprintf("read %s#%d", c.Repository(), number), threadPermission("read")}, err)
-	}
-	return Issue{Number: issue.GetNumber(), URL: issue.GetHTMLURL(), Body: issue.GetBody(), IsPull: issue.IsPullRequest()}, nil
+	return issue.GetBody(), c.explain(task{fmt.Sprintf("read %s#%d", c.Repository(), number), threadPermission("read")}, err)
 }
 
 // ReadFile reads a file of at most 1 MiB from the default branch. It wraps fs.ErrNotExist.

@@ -41,9 +41,6 @@ func TestTextsNeedNoToken(t *testing.T) {
 			t.Errorf("%s is %q, want %q", address, got, want)
 		}
 	}
-	if issue, pull := must(f.client().Issue(t.Context(), 1))(t), must(f.client().Issue(t.Context(), 2))(t); issue.IsPull || !pull.IsPull {
-		t.Error(issue, pull)
-	}
 }
 
 // The fake fails the test if a token reaches its storage.

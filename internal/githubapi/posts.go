@@ -17,6 +17,14 @@ type Post struct {
 
 // Posts returns all comments on an issue or a pull request, oldest first.
 func (c *Client) Posts(ctx context.Context, thread int) ([]Post, error) {
+	return c.posts(ctx, c.readingComments(thread), thread)
+}
+
+func (c *Client) readingComments(thread int) task {
+	return task{fmt.Sprintf("read the comments on %s#%d", c.Repository(), thread), threadPermission("read")}
+}
+
+func (c *Client) posts(ctx context.Context, t task, thread int) ([]Post, error) {
 	all, err := everyPage(func(page github.ListOptions) ([]*github.IssueComment, *github.Response, error) {
 		return c.rest.Issues.ListComments(ctx, c.owner, c.name, thread, &github.IssueListCommentsOptions{ListOptions: page})
 	})
@@ -24,5 +32,5 @@ func (c *Client) Posts(ctx context.Context, thread int) ([]Post, error) {
 	for _, comment := range all {
 		posts = append(posts, Post{commentOf(comment), comment.GetUser().GetLogin(), comment.GetCreatedAt().Time})
 	}
-	return posts, c.explain(task{fmt.Sprintf("read the comments on %s#%d", c.Repository(), thread), threadPermission("read")}, err)
+	return posts, c.explain(t, err)
 }

@@ -18,7 +18,7 @@ import (
 // reads has one request of each protocol.
 var reads = map[string]func(context.Context, *githubapi.Client) error{
 	"REST": func(ctx context.Context, c *githubapi.Client) error {
-		_, err := c.Issue(ctx, 1)
+		_, err := c.ThreadText(ctx, 1)
 		return err
 	},
 	"GraphQL": func(ctx context.Context, c *githubapi.Client) error {
@@ -97,7 +97,7 @@ func TestASpentLimitIsWaitedFor(t *testing.T) {
 	}
 	client := f.client()
 	for range 3 {
-		must(client.Issue(t.Context(), 1))(t)
+		must(client.ThreadText(t.Context(), 1))(t)
 	}
 	f.wantRequests("", 5)
 }
@@ -146,7 +146,7 @@ func TestAMissingPermissionIsNamed(t *testing.T) {
 		{second(client.History().PullRequest(ctx, 2)), "pull-requests: read"},
 		{second(client.SuccessfulRuns(ctx, "perf.yml")), "actions: read"},
 		{second(client.OpenListing(ctx, githubapi.Link{Repository: f.Repository, Kind: githubapi.JobLink, ID: 1})), "actions: read"},
-		{second(client.Issue(ctx, 1)), "issues: read"},
+		{second(client.ThreadText(ctx, 1)), "issues: read"},
 		{second(client.Upsert(ctx, 2, marker, marker)), "pull-requests: write"},
 	} {
 		if wantError(t, test.err, test.want); !errors.Is(test.err, githubapi.ErrForbidden) {
