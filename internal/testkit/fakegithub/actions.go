@@ -67,21 +67,21 @@ func (s *Server) AddRun(run Run) Run {
 
 func (s *Server) addActionRoutes() {
 	const actions = "GET" + inRepo + "actions/"
-	s.Handle(actions+"workflows", "actions", s.listWorkflows)
-	s.Handle(actions+"workflows/{workflow_id}/runs", "actions", s.listRuns)
-	s.Handle(actions+"runs/{run_id}/logs", "actions", s.getLog)
-	s.Handle(actions+"runs/{run_id}/attempts/{attempt_number}/logs", "actions", s.getLog)
-	s.Handle(actions+"jobs/{job_id}/logs", "actions", s.getLog)
+	s.addRoute(actions+"workflows", "actions", s.listWorkflows)
+	s.addRoute(actions+"workflows/{workflow_id}/runs", "actions", s.listRuns)
+	s.addRoute(actions+"runs/{run_id}/logs", "actions", s.getLog)
+	s.addRoute(actions+"runs/{run_id}/attempts/{attempt_number}/logs", "actions", s.getLog)
+	s.addRoute(actions+"jobs/{job_id}/logs", "actions", s.getLog)
 }
 
-func counted(reply Reply, key string, total int) Reply {
+func counted(reply apiReply, key string, total int) apiReply {
 	reply.Body = Object{"total_count": total, key: reply.Body}
 	return reply
 }
 
 func (w Workflow) path() string { return path.Join(".github/workflows", w.File) }
 
-func (s *Server) listWorkflows(call *Call) Reply {
+func (s *Server) listWorkflows(call *apiCall) apiReply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return counted(paged(call, s.workflows, func(w Workflow) Object {
@@ -89,7 +89,7 @@ func (s *Server) listWorkflows(call *Call) Reply {
 	}), "workflows", len(s.workflows))
 }
 
-func (s *Server) listRuns(call *Call) Reply {
+func (s *Server) listRuns(call *apiCall) apiReply {
 	const mostFiltered = 1000
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -131,9 +131,9 @@ func (s *Server) runJSON(workflow Workflow, run Run) Object {
 	return o
 }
 
-func (s *Server) getLog(call *Call) Reply {
+func (s *Server) getLog(call *apiCall) apiReply {
 	if call.Who.Login == "" {
-		return Refuse(http.StatusForbidden, "Must have admin rights to Repository.")
+		return refusal(http.StatusForbidden, "Must have admin rights to Repository.")
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -142,14 +142,14 @@ func (s *Server) getLog(call *Call) Reply {
 	case run.ID == 0 || run.Running:
 		return notFound()
 	case run.Expired:
-		return Refuse(http.StatusGone, "Gone")
+		return refusal(http.StatusGone, "Gone")
 	}
 	signature := rand.Text()
 	s.downloads[signature] = log
-	return Reply{Status: http.StatusFound, Header: http.Header{"Location": {s.storage.URL + "/storage?sig=" + signature}}}
+	return apiReply{Status: http.StatusFound, Header: http.Header{"Location": {s.storage.URL + "/storage?sig=" + signature}}}
 }
 
-func (s *Server) findLog(call *Call) (Run, []byte) {
+func (s *Server) findLog(call *apiCall) (Run, []byte) {
 	attempt := int(call.Int("attempt_number"))
 	for _, run := range slices.Backward(s.runs) {
 		if run.ID == call.Int("run_id") && (attempt == 0 || attempt == run.Attempt) {

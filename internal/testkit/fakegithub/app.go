@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -60,15 +61,15 @@ type Delivery struct {
 // AddApp installs the App.
 func (s *Server) AddApp() *App {
 	a := &App{server: s, KeyPEM: pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(appKey())})}
-	s.Recognize(recognizeJWT)
-	for pattern, handle := range map[string]func(*Call) Reply{
+	s.recognize(recognizeJWT)
+	for pattern, handle := range map[string]func(*apiCall) apiReply{
 		"POST /app/installations/{installation_id}/access_tokens": a.createToken,
 		"GET /app/hook/deliveries":                                a.listDeliveries,
 		"GET /app/hook/deliveries/{delivery_id}":                  a.getDelivery,
 	} {
-		s.Handle(pattern, "", func(call *Call) Reply {
+		s.addRoute(pattern, "", func(call *apiCall) apiReply {
 			if call.Who.Login != appItself {
-				return Refuse(http.StatusUnauthorized, "A JSON web token could not be decoded")
+				return refusal(http.StatusUnauthorized, "A JSON web token could not be decoded")
 			}
 			return handle(call)
 		})
@@ -84,7 +85,7 @@ func recognizeJWT(token string) (Identity, bool) {
 	return Identity{Login: appItself, Lacks: []string{"metadata", "contents", "issues", "pull-requests", "actions"}}, valid
 }
 
-func (a *App) createToken(call *Call) Reply {
+func (a *App) createToken(call *apiCall) apiReply {
 	if call.Int("installation_id") != Installation {
 		return notFound()
 	}
@@ -93,7 +94,7 @@ func (a *App) createToken(call *Call) Reply {
 	a.tokens++
 	token := installationToken(a.tokens)
 	a.server.AddToken(token, Identity{Login: AppLogin})
-	return Reply{Status: http.StatusCreated, Body: Object{"token": token, "expires_at": time.Now().Add(time.Hour).UTC()}}
+	return apiReply{Status: http.StatusCreated, Body: Object{"token": token, "expires_at": time.Now().Add(time.Hour).UTC()}}
 }
 
 func installationToken(n int) string { return fmt.Sprint("fake-installation-token-", n) }
@@ -112,7 +113,7 @@ func (a *App) RevokeTokens() {
 // CommentEvent renders the issue_comment event of a new comment.
 func (s *Server) CommentEvent(c Comment) Object {
 	return Object{
-		"action": "created", "comment": s.CommentJSON(c), "issue": s.IssueJSON(c.Thread), "sender": s.UserJSON(c.Author),
+		"action": "created", "comment": s.commentJSON(c), "issue": s.issueJSON(c.Thread), "sender": s.userJSON(c.Author),
 		"repository": s.RepositoryJSON(s.Repository), "installation": Object{"id": Installation},
 	}
 }
@@ -152,33 +153,36 @@ func (a *App) Record(d Delivery) {
 	a.deliveries = append(a.deliveries, d)
 }
 
-func (a *App) listDeliveries(call *Call) Reply {
+// beforeDeliveries makes their ids too large for a float, as real ones are.
+const beforeDeliveries = 3_800_000_000_000_000_000
+
+func (a *App) listDeliveries(call *apiCall) apiReply {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	size, _ := strconv.Atoi(call.FormValue("per_page"))
-	id, _ := strconv.Atoi(call.FormValue("cursor"))
+	id, _ := strconv.Atoi(strings.TrimPrefix(call.FormValue("cursor"), "v1_"))
 	page := []Object{}
 	for id = cmp.Or(id, len(a.deliveries)); id > 0 && len(page) < min(cmp.Or(size, 30), 100); id-- {
 		page = append(page, a.deliveryJSON(id))
 	}
-	reply := OK(page)
+	reply := success(page)
 	if id > 0 {
-		reply.Header = http.Header{"Link": {fmt.Sprintf(`<%s/app/hook/deliveries?cursor=%d>; rel="next"`, a.server.APIURL, id)}}
+		reply.Header = http.Header{"Link": {fmt.Sprintf(`<%s/app/hook/deliveries?cursor=v1_%d>; rel="next"`, a.server.APIURL, id)}}
 	}
 	return reply
 }
 
-func (a *App) getDelivery(call *Call) Reply {
+func (a *App) getDelivery(call *apiCall) apiReply {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	id := int(call.Int("delivery_id"))
+	id := int(call.Int("delivery_id") - beforeDeliveries)
 	if id < 1 || id > len(a.deliveries) {
 		return notFound()
 	}
 	o := a.deliveryJSON(id)
 	o["request"] = Object{"headers": Object{}, "payload": json.RawMessage(a.deliveries[id-1].Payload)}
 	o["response"] = Object{"headers": Object{}, "payload": ""}
-	return OK(o)
+	return success(o)
 }
 
 func (a *App) deliveryJSON(id int) Object {
@@ -186,7 +190,7 @@ func (a *App) deliveryJSON(id int) Object {
 	var payload struct{ Action string }
 	_ = json.Unmarshal(d.Payload, &payload) // an event may have no action
 	return Object{
-		"id": id, "guid": d.GUID, "delivered_at": d.Time.UTC().Truncate(time.Second), "redelivery": false, "duration": 0.1,
+		"id": beforeDeliveries + int64(id), "guid": d.GUID, "delivered_at": d.Time.UTC().Truncate(time.Second), "redelivery": false, "duration": 0.1,
 		"status": cmp.Or(http.StatusText(d.Status), "failed to connect to host"), "status_code": d.Status,
 		"event": d.Event, "action": orNull(payload.Action), "installation_id": Installation, "repository_id": idOf(a.server.Repository),
 	}

@@ -20,9 +20,9 @@ func TestEveryRouteIsOneOfGitHubs(t *testing.T) {
 
 func TestRESTThatGitHubDoesNotAllowFailsTheTest(t *testing.T) {
 	s := start(t, Options{})
-	s.Handle("GET /invented", "", func(*Call) Reply { return OK(Object{}) })
-	s.Handle("GET /users/{username}", "", func(*Call) Reply { return OK(Object{"login": "incomplete"}) })
-	s.Handle("GET /emojis", "", func(*Call) Reply { return Reply{Status: http.StatusCreated, Body: Object{}} })
+	s.addRoute("GET /invented", "", func(*apiCall) apiReply { return success(Object{}) })
+	s.addRoute("GET /users/{username}", "", func(*apiCall) apiReply { return success(Object{"login": "incomplete"}) })
+	s.addRoute("GET /emojis", "", func(*apiCall) apiReply { return apiReply{Status: http.StatusCreated, Body: Object{}} })
 	for _, test := range []struct{ request, body, want string }{
 		{"GET /invented", "", "no operation"},
 		{"GET /users/someone", "", "response body doesn't match"},
@@ -32,7 +32,7 @@ func TestRESTThatGitHubDoesNotAllowFailsTheTest(t *testing.T) {
 		{"POST /repos/octo/perf/issues/1/comments", "{}", `"body" is missing`},
 	} {
 		request(t, s, Token, test.request, test.body)
-		if got := fmt.Sprint(s.TakeSurprises()); !strings.Contains(got, test.want) {
+		if got := fmt.Sprint(s.takeSurprises()); !strings.Contains(got, test.want) {
 			t.Errorf("%s: got %s, want %q", test.request, got, test.want)
 		}
 	}
@@ -51,8 +51,8 @@ func TestGraphQLThatGitHubDoesNotAllowIsRefused(t *testing.T) {
 		{`{ node(id: "x") { ... on Commit { changedFiles } } }`, `{"node": {"changedFiles": 1}}`, "is deprecated"},
 		{object, `{"repository": {"object": {"oid": "abc"}}}`, "is no GitObjectID!"},
 	} {
-		call := &Call{Request: httptest.NewRequest(http.MethodPost, "/graphql", nil), Payload: encode(Object{"query": test.query})}
-		err := conform(exchange{route: graphQLRoute, call: call, reply: OK(nil), body: []byte(`{"data": ` + test.data + "}")})
+		call := &apiCall{Request: httptest.NewRequest(http.MethodPost, "/graphql", nil), Payload: encode(Object{"query": test.query})}
+		err := conform(exchange{route: graphQLRoute, call: call, reply: success(nil), body: []byte(`{"data": ` + test.data + "}")})
 		if !strings.Contains(fmt.Sprint(err), test.want) {
 			t.Errorf("%s answered with %s: got %v, want %q", test.query, test.data, err, test.want)
 		}

@@ -12,9 +12,9 @@ import (
 )
 
 func (s *Server) addContentRoutes() {
-	s.Handle("GET"+inRepo+"commits/{ref}", "contents", s.getCommit)
-	s.Handle("GET"+inRepo+"git/blobs/{file_sha}", "contents", s.getBlob)
-	s.Handle("GET"+inRepo+"contents/{path...}", "contents", s.getContents)
+	s.addRoute("GET"+inRepo+"commits/{ref}", "contents", s.getCommit)
+	s.addRoute("GET"+inRepo+"git/blobs/{file_sha}", "contents", s.getBlob)
+	s.addRoute("GET"+inRepo+"contents/{path...}", "contents", s.getContents)
 }
 
 func (s *Server) commitNamed(name string) *history.Commit {
@@ -24,11 +24,11 @@ func (s *Server) commitNamed(name string) *history.Commit {
 	return nil
 }
 
-func (s *Server) getCommit(call *Call) Reply {
+func (s *Server) getCommit(call *apiCall) apiReply {
 	const filesPerPage, mostFiles = 300, 3000
 	c := s.commitNamed(call.PathValue("ref"))
 	if c == nil {
-		return Refuse(http.StatusUnprocessableEntity, "No commit found for SHA: "+call.PathValue("ref"))
+		return refusal(http.StatusUnprocessableEntity, "No commit found for SHA: "+call.PathValue("ref"))
 	}
 	files := s.changedFiles(c)
 	reply := pagedBy(call, filesPerPage, files[:min(len(files), mostFiles)], func(file Object) Object {
@@ -74,12 +74,12 @@ func (s *Server) changedFiles(c *history.Commit) (files []Object) {
 	return files
 }
 
-func (s *Server) getBlob(call *Call) Reply {
+func (s *Server) getBlob(call *apiCall) apiReply {
 	o := s.git.object(hashOf(call.PathValue("file_sha")).String())
 	if o == nil || o.kind != "blob" {
 		return notFound()
 	}
-	return OK(s.blobJSON(o))
+	return success(s.blobJSON(o))
 }
 
 func (s *Server) blobJSON(o *gitObject) Object {
@@ -90,7 +90,7 @@ func (s *Server) blobJSON(o *gitObject) Object {
 	return s.resource("", Object{"sha": o.hash.String(), "size": len(o.content), "encoding": "base64", "content": lines.String()})
 }
 
-func (s *Server) getContents(call *Call) Reply {
+func (s *Server) getContents(call *apiCall) apiReply {
 	c, name := s.commitNamed(cmp.Or(call.FormValue("ref"), "HEAD")), call.PathValue("path")
 	if c == nil {
 		return notFound()
@@ -108,11 +108,11 @@ func (s *Server) getContents(call *Call) Reply {
 		for _, e := range entries {
 			listing = append(listing, describe(name+"/"+e.name, map[bool]string{true: "file", false: "dir"}[e.IsRegular()], Object{"sha": e.Hash.String(), "size": 0}))
 		}
-		return OK(listing)
+		return success(listing)
 	}
 	file := describe(name, "file", s.blobJSON(o))
 	if len(o.content) > 1<<20 {
 		file["encoding"], file["content"] = "none", ""
 	}
-	return OK(file)
+	return success(file)
 }

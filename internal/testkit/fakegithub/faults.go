@@ -80,19 +80,19 @@ func (s *Server) nextFault(route string) *Fault {
 }
 
 // reply has no status if nothing is to be sent.
-func (f *Fault) reply(route string) (reply Reply) {
+func (f *Fault) reply(route string) (reply apiReply) {
 	switch f.Failure {
 	case Drop, Hang:
-		return Reply{}
+		return apiReply{}
 	case PrimaryLimit:
 		return primaryLimit(route, limitHeader(5000, 0, time.Now().Add(f.Wait)))
 	case QueryTimeout:
-		return OK(Object{"data": nil, "errors": []Object{{"message": timeoutMessage}}})
+		return success(Object{"data": nil, "errors": []Object{{"message": timeoutMessage}}})
 	case SecondaryLimit:
-		reply = Refuse(cmp.Or(f.Status, http.StatusForbidden), "You have exceeded a secondary rate limit.")
+		reply = refusal(cmp.Or(f.Status, http.StatusForbidden), "You have exceeded a secondary rate limit.")
 	default:
 		status := cmp.Or(f.Status, http.StatusInternalServerError)
-		reply = Refuse(status, http.StatusText(status))
+		reply = refusal(status, http.StatusText(status))
 	}
 	if f.Wait > 0 {
 		reply.Header = http.Header{"Retry-After": {strconv.Itoa(int(f.Wait.Seconds()))}}
@@ -154,11 +154,11 @@ func limitHeader(limit, remaining int, reset time.Time) http.Header {
 	return header
 }
 
-func primaryLimit(route string, header http.Header) Reply {
+func primaryLimit(route string, header http.Header) apiReply {
 	const message = "API rate limit exceeded"
-	reply := Refuse(http.StatusForbidden, message)
+	reply := refusal(http.StatusForbidden, message)
 	if route == graphQLRoute {
-		reply = OK(Object{"errors": []Object{{"type": "RATE_LIMITED", "message": message}}})
+		reply = success(Object{"errors": []Object{{"type": "RATE_LIMITED", "message": message}}})
 	}
 	reply.Header = header
 	return reply

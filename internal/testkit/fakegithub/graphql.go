@@ -39,7 +39,7 @@ type operation struct {
 	variables  Object
 }
 
-func parseOperation(schema *ast.Schema, call *Call) (*operation, error) {
+func parseOperation(schema *ast.Schema, call *apiCall) (*operation, error) {
 	var sent struct {
 		Query     string
 		Variables Object
@@ -150,9 +150,9 @@ func (e *execution) completeNode(n *node, selections ast.SelectionSet, path []an
 	return result
 }
 
-func (s *Server) addGraphQLRoute() { s.Handle(graphQLRoute, "", s.runQuery) }
+func (s *Server) addGraphQLRoute() { s.addRoute(graphQLRoute, "", s.runQuery) }
 
-func (s *Server) runQuery(call *Call) Reply {
+func (s *Server) runQuery(call *apiCall) apiReply {
 	const mostNodes = 500_000
 	e := execution{operation: must(parseOperation(schema(), call))}
 	if count := e.possibleNodes(e.selections); count > mostNodes {
@@ -160,10 +160,10 @@ func (s *Server) runQuery(call *Call) Reply {
 	}
 	body := Object{"data": e.completeNode(graph{s, call.Who}.root(), e.selections, nil)}
 	if limit := s.options.MaxObjects; limit > 0 && e.objects > limit {
-		return Refuse(http.StatusBadGateway, timeoutMessage)
+		return refusal(http.StatusBadGateway, timeoutMessage)
 	}
 	if e.errors != nil {
 		body["errors"] = e.errors
 	}
-	return OK(body)
+	return success(body)
 }

@@ -9,11 +9,11 @@ import (
 )
 
 // paged answers with the page of items that the call asks for.
-func paged[T any](call *Call, items []T, render func(T) Object) Reply {
+func paged[T any](call *apiCall, items []T, render func(T) Object) apiReply {
 	return pagedBy(call, 30, items, render)
 }
 
-func pagedBy[T any](call *Call, usualSize int, items []T, render func(T) Object) Reply {
+func pagedBy[T any](call *apiCall, usualSize int, items []T, render func(T) Object) apiReply {
 	query := call.URL.Query()
 	size, _ := strconv.Atoi(query.Get("per_page"))
 	page, _ := strconv.Atoi(query.Get("page"))
@@ -22,7 +22,7 @@ func pagedBy[T any](call *Call, usualSize int, items []T, render func(T) Object)
 	for _, item := range items[min((page-1)*size, len(items)):min(page*size, len(items))] {
 		rendered = append(rendered, render(item))
 	}
-	reply := OK(rendered)
+	reply := success(rendered)
 	if last := (len(items) + size - 1) / size; page < last {
 		link := func(page int, relation string) string {
 			query.Set("page", strconv.Itoa(page))

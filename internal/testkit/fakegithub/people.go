@@ -38,8 +38,8 @@ func (s *Server) AddToken(token string, who Identity) {
 	s.tokens[token] = who
 }
 
-// Recognize adds a way to identify tokens that are not known in advance, such as an App's JWTs.
-func (s *Server) Recognize(identify func(token string) (Identity, bool)) {
+// recognize adds a way to identify tokens that are not known in advance, such as an App's JWTs.
+func (s *Server) recognize(identify func(token string) (Identity, bool)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.recognizers = append(s.recognizers, identify)
@@ -70,28 +70,28 @@ func (s *Server) SetRole(login, role string) {
 }
 
 func (s *Server) addPeopleRoutes() {
-	s.Handle("GET /user", "", s.getUser)
-	s.Handle("GET"+inRepo+"collaborators/{username}/permission", "metadata", s.getPermission)
+	s.addRoute("GET /user", "", s.getUser)
+	s.addRoute("GET"+inRepo+"collaborators/{username}/permission", "metadata", s.getPermission)
 }
 
-func (s *Server) getUser(call *Call) Reply {
+func (s *Server) getUser(call *apiCall) apiReply {
 	switch {
 	case call.Who.Login == "":
-		return Refuse(http.StatusUnauthorized, "Requires authentication")
+		return refusal(http.StatusUnauthorized, "Requires authentication")
 	case strings.HasSuffix(call.Who.Login, "[bot]"):
 		return notAccessible()
 	}
-	user := fill(s.UserJSON(call.Who.Login), nil, "bio blog company email hireable location name")
+	user := fill(s.userJSON(call.Who.Login), nil, "bio blog company email hireable location name")
 	user["user_view_type"] = "public"
 	fill(user, 0, "followers following public_gists public_repos")
-	return OK(fill(user, longAgo, "created_at updated_at"))
+	return success(fill(user, longAgo, "created_at updated_at"))
 }
 
-func (s *Server) getPermission(call *Call) Reply {
+func (s *Server) getPermission(call *apiCall) apiReply {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	login := call.PathValue("username")
 	role := cmp.Or(s.permissions[login], "read")
 	permission := cmp.Or(map[string]string{"maintain": "write", "triage": "read"}[role], role)
-	return OK(Object{"permission": permission, "role_name": role, "user": fill(s.UserJSON(login), role, "role_name")})
+	return success(Object{"permission": permission, "role_name": role, "user": fill(s.userJSON(login), role, "role_name")})
 }

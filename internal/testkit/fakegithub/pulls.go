@@ -71,9 +71,9 @@ func (s *Server) pull(number int64) *Pull {
 }
 
 func (s *Server) addPullRoutes() {
-	s.Handle("GET"+inRepo+"pulls", "pull-requests", s.listPulls)
-	s.Handle("GET"+inRepo+"pulls/comments/{comment_id}", "pull-requests", s.getLineComment)
-	s.Handle("GET"+inRepo+"pulls/{pull_number}/reviews/{review_id}", "pull-requests", s.getReview)
+	s.addRoute("GET"+inRepo+"pulls", "pull-requests", s.listPulls)
+	s.addRoute("GET"+inRepo+"pulls/comments/{comment_id}", "pull-requests", s.getLineComment)
+	s.addRoute("GET"+inRepo+"pulls/{pull_number}/reviews/{review_id}", "pull-requests", s.getReview)
 }
 
 func (p *Pull) label() string {
@@ -81,7 +81,7 @@ func (p *Pull) label() string {
 	return owner + ":" + p.Branch
 }
 
-func (s *Server) listPulls(call *Call) Reply {
+func (s *Server) listPulls(call *apiCall) apiReply {
 	state, head := cmp.Or(call.FormValue("state"), "open"), call.FormValue("head")
 	pulls := s.pullsWhere(func(p *Pull) bool {
 		return (state == "all" || (state == "closed") == (p.Closed || p.merged())) && (head == "" || head == p.label())
@@ -97,7 +97,7 @@ func (s *Server) PullJSON(number int) Object {
 	p := s.pulls[number]
 	side := func(repository, branch string, tip history.Hash) Object {
 		owner, _, _ := strings.Cut(repository, "/")
-		return Object{"label": owner + ":" + branch, "ref": branch, "sha": tip.String(), "user": s.UserJSON(owner), "repo": s.RepositoryJSON(repository)}
+		return Object{"label": owner + ":" + branch, "ref": branch, "sha": tip.String(), "user": s.userJSON(owner), "repo": s.RepositoryJSON(repository)}
 	}
 	o := s.threadJSON(s.issues[number], "comments commits diff issue patch review_comment review_comments statuses")
 	o["head"], o["base"] = side(p.Fork, p.Branch, p.Head), side(s.Repository, p.Base, p.baseWhenOpened)
@@ -113,20 +113,20 @@ func (s *Server) links(names string) Object { return fill(Object{}, Object{"href
 
 func (s *Server) remarkJSON(p *Pull, id int64, body string) Object {
 	return s.resource("html pull_request", Object{
-		"id": id, "body": body, "user": s.UserJSON(Maintainer), "commit_id": p.Head.String(),
+		"id": id, "body": body, "user": s.userJSON(Maintainer), "commit_id": p.Head.String(),
 		"author_association": "NONE", "_links": s.links("self html pull_request"),
 	})
 }
 
-func (s *Server) getReview(call *Call) Reply {
+func (s *Server) getReview(call *apiCall) apiReply {
 	p, id := s.pull(call.Int("pull_number")), call.Int("review_id")
 	if p == nil || p.Reviews[id] == "" {
 		return notFound()
 	}
-	return OK(fill(s.remarkJSON(p, id, p.Reviews[id]), "COMMENTED", "state"))
+	return success(fill(s.remarkJSON(p, id, p.Reviews[id]), "COMMENTED", "state"))
 }
 
-func (s *Server) getLineComment(call *Call) Reply {
+func (s *Server) getLineComment(call *apiCall) apiReply {
 	id := call.Int("comment_id")
 	pulls := s.pullsWhere(func(p *Pull) bool { return p.LineComments[id] != "" })
 	if len(pulls) == 0 {
@@ -134,5 +134,5 @@ func (s *Server) getLineComment(call *Call) Reply {
 	}
 	o := s.remarkJSON(pulls[0], id, pulls[0].LineComments[id])
 	o["path"], o["diff_hunk"], o["original_commit_id"], o["pull_request_review_id"] = "README", "@@", o["commit_id"], nil
-	return OK(fill(o, longAgo, "created_at updated_at"))
+	return success(fill(o, longAgo, "created_at updated_at"))
 }

@@ -11,21 +11,21 @@ import (
 	"strings"
 )
 
-// Call is a request that has reached its handler.
-type Call struct {
+// apiCall is a request that has reached its handler.
+type apiCall struct {
 	*http.Request
 	Who     Identity // zero if anonymous
 	Payload []byte
 }
 
 // Int returns a number in the path, or zero.
-func (c *Call) Int(name string) int64 {
+func (c *apiCall) Int(name string) int64 {
 	n, _ := strconv.ParseInt(c.PathValue(name), 10, 64)
 	return n
 }
 
-// Reply is a handler's answer. Body, unless nil, is sent as JSON.
-type Reply struct {
+// apiReply is a handler's answer. Body, unless nil, is sent as JSON.
+type apiReply struct {
 	Status int
 	Header http.Header
 	Body   any
@@ -34,17 +34,17 @@ type Reply struct {
 // Object is a JSON object.
 type Object = map[string]any
 
-// OK answers 200.
-func OK(body any) Reply { return Reply{Status: http.StatusOK, Body: body} }
+// success answers 200.
+func success(body any) apiReply { return apiReply{Status: http.StatusOK, Body: body} }
 
-// Refuse answers with an error in GitHub's form.
-func Refuse(status int, message string) Reply {
-	return Reply{Status: status, Body: Object{"message": message, "documentation_url": "https://docs.github.com/rest", "status": strconv.Itoa(status)}}
+// refusal answers with an error in GitHub's form.
+func refusal(status int, message string) apiReply {
+	return apiReply{Status: status, Body: Object{"message": message, "documentation_url": "https://docs.github.com/rest", "status": strconv.Itoa(status)}}
 }
 
-func notFound() Reply { return Refuse(http.StatusNotFound, "Not Found") }
+func notFound() apiReply { return refusal(http.StatusNotFound, "Not Found") }
 
-func notAccessible() Reply { return Refuse(http.StatusForbidden, notAccessibleMessage) }
+func notAccessible() apiReply { return refusal(http.StatusForbidden, notAccessibleMessage) }
 
 const (
 	notAccessibleMessage = "Resource not accessible by integration"
@@ -54,14 +54,14 @@ const (
 
 type route struct {
 	pattern, permission string
-	handle              func(*Call) Reply
+	handle              func(*apiCall) apiReply
 }
 
-// Handle adds a REST route. The pattern is a method and a path spelt as in GitHub's OpenAPI
+// addRoute adds a REST route. The pattern is a method and a path spelt as in GitHub's OpenAPI
 // description; a last "{name...}" takes slashes. Of two that fit, the earlier is used. The
 // permission, such as "contents", is needed to read with GET and to write otherwise; "" is none.
 // Handlers run concurrently.
-func (s *Server) Handle(pattern, permission string, handle func(*Call) Reply) {
+func (s *Server) addRoute(pattern, permission string, handle func(*apiCall) apiReply) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.routes = append(s.routes, route{pattern, permission, handle})
@@ -119,9 +119,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	for name, value := range values {
 		req.SetPathValue(name, value)
 	}
-	call := &Call{Request: req, Payload: payload}
+	call := &apiCall{Request: req, Payload: payload}
 	fault := s.nextFault(r.pattern)
-	var reply Reply
+	var reply apiReply
 	if fault == nil || fault.After || fault.Failure == CutOff {
 		reply = s.answer(r, call)
 	}
@@ -142,8 +142,8 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 type exchange struct {
 	route  string
 	values map[string]string
-	call   *Call
-	reply  Reply
+	call   *apiCall
+	reply  apiReply
 	body   []byte
 }
 
@@ -167,16 +167,16 @@ func (s *Server) record(request Request) {
 	}
 }
 
-func (s *Server) answer(r route, call *Call) (reply Reply) {
+func (s *Server) answer(r route, call *apiCall) (reply apiReply) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			s.surprise("%s %s: %v", call.Method, call.URL, failure)
-			reply = Refuse(http.StatusNotImplemented, fmt.Sprint(failure))
+			reply = refusal(http.StatusNotImplemented, fmt.Sprint(failure))
 		}
 	}()
 	var known bool
 	if call.Who, known = s.identify(call.Header.Get("Authorization")); !known {
-		return Refuse(http.StatusUnauthorized, "Bad credentials")
+		return refusal(http.StatusUnauthorized, "Bad credentials")
 	}
 	header, spent := s.spend()
 	if spent {
@@ -188,11 +188,11 @@ func (s *Server) answer(r route, call *Call) (reply Reply) {
 	return reply
 }
 
-func (s *Server) authorized(r route, call *Call) Reply {
+func (s *Server) authorized(r route, call *apiCall) apiReply {
 	writes := call.Method != http.MethodGet
 	switch owner := call.PathValue("owner"); {
 	case call.Who.Login == "" && writes:
-		return Refuse(http.StatusUnauthorized, "Requires authentication")
+		return refusal(http.StatusUnauthorized, "Requires authentication")
 	case owner != "" && !s.shows(call.Who, owner+"/"+call.PathValue("repo")):
 		return notFound()
 	case r.permission != "" && !call.Who.may(r.permission, writes):
@@ -206,7 +206,7 @@ func (s *Server) shows(who Identity, repository string) bool {
 }
 
 // Decode reads the request's JSON into v. A field that v lacks is a surprise.
-func (c *Call) Decode(v any) {
+func (c *apiCall) Decode(v any) {
 	decoder := json.NewDecoder(bytes.NewReader(c.Payload))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(v); err != nil {

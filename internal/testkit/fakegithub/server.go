@@ -116,7 +116,7 @@ func (s *Server) Close() error {
 	s.api.Close()
 	s.storage.CloseClientConnections()
 	s.storage.Close()
-	return errors.Join(append(s.TakeSurprises(), s.git.close())...)
+	return errors.Join(append(s.takeSurprises(), s.git.close())...)
 }
 
 // Env returns the variables, as NAME=VALUE, that point a program at the Server with Token.
@@ -159,8 +159,8 @@ func (s *Server) Count(pattern string) (n int) {
 	return n
 }
 
-// TakeSurprises returns and forgets what would fail the test, for tests that expect it.
-func (s *Server) TakeSurprises() []error {
+// takeSurprises returns and forgets what would fail the test, for tests that expect it.
+func (s *Server) takeSurprises() []error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	surprises := s.surprises

@@ -55,7 +55,7 @@ func TestSurprises(t *testing.T) {
 		{fmt.Sprintf("GET /api/v3/repos/octo/perf/actions/runs/%d/logs", run.ID), "", "a token followed a redirect"},
 	} {
 		request(t, s, Token, test.request, test.body)
-		if got := fmt.Sprint(s.TakeSurprises()); !strings.Contains(got, test.want) {
+		if got := fmt.Sprint(s.takeSurprises()); !strings.Contains(got, test.want) {
 			t.Errorf("%s %s: got %s, want %q", test.request, test.body, got, test.want)
 		}
 	}
@@ -64,7 +64,7 @@ func TestSurprises(t *testing.T) {
 func TestWhoMayComment(t *testing.T) {
 	s := start(t, Options{})
 	s.AddToken("pulls-only", Identity{Login: "app[bot]", Lacks: []string{"issues"}})
-	s.Recognize(func(token string) (Identity, bool) { return Identity{Login: "app[bot]"}, token == "jwt" })
+	s.recognize(func(token string) (Identity, bool) { return Identity{Login: "app[bot]"}, token == "jwt" })
 	for token, want := range map[string]int{Token: 201, "jwt": 201, ReadOnlyToken: 403, "pulls-only": 403, "wrong": 401, "": 401} {
 		if got, _ := request(t, s, token, "POST /repos/octo/perf/issues/1/comments", `{"body": "x"}`); got != want {
 			t.Errorf("token %q: %d, want %d", token, got, want)

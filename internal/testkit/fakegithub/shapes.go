@@ -22,8 +22,8 @@ func (s *Server) resource(addresses string, o Object) Object {
 
 func idOf(name string) uint32 { return crc32.ChecksumIEEE([]byte(name)) }
 
-// UserJSON renders a user as GitHub does. A login that ends in "[bot]" is a bot.
-func (s *Server) UserJSON(login string) Object {
+// userJSON renders a user as GitHub does. A login that ends in "[bot]" is a bot.
+func (s *Server) userJSON(login string) Object {
 	kind := "User"
 	if strings.HasSuffix(login, "[bot]") {
 		kind = "Bot"
@@ -39,7 +39,7 @@ func (s *Server) RepositoryJSON(fullName string) Object {
 		deployments downloads events forks git git_commits git_refs git_tags hooks issue_comment issue_events issues keys labels
 		languages merges milestones mirror notifications pulls releases ssh stargazers statuses subscribers subscription svn tags teams trees`,
 		Object{
-			"id": idOf(fullName), "name": name, "full_name": fullName, "owner": s.UserJSON(owner), "html_url": s.URL + "/" + fullName,
+			"id": idOf(fullName), "name": name, "full_name": fullName, "owner": s.userJSON(owner), "html_url": s.URL + "/" + fullName,
 			"private": s.options.Private, "fork": fullName != s.Repository, "default_branch": s.git.defaultBranch,
 		})
 	fill(o, nil, "description homepage language license")

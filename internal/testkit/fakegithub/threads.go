@@ -81,8 +81,8 @@ func (s *Server) threadURL(number int) string {
 	return s.Link("issues/%d", number)
 }
 
-// IssueJSON renders an issue or a pull request that was added, as the API and events do.
-func (s *Server) IssueJSON(number int) Object {
+// issueJSON renders an issue or a pull request that was added, as the API and events do.
+func (s *Server) issueJSON(number int) Object {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	issue := s.issues[number]
@@ -96,38 +96,38 @@ func (s *Server) IssueJSON(number int) Object {
 
 func (s *Server) threadJSON(issue *Issue, addresses string) Object {
 	o := s.resource(addresses, Object{
-		"id": issue.Number, "number": issue.Number, "title": "Performance", "body": orNull(issue.Body), "user": s.UserJSON(issue.Author),
+		"id": issue.Number, "number": issue.Number, "title": "Performance", "body": orNull(issue.Body), "user": s.userJSON(issue.Author),
 		"state": map[bool]string{false: "open", true: "closed"}[issue.Closed], "html_url": s.threadURL(issue.Number),
 		"labels": []Object{}, "locked": false, "author_association": "NONE", "created_at": longAgo, "updated_at": longAgo,
 	})
 	return fill(o, nil, "assignee milestone closed_at")
 }
 
-// CommentJSON renders a comment as the API and events do.
-func (s *Server) CommentJSON(c Comment) Object {
+// commentJSON renders a comment as the API and events do.
+func (s *Server) commentJSON(c Comment) Object {
 	return s.resource("", Object{
-		"id": c.ID, "body": c.Body, "user": s.UserJSON(c.Author), "html_url": c.URL, "author_association": "NONE",
+		"id": c.ID, "body": c.Body, "user": s.userJSON(c.Author), "html_url": c.URL, "author_association": "NONE",
 		"issue_url": fmt.Sprintf("%s/repos/%s/issues/%d", s.APIURL, s.Repository, c.Thread), "created_at": c.created, "updated_at": c.created,
 	})
 }
 
 func (s *Server) addThreadRoutes() {
 	const comment, thread = inRepo + "issues/comments/{comment_id}", inRepo + "issues/{issue_number}"
-	s.Handle("GET"+comment, "", s.onComment(func(_ *Call, c *Comment) Reply { return OK(s.CommentJSON(*c)) }))
-	s.Handle("PATCH"+comment, "", s.onComment(s.editComment))
-	s.Handle("DELETE"+comment, "", s.onComment(func(_ *Call, c *Comment) Reply {
+	s.addRoute("GET"+comment, "", s.onComment(func(_ *apiCall, c *Comment) apiReply { return success(s.commentJSON(*c)) }))
+	s.addRoute("PATCH"+comment, "", s.onComment(s.editComment))
+	s.addRoute("DELETE"+comment, "", s.onComment(func(_ *apiCall, c *Comment) apiReply {
 		s.remove(c)
-		return Reply{Status: http.StatusNoContent}
+		return apiReply{Status: http.StatusNoContent}
 	}))
-	s.Handle("GET"+comment+"/reactions", "", s.onComment(func(call *Call, c *Comment) Reply { return paged(call, c.Reactions, s.reactionJSON) }))
-	s.Handle("POST"+comment+"/reactions", "", s.onComment(s.react))
-	s.Handle("GET"+thread, "", s.onThread(func(_ *Call, number int) Reply { return OK(s.IssueJSON(number)) }))
-	s.Handle("GET"+thread+"/comments", "", s.onThread(func(call *Call, number int) Reply { return paged(call, s.Comments(number), s.CommentJSON) }))
-	s.Handle("POST"+thread+"/comments", "", s.onThread(s.createComment))
+	s.addRoute("GET"+comment+"/reactions", "", s.onComment(func(call *apiCall, c *Comment) apiReply { return paged(call, c.Reactions, s.reactionJSON) }))
+	s.addRoute("POST"+comment+"/reactions", "", s.onComment(s.react))
+	s.addRoute("GET"+thread, "", s.onThread(func(_ *apiCall, number int) apiReply { return success(s.issueJSON(number)) }))
+	s.addRoute("GET"+thread+"/comments", "", s.onThread(func(call *apiCall, number int) apiReply { return paged(call, s.Comments(number), s.commentJSON) }))
+	s.addRoute("POST"+thread+"/comments", "", s.onThread(s.createComment))
 }
 
 // mayUse needs s.mu. Which permission counts depends on whether the thread is a pull request.
-func (s *Server) mayUse(call *Call, thread int) bool {
+func (s *Server) mayUse(call *apiCall, thread int) bool {
 	permission := "issues"
 	if s.pulls[thread] != nil {
 		permission = "pull-requests"
@@ -135,8 +135,8 @@ func (s *Server) mayUse(call *Call, thread int) bool {
 	return call.Who.may(permission, call.Method != http.MethodGet)
 }
 
-func (s *Server) onThread(handle func(*Call, int) Reply) func(*Call) Reply {
-	return func(call *Call) Reply {
+func (s *Server) onThread(handle func(*apiCall, int) apiReply) func(*apiCall) apiReply {
+	return func(call *apiCall) apiReply {
 		number := int(call.Int("issue_number"))
 		s.mu.Lock()
 		exists, allowed := s.issues[number] != nil, s.mayUse(call, number)
@@ -152,8 +152,8 @@ func (s *Server) onThread(handle func(*Call, int) Reply) func(*Call) Reply {
 }
 
 // onComment runs handle with s.mu held.
-func (s *Server) onComment(handle func(*Call, *Comment) Reply) func(*Call) Reply {
-	return func(call *Call) Reply {
+func (s *Server) onComment(handle func(*apiCall, *Comment) apiReply) func(*apiCall) apiReply {
+	return func(call *apiCall) apiReply {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		c := s.comments[call.Int("comment_id")]
@@ -167,48 +167,48 @@ func (s *Server) onComment(handle func(*Call, *Comment) Reply) func(*Call) Reply
 	}
 }
 
-func commentBody(call *Call) (body string, ok bool) {
+func commentBody(call *apiCall) (body string, ok bool) {
 	var sent struct{ Body string }
 	call.Decode(&sent)
 	return sent.Body, strings.TrimSpace(sent.Body) != "" && utf8.RuneCountInString(sent.Body) <= 65536
 }
 
-func badBody() Reply {
-	return Refuse(http.StatusUnprocessableEntity, "Body is blank or too long (maximum is 65536 characters)")
+func badBody() apiReply {
+	return refusal(http.StatusUnprocessableEntity, "Body is blank or too long (maximum is 65536 characters)")
 }
 
-func (s *Server) createComment(call *Call, thread int) Reply {
+func (s *Server) createComment(call *apiCall, thread int) apiReply {
 	body, ok := commentBody(call)
 	if !ok {
 		return badBody()
 	}
-	return Reply{Status: http.StatusCreated, Body: s.CommentJSON(s.AddComment(thread, call.Who.Login, body))}
+	return apiReply{Status: http.StatusCreated, Body: s.commentJSON(s.AddComment(thread, call.Who.Login, body))}
 }
 
-func (s *Server) editComment(call *Call, c *Comment) Reply {
+func (s *Server) editComment(call *apiCall, c *Comment) apiReply {
 	body, ok := commentBody(call)
 	if !ok {
 		return badBody()
 	}
 	c.Body = body
 	c.Edits++
-	return OK(s.CommentJSON(*c))
+	return success(s.commentJSON(*c))
 }
 
-func (s *Server) react(call *Call, c *Comment) Reply {
+func (s *Server) react(call *apiCall, c *Comment) apiReply {
 	var sent struct{ Content string }
 	call.Decode(&sent)
 	if !slices.Contains([]string{"+1", "-1", "laugh", "confused", "heart", "hooray", "rocket", "eyes"}, sent.Content) {
-		return Refuse(http.StatusUnprocessableEntity, "Validation Failed")
+		return refusal(http.StatusUnprocessableEntity, "Validation Failed")
 	}
 	reaction := Reaction{call.Who.Login, sent.Content}
 	if slices.Contains(c.Reactions, reaction) {
-		return OK(s.reactionJSON(reaction))
+		return success(s.reactionJSON(reaction))
 	}
 	c.Reactions = append(slices.Clip(c.Reactions), reaction) // copies that were handed out stay as they are
-	return Reply{Status: http.StatusCreated, Body: s.reactionJSON(reaction)}
+	return apiReply{Status: http.StatusCreated, Body: s.reactionJSON(reaction)}
 }
 
 func (s *Server) reactionJSON(r Reaction) Object {
-	return Object{"id": idOf(r.Author + r.Content), "node_id": "node", "user": s.UserJSON(r.Author), "content": r.Content, "created_at": longAgo}
+	return Object{"id": idOf(r.Author + r.Content), "node_id": "node", "user": s.userJSON(r.Author), "content": r.Content, "created_at": longAgo}
 }
