@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v6
         with:
           fetch-depth: 0 # the loop checks out older commits
+      - run: cp bench.sh "$RUNNER_TEMP" # older commits lack it, or have another version
 
       # GitHub evicts a cache after a week without use. For a long record, use a branch or a bucket.
       - uses: actions/cache/restore@v4
@@ -43,7 +44,8 @@ jobs:
           for sha in $BASELINE $(cut -d ' ' -f 1 "$QUEUE"); do
             [ -s "perf-results/$sha.txt" ] && continue
             git checkout --quiet --detach "$sha"
-            ./bench.sh > "perf-results/$sha.txt" || rm "perf-results/$sha.txt" # a failure is a gap
+            "$RUNNER_TEMP/bench.sh" > "perf-results/$sha.txt" ||
+              rm "perf-results/$sha.txt" # a failure is a gap
           done
           git checkout --quiet --detach "$GITHUB_SHA"
 

@@ -39,6 +39,9 @@ jobs:
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     steps:
       - uses: actions/checkout@v6
+      - run: cp bench.sh "$RUNNER_TEMP" # older commits lack it, or have another version
+      - uses: actions/checkout@v6
         with:
           ref: ${{ matrix.sha }}
-      - run: ./bench.sh
+      - run: |
+          "$RUNNER_TEMP/bench.sh"

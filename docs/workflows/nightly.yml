@@ -18,6 +18,7 @@ jobs:
         with:
           fetch-depth: 0 # the loop checks out older commits
 
+      - run: cp bench.sh "$RUNNER_TEMP" # older commits lack it, or have another version
       - run: ./list-commits.sh > commits.txt
 
       - id: queue
@@ -32,5 +33,5 @@ jobs:
         run: |
           while read -r sha _ <&3; do
             git checkout --quiet --detach "$sha"
-            ./bench.sh
+            "$RUNNER_TEMP/bench.sh"
           done 3< "$QUEUE"

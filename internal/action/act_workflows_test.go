@@ -67,13 +67,19 @@ if [ -f slow ]; then tens=20; else tens=10; fi
 for ones in 0 1 2 0 1 2 0 1; do echo "BenchmarkPut 1000 $tens$ones ns/op"; done
 `
 
+// commitBenchScript adds the script to the checkout's newest commit only, as a team would.
+func (p *project) commitBenchScript() {
+	testkit.Git(p.t, p.workspace, "add", p.write("bench.sh", benchScript))
+	testkit.Git(p.t, p.workspace, "commit", "--quiet", "--message", "Add a benchmark")
+}
+
 func TestActNightlyWorkflow(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
 	e := p.onMain("schedule", nil)
 	p.checkOut(e, true)
-	p.write("list-commits.sh", "#!/bin/sh\ngit log --oneline\n")
-	p.write("bench.sh", benchScript)
+	p.write("list-commits.sh", "#!/bin/sh\ngit log --oneline $GITHUB_SHA\n")
+	p.commitBenchScript()
 	run := p.runDocumented(e, "nightly.yml", nil)
 	run.wantSuccess(t)
 	run.wantBenchmarked(t, p.recent...)
@@ -82,10 +88,11 @@ func TestActNightlyWorkflow(t *testing.T) {
 func TestActMatrixWorkflow(t *testing.T) {
 	t.Parallel()
 	p := newProject(t)
-	checkout := map[string]string{"actions/checkout@v6": standIn(t, `echo "echo ${{ inputs.ref }} >>$SAVED/ran" >bench.sh; chmod +x bench.sh`, ".")}
+	p.write("bench.sh", "#!/bin/sh\ncat checked-out >>\"$SAVED/ran\"\n")
+	checkout := map[string]string{"actions/checkout@v6": standIn(t, `rm bench.sh; echo "${{ inputs.ref }}" >checked-out`, ".")}
 	run := p.runDocumented(p.onMain("schedule", nil), "matrix.yml", checkout)
 	run.wantSuccess(t)
-	if strings.Contains(run.log, "./bench.sh") { // act would run an empty matrix once
+	if strings.Contains(run.log, "bench.sh") { // act would run an empty matrix once
 		t.Errorf("the guard let an empty matrix pass:\n%s", run.log)
 	}
 
@@ -128,7 +135,7 @@ func TestActAttributeWorkflow(t *testing.T) {
 	e := p.onMain("schedule", nil)
 	e.sha = later[1]
 	p.checkOut(e, true)
-	p.write("bench.sh", benchScript)
+	p.commitBenchScript()
 	run := p.runDocumented(e, "attribute.yml", map[string]string{"actions/cache@v4": standIn(t, ":", "restore", "save")})
 	run.wantBenchmarked(t, slices.Concat(p.old[:1], p.recent, later, []history.Hash{culprit})...)
 	_, finding, _ := strings.Cut(run.summary, "--fail-on-regression")
