@@ -2,7 +2,6 @@ package attribute
 
 import (
 	"context"
-	"math"
 	"slices"
 )
 
@@ -33,7 +32,8 @@ func (a *attributor) settleDoubt(ctx context.Context) error {
 		if !s.Worse || s.Before == s.After || !a.isRecent(c.at[i]) {
 			continue
 		}
-		if err := a.sift(ctx, q, gap{commits: commits, probability: math.Pow(s.After-s.Before, 2) / float64(len(commits))}); err != nil {
+		move := s.After - s.Before
+		if err := a.sift(ctx, q, gap{commits: commits, probability: move * move / float64(len(commits))}); err != nil {
 			return err
 		}
 	}

@@ -50,16 +50,16 @@ func TestAZeroTimeGetsAWarning(t *testing.T) {
 	l := newLab(t, "a b")
 	l.record("a", timing("time", 100), results.Metric{Name: "allocs", Better: results.Lower, Value: 3})
 	l.record("b", timing("time", 0), results.Metric{Name: "allocs", Better: results.Lower})
-	checkWarning(t, l.run(), `b.txt: "time": 0 is taken for a result`)
+	checkWarning(t, l.run(), `b.txt: "time": 0 or less is taken for a result`)
 }
 
 func TestOtherSpellingsOfANameAreOneSeries(t *testing.T) {
 	l := newLab(t, "a b c d")
-	l.record("a", timing("démarrage", 100), timing("Get", 1), timing("GET", 9))
-	l.record("b", timing("Démarrage", 100), timing("Get", 1), timing("GET", 9))
-	l.record("c", timing("de\u0301marrage", 130), timing("Get", 1), timing("GET", 9))
-	l.record("d", timing("ｄémarrage.", 130), timing("Get", 1), timing("GET", 9))
+	l.record("a", timing("décodage", 100), timing("Get", 1), timing("GET", 9))
+	l.record("b", timing("Décodage", 100), timing("Get", 1), timing("GET", 9))
+	l.record("c", timing("de\u0301codage", 130), timing("Get", 1), timing("GET", 9))
+	l.record("d", timing("ｄécodage.", 130), timing("Get", 1), timing("GET", 9))
 	r := l.expect("b..c; suspects c")
-	checkWarning(t, r, `taken for another spelling of "démarrage"`)
+	checkWarning(t, r, `taken for another spelling of "décodage"`)
 	check(t, "metrics", r.Metrics, 3)
 }

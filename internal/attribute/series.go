@@ -48,8 +48,8 @@ func (a *attributor) gatherSeries(context.Context) error {
 				s = &series{name: m.Name, unit: m.Unit, partOf: m.PartOf, file: p.File, selected: len(wanted) == 0 || wanted.match(m.Name)}
 				byName[m.Name], a.series = append(byName[m.Name], s), append(a.series, s)
 			}
-			if m.Value == 0 && s.cannotBeZero() && a.isRecent(p.at) {
-				trouble = "0 is taken for a result; if the run failed, leave the value out"
+			if m.Value <= 0 && s.shouldBePositive() && a.isRecent(p.at) {
+				trouble = "0 or less is taken for a result; if the run failed, leave the value out"
 			}
 			if s.add(p.at, m); trouble != "" && s.selected {
 				changed.add(p.File, m.Name, trouble)
@@ -72,10 +72,10 @@ func twinOf(name string, run []results.Metric, byLook map[string]string) string 
 	return twin
 }
 
-// cannotBeZero reports whether the series is a time or a throughput that has had another value.
-func (s *series) cannotBeZero() bool {
+// shouldBePositive reports whether the series is a time or a throughput that started above zero.
+func (s *series) shouldBePositive() bool {
 	_, isTime := results.Convert(1, s.unit, "s")
-	return (isTime || s.better == results.Higher) && len(s.points) > 0 && s.points[0].Value != 0
+	return (isTime || s.better == results.Higher) && len(s.points) > 0 && s.points[0].Value > 0
 }
 
 // seriesFor returns the series whose unit fits a metric, if any, and what has changed about the unit.

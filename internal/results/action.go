@@ -15,10 +15,12 @@ import (
 type actionEntry struct {
 	Commit  struct{ ID string }
 	Tool    string
-	Benches []struct {
-		Name, Unit string
-		Value      json.RawMessage
-	}
+	Benches excerpt // decoded one run at a time, to save memory
+}
+
+type actionBench struct {
+	Name, Unit string
+	Value      excerpt
 }
 
 var toolDirections = map[string]Direction{"customSmallerIsBetter": Lower, "customBiggerIsBetter": Higher}
@@ -68,7 +70,12 @@ func actionRun(c *collector, commit string, entries []suiteEntry) Run {
 	run := runBuilder{commit: commit}
 	for _, entry := range entries {
 		var list benchList
-		for _, b := range entry.Benches {
+		var benches []actionBench
+		if json.Unmarshal(entry.Benches, &benches) != nil {
+			c.warnf(`the "benches" of %s are not a list of "name", "unit" and "value", and are left out`, commit)
+			continue
+		}
+		for _, b := range benches {
 			// For Go, the action leaves the rest of the line in the unit.
 			unit, _, _ := strings.Cut(b.Unit, "\t")
 			list.add(c, &run, Metric{

@@ -20,7 +20,8 @@ type csvReader struct {
 	seriesOf  map[seriesKey]int32
 	runs      []*csvRun
 	runOf     map[string]*csvRun
-	columns   []csvColumn // parallel to layout.values
+	columns   []csvColumn             // parallel to layout.values
+	firstRows map[scopedName][]string // by commit and scope
 }
 
 type seriesKey struct {
@@ -60,6 +61,7 @@ func readCSV(c *collector, text io.Reader, l *layout) error {
 	r := &csvReader{
 		collector: c, layout: l, separator: table.Separator,
 		seriesOf: map[seriesKey]int32{}, runOf: map[string]*csvRun{}, columns: make([]csvColumn, len(l.values)),
+		firstRows: map[scopedName][]string{},
 	}
 	if !l.wide {
 		c.claim("csv")

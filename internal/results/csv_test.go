@@ -9,6 +9,12 @@ import (
 var twoCommits = []string{"aaaaaaa: load = 1234.5 ms lower", "bbbbbbb: load = 1250 ms lower"}
 
 var csvExamples = []example{
+	{"a column that sets rows apart", "commit,metric,value,qps\naaaaaaa,ttft_ms,10,1\naaaaaaa,ttft_ms,90,16\n",
+		[]string{"aaaaaaa: ttft_ms = 50 ms lower [10 90]"}, `rows that differ in "qps" are taken for repeats`},
+	{"a wide table whose text sets rows apart", "commit,runner,ttft_ms\naaaaaaa,x86,10\naaaaaaa,arm,90\n",
+		[]string{"aaaaaaa: ttft_ms = 50 ms lower [10 90]"}, `rows that differ in "runner"`},
+	{"settings, counters and deviations are no metrics", "commit,run,concurrency,ttft_ms,std_ttft_ms\naaaaaaa,1,8,10,1\naaaaaaa,2,8,12,2\n",
+		[]string{"aaaaaaa: 8/ttft_ms = 11 ms lower [10 12]"}, ""},
 	{"plain", "commit,metric,value,unit\naaaaaaa,load,1234.5,ms\nbbbbbbb,load,1250,ms", twoCommits, ""},
 	{"German", "Nightly\n\nUnit;Value;Metric;Commit\nms;1.234,5;load;AAAAAAA\n;;;\nms;1.250;load;bbbbbbb\n", twoCommits, ""},
 	{"French", "commit\tmetric\tvalue\tunit\naaaaaaa\tload\t1\u202f234,5\tms\nbbbbbbb\tload\t1 250\tms\n", twoCommits, ""},

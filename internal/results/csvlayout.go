@@ -20,7 +20,7 @@ var (
 	betterColumns = strings.Fields("better direction")
 	// A scope column says what was measured, so rows that differ in it are not repeats.
 	scopeColumns = strings.Fields("suite group benchmark benchmark_name test test_name name scenario case config variant " +
-		"model params platform os arch threads size batch_size")
+		"model params platform os arch threads size batch_size dataset request_rate concurrency max_concurrency")
 	// A column with one of these names is no metric, though it holds numbers.
 	bookkeepingColumns = strings.Fields("pr pull pull_request pr_number number no # id index row line date time timestamp year " +
 		"run run_id run_number build build_number attempt repeat iteration iterations samples seed version " +
@@ -29,6 +29,7 @@ var (
 	listingColumns = strings.Fields("subject title message summary description author")
 
 	bookkeepingEnd = regexp.MustCompile(`_(?:at|id|date|number|timestamp|version|sha|hash|commit)$`)
+	deviationWord  = regexp.MustCompile(`(?:^|_)(?:std|stddev|stdev|stderr|variance)(?:_|$)`)
 	unitInHeader   = regexp.MustCompile(`^(.*?)\s*[(\[]([^()\[\]]+)[)\]]$`)
 	unitInName     = regexp.MustCompile(`(?i)[_ ](ns|us|µs|ms|s|sec|seconds|bytes|[kmg]i?b)$`)
 	separators     = strings.NewReplacer(" ", "_", "-", "_", ".", "_")
@@ -111,7 +112,7 @@ func (l *layout) metricColumns(keys []string, likeListing bool) []int {
 		case key == "" || i == l.unit || i == l.better || slices.Contains(l.names, i):
 		case slices.Contains(commitColumns, key) || slices.Contains(listingColumns, key):
 		case unit == "" && slices.Contains(bookkeepingColumns, key) && (key != "time" || likeListing):
-		case bookkeepingEnd.MatchString(key):
+		case bookkeepingEnd.MatchString(key) || deviationWord.MatchString(key):
 		case likeListing && guessDirection(name, unit) == Unknown:
 		default:
 			columns = append(columns, i)

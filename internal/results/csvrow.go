@@ -25,6 +25,7 @@ func (r *csvReader) row(row textio.Row) error {
 		return err
 	}
 	scope := r.scope(row)
+	r.checkRepeat(scopedName{run.commit, scope}, row)
 	failed := slices.Contains(failedStatuses, strings.ToLower(row.Cell(r.status)))
 	for i, column := range r.values {
 		cell := row.Cell(column)
@@ -36,6 +37,38 @@ func (r *csvReader) row(row textio.Row) error {
 		}
 	}
 	return nil
+}
+
+// checkRepeat warns of a row that passes for a repeat, though a column that is not read sets it
+// apart. The first rows are enough to show that.
+func (r *csvReader) checkRepeat(key scopedName, row textio.Row) {
+	const enoughLines = 2000
+	if row.Line > enoughLines {
+		return
+	}
+	first, seen := r.firstRows[key]
+	if !seen {
+		r.firstRows[key] = slices.Clone(row.Cells)
+	}
+	for i, was := range first[:min(len(first), len(r.titles))] {
+		if now := row.Cell(i); was != now && r.isSetting(i, was) && r.isSetting(i, now) {
+			r.warnf(`rows that differ in %q are taken for repeats; if they are other benchmarks, title that column "config"`, r.titles[i])
+		}
+	}
+}
+
+// isSetting reports whether a cell may say what was measured.
+func (r *csvReader) isSetting(column int, cell string) bool {
+	key := columnKey(r.titles[column])
+	switch n, numeric := parseNumber(cell); {
+	case cell == "" || slices.Contains([]int{r.commit, r.unit, r.better}, column):
+	case slices.Contains(bookkeepingColumns, key) || bookkeepingEnd.MatchString(key) || deviationWord.MatchString(key):
+	case slices.Contains(r.values, column):
+		return r.wide && !numeric
+	default:
+		return !numeric || n.notation == whole
+	}
+	return false
 }
 
 // isNote reports whether a row is a comment, a rule or a lone remark below the table.

@@ -2,6 +2,7 @@ package results
 
 import (
 	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
@@ -78,7 +79,7 @@ func readJSON(c *collector, r io.Reader) error {
 
 func (r *jsonReader) read(o object) error {
 	switch {
-	case o.has("entries") && (o.has("lastUpdate") || o.has("repoUrl") || strings.Contains(string(o["entries"]), `"benches"`)):
+	case o.has("entries") && (o.has("lastUpdate") || o.has("repoUrl") || bytes.Contains(o["entries"], []byte(`"benches"`))):
 		return readActionHistory(r.collector, o)
 	case o.has("benchmarks") && o.text("reason") == "":
 		readBenchmarks(r.collector, o)
@@ -90,7 +91,7 @@ func (r *jsonReader) read(o object) error {
 		readCriterionMessage(r.collector, o)
 	case o.has("Action"):
 		r.goTest.read(o)
-	case o.has("name") && o.has("value") && o.has("unit"):
+	case o.has("name") && o.has("value") && (o.has("unit") || r.custom.uses != nil):
 		r.claim("custom-json")
 		r.custom.add(r.collector, &r.single, Metric{Name: o.text("name"), Unit: o.text("unit"), Value: o.number("value")})
 	default:

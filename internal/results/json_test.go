@@ -46,6 +46,11 @@ var jsonExamples = []example{
 [ {"name": "say \"NaN\\", "unit": "Percent", "value": "50"}, // load
   {"name": "copy", "unit": "MB/s", "value": 7,}, {"name": "lost", "unit": "ms", "value": -Infinity}, ]`,
 		[]string{`say "NaN\ = 50 Percent unknown`, "copy = 7 MB/s higher"}, `"lost" is left out`},
+	{"custom JSON that leaves out a unit", `[{"name": "a", "unit": "ms", "value": 1}, {"name": "b", "value": 2}]`,
+		[]string{"a = 1 ms lower", "b = 2  unknown"}, ""},
+	{"data.js with a damaged run", `{"entries": {"only": [{"commit": {"id": "aaaaaaa"}, "benches": 7},
+		{"commit": {"id": "bbbbbbb"}, "benches": [{"name": "x", "value": 1, "unit": "ns"}]}]}}`,
+		[]string{"bbbbbbb: x = 1 ns lower"}, `the "benches" of aaaaaaa are not a list`},
 	{"data.js with two suites and a rerun", `window.BENCHMARK_DATA = {"entries": {
 		"web": [{"commit": {"id": "AAAAAAA"}, "tool": "customBiggerIsBetter", "benches": [{"name": "x", "value": 1, "unit": "points"}]},
 		        {"commit": {"id": "aaaaaaa"}, "tool": "customBiggerIsBetter", "benches": [{"name": "x", "value": 3, "unit": "points"}]},

@@ -10,7 +10,16 @@ import (
 )
 
 // An object is a JSON object whose values are yet to be decoded.
-type object map[string]json.RawMessage
+type object map[string]excerpt
+
+// An excerpt is a JSON value that, unlike json.RawMessage, is no copy of the text that it lies in.
+// It is valid for as long as that text is.
+type excerpt []byte
+
+func (e *excerpt) UnmarshalJSON(text []byte) error {
+	*e = text
+	return nil
+}
 
 func (o object) has(key string) bool { return o[key] != nil }
 
@@ -80,8 +89,12 @@ func (o object) children(key string) iter.Seq[object] {
 			return
 		}
 		for elements.More() {
+			var text json.RawMessage // a copy, as the decoder uses its buffer again
 			var child object
-			_ = elements.Decode(&child) // the text is valid JSON, so only the type can be wrong
+			if elements.Decode(&text) != nil {
+				return
+			}
+			_ = json.Unmarshal(text, &child) // the text is valid JSON, so only the type can be wrong
 			if !yield(child) {
 				return
 			}
