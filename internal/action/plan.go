@@ -13,8 +13,9 @@ import (
 type plan struct {
 	// start replaces GITHUB_SHA, where that is the wrong branch or holds unmerged code.
 	start   string
-	pr      int // under test
-	thread  int // to comment on
+	branch  string // that start is on, if it is known
+	pr      int    // under test
+	thread  int    // to comment on
 	listing string
 	// trusted says that the checkout's config file may be read.
 	trusted bool
@@ -28,12 +29,11 @@ type plan struct {
 // trustedPlan is for a checkout that holds only what the workflow may run.
 var trustedPlan = plan{trusted: true, ownHistory: true}
 
-// onOrigin names a branch as both a checkout and the API know it, and apart from a tag of that name.
-func onOrigin(branch string) string {
-	if branch == "" {
-		return ""
+// startAt names a branch as both a checkout and the API know it, and apart from a tag of that name.
+func (p *plan) startAt(branch string) {
+	if branch != "" {
+		p.start, p.branch = "origin/"+branch, branch
 	}
-	return "origin/" + branch
 }
 
 func (s *step) plan(ctx context.Context, in inputs) plan {
@@ -47,11 +47,11 @@ func (s *step) plan(ctx context.Context, in inputs) plan {
 	case e.name == "push" && !e.Deleted:
 		p = s.planPush(ctx, in, githubapi.Head{Repository: s.env.Repository, Branch: e.branch, Commit: hashOf(e.sha)})
 	case e.name == "merge_group":
-		p.start = onOrigin(strings.TrimPrefix(e.MergeGroup.GetBaseRef(), "refs/heads/"))
+		p.startAt(strings.TrimPrefix(e.MergeGroup.GetBaseRef(), "refs/heads/"))
 	case byMaintainers[e.name]:
 		p = trustedPlan
 	case e.branch != e.Repository.DefaultBranch: // a deployment, say, may be of anyone's commit
-		p.start = onOrigin(e.Repository.DefaultBranch)
+		p.startAt(e.Repository.DefaultBranch)
 	}
 	if s.isElsewhere(in) {
 		p = plan{listing: p.listing, trusted: p.trusted, ownHistory: p.ownHistory || in.settings["repo"] != nil}
@@ -77,8 +77,11 @@ func planPullRequest(e event, in inputs) (p plan) {
 		p.unmerged = []history.Hash{hashOf(pull.GetHead().GetSHA()), hashOf(pull.GetMergeCommitSHA())}
 	}
 	p.pr, p.thread = pull.GetNumber(), pull.GetNumber()
-	if !p.trusted || in.declined["pr"] {
-		p.start = onOrigin(pull.GetBase().GetRef())
+	switch base := pull.GetBase().GetRef(); {
+	case !p.trusted:
+		p.startAt(base)
+	case in.declined["pr"] && pull.MergedAt == nil: // a reused checkout may have the branch as it once stood
+		p.start, p.branch = e.sha+"^", base
 	}
 	return p
 }

@@ -64,8 +64,8 @@ func (s *step) acceptFrame(job *app.Job, p plan, frame *window.Frame) error {
 	}
 	if frame.Head.Name == hashOf(s.event.sha).Short() && s.event.branch != "" {
 		frame.Head.Name = s.event.branch
-	} else if frame.Head.Name == p.start {
-		frame.Head.Name = strings.TrimPrefix(p.start, "origin/")
+	} else if p.branch != "" && job.Options.Head == "" && job.Options.PR == 0 {
+		frame.Head.Name = p.branch
 	}
 	return nil
 }

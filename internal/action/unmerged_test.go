@@ -95,9 +95,12 @@ func TestBaseBranchMayShareItsNameWithATag(t *testing.T) {
 	wantText(t, o.log, "Head      main (")
 }
 
-func TestSourceGitFindsABaseThatIsNotCheckedOut(t *testing.T) {
+func TestBaseIsNotTakenFromAStaleCheckout(t *testing.T) {
 	p := newProject(t)
 	e := p.onPull("pull_request", ownPR)
 	p.checkOut(e, true)
-	p.run(e, with{"pr": "false", "source": "git", "budget": "none"}).wantQueue(p.recent...)
+	testkit.Git(t, p.workspace, "update-ref", "refs/remotes/origin/main", p.recent[2].String())
+	o := p.run(e, with{"pr": "false", "source": "git", "budget": "none"})
+	o.wantQueue(p.recent...)
+	wantText(t, o.log, "Head      main (")
 }
