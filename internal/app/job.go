@@ -3,15 +3,10 @@
 package app
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"io"
-	"io/fs"
-	"os"
 	"path"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -143,34 +138,6 @@ func (j *Job) needClient(what string) error {
 		return usage.Errorf("%s needs the repository on GitHub; add --github OWNER/NAME", what)
 	}
 	return nil
-}
-
-func (j *Job) readConfig(ctx context.Context) (options.Settings, error) {
-	name := cmp.Or(j.Options.Config, options.DefaultConfig)
-	content, err := j.openConfig(ctx, name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist) && j.Options.Config == "":
-		return nil, nil
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, usage.Errorf("the config file %s does not exist; check the path, or leave --config out", name)
-	case err != nil:
-		return nil, err
-	}
-	defer content.Close()
-	return options.ReadConfig(name, content)
-}
-
-func (j *Job) openConfig(ctx context.Context, name string) (io.ReadCloser, error) {
-	_, absent := os.Stat(name)
-	onlyOnGitHub := j.local == nil && j.usesAPI() && (j.Options.Config == "" || absent != nil)
-	if j.Client != nil && (j.request.DefaultBranchConfig || onlyOnGitHub) {
-		content, err := j.Client.ReadFile(ctx, name)
-		return io.NopCloser(bytes.NewReader(content)), err
-	}
-	if j.Options.Config == "" && j.local != nil {
-		name = filepath.Join(j.local.Root(), name)
-	}
-	return openFile(name)
 }
 
 func (j *Job) stage(doing string) {

@@ -1,0 +1,72 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/options"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+func (j *Job) readConfig(ctx context.Context) (options.Settings, error) {
+	name := cmp.Or(j.Options.Config, options.DefaultConfig)
+	content, err := j.openConfig(ctx, name)
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && j.Options.Config == "":
+		return nil, nil
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, usage.Errorf("the config file %s does not exist; check the path, or leave --config out", name)
+	case err != nil:
+		return nil, err
+	}
+	defer content.Close()
+	return options.ReadConfig(name, content)
+}
+
+func (j *Job) openConfig(ctx context.Context, name string) (io.ReadCloser, error) {
+	_, absent := os.Stat(name)
+	onlyOnGitHub := j.local == nil && j.usesAPI() && (j.Options.Config == "" || absent != nil)
+	switch {
+	case j.Client != nil && (j.request.DefaultBranchConfig || onlyOnGitHub):
+		return inMemory(j.Client.ReadFile(ctx, name))
+	case j.Options.Config != "" || j.local == nil:
+		return openFile(name)
+	}
+	if f, err := openFile(filepath.Join(j.local.Root(), name)); !errors.Is(err, fs.ErrNotExist) {
+		return f, err
+	}
+	return inMemory(j.committedConfig(ctx))
+}
+
+// committedConfig reads the default file from HEAD, for a bare clone or a sparse checkout.
+func (j *Job) committedConfig(ctx context.Context) ([]byte, error) {
+	head, err := j.local.Lookup(ctx, "HEAD")
+	if err != nil {
+		return nil, fs.ErrNotExist // the rules will say what is wrong with HEAD, if they need it
+	}
+	files, err := j.local.Files(ctx, []history.Place{{Commit: head.Hash, Path: options.DefaultConfig}})
+	if errors.Is(err, history.ErrNoContent) || err == nil && !files[0].IsRegular() {
+		return nil, fs.ErrNotExist
+	} else if err != nil {
+		return nil, err
+	}
+	content, err := j.local.Blob(ctx, files[0].Hash)
+	switch {
+	case !errors.Is(err, history.ErrNoContent):
+		return content, err
+	case j.usesAPI():
+		return j.Client.ReadFile(ctx, options.DefaultConfig)
+	}
+	return nil, usage.Errorf("this partial clone lacks the contents of %s; run `git show HEAD:%[1]s` to fetch them, or give --config", options.DefaultConfig)
+}
+
+func inMemory(content []byte, err error) (io.ReadCloser, error) {
+	return io.NopCloser(bytes.NewReader(content)), err
+}
