@@ -35,7 +35,7 @@ func main() {
 	}
 	userCache, _ := os.UserCacheDir() // without one, -cache is asked for below
 	var b bench
-	flag.StringVar(&b.cache, "cache", filepath.Join(userCache, "perfprune-peers"), "`folder` for generated inputs, about 3 GB")
+	flag.StringVar(&b.cache, "cache", filepath.Join(userCache, "perfprune-peers"), "`folder` for generated inputs, about 2 GB")
 	flag.StringVar(&b.binary, "binary", "", "perfprune `program` to measure (default: build this checkout)")
 	flag.StringVar(&b.clone, "clone", "", "full `clone` with a linear history of over 2,000 commits (default: a generated one)")
 	flag.StringVar(&b.log, "log", "", "CI log `file` that lists commits of -clone by their whole hashes (default: a generated one)")
