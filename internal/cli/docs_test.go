@@ -1,0 +1,106 @@
+package cli_test
+
+import (
+	"bytes"
+	"go/build"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/perfprune/perfprune/internal/cli"
+)
+
+var (
+	consoleExample = regexp.MustCompile("(?s)```console\n\\$ go run ./cmd/perfprune (.*?[^\\\\])\n(.*?)```")
+	copiedWorkflow = regexp.MustCompile("(?s)\\]\\((docs/workflows/[^)]+)\\)[^`]*```yaml\n(.*?)```")
+	relativeLink   = regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
+)
+
+func readFile(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	must(t, err)
+	return string(content)
+}
+
+func TestReadmeExamples(t *testing.T) {
+	t.Chdir(projectRoot)
+	readme := readFile(t, "README.md")
+	examples := consoleExample.FindAllStringSubmatch(readme, -1)
+	if want := strings.Count(readme, "```console"); len(examples) != want || want == 0 {
+		t.Fatalf("understood %d of %d examples", len(examples), want)
+	}
+	for _, example := range examples {
+		var out bytes.Buffer
+		args := strings.Fields(strings.ReplaceAll(example[1], "\\\n", ""))
+		status := cli.Run(t.Context(), args, cli.Process{Stdout: &out, Stderr: t.Output(), Getenv: func(string) string { return "" }})
+		if diff := cmp.Diff(example[2], out.String()); status != 0 || diff != "" {
+			t.Errorf("%s: exit status %d (-README +got):\n%s", args[0], status, diff)
+		}
+	}
+}
+
+// Only the files in docs/workflows are linted, so the README must quote them as they are.
+func TestReadmeQuotesWorkflows(t *testing.T) {
+	t.Chdir(projectRoot)
+	quotes := copiedWorkflow.FindAllStringSubmatch(readFile(t, "README.md"), -1)
+	if len(quotes) == 0 {
+		t.Fatal("found no quoted workflow")
+	}
+	for _, quote := range quotes {
+		if !strings.Contains(readFile(t, quote[1]), quote[2]) {
+			t.Errorf("%s does not contain:\n%s", quote[1], quote[2])
+		}
+	}
+}
+
+func TestDocsLinkToWhatExists(t *testing.T) {
+	t.Chdir(projectRoot)
+	pages, err := filepath.Glob("docs/*.md")
+	must(t, err)
+	readme := readFile(t, "README.md")
+	for _, page := range append(pages, "README.md") {
+		if page != "README.md" && !strings.Contains(readme, "("+filepath.ToSlash(page)+")") {
+			t.Errorf("the README does not link to %s", page)
+		}
+		for _, link := range relativeLink.FindAllStringSubmatch(readFile(t, page), -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}
+
+// The table in docs/architecture.md is the rule: a package may import only from rows below its own.
+func TestImportsPointDown(t *testing.T) {
+	t.Chdir(projectRoot)
+	rows := map[string]int{}
+	table, _, _ := strings.Cut(readFile(t, "docs/architecture.md"), "\n## ")
+	for i, row := range regexp.MustCompile("(?m)^\\| (`[^|]*) \\|").FindAllStringSubmatch(table, -1) {
+		for name := range strings.SplitSeq(row[1], ", ") {
+			rows[strings.Trim(name, "`")] = i + 1
+		}
+	}
+	folders, err := os.ReadDir("internal")
+	must(t, err)
+	for _, folder := range folders {
+		name := folder.Name()
+		if name == "testkit" {
+			continue
+		}
+		pkg, err := build.ImportDir(filepath.Join("internal", name), 0)
+		must(t, err)
+		for _, path := range pkg.Imports {
+			if _, imported, ours := strings.Cut(path, "perfprune/internal/"); ours && rows[imported] <= rows[name] {
+				t.Errorf("%s imports %s, which is not below it", name, imported)
+			}
+		}
+		if rows[name] == 0 {
+			t.Errorf("%s is not in the table", name)
+		}
+	}
+}
