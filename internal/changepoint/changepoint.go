@@ -18,9 +18,9 @@ type Point struct {
 
 // Step is a sudden, lasting change of level, up or down.
 type Step struct {
-	At            int        // index of the first point after the likeliest position
+	At            int        // index of the first point after the best estimate of the position
 	Before, After float64    // the levels on either side
-	Positions     []Position // the credible positions, likeliest first, so At leads
+	Positions     []Position // the credible positions: At, then the others, likeliest first
 	Unconfirmed   bool       // rests on the newest point alone: needs one more run
 	Recovered     bool       // the series later came back to (or beyond) the level before
 }

@@ -2,12 +2,12 @@ package changepoint
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
 )
 
 // runs repeats each value so many times: runs(3, 1, 2, 5) is 1 1 1 5 5.
@@ -25,6 +25,10 @@ func step(at int, before, after float64) Step {
 
 func (s Step) unconfirmed() Step { s.Unconfirmed = true; return s }
 func (s Step) recovered() Step   { s.Recovered = true; return s }
+
+var nearlySure = cmp.Comparer(func(a, b Position) bool {
+	return a.At == b.At && math.Abs(a.Probability-b.Probability) < 0.001
+})
 
 func TestExactAnswers(t *testing.T) {
 	fast, slow := sampled(99, 100, 100, 101, 102), sampled(106, 107, 107, 108, 109)
@@ -74,6 +78,12 @@ func TestExactAnswers(t *testing.T) {
 		{name: "mended and more", points: runs(30, 10, 30, 20, 30, 5), want: []Step{step(30, 10, 20).recovered(), step(60, 20, 5)}},
 		{name: "mended by one run", points: runs(30, 10, 30, 20, 1, 10), want: []Step{step(30, 10, 20), step(60, 20, 10).unconfirmed()}},
 		{name: "jump soon after a step", points: runs(60, 10, 5, 20, 1, 40), want: []Step{step(60, 10, 20), step(65, 20, 40).unconfirmed()}},
+		{name: "jump as far as a lone outlier", points: runs(30, 10, 1, 20, 30, 10, 1, 20), want: []Step{step(61, 10, 20).unconfirmed()}},
+		{name: "jump as far as one of several outliers", points: runs(20, 10, 1, 14, 20, 10, 1, 20, 20, 10, 1, 20)},
+		{
+			name: "jump beyond several outliers", points: runs(20, 10, 1, 14, 20, 10, 1, 20, 20, 10, 1, 25),
+			want: []Step{step(62, 10, 25).unconfirmed()},
+		},
 		{name: "jump that the next commit confirms", points: runs(60, 10, 2, 20), want: []Step{step(60, 10, 20)}},
 		{name: "jump that a second run confirms", points: append(runs(60, 10), sampled(19, 21)), want: []Step{step(60, 10, 20)}},
 		{name: "jump that a second run denies", points: append(runs(60, 10), sampled(30, 10)), want: []Step{step(60, 10, 20).unconfirmed()}},
@@ -84,7 +94,7 @@ func TestExactAnswers(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			got := Detect(c.points, 0.05)
-			if diff := cmp.Diff(c.want, got.Steps); diff != "" {
+			if diff := cmp.Diff(c.want, got.Steps, nearlySure); diff != "" {
 				t.Errorf("steps (-want +got):\n%s", diff)
 			}
 			if !strings.Contains(got.Doubt, c.doubt) || c.doubt == "" && got.Doubt != "" {
@@ -109,33 +119,56 @@ func TestSamplesAreLeftInTheirOrder(t *testing.T) {
 	}
 }
 
-func TestAnySeriesGivesSoundSteps(t *testing.T) {
-	value := rapid.OneOf(rapid.Float64Range(-1e30, 1e30), rapid.Float64Range(90, 130), rapid.Just(0.0))
-	rapid.Check(t, func(t *rapid.T) {
-		var points []Point
-		for _, v := range rapid.SliceOfN(value, 0, 20).Draw(t, "levels") {
-			n, sigma := rapid.IntRange(1, 30).Draw(t, "length"), rapid.Float64Range(0, 0.3).Draw(t, "sigma")
-			points = append(points, measure(len(points), n, func(int) float64 { return v }, normal(sigma))...)
+func TestTheCentreOfASpreadLeads(t *testing.T) {
+	for name, c := range map[string]struct{ positions, want []Position }{
+		"peak at the edge": {
+			[]Position{{10, 0.35}, {15, 0.3}, {14, 0.2}, {17, 0.15}},
+			[]Position{{15, 0.3}, {10, 0.35}, {14, 0.2}, {17, 0.15}},
+		},
+		"peak in the middle": {[]Position{{10, 0.4}, {9, 0.3}, {11, 0.3}}, []Position{{10, 0.4}, {9, 0.3}, {11, 0.3}}},
+		"clear peak":         {[]Position{{10, 0.8}, {14, 0.15}, {12, 0.05}}, []Position{{10, 0.8}, {14, 0.15}, {12, 0.05}}},
+	} {
+		if diff := cmp.Diff(c.want, centred(c.positions)); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", name, diff)
 		}
-		threshold := rapid.Float64Range(0, 0.5).Draw(t, "threshold")
+	}
+}
+
+// anySeries has up to 20 stretches, at ordinary levels, at zero, or at any size and sign.
+func anySeries(r *rand.Rand) (points []Point) {
+	for range r.IntN(21) {
+		levels := [...]float64{90 + 40*r.Float64(), 0, r.NormFloat64() * math.Pow(10, 60*r.Float64()-30)}
+		level, sigma := levels[r.IntN(len(levels))], max(0, 0.4*r.Float64()-0.1)
+		for range 1 + r.IntN(1+r.IntN(30)) {
+			points = append(points, Point{Value: level * math.Exp(sigma*r.NormFloat64())})
+		}
+	}
+	return points
+}
+
+func TestAnySeriesGivesSoundSteps(t *testing.T) {
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		points, threshold := anySeries(r), max(0, 0.6*r.Float64()-0.1)
 		result, previous := Detect(points, threshold), 0
 		if !finite(result.Noise) {
-			t.Fatalf("noise is %v", result.Noise)
+			t.Fatalf("seed %d: noise is %v", seed, result.Noise)
 		}
 		for _, s := range result.Steps {
-			if s.At <= previous || s.At != s.Positions[0].At || !finite(s.After-s.Before) || !reaches(s.Before, s.After, threshold) {
-				t.Fatalf("unsound step after %d: %+v", previous, s)
-			}
-			total := 0.0
-			for _, p := range s.Positions {
-				if total += p.Probability; p.At < 1 || p.At >= len(points) || p.Probability > s.Positions[0].Probability {
-					t.Fatalf("unsound position in %+v", s)
-				}
-			}
-			if !(total >= credibility && total < 1+1e-6) {
-				t.Fatalf("probabilities add up to %v in %+v", total, s)
+			if s.At <= previous || !finite(s.After-s.Before) || !reaches(s.Before, s.After, threshold) || !soundPositions(s, len(points)) {
+				t.Fatalf("seed %d: unsound step after %d: %+v", seed, previous, s)
 			}
 			previous = s.At
 		}
-	})
+	}
+}
+
+func soundPositions(s Step, points int) bool {
+	total := 0.0
+	for i, p := range s.Positions {
+		if total += p.Probability; p.At < 1 || p.At >= points || i > 1 && p.Probability > s.Positions[i-1].Probability {
+			return false
+		}
+	}
+	return s.At == s.Positions[0].At && total >= credibility && total < 1+1e-6
 }

@@ -50,6 +50,9 @@ func (s *series) standOut(newest, earlier []float64) bool {
 	rivalFrom, allowed := jump/jumpMargin, len(newest)-1
 	switch huge := jump > math.Log(hugeJump); {
 	case huge && len(newest) == 1:
+		if familiar(newest[0], earlier) {
+			return false
+		}
 		allowed = 1
 	case huge:
 		rivalFrom, allowed = jump, allowed+len(earlier)/commonEvery
@@ -62,6 +65,20 @@ func (s *series) standOut(newest, earlier []float64) bool {
 		}
 	}
 	return allowed >= 0
+}
+
+// familiar reports whether an earlier outlier went about as far the same way,
+// and was no freak: another one went a fair part of that distance.
+func familiar(jump float64, earlier []float64) bool {
+	const asFar, fairPart = 0.87, 1.0 / 3
+	matched, large := false, 0
+	for _, d := range earlier {
+		matched = matched || d/jump > asFar
+		if math.Abs(d/jump) > fairPart {
+			large++
+		}
+	}
+	return matched && large > 1
 }
 
 // unconfirmed reports whether right is the newest point alone, with only one

@@ -5,9 +5,12 @@ import "math"
 // Costs and evidence are in nats: natural logarithms of likelihood ratios.
 const (
 	// worstCost bounds what one point can prove, however far out it lies.
-	worstCost = 7.25
+	worstCost = 8.25
 	// shapeWeight is how many observations the Student-t shape counts for.
-	shapeWeight = 30
+	shapeWeight = 15
+	// mirrored is the share of a deviation that counts for the opposite side. Few
+	// outliers are seen, and by chance they may all have gone one way.
+	mirrored = 0.25
 	// guessWeight is how many observations the guessed scale counts for.
 	guessWeight = 3
 	// fitFreedom is that of the Student-t weights with which scales and lines are fitted.
@@ -33,7 +36,8 @@ func newNoise(scale float64, deviations []float64, trust float64) *noise {
 	m := &noise{scale: scale, perScale: 1 / scale}
 	var counts histogram
 	for _, d := range deviations {
-		counts[bin(d*m.perScale)]++
+		counts[bin(d*m.perScale)] += 1 - mirrored
+		counts[bin(-d*m.perScale)] += mirrored
 		if math.Abs(d) > outlierDistance*scale {
 			m.outliers += 1 / float64(len(deviations))
 		}

@@ -20,7 +20,8 @@ func (s *series) segment() []segment {
 	s.assumeNoise(regimes, jitter)
 	levels := s.levels()
 	var segments []segment
-	for range mostRounds {
+	for round := range mostRounds {
+		s.penalty = stepPenalty(len(s.x), round)
 		previous := segments
 		segments = s.straighten(s.merge(s.partition(levels)))
 		s.learnNoise(regimes, segments)
@@ -34,7 +35,21 @@ func (s *series) segment() []segment {
 // stepPenalty is what a step must save in cost among n points: more than one
 // point can, more where there are more places to find one by chance, and more
 // where the noise is known from few points.
-func stepPenalty(n float64) float64 { return 3.9 + math.Log(n) + 40/n }
+//
+// A step missed in the first round is learnt as noise, and so hides itself.
+// Where there are points enough to learn from, that round is lenient, and the
+// later ones, which judge by a noise fitted to the steps, are strict.
+func stepPenalty(n, round int) float64 {
+	const margin = 1.5
+	penalty := 3.9 + math.Log(float64(n)) + 40/float64(n)
+	switch {
+	case n <= shortSeries:
+		return penalty
+	case round == 0:
+		return penalty - margin
+	}
+	return penalty + margin
+}
 
 // levels lists the levels worth trying: those that the series visits, on a grid finer than its noise.
 func (s *series) levels() []float64 {

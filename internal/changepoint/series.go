@@ -19,7 +19,7 @@ type series struct {
 	x         []float64 // the values on the axis
 	unit      float64   // 0 if the axis is logarithmic; else it is linear up to about this size
 	threshold float64
-	penalty   float64 // the evidence that a step needs
+	penalty   float64 // the evidence that a step needs in this round
 
 	guess float64  // the scale of noise expected beforehand
 	floor float64  // the least scale of noise; finer detail cannot reach the threshold
@@ -29,7 +29,7 @@ type series struct {
 func newSeries(points []Point, threshold float64) *series {
 	n := len(points)
 	s := &series{
-		points: points, threshold: threshold, penalty: stepPenalty(float64(n)),
+		points: points, threshold: threshold,
 		values: make([]float64, n), x: make([]float64, n), noise: make([]*noise, n),
 		floor: min(max(threshold, 1e-5), 0.05) / 20,
 	}
