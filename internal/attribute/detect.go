@@ -13,7 +13,7 @@ import (
 type inquiry struct {
 	Change
 	series *series
-	gaps   []gap // likeliest first
+	gaps   []gap // where the step is placed, then the others, likeliest first
 
 	weights map[int]float64 // of the suspects
 	older   []int

@@ -41,8 +41,9 @@ func compareKinds(x, y Change) int {
 func (q *inquiry) commonPlace(votes map[place]float64) place {
 	const nearly = 0.25
 	best := q.gaps[0].place
+	likeliest := slices.MaxFunc(q.gaps, func(x, y gap) int { return cmp.Compare(x.probability, y.probability) })
 	for _, g := range q.gaps {
-		if g.probability >= nearly*q.gaps[0].probability && votes[g.place] > votes[best] {
+		if g.probability >= nearly*likeliest.probability && votes[g.place] > votes[best] {
 			best = g.place
 		}
 	}

@@ -51,7 +51,7 @@ type Finding struct {
 
 // Blame says what can have caused a change.
 type Blame struct {
-	// LastGood and FirstBad are the measured commits on either side of the likeliest position.
+	// LastGood and FirstBad are the measured commits on either side of where the step is placed.
 	LastGood, FirstBad window.Summary
 	Suspects           []Suspect // likeliest first
 	Cleared            []Cleared
