@@ -70,17 +70,6 @@ func NewTable(text io.Reader, isHeader func(cells []string) bool) (*Table, error
 	return nil, ErrNoHeader
 }
 
-// Column returns the index of the first of names, given in lower case, that the header has,
-// or -1.
-func (t *Table) Column(names ...string) int {
-	for _, name := range names {
-		if column := slices.Index(t.Header, name); column >= 0 {
-			return column
-		}
-	}
-	return -1
-}
-
 // Rows yields the records, less the empty ones and repeats of the header. It stops after an
 // error. A malformed record is a usage error that names its line.
 func (t *Table) Rows() iter.Seq2[Row, error] {

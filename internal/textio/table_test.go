@@ -17,7 +17,7 @@ func describeTable(text string) string {
 		if err != nil {
 			return err.Error()
 		}
-		rows = append(rows, fmt.Sprintf("%d:%s=%s", row.Line, row.Cell(table.Column("id")), row.Cell(table.Column("name"))))
+		rows = append(rows, fmt.Sprintf("%d:%s=%s", row.Line, row.Cell(slices.Index(table.Header, "id")), row.Cell(slices.Index(table.Header, "name"))))
 	}
 	return strings.Join(rows, " ")
 }
