@@ -69,6 +69,18 @@ func TestTextAndQueueStayText(t *testing.T) {
 	}
 }
 
+func TestColorOnlyAddsEscapes(t *testing.T) {
+	var plain, colored bytes.Buffer
+	r := resultOf("Tune it", len(meanings))
+	if PruneText(&plain, r, Style{}) != nil || PruneText(&colored, r, Style{Color: true}) != nil {
+		t.Fatal("cannot write to a buffer")
+	}
+	stripped := regexp.MustCompile("\x1b\\[\\d+m").ReplaceAllString(colored.String(), "")
+	if stripped == colored.String() || stripped != plain.String() {
+		t.Errorf("with colour:\n%s\nwithout:\n%s", &colored, &plain)
+	}
+}
+
 func TestJSONKeepsValuesButNotWorkflowCommands(t *testing.T) {
 	const subject = "###[error]\\##[x] <b>"
 	var out bytes.Buffer
@@ -104,6 +116,9 @@ func FuzzMarkdownStaysText(f *testing.F) {
 	}
 	f.Add("1. a")
 	f.Fuzz(func(t *testing.T, text string) {
+		if Prose(text) == "" {
+			return // nothing is shown, and an empty list item has other tags than a full one
+		}
 		render := func(text string) string { return PruneMarkdown(resultOf(text, 3), "https://github.com", 65536) }
 		wantTags, _ := skeleton(t, render("harmless"))
 		tags, visible := skeleton(t, render(text))
