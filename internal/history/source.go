@@ -59,6 +59,13 @@ type Remote interface {
 	PullNumbers(ctx context.Context, commits []Hash) (map[Hash]int, error)
 }
 
+// Skimmer is a Source that can pass over commits for less than it costs to read them.
+type Skimmer interface {
+	// Skim follows first parents from a commit while their dates are after a time. It returns
+	// the last such commit, or from itself, and how many steps away that is. It may stop early.
+	Skim(ctx context.Context, from Hash, after time.Time) (last Hash, steps int)
+}
+
 // Ref is a commit and the name to show for it. HEAD is shown as its branch, if it has one.
 type Ref struct {
 	Name string

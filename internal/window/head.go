@@ -11,9 +11,13 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
+func (o Options) start() string { return cmp.Or(o.Head, o.Start, "HEAD") }
+
+func (o Options) rewinds() bool { return o.Rewind && o.Head == "" && o.PR == 0 }
+
 // findTip sets head to where it stands before any rewinding.
 func (w *Window) findTip(ctx context.Context) (err error) {
-	if w.Head, err = w.Graph.Resolve(ctx, cmp.Or(w.options.Head, w.options.Start, "HEAD")); err != nil {
+	if w.Head, err = w.Graph.Resolve(ctx, w.options.start()); err != nil {
 		return fmt.Errorf("head: %w", err)
 	}
 	w.tip = w.Head.Hash
@@ -25,7 +29,7 @@ func (w *Window) findTip(ctx context.Context) (err error) {
 
 // rewind moves head back to where it stood at Now, but not past a listed commit.
 func (w *Window) rewind(ctx context.Context) error {
-	if !w.options.Rewind || w.options.Head != "" || w.PR != 0 {
+	if !w.options.rewinds() {
 		return nil
 	}
 	lineage := w.Graph.Lineage(w.tip, w.Repository)

@@ -71,23 +71,37 @@ type Frame struct {
 // Open finds the window, and the commit that each entry stands for. An error that wraps
 // history.ErrNotFound, ErrBeyondEdge or ErrNoContent might not occur with a fuller source.
 func Open(ctx context.Context, source history.Source, options Options, entries []listing.Entry) (*Window, error) {
-	w := &Window{
+	if w := openByShortcut(ctx, source, options, entries); w != nil {
+		return w, nil
+	}
+	w := newWindow(source, options)
+	if err := w.findTip(ctx); err != nil {
+		return nil, err
+	}
+	if err := w.place(ctx, entries); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+func newWindow(source history.Source, options Options) *Window {
+	return &Window{
 		Frame: Frame{Source: source.Name(), Repository: options.Repository, Now: options.Now, Cutoff: options.Cutoff, PR: options.PR},
 		Graph: history.NewGraph(source), source: source, options: options, askedPR: map[history.Hash]int{},
 	}
-	for _, step := range []func(context.Context) error{
-		w.findTip,
-		func(ctx context.Context) error { return w.findTargets(ctx, entries) },
-		w.rewind,
-		w.findBaseline,
-		w.findOwnCommits,
-		w.collect,
-	} {
+}
+
+// place finds all that follows from the tip.
+func (w *Window) place(ctx context.Context, entries []listing.Entry) error {
+	if err := w.findTargets(ctx, entries); err != nil {
+		return err
+	}
+	for _, step := range []func(context.Context) error{w.rewind, w.findBaseline, w.findOwnCommits, w.collect} {
 		if err := step(ctx); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	return w, nil
+	return nil
 }
 
 // InBaseline reports whether the baseline is known to contain a commit.

@@ -3,6 +3,7 @@ package window_test
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -167,6 +168,29 @@ func TestOneWrongClockDoesNotEndTheWindow(t *testing.T) {
 		w, err := window.Open(t.Context(), source, window.Options{Now: r.Clock, Cutoff: cutoff}, nil)
 		if err != nil || len(w.Commits) != 2 || w.Baseline != nil {
 			t.Errorf("got %+v and error %v, want two commits and no baseline", w, err)
+		}
+	})
+}
+
+// A clone skims the commits since an old log, and the API does not. Both must agree.
+func TestOldLogFarBehindHead(t *testing.T) {
+	r := testkit.NewRepo(t)
+	var line []history.Hash
+	for i := range 120 {
+		line = append(line, r.Commit(fmt.Sprintf("Work (#%d)\n\n%s", i+1, strings.Repeat(fmt.Sprint(i*i, " "), 400)), testkit.Empty()))
+	}
+	r.Git("repack", "-adq", "--window=0")
+	r.Commit("Not packed")
+	options := window.Options{Now: testkit.Epoch.Add(10 * time.Hour), Rewind: true, Baseline: "HEAD~3"}
+	eachSource(t, r, func(t *testing.T, source history.Source) {
+		for listed, head := range map[int]int{8: 10, 11: 11, 100: 100} {
+			w, err := window.Open(t.Context(), source, options, []listing.Entry{{Hash: line[2].String()}, {Hash: line[listed].String()}})
+			if err != nil || w.Head != (history.Ref{Name: "main", Hash: line[head]}) || w.Rewound != 120-head || len(w.Commits) != 3 {
+				t.Fatalf("with commit %d listed, got %+v and error %v", listed, w, err)
+			}
+			if skimmed := w.Graph.Len() < 64; source.Name() == "git" && skimmed != (listed <= 11) {
+				t.Errorf("with commit %d listed, %d commits were read", listed, w.Graph.Len())
+			}
 		}
 	})
 }
