@@ -32,12 +32,28 @@ func hasResultKey(text string) bool {
 func findJSON(head []byte) (offset int, ok bool) {
 	m := jsonStart.FindSubmatchIndex(head)
 	if m == nil {
-		return 0, false
+		return 0, nestsTooDeep(head)
 	}
 	if assignmentEnd := m[3]; assignmentEnd > 0 {
 		return assignmentEnd, true
 	}
-	return 0, hasResultKey(string(head)) && !jsonThenText.Match(head)
+	return 0, hasResultKey(string(head)) && !jsonThenText.Match(head) || nestsTooDeep(head)
+}
+
+// nestsTooDeep lets JSON that is past the limit be refused as such, even if it shows no results.
+func nestsTooDeep(head []byte) bool {
+	decoder, depth := json.NewDecoder(bytes.NewReader(head)), 0
+	for depth <= maxDepth {
+		switch token, err := decoder.Token(); {
+		case err != nil:
+			return false
+		case token == json.Delim('[') || token == json.Delim('{'):
+			depth++
+		case token == json.Delim(']') || token == json.Delim('}'):
+			depth--
+		}
+	}
+	return true
 }
 
 // A jsonReader hands each object to the format that it belongs to.

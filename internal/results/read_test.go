@@ -236,7 +236,9 @@ func TestDepthLimit(t *testing.T) {
 	if f := mustRead(t, nested(maxDepth)); len(f.Runs) != 1 {
 		t.Errorf("at the limit: %+v", f)
 	}
-	wantRefusal(t, nested(maxDepth+1), "nested more than 200 deep")
+	for _, text := range []string{nested(maxDepth + 1), strings.Repeat("[", 300), strings.Repeat(`{"a":`, 300)} {
+		wantRefusal(t, text, "nested more than 200 deep")
+	}
 }
 
 func TestFailureToReadIsNotTheUsersMistake(t *testing.T) {
