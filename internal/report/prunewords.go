@@ -18,7 +18,7 @@ var meanings = []struct {
 	{prune.Recent, "in the window"},
 	{prune.UndoneInBaseline, "reverted in the baseline, but still in head"},
 	{prune.Unmerged, "not in head, so not queued"},
-	{prune.Unknown, "not found, so not queued"},
+	{prune.Unknown, "cannot be placed, so not queued"},
 	{prune.OverBudget, "left for a later run"},
 	{prune.InBaseline, "the baseline has it"},
 	{prune.TooOld, "merged before the cutoff"},
