@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/perfprune/perfprune/internal/proof"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
@@ -80,10 +79,7 @@ func (a *attributor) warnOfUnconfirmed() {
 
 // warnOfUnread says which suspects stay for want of their files.
 func (a *attributor) warnOfUnread() {
-	remedy := "use a clone without --filter, or --source github"
-	if a.window.Source != "git" {
-		remedy = "the API is asked about at most " + words.Count(proof.MaxRemoteReads, "commit") + ", so use a full clone"
-	}
+	remedy := a.prover.Remedy()
 	if len(a.unproved) > 0 {
 		a.warnf("a revert could not be checked without file contents, so it stays a suspect (%s); %s", words.Some(slices.Sorted(maps.Keys(a.unproved))), remedy)
 	}

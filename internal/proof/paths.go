@@ -9,7 +9,7 @@ import (
 )
 
 // OffPath reports whether c, against its first parent, changes nothing that paths match. When
-// its files cannot be had, or the API has been asked about MaxRemoteReads commits, known is
+// its files cannot be had, or the API has been asked about maxRemoteReads commits, known is
 // false and so is off. A nil set matches everything, even an empty commit.
 func (p *Prover) OffPath(ctx context.Context, c *history.Commit, paths *pathspec.Set) (off, known bool, err error) {
 	if paths == nil {
@@ -28,7 +28,7 @@ func (p *Prover) pathsOf(ctx context.Context, c *history.Commit) (paths []string
 	case len(changes) > 0:
 	case p.remote == nil:
 		changes, err = p.source.Changes(ctx, c)
-	case p.pathReads == MaxRemoteReads:
+	case p.pathReads == maxRemoteReads:
 		return nil, history.ErrNoContent
 	default:
 		p.pathReads++

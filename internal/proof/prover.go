@@ -6,14 +6,15 @@ package proof
 import (
 	"context"
 	"errors"
+	"fmt"
 	"hash/maphash"
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/patch"
 )
 
-// MaxRemoteReads bounds the commits whose files one kind of question reads through the API.
-const MaxRemoteReads = 300
+// maxRemoteReads bounds the commits whose files one kind of question reads through the API.
+const maxRemoteReads = 300
 
 // Prover compares the commits of one source, and remembers what it has read. Contents that
 // cannot be had prove nothing and are no error; Lacks tells of them.
@@ -39,12 +40,20 @@ func New(source history.Source) *Prover {
 // Lacks reports whether a question about c went unanswered for want of contents.
 func (p *Prover) Lacks(c history.Hash) bool { return p.lacking[c] }
 
+// Remedy says how to get the contents that were lacking, for a warning.
+func (p *Prover) Remedy() string {
+	if p.remote != nil {
+		return fmt.Sprintf("the API is asked about at most %d commits, so use a full clone", maxRemoteReads)
+	}
+	return "use a clone without --filter, or --source github"
+}
+
 // changesOf returns none for a commit whose trees cannot be had.
 func (p *Prover) changesOf(ctx context.Context, c *history.Commit) ([]history.Change, error) {
 	if changes, ok := p.changes[c.Hash]; ok {
 		return changes, nil
 	}
-	if p.remote != nil && len(p.changes) >= MaxRemoteReads {
+	if p.remote != nil && len(p.changes) >= maxRemoteReads {
 		p.lacking[c.Hash] = true
 		return nil, nil
 	}

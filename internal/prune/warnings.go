@@ -64,7 +64,6 @@ func (p *pruner) warnOfUnqueued() {
 }
 
 func (p *pruner) warnOfUnproved() {
-	const wayOut = "use a clone without --filter, or --source github"
 	var claims []string
 	lacking := false
 	for _, c := range slices.Backward(p.window.Commits) {
@@ -76,10 +75,7 @@ func (p *pruner) warnOfUnproved() {
 			claims = append(claims, c.Hash.Short())
 		}
 	}
-	remedy := wayOut
-	if p.result.Source != "git" {
-		remedy = fmt.Sprintf("the API is asked about at most %d commits, so use a full clone", proof.MaxRemoteReads)
-	}
+	remedy := p.prover.Remedy()
 	if len(claims) > 0 {
 		p.warnf("a revert could not be checked without file contents, so both halves stay (%s); %s", words.Some(claims), remedy)
 	}
