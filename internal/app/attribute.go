@@ -48,15 +48,10 @@ func (a *Attributed) Render(w io.Writer, format options.Format, style report.Sty
 	switch format {
 	case options.JSON:
 		return report.AttributeJSON(w, a.Result)
-	case options.Markdown:
-		_, err := io.WriteString(w, a.Markdown(maxReportBytes))
-		return err
+	case options.Markdown, options.Listing, options.Matrix:
+		return renderAlike(w, a, format)
 	case options.HTML:
 		return report.AttributeHTML(w, a.Result, a.job.env.GitHub.Server())
-	case options.Listing:
-		return report.Listing(w, a.Queue())
-	case options.Matrix:
-		return report.Matrix(w, a.Queue())
 	}
 	style.Verbose = a.job.Options.Verbose
 	return report.AttributeText(w, a.Result, style)

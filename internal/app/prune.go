@@ -98,13 +98,8 @@ func (p *Pruned) Render(w io.Writer, format options.Format, style report.Style) 
 	switch format {
 	case options.JSON:
 		return report.PruneJSON(w, p.Result)
-	case options.Markdown:
-		_, err := io.WriteString(w, p.Markdown(maxReportBytes))
-		return err
-	case options.Listing:
-		return report.Listing(w, p.Queue())
-	case options.Matrix:
-		return report.Matrix(w, p.Queue())
+	case options.Markdown, options.Listing, options.Matrix:
+		return renderAlike(w, p, format)
 	case options.Source:
 		return p.writeSource(w)
 	}

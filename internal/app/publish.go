@@ -59,6 +59,19 @@ func ExitStatus(err error) int {
 // maxReportBytes leaves room in a comment for its marker.
 const maxReportBytes = githubapi.MaxCommentBytes - 512
 
+// renderAlike writes the formats that both commands make in the same way: the two forms of the
+// queue, and Markdown.
+func renderAlike(w io.Writer, r Report, format options.Format) error {
+	switch format {
+	case options.Listing:
+		return report.Listing(w, r.Queue())
+	case options.Matrix:
+		return report.Matrix(w, r.Queue())
+	}
+	_, err := io.WriteString(w, r.Markdown(maxReportBytes))
+	return err
+}
+
 // Print writes the report in the job's format, to its output file or else to stdout.
 func (j *Job) Print(r Report, stdout io.Writer, style report.Style) error {
 	if j.Options.Output == "" || j.Options.Output == "-" {
