@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing"
@@ -50,8 +50,6 @@ func (a *attributor) place(ctx context.Context, measurements []Measurement) erro
 	return nil
 }
 
-var hashPattern = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
-
 // listCommits makes one entry of each way in which the measurements spell a commit.
 func (a *attributor) listCommits(ctx context.Context, measurements []Measurement) (entries []listing.Entry, entryOf map[string]int, err error) {
 	graph, seen := history.NewGraph(a.source), map[string]bool{}
@@ -63,7 +61,7 @@ func (a *attributor) listCommits(ctx context.Context, measurements []Measurement
 		}
 		seen[m.Commit] = true
 		hash := m.Commit
-		if m.Named || !hashPattern.MatchString(hash) {
+		if m.Named || !history.LooksLikeHash(hash) || hash != strings.ToLower(hash) {
 			ref, err := graph.Resolve(ctx, m.Commit)
 			if usage.Is(err) && !m.Named && len(measurements) > 1 {
 				unknown = append(unknown, m.Commit)

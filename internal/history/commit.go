@@ -23,6 +23,19 @@ func ParseHash(s string) (h Hash, ok bool) {
 	return h, true
 }
 
+// LooksLikeHash reports whether s is 7 to 40 hex digits, in either case: a hash, whole or short.
+func LooksLikeHash(s string) bool {
+	if len(s) < 7 || len(s) > 40 {
+		return false
+	}
+	for _, c := range []byte(s) {
+		if c-'0' > 9 && (c|0x20)-'a' > 5 {
+			return false
+		}
+	}
+	return true
+}
+
 // String returns all 40 digits.
 func (h Hash) String() string { return hex.EncodeToString(h[:]) }
 

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
@@ -31,7 +32,7 @@ func parseDelimited(text string) []candidate {
 }
 
 func mayBeRef(cell string) bool {
-	return isHash(strings.Trim(cell, quotes)) || strings.ContainsAny(cell, "#@") || mayLink(cell) || slices.Contains(prStates, cell)
+	return history.LooksLikeHash(strings.Trim(cell, quotes)) || strings.ContainsAny(cell, "#@") || mayLink(cell) || slices.Contains(prStates, cell)
 }
 
 var prStates = []string{"OPEN", "MERGED", "CLOSED", "DRAFT"}
@@ -53,7 +54,7 @@ func parseFields(cells []string) (c candidate, ok bool) {
 			others = append(others, cell)
 			continue
 		}
-		if isHash(c.Hash) && !isMixed(c.Hash) && isMixed(ref.Hash) {
+		if history.LooksLikeHash(c.Hash) && !isMixed(c.Hash) && isMixed(ref.Hash) {
 			c.Hash = "" // it was a count or a time
 		}
 		if c.fill(ref); i == 0 && ref.Hash != "" {
@@ -100,7 +101,7 @@ func splitRefs(text string) []string {
 	convincing := false
 	for word := range strings.FieldsFuncSeq(text, isGap) {
 		isPR := word[0] == '#' && prNumber(word[1:]) > 0
-		if !isPR && !isHash(word) || len(words) > 0 && isPR != (words[0][0] == '#') {
+		if !isPR && !history.LooksLikeHash(word) || len(words) > 0 && isPR != (words[0][0] == '#') {
 			return nil
 		}
 		words, convincing = append(words, word), convincing || isPR || isMixed(word) && len(word)%8 != 0 || len(word) == fullHash

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -23,7 +24,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		for _, e := range l.Entries {
-			if e.Line < 1 || e.PR < 0 || e.Hash == "" && e.PR == 0 || e.Hash != "" && !isHash(e.Hash) || e.Hash != strings.ToLower(e.Hash) {
+			if e.Line < 1 || e.PR < 0 || e.Hash == "" && e.PR == 0 || e.Hash != "" && !history.LooksLikeHash(e.Hash) || e.Hash != strings.ToLower(e.Hash) {
 				t.Fatalf("malformed: %+v", e)
 			}
 		}

@@ -96,7 +96,7 @@ func isFileLine(content []byte) bool {
 // so it counts only below a full message.
 func isPath(content []byte, belowMessage bool) bool {
 	last := content[len(content)-1]
-	if !isLetter(last) && !isDigit(last) || bytes.ContainsAny(content, " \t#@`<[|,;:") || isHash(string(content)) {
+	if !isLetter(last) && !isDigit(last) || bytes.ContainsAny(content, " \t#@`<[|,;:") || history.LooksLikeHash(string(content)) {
 		return false
 	}
 	return belowMessage || bytes.ContainsAny(content, "./") || bytes.HasSuffix(content, []byte("file"))

@@ -89,7 +89,7 @@ func mayBeItem(text string, bulleted bool) bool {
 		return true
 	}
 	last := text[strings.LastIndexByte(text, ' ')+1:]
-	return len(last) < len(text) && isHash(strings.Trim(last, quotes)) && !strings.HasSuffix(text, ": "+last)
+	return len(last) < len(text) && history.LooksLikeHash(strings.Trim(last, quotes)) && !strings.HasSuffix(text, ": "+last)
 }
 
 func (it *item) entries() []Entry {
@@ -155,7 +155,7 @@ func (it *item) takeLast(at int, before, word string, atEnd bool) bool {
 		it.doubt, it.hasRemark = possible, true // release notes without authors, or a sentence
 		return it.take(at, word)
 	}
-	if !isHash(hash) {
+	if !history.LooksLikeHash(hash) {
 		return !isMention(before) && it.take(at, word)
 	}
 	if len(it.refs) > 0 || !atEnd || strings.HasSuffix(before, ":") {
@@ -168,7 +168,7 @@ func (it *item) takeLast(at int, before, word string, atEnd bool) bool {
 }
 
 func doubtOfWord(word string) doubt {
-	if !isHash(word) {
+	if !history.LooksLikeHash(word) {
 		return sure
 	}
 	return doubtOf(word, "")

@@ -3,6 +3,8 @@ package listing
 import (
 	"encoding/json"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 // fields are the scalars of one JSON value that say what it is, by path.
@@ -64,15 +66,15 @@ func (f fields) entry() Entry {
 	}
 	isSet := func(value string) bool { return value != "" }
 	e := Entry{
-		Hash:    f.first(hashPaths, isHash),
+		Hash:    f.first(hashPaths, history.LooksLikeHash),
 		PR:      prNumber(strings.TrimPrefix(f.first(prPaths, isSet), "#")),
 		Subject: clip(firstLine(f.first(titlePaths, isSet))),
 	}
-	if id := f[".id"]; len(id) == fullHash && isHash(id) {
+	if id := f[".id"]; len(id) == fullHash && history.LooksLikeHash(id) {
 		e.fill(Entry{Hash: id})
 	}
 	// Before the merge, merge_commit_sha is a trial merge that will never land.
-	if merge := f[".mergecommitsha"]; f[".mergedat"] != "" && isHash(merge) {
+	if merge := f[".mergecommitsha"]; f[".mergedat"] != "" && history.LooksLikeHash(merge) {
 		e.fill(Entry{Hash: merge})
 	}
 	url := f.first(urlPaths, isSet)

@@ -3,6 +3,8 @@ package listing
 import (
 	"slices"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 // cutBullet takes off a list marker, a number, a checkbox, or the drawing of git log --graph.
@@ -73,7 +75,7 @@ func cutLead(s string) string {
 	case strings.Count(counter, "/") == 1 && strings.Trim(counter, "0123456789") == "/":
 		return rest
 	case isUnixTime(word):
-		if next, _ := cutWord(rest); isHash(next) {
+		if next, _ := cutWord(rest); history.LooksLikeHash(next) {
 			return rest
 		}
 	}

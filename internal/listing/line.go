@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 // parseLine returns the candidates in a line that has lost its wrapping and indentation.
@@ -59,7 +61,7 @@ func cutHash(s string) (hash, rest string, ok bool) {
 	end := open + count(s[open:], isHex)
 	hash, rest = s[open:end], s[end:]
 	closed := count(rest, func(c byte) bool { return strings.IndexByte("`*])'\":", c) >= 0 })
-	if !isHash(hash) || closed < open {
+	if !history.LooksLikeHash(hash) || closed < open {
 		return "", "", false
 	}
 	if open > 0 {
@@ -73,7 +75,7 @@ func cutHash(s string) (hash, rest string, ok bool) {
 func parseTitled(hash, rest string) candidate {
 	c := candidate{Entry: Entry{Hash: hash}, form: titled}
 	title := trimSpace(strings.TrimPrefix(rest[:min(len(rest), maxLine)], ":"))
-	for parent, after := cutWord(title); len(parent) == len(hash) && isHash(parent) && after != ""; {
+	for parent, after := cutWord(title); len(parent) == len(hash) && history.LooksLikeHash(parent) && after != ""; {
 		title = after // git log --parents
 		parent, after = cutWord(title)
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 const shortHash, fullHash = 7, 40
@@ -31,10 +33,6 @@ func count[T string | []byte](s T, is func(byte) bool) int {
 	return n
 }
 
-func isHash(s string) bool {
-	return len(s) >= shortHash && len(s) <= fullHash && count(s, isHex) == len(s)
-}
-
 // isMixed reports whether a hash has both digits and letters.
 func isMixed(hash string) bool {
 	return count(hash, isDigit) < len(hash) && count(hash, isLetter) < len(hash)
@@ -43,7 +41,7 @@ func isMixed(hash string) bool {
 func hasMixedHash(text string) bool {
 	return slices.ContainsFunc(strings.Fields(text), func(word string) bool {
 		word = strings.Trim(word, quotes)
-		return isHash(word) && isMixed(word)
+		return history.LooksLikeHash(word) && isMixed(word)
 	})
 }
 
@@ -64,7 +62,7 @@ const quotes = "`*'\"[]() \t"
 // commit or PR.
 func parseRef(word string) (Entry, bool) {
 	word = strings.Trim(word, quotes)
-	if isHash(word) {
+	if history.LooksLikeHash(word) {
 		return Entry{Hash: word}, true
 	}
 	if ref, ok := parseURL(word); ok {
@@ -82,7 +80,7 @@ func parseRef(word string) (Entry, bool) {
 		return Entry{}, false
 	}
 	if word[at] == '@' {
-		return Entry{Hash: id, Repo: repo}, repo != "" && isHash(id)
+		return Entry{Hash: id, Repo: repo}, repo != "" && history.LooksLikeHash(id)
 	}
 	pr := prNumber(id)
 	return Entry{PR: pr, Repo: repo}, pr > 0 && id[0] != '0'

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 const maxWarnings = 20
@@ -158,12 +160,8 @@ func qualify(name, qualifier string) string {
 
 // normalizeCommit puts a hash in lower case and leaves other revisions as they are.
 func normalizeCommit(revision string) string {
-	if isHash(revision) {
+	if history.LooksLikeHash(revision) {
 		return strings.ToLower(revision)
 	}
 	return revision
-}
-
-func isHash(s string) bool {
-	return len(s) >= 7 && len(s) <= 40 && strings.Trim(s, "0123456789abcdefABCDEF") == ""
 }

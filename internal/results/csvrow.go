@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/textio"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -74,7 +75,7 @@ func (r *csvReader) isSetting(column int, cell string) bool {
 // isNote reports whether a row is a comment, a rule or a lone remark below the table.
 func isNote(row textio.Row) bool {
 	first := row.Cell(0)
-	return strings.HasPrefix(first, "# ") || (!isHash(first) && !slices.ContainsFunc(row.Cells[1:], hasText))
+	return strings.HasPrefix(first, "# ") || (!history.LooksLikeHash(first) && !slices.ContainsFunc(row.Cells[1:], hasText))
 }
 
 func isNumber(cell string) bool {

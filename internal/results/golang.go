@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 var (
@@ -44,7 +46,7 @@ func (p *goParser) line(text string) {
 		p.started = ""
 	} else if pkg, ok := strings.CutPrefix(text, "pkg: "); ok {
 		p.pkg = strings.TrimSpace(pkg)
-	} else if commit, ok := strings.CutPrefix(text, "commit: "); ok && isHash(commit) {
+	} else if commit, ok := strings.CutPrefix(text, "commit: "); ok && history.LooksLikeHash(commit) {
 		p.commit = normalizeCommit(commit)
 	} else if strings.HasPrefix(text, "Unit ") {
 		p.parse(text)

@@ -7,12 +7,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 // readPytest reads the file of pytest-benchmark's --benchmark-json or --benchmark-save.
 func readPytest(c *collector, document object, benchmarks iter.Seq[object]) {
 	c.claim("pytest-benchmark")
-	if id := document.child("commit_info").text("id"); isHash(id) {
+	if id := document.child("commit_info").text("id"); history.LooksLikeHash(id) {
 		c.single.commit = normalizeCommit(id)
 	}
 	for b := range benchmarks {

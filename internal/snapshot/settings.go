@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 var (
@@ -18,7 +20,6 @@ var (
 	credentials = regexp.MustCompile(`://[^/@\s]+@|\?[^\s#]*=[^\s#]*`)
 	secretValue = regexp.MustCompile(`\b(?:gh[pousr]_\w{20}|github_pat_|hf_\w{20}|sk-[\w-]{20}|xox[a-z]-|AKIA[A-Z0-9]{16}|eyJ[\w-]{10})|PRIVATE KEY`)
 	secretKey   = regexp.MustCompile(`(?i)token(?:$|[^si])|secret|passw|credential|apikey|webhook`)
-	hash        = regexp.MustCompile(`^[0-9a-f]{7,40}$`)
 
 	commitKeys = strings.Fields("commit commit_id commit_sha commit_hash git_commit git_sha sha revision")
 	passing    = strings.Fields("healthy ok up ready pass passed running")
@@ -50,7 +51,7 @@ func (p *parser) addSetting(key, value string) {
 	}
 	if lower := strings.ToLower(value); slices.Contains(passing, lower) || slices.Contains(failing, lower) {
 		value = lower
-	} else if slices.Contains(commitKeys, strings.ToLower(key)) && hash.MatchString(lower) {
+	} else if slices.Contains(commitKeys, strings.ToLower(key)) && history.LooksLikeHash(lower) {
 		p.Commit = lower
 	}
 	p.settings.add(key, withoutCredentials(value))
