@@ -2,7 +2,6 @@ package githubapi
 
 import (
 	"context"
-	"crypto/sha1"
 	"encoding/base64"
 	"fmt"
 	"net/http"
@@ -51,13 +50,6 @@ func (s *source) readTexts(ctx context.Context, hashes []history.Hash) error {
 	return err
 }
 
-func objectHash(kind string, content []byte) history.Hash {
-	sum := sha1.New()
-	fmt.Fprintf(sum, "%s %d\x00", kind, len(content))
-	sum.Write(content)
-	return history.Hash(sum.Sum(nil))
-}
-
 // blobCache starts over when it is full. A proof reads the same few files close together.
 type blobCache struct {
 	contents map[history.Hash][]byte
@@ -93,7 +85,7 @@ func (b *blobCache) takeBatch(wanted history.Hash) (unasked []history.Hash) {
 // add refuses content that does not give the hash.
 func (b *blobCache) add(hash history.Hash, content []byte) bool {
 	const capacity = 64 << 20
-	if objectHash("blob", content) != hash {
+	if history.HashObject("blob", content) != hash {
 		return false
 	}
 	if b.size += len(content); b.contents == nil || b.size > capacity {

@@ -160,5 +160,5 @@ func (t tree) hash() history.Hash {
 		entry := t[key]
 		content = fmt.Appendf(content, "%o %s\x00%s", entry.Mode, strings.TrimSuffix(key, "/"), entry.Hash[:])
 	}
-	return objectHash("tree", content)
+	return history.HashObject("tree", content)
 }

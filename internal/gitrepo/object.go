@@ -2,11 +2,9 @@ package gitrepo
 
 import (
 	"bytes"
-	"crypto/sha1"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -39,17 +37,7 @@ type object struct {
 	data []byte
 }
 
-// hash uses plain SHA-1, as it serves to notice damage, at a fraction of the cost of go-git's
-// collision-detecting one.
-func (o object) hash() (h history.Hash) {
-	header := append(make([]byte, 0, 32), o.kind.String()...)
-	header = strconv.AppendInt(append(header, ' '), int64(len(o.data)), 10)
-	digest := sha1.New()
-	digest.Write(append(header, 0))
-	digest.Write(o.data)
-	digest.Sum(h[:0])
-	return h
-}
+func (o object) hash() history.Hash { return history.HashObject(o.kind.String(), o.data) }
 
 // span is the hashes that start with some digits.
 type span struct{ first, last history.Hash }

@@ -4,7 +4,9 @@
 package history
 
 import (
+	"crypto/sha1"
 	"encoding/hex"
+	"strconv"
 	"strings"
 	"time"
 )
@@ -34,6 +36,18 @@ func LooksLikeHash(s string) bool {
 		}
 	}
 	return true
+}
+
+// HashObject returns the name of an object of a kind such as "blob". Plain SHA-1 serves to notice
+// damage, at a fraction of the cost of go-git's collision-detecting one.
+func HashObject(kind string, content []byte) (h Hash) {
+	header := append(make([]byte, 0, 32), kind...)
+	header = strconv.AppendInt(append(header, ' '), int64(len(content)), 10)
+	digest := sha1.New()
+	digest.Write(append(header, 0))
+	digest.Write(content)
+	digest.Sum(h[:0])
+	return h
 }
 
 // String returns all 40 digits.
