@@ -56,7 +56,7 @@ func mayBeHeader(text []byte) bool {
 func splitBars(row string) []string {
 	cells := strings.Split(strings.TrimPrefix(strings.ReplaceAll(row, `\|`, "\x00"), "|"), "|")
 	for i, cell := range cells {
-		cells[i] = trimSpace(strings.ReplaceAll(cell, "\x00", "|"))
+		cells[i] = strings.TrimSpace(strings.ReplaceAll(cell, "\x00", "|"))
 	}
 	return cells
 }

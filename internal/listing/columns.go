@@ -2,9 +2,10 @@ package listing
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/perfprune/perfprune/internal/textio"
 )
 
 // Names of columns and JSON keys, likeliest first, as normalName spells them.
@@ -33,14 +34,7 @@ func findColumns(header []string) (_ columns, ok bool) {
 	for i, name := range header {
 		names[i] = normalName(name)
 	}
-	find := func(wanted ...string) int {
-		for _, name := range wanted {
-			if i := slices.Index(names, name); i >= 0 {
-				return i
-			}
-		}
-		return -1
-	}
+	find := func(wanted ...string) int { return textio.FindColumn(names, wanted...) }
 	c := columns{find(hashNames...), find(prNames...), find(titleNames...), find("url", "link", "htmlurl")}
 	if c.hash < 0 && c.pr < 0 && c.title >= 0 {
 		c.pr = find("number")
@@ -52,7 +46,7 @@ func cellAt(cells []string, column int) string {
 	if column < 0 || column >= len(cells) {
 		return ""
 	}
-	return trimSpace(cells[column])
+	return strings.TrimSpace(cells[column])
 }
 
 var ungrouped = strings.NewReplacer(",", "", " ", "", ".", "")
@@ -94,8 +88,8 @@ func parseCell(cell string) Entry {
 }
 
 func firstLine(s string) string {
-	line, _, _ := strings.Cut(trimSpace(s), "\n")
-	return trimSpace(line)
+	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
+	return strings.TrimSpace(line)
 }
 
 var mangledHash = regexp.MustCompile(`^(?:\d+(?:[.,]\d+)?[eE]\+\d+|\d+[.,]\d+[eE]\d+|\d{4,6}|\d{1,3}(?:[.,' ]\d{3}){2,}|\d{7,}[.,]0+)$`)

@@ -44,7 +44,7 @@ func isCSV(head []byte) bool {
 func isWrapped(head []byte, headerLine int) bool {
 	for lines := textio.NewLines(bytes.NewReader(head)); lines.Next() && lines.Line().Number <= headerLine; {
 		text, printed := textio.Unwrap(lines.Line().Text)
-		found := parseLine(trimSpace(string(text)))
+		found := parseLine(strings.TrimSpace(string(text)))
 		if !printed.IsZero() || isFence(text) || len(found) > 0 && found[0].doubt == sure && found[0].form != loose {
 			return true
 		}

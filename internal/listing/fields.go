@@ -78,7 +78,7 @@ var personName = regexp.MustCompile(`^(?:\p{Lu}[\pL.'-]* ){1,3}\p{Lu}[\pL.'-]*$`
 func likeliestTitle(fields []string) (title string) {
 	words := 0
 	for _, field := range fields {
-		field = trimSpace(field)
+		field = strings.TrimSpace(field)
 		if endsInPR(field) {
 			return field
 		}

@@ -75,7 +75,7 @@ func (s *scanner) appendSubject(text []byte) {
 
 func (s *scanner) setSubject(subject string) {
 	if entry := s.entry(); len(entry) > 0 {
-		entry[0].Subject = clip(trimSpace(subject))
+		entry[0].Subject = clip(strings.TrimSpace(subject))
 		entry[0].PR = history.SubjectPR(entry[0].Subject)
 	}
 }

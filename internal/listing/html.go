@@ -42,7 +42,7 @@ func (m *markup) claims(l *line) bool {
 func inlineMarkdown(source string) string {
 	source = anchor.ReplaceAllStringFunc(source, func(whole string) string {
 		match := anchor.FindStringSubmatch(whole)
-		return "[" + trimSpace(anyTag.ReplaceAllString(match[2], "")) + "](" + match[1] + ")"
+		return "[" + strings.TrimSpace(anyTag.ReplaceAllString(match[2], "")) + "](" + match[1] + ")"
 	})
 	return strings.Join(strings.Fields(html.UnescapeString(anyTag.ReplaceAllString(source, ""))), " ")
 }

@@ -53,7 +53,7 @@ func (f fields) note(path string, token json.Token) {
 
 func (f fields) first(paths []string, isValid func(string) bool) string {
 	for _, path := range paths {
-		if value := trimSpace(f[path]); isValid(value) {
+		if value := strings.TrimSpace(f[path]); isValid(value) {
 			return value
 		}
 	}

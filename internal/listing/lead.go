@@ -13,7 +13,7 @@ func cutBullet(s string) (rest string, found bool) {
 	if n == 0 || n == len(s) || !isSpace(s[n]) {
 		return s, false
 	}
-	rest = trimSpace(s[n:])
+	rest = strings.TrimSpace(s[n:])
 	for _, box := range []string{"[ ] ", "[x] ", "[X] "} {
 		rest = strings.TrimPrefix(rest, box)
 	}
@@ -58,8 +58,6 @@ func nodeLength[T string | []byte](s T) int {
 
 func isEdge(c byte) bool { return c == '|' || c == ' ' || c == '/' || c == '\\' || c == '_' }
 
-func trimSpace(s string) string { return strings.TrimSpace(s) }
-
 var rebaseVerbs = strings.Fields("pick reword edit squash fixup drop p r e s f d o")
 
 // cutLead takes off what may stand between a bullet and a hash: a verb of git rebase, a line
@@ -88,7 +86,7 @@ func isUnixTime(word string) bool {
 
 func cutWord(s string) (word, rest string) {
 	n := count(s, func(c byte) bool { return !isSpace(c) })
-	return s[:n], trimSpace(s[n:])
+	return s[:n], strings.TrimSpace(s[n:])
 }
 
 // cutSeparator takes a dash, bar or colon off the start of s, if s is less than whole.

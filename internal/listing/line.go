@@ -74,7 +74,7 @@ func cutHash(s string) (hash, rest string, ok bool) {
 // parseTitled reads what follows a leading hash.
 func parseTitled(hash, rest string) candidate {
 	c := candidate{Entry: Entry{Hash: hash}, form: titled}
-	title := trimSpace(strings.TrimPrefix(rest[:min(len(rest), maxLine)], ":"))
+	title := strings.TrimSpace(strings.TrimPrefix(rest[:min(len(rest), maxLine)], ":"))
 	for parent, after := cutWord(title); len(parent) == len(hash) && history.LooksLikeHash(parent) && after != ""; {
 		title = after // git log --parents
 		parent, after = cutWord(title)
@@ -159,5 +159,5 @@ func cutDecoration(s string) string {
 	if strings.Contains(strings.Join(names, ""), " ") || !slices.ContainsFunc(names, isRef) {
 		return s
 	}
-	return trimSpace(rest)
+	return strings.TrimSpace(rest)
 }

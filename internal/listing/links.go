@@ -65,5 +65,5 @@ func (it *item) restore(text string) string {
 	if strings.Contains(text, ";") {
 		text = html.UnescapeString(text)
 	}
-	return trimSpace(text)
+	return strings.TrimSpace(text)
 }

@@ -80,7 +80,7 @@ func actionRun(c *collector, commit string, entries []suiteEntry) Run {
 			unit, _, _ := strings.Cut(b.Unit, "\t")
 			list.add(c, &run, Metric{
 				Name: entry.prefix + b.Name, Unit: strings.TrimSpace(unit), Better: toolDirections[entry.Tool],
-				Value: parseFloat(strings.Trim(string(b.Value), `"`)),
+				Value: b.Value.number(),
 			})
 		}
 	}

@@ -75,14 +75,7 @@ func layoutOf(titles []string) *layout {
 	for i, title := range titles {
 		keys[i] = columnKey(title)
 	}
-	find := func(names ...string) int {
-		for _, name := range names {
-			if i := slices.Index(keys, name); i >= 0 {
-				return i
-			}
-		}
-		return -1
-	}
+	find := func(wanted ...string) int { return textio.FindColumn(keys, wanted...) }
 	l := &layout{titles: titles, commit: find(commitColumns...), unit: find(unitColumns...), better: find(betterColumns...), status: find("status")}
 	metric, value := find(metricColumns...), find(valueColumns...)
 	l.wide = metric < 0 || value < 0

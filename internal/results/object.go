@@ -21,6 +21,9 @@ func (e *excerpt) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
+// number reads a number, quoted or not, and gives NaN for anything else.
+func (e excerpt) number() float64 { return parseFloat(strings.Trim(string(e), `"`)) }
+
 func (o object) has(key string) bool { return o[key] != nil }
 
 func (o object) text(key string) string { return strings.TrimSpace(o.verbatim(key)) }
@@ -36,7 +39,7 @@ func (o object) verbatim(key string) string {
 }
 
 // number returns NaN for a value that is absent or no number.
-func (o object) number(key string) float64 { return parseFloat(strings.Trim(string(o[key]), `"`)) }
+func (o object) number(key string) float64 { return o[key].number() }
 
 // count returns 0 for a value that is absent or no count.
 func (o object) count(key string) int {
@@ -59,7 +62,7 @@ func (o object) numbers(key string) []float64 {
 type number float64
 
 func (n *number) UnmarshalJSON(raw []byte) error {
-	*n = number(parseFloat(strings.Trim(string(raw), `"`)))
+	*n = number(excerpt(raw).number())
 	return nil
 }
 

@@ -40,6 +40,16 @@ func (r Row) Cell(column int) string {
 	return r.Cells[column]
 }
 
+// FindColumn returns the index in header of the first wanted name that is there, or -1.
+func FindColumn(header []string, wanted ...string) int {
+	for _, name := range wanted {
+		if i := slices.Index(header, name); i >= 0 {
+			return i
+		}
+	}
+	return -1
+}
+
 // NewTable reads decoded text up to the first row that isHeader accepts. It offers each row
 // in lower case, split at each separator in turn, and of those accepted takes the one with
 // most cells. A "sep=;" line fixes the separator.
