@@ -31,7 +31,7 @@ func readText(c *collector, r io.Reader) error {
 		if len(line) > longestLine || quoted.contain(line) {
 			continue
 		}
-		text := strings.ReplaceAll(string(bytes.TrimSpace(line)), "\u00a0", " ")
+		text := string(bytes.TrimSpace(line))
 		for _, p := range parsers {
 			p.line(text)
 		}

@@ -35,7 +35,7 @@ func Read(name string, r io.Reader) (*Snapshot, error) {
 	}
 	p := parser{Snapshot: newSnapshot()}
 	for lines := textio.NewLines(bytes.NewReader(text)); lines.Next() && !p.isListing(); {
-		p.line(strings.TrimSpace(strings.ReplaceAll(string(textio.Unwrapped(lines.Line().Text)), "\u00a0", " ")))
+		p.line(strings.TrimSpace(string(textio.Unwrapped(lines.Line().Text))))
 	}
 	p.summarize()
 	if !p.recognized() {
