@@ -24,14 +24,14 @@ func (p *pruner) judgeEntries(ctx context.Context) error {
 	for i, entry := range p.entries {
 		t := p.targets[i]
 		id := identity(i, entry, t)
-		line, seen := firstLine[id]
-		r := ruling{reason: Duplicate, detail: fmt.Sprintf("already listed on line %d", line)}
-		if !seen {
-			firstLine[id] = entry.Line
-			var err error
-			if r, err = p.judge(ctx, t); err != nil {
-				return err
-			}
+		if line, seen := firstLine[id]; seen {
+			p.result.Commits[i] = p.record(i, ruling{Duplicate, fmt.Sprintf("already listed on line %d", line), nil})
+			continue
+		}
+		firstLine[id] = entry.Line
+		r, err := p.judge(ctx, t)
+		if err != nil {
+			return err
 		}
 		p.result.Commits[i] = p.record(i, r)
 	}
