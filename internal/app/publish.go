@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/perfprune/perfprune/internal/atomicfile"
 	"github.com/perfprune/perfprune/internal/githubapi"
@@ -80,18 +79,18 @@ func (j *Job) Print(r Report, stdout io.Writer, style report.Style) error {
 	return atomicfile.Write(j.Options.Output, func(w io.Writer) error { return r.Render(w, j.Options.Format, report.Style{}) })
 }
 
-// Marker returns the first line of the comment that has the job's key. Comments outlive
-// releases, so its form must never change.
+// Marker returns the first line of the comment that has the job's key, without its end, which an
+// edit in a browser changes. Comments outlive releases, so its form must never change.
 func (j *Job) Marker() string {
-	return "<!-- perfprune:" + url.QueryEscape(j.Options.CommentKey) + " -->\n"
+	return "<!-- perfprune:" + url.QueryEscape(j.Options.CommentKey) + " -->"
 }
 
 // Comment posts or updates the report on a pull request or an issue, and returns the comment's
 // address. Hidden, if not empty, is a line to store between the marker and the report.
 func (j *Job) Comment(ctx context.Context, thread int, r Report, hidden string) (string, error) {
 	j.stage("posting the comment")
-	start := j.Marker() + hidden
-	marker := strings.TrimSpace(j.Marker()) // an edit in a browser changes the line's end
+	marker := j.Marker()
+	start := marker + "\n" + hidden
 	comment, err := j.Client.Upsert(ctx, thread, marker, start+r.Markdown(githubapi.MaxCommentBytes-len(start)))
 	return comment.URL, err
 }

@@ -69,7 +69,7 @@ func (t *task) listingAddresses(prose string) (addresses []string) {
 	for line := range strings.Lines(prose) {
 		for _, address := range addressInText.FindAllString(line, -1) {
 			link, err := t.env.GitHub.ParseLink(address)
-			if err == nil && (isLog(link) || address == strings.TrimSpace(line)) {
+			if err == nil && (link.IsLog() || address == strings.TrimSpace(line)) {
 				addresses = append(addresses, address)
 			}
 		}
@@ -107,7 +107,7 @@ func (t *task) inThread(ctx context.Context) (source, error) {
 		return source{pointer: t.threadPointer(), text: text}, nil
 	}
 	for _, address := range t.listingAddresses(text) {
-		if s, err := t.atAddress(address); err == nil && isLog(s.link()) {
+		if s, err := t.atAddress(address); err == nil && s.link().IsLog() {
 			s.guessed = true
 			return s, nil
 		}
@@ -124,7 +124,7 @@ func (t *task) open(ctx context.Context, s source) (input *app.Input, err error)
 	switch {
 	case s.isHistory():
 		return nil, nil
-	case isLog(s.link()):
+	case s.link().IsLog():
 		input, err = t.env.Open(ctx, t.address(s.pointer))
 	case s.text != "":
 		input = app.TextInput(t.name(s.pointer), s.text)

@@ -58,7 +58,3 @@ func (p pointer) check() error {
 	}
 	return nil
 }
-
-func isLog(link githubapi.Link) bool {
-	return link.Kind == githubapi.RunLink || link.Kind == githubapi.JobLink
-}

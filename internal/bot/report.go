@@ -28,7 +28,7 @@ func (t *task) start(ctx context.Context, settings options.Settings) (*app.Job, 
 
 // stored returns the thread's report and its state. Either may be nil.
 func (t *task) stored(ctx context.Context, job *app.Job) (*githubapi.Comment, *state, error) {
-	marker := strings.TrimSpace(job.Marker()) // an edit in a browser changes the line's end
+	marker := job.Marker()
 	comment, err := t.client.FindComment(ctx, t.Thread, marker)
 	if comment == nil {
 		return nil, nil, err

@@ -31,6 +31,9 @@ type Link struct {
 	Thread     int
 }
 
+// IsLog reports whether the link is to a run or a job.
+func (l Link) IsLog() bool { return l.Kind == RunLink || l.Kind == JobLink }
+
 var (
 	runPath    = regexp.MustCompile(`^actions/runs/([1-9]\d{0,17})(?:/attempts/([1-9]\d{0,8}))?$`)
 	jobPath    = regexp.MustCompile(`^(?:actions/runs/\d+(?:/attempts/\d+)?/jobs?|runs)/([1-9]\d{0,17})$`)

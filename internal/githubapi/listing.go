@@ -21,7 +21,7 @@ func (c *Client) OpenListing(ctx context.Context, link Link) (io.ReadCloser, err
 		}
 		return other.OpenListing(ctx, link)
 	}
-	if link.Kind == RunLink || link.Kind == JobLink {
+	if link.IsLog() {
 		return c.openLog(ctx, link)
 	}
 	text, err := c.textAt(ctx, link)
