@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/changepoint"
 	"github.com/perfprune/perfprune/internal/results"
 )
@@ -140,8 +141,7 @@ func level(points []changepoint.Point) float64 {
 	for i, p := range points {
 		values[i] = p.Value
 	}
-	slices.Sort(values)
-	return values[(len(values)-1)/2]/2 + values[len(values)/2]/2
+	return arith.Median(values)
 }
 
 // shift takes lower to be better where the direction is unknown.

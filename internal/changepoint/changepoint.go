@@ -5,6 +5,8 @@ package changepoint
 import (
 	"math"
 	"slices"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // Point is one measured commit. Its numbers must be finite: a failed run is no point.
@@ -123,7 +125,5 @@ func reaches(before, after, threshold float64) bool {
 }
 
 func (p Point) broken() bool {
-	return !finite(p.Value) || slices.ContainsFunc(p.Samples, func(v float64) bool { return !finite(v) })
+	return !arith.Finite(p.Value) || slices.ContainsFunc(p.Samples, func(v float64) bool { return !arith.Finite(v) })
 }
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // runs repeats each value so many times: runs(3, 1, 2, 5) is 1 1 1 5 5.
@@ -151,11 +153,11 @@ func TestAnySeriesGivesSoundSteps(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		points, threshold := anySeries(r), max(0, 0.6*r.Float64()-0.1)
 		result, previous := Detect(points, threshold), 0
-		if !finite(result.Noise) {
+		if !arith.Finite(result.Noise) {
 			t.Fatalf("seed %d: noise is %v", seed, result.Noise)
 		}
 		for _, s := range result.Steps {
-			if s.At <= previous || !finite(s.After-s.Before) || !reaches(s.Before, s.After, threshold) || !soundPositions(s, len(points)) {
+			if s.At <= previous || !arith.Finite(s.After-s.Before) || !reaches(s.Before, s.After, threshold) || !soundPositions(s, len(points)) {
 				t.Fatalf("seed %d: unsound step after %d: %+v", seed, previous, s)
 			}
 			previous = s.At

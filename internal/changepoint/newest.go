@@ -3,6 +3,8 @@ package changepoint
 import (
 	"math"
 	"slices"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 const (
@@ -44,7 +46,7 @@ func (s *series) splitNewest(segments []segment) []segment {
 // outweighs one of those.
 func (s *series) standOut(newest, earlier []float64) bool {
 	jump := max(slices.Min(newest), -slices.Max(newest))
-	if jump < outlierDistance*s.noise[len(s.x)-1].scale || jump < math.Abs(median(newest))/2 {
+	if jump < outlierDistance*s.noise[len(s.x)-1].scale || jump < math.Abs(arith.Median(newest))/2 {
 		return false
 	}
 	rivalFrom, allowed := jump/jumpMargin, len(newest)-1

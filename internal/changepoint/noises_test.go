@@ -3,6 +3,8 @@ package changepoint
 import (
 	"math"
 	"math/rand/v2"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // A noiseSource draws the relative errors of successive runs.
@@ -110,5 +112,5 @@ func singles(values ...float64) []Point {
 }
 
 func sampled(samples ...float64) Point {
-	return Point{Value: median(samples), Samples: samples, Count: len(samples)}
+	return Point{Value: arith.Median(samples), Samples: samples, Count: len(samples)}
 }

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"golang.org/x/perf/benchmath"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 const (
@@ -71,7 +73,7 @@ func (p Point) standardError() float64 {
 	if len(p.Samples) > 1 {
 		spread = deviation(p.Samples)
 	}
-	if !finite(spread) {
+	if !arith.Finite(spread) {
 		return 0
 	}
 	return spread / math.Sqrt(float64(p.count()))

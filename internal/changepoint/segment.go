@@ -1,6 +1,10 @@
 package changepoint
 
-import "math"
+import (
+	"math"
+
+	"github.com/perfprune/perfprune/internal/arith"
+)
 
 const (
 	// slopeCost is how much dearer a drift is than a step.
@@ -23,7 +27,7 @@ func (g segment) last() float64        { return g.at(g.to - 1) }
 func (g segment) rise() float64        { return math.Abs(g.last() - g.first()) }
 
 // flat is the level line through the median of p, unpriced.
-func (s *series) flat(p span) segment { return segment{span: p, level: median(s.x[p.from:p.to])} }
+func (s *series) flat(p span) segment { return segment{span: p, level: arith.Median(s.x[p.from:p.to])} }
 
 // fit returns the best level line for p near any of the given levels, or a
 // sloping one where that pays.

@@ -3,6 +3,8 @@ package changepoint
 import (
 	"math"
 	"slices"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 const (
@@ -81,7 +83,7 @@ func (s *series) guessNoise() float64 {
 	}
 	switch changes := len(slices.Compact(slices.Clone(s.values))) - 1; {
 	case len(errors) > 0:
-		return math.Hypot(median(errors), usualRunNoise)
+		return math.Hypot(arith.Median(errors), usualRunNoise)
 	case 2*changes < len(s.values): // mostly exact repeats, as with a count
 		return usualRunNoise
 	}
@@ -96,7 +98,7 @@ func (s *series) ends(seg segment) (first, last float64) {
 	const nearby = 100
 	values := s.values[seg.from:seg.to]
 	n := min(len(values), nearby)
-	return median(values[:n]), median(values[len(values)-n:])
+	return arith.Median(values[:n]), arith.Median(values[len(values)-n:])
 }
 
 func (s *series) relativeNoise(newest segment) float64 {

@@ -2,20 +2,14 @@ package changepoint
 
 import (
 	"math"
-	"slices"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // madToSigma turns a median absolute deviation into a normal standard deviation.
 const madToSigma = 1.4826
 
 func square(v float64) float64 { return v * v }
-
-// median leaves values as they are. There must be at least one.
-func median(values []float64) float64 {
-	sorted := slices.Clone(values)
-	slices.Sort(sorted)
-	return sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2
-}
 
 // roughMedian is the median of an even spread of at most 256 values.
 func roughMedian(values []float64) float64 {
@@ -24,7 +18,7 @@ func roughMedian(values []float64) float64 {
 	for i := range n {
 		picked[i] = values[i*len(values)/n]
 	}
-	return median(picked[:n])
+	return arith.Median(picked[:n])
 }
 
 func mean(values []float64) float64 {

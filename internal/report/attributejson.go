@@ -5,6 +5,7 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/attribute"
 	"github.com/perfprune/perfprune/internal/snapshot"
 	"github.com/perfprune/perfprune/internal/window"
@@ -90,7 +91,7 @@ func newJSONChange(c attribute.Change) jsonChange {
 
 func newJSONShift(s attribute.Shift) jsonShift {
 	shift := jsonShift{s.Metric, s.Unit, direction(s), significant(s.Before, 12), significant(s.After, 12), nil}
-	if percent := math.Round(s.Percent()*100) / 100; !math.IsInf(percent, 0) && !math.IsNaN(percent) {
+	if percent := math.Round(s.Percent()*100) / 100; arith.Finite(percent) {
 		shift.DeltaPct = &percent
 	}
 	return shift

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -52,7 +53,7 @@ func (c *collector) addTo(run *runBuilder, m Metric, scope string) {
 	switch {
 	case m.Name == "":
 		c.warnf("a figure without a name is left out")
-	case !finite(m.Value):
+	case !arith.Finite(m.Value):
 		c.gap(m.Name, "its value is missing, NaN or infinite")
 	default:
 		run.add(m, scope)
@@ -135,15 +136,15 @@ func (e runEntry) summary() Metric {
 	m := e.Metric
 	if len(e.repeats) > 0 {
 		m.Samples = append([]float64{m.Value}, e.repeats...)
-		m.Value = median(m.Samples)
+		m.Value = arith.Median(m.Samples)
 	}
-	m.Samples = slices.DeleteFunc(m.Samples, func(v float64) bool { return !finite(v) })
+	m.Samples = slices.DeleteFunc(m.Samples, func(v float64) bool { return !arith.Finite(v) })
 	if len(m.Samples) > 1 {
 		m.Count, m.Spread = len(m.Samples), 0
 		return m
 	}
 	m.Samples, m.Count = nil, max(m.Count, 1)
-	if m.Count == 1 || !finite(m.Spread) || m.Spread < 0 {
+	if m.Count == 1 || !arith.Finite(m.Spread) || m.Spread < 0 {
 		m.Spread = 0
 	}
 	return m

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -42,7 +43,7 @@ func checkInvariants(t *testing.T, f *File) {
 		for _, m := range run.Metrics {
 			numbers := append([]float64{m.Value, m.Spread}, m.Samples...)
 			if m.Name == "" || names[m.Name] || m.Count < 1 || m.Spread < 0 || (m.Samples != nil && len(m.Samples) != m.Count) ||
-				slices.ContainsFunc(numbers, func(v float64) bool { return !finite(v) }) {
+				slices.ContainsFunc(numbers, func(v float64) bool { return !arith.Finite(v) }) {
 				t.Fatalf("bad metric %+v", m)
 			}
 			names[m.Name] = true

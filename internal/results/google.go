@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 const googleFormat = "google-benchmark"
@@ -86,7 +88,7 @@ func readGoogleJSON(c *collector, benchmarks iter.Seq[object]) {
 			rows.add(Metric{Name: name + " cpu_time", Unit: unit, Value: b.number("cpu_time")}, aggregate, count)
 		}
 		for _, key := range slices.Sorted(maps.Keys(b)) {
-			if value := b.number(key); finite(value) && !slices.Contains(googleBookkeeping, key) {
+			if value := b.number(key); arith.Finite(value) && !slices.Contains(googleBookkeeping, key) {
 				rows.add(googleCounter(name, key, value), aggregate, count)
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"golang.org/x/text/width"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // A notation is what a number shows of how its file writes decimals.
@@ -52,7 +54,7 @@ func parseNumber(cell string) (n cellNumber, ok bool) {
 		integer = strings.ReplaceAll(groups, "_", "")
 	}
 	n = cellNumber{parseFloat(sign + integer + "." + fraction + exponent), notationOf(digits+exponent, mark), m[4]}
-	return n, finite(n.value)
+	return n, arith.Finite(n.value)
 }
 
 func markGroups(r rune) rune {

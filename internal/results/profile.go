@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // profileParser reads tagged lines of running averages, such as
@@ -99,7 +101,7 @@ func splitLives(readings []reading) []life {
 			if r.calls == last.calls && slices.Equal(r.totals, last.totals) {
 				continue // logged twice
 			}
-			if r.calls > last.calls && (r.tokens >= last.tokens || !finite(r.tokens)) {
+			if r.calls > last.calls && (r.tokens >= last.tokens || !arith.Finite(r.tokens)) {
 				lives[i].readings = append(lives[i].readings, r)
 				continue
 			}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // A reading is one line of a profiler: a worker's counters and averages since it started.
@@ -75,5 +77,5 @@ func parseFields(tag, fields string) (r reading, ok bool) {
 }
 
 func (r reading) hasNumbers() bool {
-	return !slices.ContainsFunc(r.totals, func(v float64) bool { return !finite(v) })
+	return !slices.ContainsFunc(r.totals, func(v float64) bool { return !arith.Finite(v) })
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/aclements/go-moremath/stats"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // A window is the work between two readings.
@@ -72,7 +74,7 @@ func splitPhases(windows []*window) []phase {
 	batch := decodeBatch(windows)
 	for _, w := range windows {
 		switch width := w.tokens / w.calls; {
-		case !finite(width):
+		case !arith.Finite(width):
 			plain.windows = append(plain.windows, w)
 		case width == batch:
 			decode.windows = append(decode.windows, w)
@@ -89,7 +91,7 @@ func decodeBatch(windows []*window) float64 {
 	votes := map[float64]int{}
 	widest := 0.0
 	for _, w := range windows {
-		if width := w.tokens / w.calls; finite(width) {
+		if width := w.tokens / w.calls; arith.Finite(width) {
 			votes[width]++
 			widest = max(widest, width)
 		}

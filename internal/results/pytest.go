@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -23,7 +24,7 @@ func readPytest(c *collector, document object, benchmarks iter.Seq[object]) {
 			Name: name, Unit: "s", Better: Lower,
 			Value: stats.number("mean"), Count: stats.count("rounds"), Spread: stats.number("stddev"),
 		}
-		if data := stats.numbers("data"); len(data) >= m.Count && finite(mean(data)) {
+		if data := stats.numbers("data"); len(data) >= m.Count && arith.Finite(mean(data)) {
 			m.Samples = data
 		}
 		c.add(m)
@@ -64,7 +65,7 @@ func (p *pytestParser) row(fields []string) {
 		}
 		return ""
 	}
-	if !finite(parseFloat(cell("Mean"))) {
+	if !arith.Finite(parseFloat(cell("Mean"))) {
 		return
 	}
 	p.c.claim("pytest-benchmark")

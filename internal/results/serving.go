@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // A servingRun is one invocation of a benchmark of vLLM or SGLang.
@@ -31,7 +33,7 @@ func (r *servingRun) label() string {
 		value := r.settings[key]
 		if key == "model_id" && value != "" {
 			value = path.Base(value) // the folder differs between machines
-		} else if v := parseFloat(value); finite(v) {
+		} else if v := parseFloat(value); arith.Finite(v) {
 			value = strconv.FormatFloat(v, 'f', -1, 64)
 		} else if value == "NaN" { // the scanner's word for Infinity
 			value = "inf"
@@ -67,7 +69,7 @@ func (r *servingRun) add(key string, value float64) {
 		return
 	}
 	// The tools write 0 for what they did not measure, such as the gap between tokens without streaming.
-	if value > 0 || !finite(value) {
+	if value > 0 || !arith.Finite(value) {
 		r.metrics = append(r.metrics, m)
 	}
 }

@@ -2,17 +2,9 @@ package results
 
 import (
 	"math"
-	"slices"
 
 	"github.com/aclements/go-moremath/stats"
 )
-
-func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
-
-func median(values []float64) float64 {
-	sorted := slices.Sorted(slices.Values(values))
-	return sorted[(len(sorted)-1)/2]/2 + sorted[len(sorted)/2]/2
-}
 
 func mean(values []float64) float64 { return stats.Mean(values) }
 

@@ -3,6 +3,8 @@ package results
 import (
 	"math"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // A quantity is a multiple of a base unit.
@@ -123,7 +125,7 @@ func Convert(value float64, from, to string) (float64, bool) {
 	} else {
 		value *= snap(multiplier / divisor)
 	}
-	return value, finite(value)
+	return value, arith.Finite(value)
 }
 
 // snap removes the rounding error from a ratio that should be whole.
