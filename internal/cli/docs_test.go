@@ -2,7 +2,6 @@ package cli_test
 
 import (
 	"bytes"
-	"go/build"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -71,36 +70,6 @@ func TestDocsLinkToWhatExists(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)
 			}
-		}
-	}
-}
-
-// The table in docs/architecture.md is the rule: a package may import only from rows below its own.
-func TestImportsPointDown(t *testing.T) {
-	t.Chdir(projectRoot)
-	rows := map[string]int{}
-	table, _, _ := strings.Cut(readFile(t, "docs/architecture.md"), "\n## ")
-	for i, row := range regexp.MustCompile("(?m)^\\| (`[^|]*) \\|").FindAllStringSubmatch(table, -1) {
-		for name := range strings.SplitSeq(row[1], ", ") {
-			rows[strings.Trim(name, "`")] = i + 1
-		}
-	}
-	folders, err := os.ReadDir("internal")
-	must(t, err)
-	for _, folder := range folders {
-		name := folder.Name()
-		if name == "testkit" {
-			continue
-		}
-		pkg, err := build.ImportDir(filepath.Join("internal", name), 0)
-		must(t, err)
-		for _, path := range pkg.Imports {
-			if _, imported, ours := strings.Cut(path, "perfprune/internal/"); ours && rows[imported] <= rows[name] {
-				t.Errorf("%s imports %s, which is not below it", name, imported)
-			}
-		}
-		if rows[name] == 0 {
-			t.Errorf("%s is not in the table", name)
 		}
 	}
 }

@@ -1,0 +1,50 @@
+package cli_test
+
+import (
+	"go/build"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// The table in docs/architecture.md is the rule: a package may import only from rows below its
+// own. A nested package belongs to the row of its top folder, and may import within that folder.
+func TestImportsPointDown(t *testing.T) {
+	t.Chdir(projectRoot)
+	rows := map[string]int{}
+	table, _, _ := strings.Cut(readFile(t, "docs/architecture.md"), "\n## Ideas")
+	for i, row := range regexp.MustCompile("(?m)^\\| (`[^|]*) \\|").FindAllStringSubmatch(table, -1) {
+		for name := range strings.SplitSeq(row[1], ", ") {
+			rows[strings.Trim(name, "`")] = i + 1
+		}
+	}
+	topFolder := func(path string) string {
+		_, below, _ := strings.Cut(filepath.ToSlash(path), "internal/")
+		top, _, _ := strings.Cut(below, "/")
+		return top
+	}
+	must(t, filepath.WalkDir("internal", func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || !entry.IsDir() || path == "internal":
+			return err
+		case entry.Name() == "testkit" || entry.Name() == "testdata":
+			return fs.SkipDir
+		}
+		own := topFolder(path)
+		if rows[own] == 0 {
+			t.Errorf("%s is not in the table", own)
+		}
+		pkg, err := build.ImportDir(path, 0)
+		if err != nil {
+			return err
+		}
+		for _, imported := range pkg.Imports {
+			if top := topFolder(imported); strings.Contains(imported, "perfprune/internal/") && top != own && rows[top] <= rows[own] {
+				t.Errorf("%s imports %s, which is not below it", path, imported)
+			}
+		}
+		return nil
+	}))
+}

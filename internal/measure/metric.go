@@ -1,0 +1,49 @@
+// Package measure is the model of a measurement: what identifies a metric, what one run of a
+// benchmark produced, and how one metric compares between two commits. It holds data only, and
+// imports no other package of perfprune.
+package measure
+
+// Direction says which way a metric is better.
+type Direction int
+
+// The directions of a metric.
+const (
+	Unknown Direction = iota
+	Lower
+	Higher
+)
+
+// String returns "unknown", "lower" or "higher".
+func (d Direction) String() string {
+	switch d {
+	case Lower:
+		return "lower"
+	case Higher:
+		return "higher"
+	default:
+		return "unknown"
+	}
+}
+
+// Key identifies a metric across runs. Two values are repeats only if their keys are equal.
+type Key struct {
+	Suite  string // the suite, package or file that the metric belongs to
+	Name   string
+	Params string // what else tells apart values of one name, such as "procs=8"
+	Unit   string
+}
+
+// Metric is one figure of one run. All its numbers are finite.
+type Metric struct {
+	Suite, Name, Params, Unit string // see Key
+
+	Better  Direction
+	Value   float64   // the tool's own figure, or the median of repeats that it does not sum up
+	Samples []float64 // independent repeats, if the file has at least two
+	Count   int       // how many repeats stand behind Value; at least 1
+	Spread  float64   // their standard deviation if only a summary is given, else 0
+	PartOf  string    // for a profiler's part, the name of its total
+}
+
+// Key returns the metric's identity.
+func (m Metric) Key() Key { return Key{m.Suite, m.Name, m.Params, m.Unit} }
