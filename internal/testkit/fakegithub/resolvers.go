@@ -152,6 +152,9 @@ func (g graph) pullRequest(p *Pull) *node {
 		"number": p.Number, "repository": g.repository(), "headRefOid": p.Head.String(),
 		"baseRefOid": p.baseWhenOpened.String(), "baseRefName": p.Base, "baseRef": g.ref("refs/heads/", p.Base),
 		"merged": p.merged(), "mergedAt": p.mergedAt(), "mergeCommit": g.commitAt(p.Landed),
+		"labels": resolver(func(args Object) any {
+			return connection("Label", args, g.Labels(p.Number), func(name string) *node { return &node{"Label", Object{"name": name}} })
+		}),
 	}}
 	if !p.merged() {
 		n.fields["potentialMergeCommit"] = g.commitAt(p.TestMerge)

@@ -48,6 +48,7 @@ type Server struct {
 	pulls       map[int]*Pull
 	comments    map[int64]*Comment
 	threads     map[int][]*Comment
+	labels      map[int][]string
 	workflows   []Workflow
 	runs        []Run
 	downloads   map[string][]byte
@@ -94,7 +95,7 @@ func Start(dir string, options Options) (*Server, error) {
 		Repository: cmp.Or(options.Repository, "octo/perf"), options: options, git: git,
 		tokens: standardTokens(), permissions: map[string]string{Maintainer: "write"},
 		issues: map[int]*Issue{}, pulls: map[int]*Pull{}, comments: map[int64]*Comment{}, threads: map[int][]*Comment{},
-		downloads: map[string][]byte{}, lastID: 3_000_000_000, random: rand.New(rand.NewPCG(options.Seed, 0)),
+		labels: map[int][]string{}, downloads: map[string][]byte{}, lastID: 3_000_000_000, random: rand.New(rand.NewPCG(options.Seed, 0)),
 	}
 	s.api = httptest.NewUnstartedServer(s)
 	s.storage = httptest.NewServer(s.storageHandler())

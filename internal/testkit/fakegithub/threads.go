@@ -124,6 +124,7 @@ func (s *Server) addThreadRoutes() {
 	s.addRoute("GET"+thread, "", s.onThread(func(_ *apiCall, number int) apiReply { return success(s.issueJSON(number)) }))
 	s.addRoute("GET"+thread+"/comments", "", s.onThread(func(call *apiCall, number int) apiReply { return paged(call, s.Comments(number), s.commentJSON) }))
 	s.addRoute("POST"+thread+"/comments", "", s.onThread(s.createComment))
+	s.addRoute("POST"+thread+"/labels", "", s.onThread(s.addLabels))
 }
 
 // mayUse needs s.mu. Which permission counts depends on whether the thread is a pull request.
