@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/google/go-github/v66/github"
+
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 // event is what started the workflow. Of the payload's parts, those that it lacks are nil.
@@ -44,4 +46,22 @@ func readEvent(getenv func(string) string) (e event, err error) {
 		return e, fmt.Errorf("reading the event from GITHUB_EVENT_PATH: %w", err)
 	}
 	return e, nil
+}
+
+// pull describes the event's pull request. While that is open, GITHUB_SHA is its test merge on
+// every event that does not run on a branch. The payload's merge_commit_sha will not do for
+// that, as it may be null or out of date.
+func (e event) pull() history.PullRequest {
+	pull := history.PullRequest{
+		Number: e.PullRequest.GetNumber(),
+		Head:   hashOf(e.PullRequest.GetHead().GetSHA()),
+		Base:   history.Ref{Name: e.PullRequest.GetBase().GetRef()},
+	}
+	switch {
+	case e.PullRequest.MergedAt != nil:
+		pull.Landed = hashOf(e.PullRequest.GetMergeCommitSHA())
+	case e.branch == "" && e.name != "pull_request_target":
+		pull.TestMerge = hashOf(e.sha)
+	}
+	return pull
 }

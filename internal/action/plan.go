@@ -17,6 +17,8 @@ type plan struct {
 	pr      int    // under test
 	thread  int    // to comment on
 	listing string
+	// pull is the pull request as it was at the event. Commits pushed since are not under test.
+	pull history.PullRequest
 	// trusted says that the checkout's config file may be read.
 	trusted bool
 	// ownHistory says that the checkout's history may be read. Otherwise it may be a fork's, with
@@ -76,7 +78,7 @@ func planPullRequest(e event, in inputs) (p plan) {
 	} else if pull.MergedAt == nil {
 		p.unmerged = []history.Hash{hashOf(pull.GetHead().GetSHA()), hashOf(pull.GetMergeCommitSHA())}
 	}
-	p.pr, p.thread = pull.GetNumber(), pull.GetNumber()
+	p.pr, p.thread, p.pull = pull.GetNumber(), pull.GetNumber(), e.pull()
 	switch base := pull.GetBase().GetRef(); {
 	case !p.trusted:
 		p.startAt(base)
@@ -95,6 +97,7 @@ func (s *step) planWorkflowRun(ctx context.Context, in inputs) (p plan) {
 	case strings.HasPrefix(run.GetEvent(), "pull_request"):
 		p.pr = s.findPull(in, func(c *githubapi.Client) (int, error) { return s.pullOfRun(ctx, c, head) })
 		p.thread, p.unmerged = p.pr, []history.Hash{head.Commit}
+		p.pull = history.PullRequest{Number: p.pr, Head: head.Commit}
 	case own && run.GetEvent() == "push":
 		p = s.planPush(ctx, in, head)
 	}
@@ -128,7 +131,8 @@ func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) pla
 		return p.pr, err
 	})
 	if p.pr != 0 {
-		return plan{pr: p.pr, thread: p.thread, unmerged: []history.Hash{head.Commit}}
+		pull := history.PullRequest{Number: p.pr, Head: head.Commit}
+		return plan{pr: p.pr, thread: p.thread, pull: pull, unmerged: []history.Hash{head.Commit}}
 	}
 	return p
 }

@@ -33,7 +33,7 @@ func (s *step) request(in inputs, p plan) app.Request {
 		start = cmp.Or(start, s.event.sha)
 	}
 	return app.Request{
-		Command: in.command, Settings: settings, Start: start, NeedsQueue: true,
+		Command: in.command, Settings: settings, Start: start, EventPull: p.pull, NeedsQueue: true,
 		DefaultBranchConfig: !p.trusted, OnlyMerged: s.event.name != "pull_request",
 	}
 }

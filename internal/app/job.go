@@ -12,6 +12,7 @@ import (
 
 	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/gitrepo"
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -46,6 +47,8 @@ type Request struct {
 
 	// Start stands in for HEAD. Unlike --head, it is moved back to where it stood at "now".
 	Start string
+	// EventPull is the pull request of the event that started the job, as it was at that time.
+	EventPull history.PullRequest
 	// NoCheckout keeps the job from looking at any local repository.
 	NoCheckout bool
 	// DefaultBranchConfig reads the config file from the default branch. It is for a job that

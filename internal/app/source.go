@@ -93,7 +93,7 @@ func (j *Job) windowOptions(printed time.Time) window.Options {
 	now := cmp.Or(stated, j.env.Clock()).UTC().Truncate(time.Second)
 	w := window.Options{
 		Now: now, Rewind: !stated.IsZero(), Cutoff: o.Cutoff(now),
-		Head: o.Head, Start: j.request.Start, PR: o.PR, Baseline: o.Baseline,
+		Head: o.Head, Start: j.request.Start, PR: o.PR, Baseline: o.Baseline, EventPull: j.request.EventPull,
 	}
 	if j.Client != nil {
 		w.Repository = j.Client.Repository()

@@ -81,3 +81,9 @@ func number(digits string) int {
 	n, _ := strconv.Atoi(digits)
 	return n
 }
+
+// IsTestMerge reports whether c has the form of the synthetic merge that GitHub makes of an open
+// pull request: its subject names its two parents, as in "Merge HEAD into BASE".
+func IsTestMerge(c *Commit) bool {
+	return len(c.Parents) == 2 && c.Subject() == "Merge "+c.Parents[1].String()+" into "+c.Parents[0].String()
+}

@@ -17,14 +17,21 @@ func (o Options) rewinds() bool { return o.Rewind && o.Head == "" && o.PR == 0 }
 
 // findTip sets head to where it stands before any rewinding.
 func (w *Window) findTip(ctx context.Context) (err error) {
-	if w.Head, err = w.Graph.Resolve(ctx, w.options.start()); err != nil {
-		return fmt.Errorf("head: %w", err)
+	if w.PR != 0 {
+		w.pull, w.Head, err = w.findPullRequest(ctx)
+	} else {
+		w.Head, err = w.resolveStart(ctx)
 	}
 	w.tip = w.Head.Hash
-	if w.PR == 0 {
-		return nil
+	return err
+}
+
+func (w *Window) resolveStart(ctx context.Context) (history.Ref, error) {
+	ref, err := w.Graph.Resolve(ctx, w.options.start())
+	if err != nil {
+		return ref, fmt.Errorf("head: %w", err)
 	}
-	return w.findPullRequest(ctx)
+	return ref, nil
 }
 
 // rewind moves head back to where it stood at Now, but not past a listed commit.

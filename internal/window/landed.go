@@ -89,7 +89,7 @@ func (w *Window) findPulls(ctx context.Context, numbers []int) (landed, open map
 		if landed[l.pr] = found[l]; found[l] != nil {
 			continue
 		}
-		pr, err := w.source.PullRequest(ctx, l.pr)
+		pr, err := w.describePull(ctx, l.pr)
 		switch {
 		case err != nil:
 		case !pr.Landed.IsZero():

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,73 +16,145 @@ type pullRequest struct {
 	own map[history.Hash]bool // its commits that head does not contain
 }
 
-// findPullRequest moves head to the tip of the pull request's base, or to the commit that landed it.
-func (w *Window) findPullRequest(ctx context.Context) error {
-	pr, err := w.source.PullRequest(ctx, w.PR)
-	if err != nil && !errors.Is(err, history.ErrNotFound) {
-		return err
-	}
-	w.pull = &pullRequest{PullRequest: pr}
-	if !w.isRemote() {
-		if err := w.completeFromClone(ctx); err != nil {
-			return err
-		}
-	}
-	if w.pull.Head.IsZero() && w.pull.Landed.IsZero() {
-		return w.pullNotFound(w.PR)
-	}
-	switch {
-	case w.options.Head != "" && w.tip == w.pull.TestMerge:
-		return w.leaveCheckedOutPull(ctx)
-	case w.options.Head != "":
-	case !w.pull.Landed.IsZero():
-		w.Head = history.Ref{Name: fmt.Sprintf("#%d", w.PR), Hash: w.pull.Landed}
-	case !w.pull.Base.Hash.IsZero():
-		w.Head = w.pull.Base
-	}
-	w.tip = w.Head.Hash
-	return nil
+// isTestMerge reports whether c is a synthetic merge of the pull request's head. GitHub makes a
+// new one when the base moves, so the hash that the source gives is not the only one.
+func (p *pullRequest) isTestMerge(c *history.Commit) bool {
+	return c.Hash == p.TestMerge || history.IsTestMerge(c) && c.Parents[1] == p.Head
 }
 
-// completeFromClone works out what a clone's refs do not say of the pull request: whether it
-// has landed, and its base when the pull request itself is checked out.
-func (w *Window) completeFromClone(ctx context.Context) error {
-	if w.options.Head == "" {
-		if err := w.leaveCheckedOutPull(ctx); err != nil {
-			return fmt.Errorf("the base of pull request #%d: %w", w.PR, err)
+// describePull returns what the event and the source say of a pull request. It fails with
+// history.ErrNotFound if neither knows it.
+func (w *Window) describePull(ctx context.Context, number int) (history.PullRequest, error) {
+	current, err := w.source.PullRequest(ctx, number)
+	event := w.options.EventPull
+	if event.Number != number || err != nil && !errors.Is(err, history.ErrNotFound) {
+		return current, err
+	}
+	if _, err := w.Graph.Resolve(ctx, cmp.Or(event.Landed, event.Head).String()); err != nil {
+		return current, fmt.Errorf("the event's commit of pull request #%d: %w", number, err)
+	}
+	pull := history.PullRequest{
+		Number: number, Head: event.Head, TestMerge: event.TestMerge, Landed: cmp.Or(event.Landed, current.Landed),
+	}
+	if event.Base.Name == "" || event.Base.Name == current.Base.Name {
+		pull.Base = current.Base
+	}
+	return pull, nil
+}
+
+// findPullRequest returns the pull request under test, and the head to use with it: the tip of its
+// base branch, or the commit that landed it.
+func (w *Window) findPullRequest(ctx context.Context) (*pullRequest, history.Ref, error) {
+	described, err := w.describePull(ctx, w.PR)
+	if err != nil && (usage.Is(err) || !errors.Is(err, history.ErrNotFound)) {
+		return nil, history.Ref{}, err
+	}
+	pull := &pullRequest{PullRequest: described}
+	head := history.Ref{Hash: pull.Landed}
+	if w.options.Head != "" || pull.Landed.IsZero() {
+		if head, err = w.findBase(ctx, pull); err != nil {
+			return nil, history.Ref{}, err
 		}
 	}
+	w.Head, w.tip = head, head.Hash
+	if pull.Landed.IsZero() && !w.isRemote() {
+		if pull.Landed, err = w.findLandingInClone(ctx, pull.Head); err != nil {
+			return nil, history.Ref{}, err
+		}
+	}
+	switch {
+	case pull.Head.IsZero() && pull.Landed.IsZero():
+		return nil, history.Ref{}, w.pullNotFound(w.PR)
+	case w.options.Head == "" && !pull.Landed.IsZero():
+		head = history.Ref{Name: fmt.Sprintf("#%d", w.PR), Hash: pull.Landed}
+	}
+	return pull, head, nil
+}
+
+// findBase returns the commit that a pull request is to be merged into, or the head that the user named.
+func (w *Window) findBase(ctx context.Context, pull *pullRequest) (history.Ref, error) {
+	named := w.options.Head != ""
+	switch event := w.options.EventPull; {
+	case named:
+	case !pull.Base.Hash.IsZero():
+		return pull.Base, nil
+	case event.Number == w.PR && event.Base.Name != "":
+		return w.findEventBase(ctx)
+	}
+	start, err := w.resolveStart(ctx)
+	if err != nil {
+		return start, err
+	}
+	c, err := w.Graph.Commit(ctx, start.Hash)
+	switch {
+	case err != nil:
+		return start, err
+	case c.Hash == pull.Head && !named:
+		// The pull request itself is checked out. Its base is most likely the default branch.
+		return cmp.Or(w.firstExisting(ctx, "origin/HEAD", "main", "master"), start), nil
+	case c.Hash != pull.Head && (c.Hash == pull.TestMerge || history.IsTestMerge(c)):
+		return w.baseOfTestMerge(ctx, c.Hash)
+	}
+	return start, nil
+}
+
+// findEventBase returns the base that the event names. It ignores what is checked out, which may
+// be a commit that was pushed after the event.
+func (w *Window) findEventBase(ctx context.Context) (history.Ref, error) {
+	event := w.options.EventPull
+	if !event.TestMerge.IsZero() {
+		base, err := w.baseOfTestMerge(ctx, event.TestMerge)
+		if !errors.Is(err, history.ErrNotFound) {
+			return base, err
+		}
+	}
+	base, err := w.Graph.Resolve(ctx, "origin/"+event.Base.Name)
+	if err != nil {
+		return base, fmt.Errorf("the base of pull request #%d: %w", w.PR, err)
+	}
+	return history.Ref{Name: event.Base.Name, Hash: base.Hash}, nil
+}
+
+func (w *Window) baseOfTestMerge(ctx context.Context, merge history.Hash) (history.Ref, error) {
+	base, err := w.Graph.Resolve(ctx, merge.String()+"^")
+	if err != nil {
+		return base, fmt.Errorf("the base of pull request #%d: %w", w.PR, err)
+	}
+	return history.Ref{Name: base.Hash.Short(), Hash: base.Hash}, nil
+}
+
+// firstExisting returns the first of the names that resolves, or the zero Ref.
+func (w *Window) firstExisting(ctx context.Context, names ...string) history.Ref {
+	for _, name := range names {
+		if ref, err := w.source.Lookup(ctx, name); err == nil {
+			return ref
+		}
+	}
+	return history.Ref{}
+}
+
+// findLandingInClone searches commit messages for the commit that landed the pull request under
+// test, which a clone's refs do not record. It returns the zero Hash if there is none.
+func (w *Window) findLandingInClone(ctx context.Context, pullHead history.Hash) (history.Hash, error) {
 	depth := wholeHistory
-	if !w.pull.Head.IsZero() {
+	if !pullHead.IsZero() {
 		depth = 0 // it cannot have landed before its own fork point
-		if _, _, err := w.Graph.Only(ctx, w.tip, w.pull.Head); err != nil {
-			return fmt.Errorf("pull request #%d: %w", w.PR, err)
+		if _, _, err := w.Graph.Only(ctx, w.tip, pullHead); err != nil {
+			return history.Hash{}, fmt.Errorf("pull request #%d: %w", w.PR, err)
 		}
 	}
 	landed, err := w.findLanded(ctx, []label{{pr: w.PR}}, depth)
 	if c := landed[label{pr: w.PR}]; c != nil {
-		w.pull.Landed = c.Hash
+		return c.Hash, err
 	}
-	return err
+	return history.Hash{}, err
 }
 
-// leaveCheckedOutPull moves head to the base if it stands on the pull request itself. The
-// synthetic merge tells the base; without one, the default branch is the likeliest.
-func (w *Window) leaveCheckedOutPull(ctx context.Context) error {
-	switch w.tip {
-	case w.pull.TestMerge:
-		base, err := w.Graph.Resolve(ctx, w.tip.String()+"^")
-		w.Head, w.tip = history.Ref{Name: base.Hash.Short(), Hash: base.Hash}, base.Hash
-		return err
-	case w.pull.Head:
-		for _, name := range []string{"origin/HEAD", "main", "master"} {
-			if base, err := w.source.Lookup(ctx, name); err == nil {
-				w.Head, w.tip = base, base.Hash
-				break
-			}
-		}
-	}
-	return nil
+// pushedAfterEvent reports whether an unmerged commit that claims to belong to the event's pull
+// request is not among the commits that the event was about.
+func (w *Window) pushedAfterEvent(c *history.Commit) bool {
+	event := w.options.EventPull
+	return event.Number != 0 && w.PROf(c) == event.Number && !w.Lineage.Has(c.Hash) && c.Hash != event.Head && !w.UnderTest(c)
 }
 
 func (w *Window) pullNotFound(number int) error {
@@ -124,12 +197,13 @@ func (w *Window) UnderTest(c *history.Commit) bool {
 }
 
 // PullTip returns the newest commit of the pull request under test: its head or, once it is
-// merged, the commit that landed it. It returns nil if none is under test.
+// merged, the commit that landed it. For an event, it is the one at the time of the event. It
+// returns nil if none is under test.
 func (w *Window) PullTip(ctx context.Context) (*history.Commit, error) {
-	switch {
+	switch event := w.options.EventPull; {
 	case w.pull == nil:
 		return nil, nil
-	case w.pull.Landed.IsZero():
+	case w.pull.Landed.IsZero(), event.Number == w.PR && event.Landed.IsZero() && !event.TestMerge.IsZero():
 		return w.Graph.Commit(ctx, w.pull.Head)
 	}
 	return w.Graph.Commit(ctx, w.pull.Landed)

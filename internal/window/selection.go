@@ -84,7 +84,7 @@ func (s *Selection) resolve(ctx context.Context) (err error) {
 
 // Has reports whether the selection names a commit. A pull request names all its commits.
 func (s *Selection) Has(c *history.Commit) bool {
-	return s.hashes[c.Hash] || s.pr != 0 && s.window.PROf(c) == s.pr
+	return s.hashes[c.Hash] || s.pr != 0 && s.window.PROf(c) == s.pr && !s.window.pushedAfterEvent(c)
 }
 
 // Selections are all the values of one flag.

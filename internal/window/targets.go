@@ -84,14 +84,20 @@ func (w *Window) findByHash(ctx context.Context, entries []listing.Entry) error 
 		switch m := matches[i]; {
 		case m.Ambiguous:
 			owners[i].Doubt = Ambiguous
-		case m.Hash.IsZero():
-		case w.pull != nil && m.Hash == w.pull.TestMerge:
-			owners[i].Commit, err = w.PullTip(ctx)
-		default:
-			owners[i].Commit, err = w.Graph.Commit(ctx, m.Hash)
+		case !m.Hash.IsZero():
+			owners[i].Commit, err = w.listedCommit(ctx, m.Hash)
 		}
 	}
 	return err
+}
+
+// listedCommit returns the commit that a listed hash stands for. A test merge stands for its pull request.
+func (w *Window) listedCommit(ctx context.Context, hash history.Hash) (*history.Commit, error) {
+	c, err := w.Graph.Commit(ctx, hash)
+	if err == nil && w.pull != nil && w.pull.isTestMerge(c) {
+		return w.PullTip(ctx)
+	}
+	return c, err
 }
 
 func (w *Window) findByPR(ctx context.Context, entries []listing.Entry) error {

@@ -23,6 +23,11 @@ type Options struct {
 	Baseline   string    // empty means latest-tag, or none when there is a cutoff
 	Cutoff     time.Time // zero for none
 
+	// EventPull is a pull request as the event that started the job describes it, or zero. What
+	// it says wins over the source, since the author may have pushed after the event was approved.
+	// Of its Base, only the name is used.
+	EventPull history.PullRequest
+
 	// SuccessfulRuns serves the baseline last-success, whose workflow may be empty.
 	SuccessfulRuns func(ctx context.Context, workflow string) ([]history.Run, error)
 }
