@@ -42,7 +42,7 @@ func (e Env) read(ctx context.Context, input *Input, readers ...reader) (content
 
 func asResults(_ context.Context, name string, r io.Reader, _ time.Time) (report.Content, error) {
 	file, err := results.Read(name, r)
-	return report.Content{Results: file}, err
+	return report.Content{Results: results.WithPrintedNames(file)}, err
 }
 
 func asSnapshot(_ context.Context, name string, r io.Reader, _ time.Time) (report.Content, error) {

@@ -1,6 +1,6 @@
 // Package measure is the model of a measurement: what identifies a metric, what one run of a
-// benchmark produced, and how one metric compares between two commits. It holds data only, and
-// imports no other package of perfprune.
+// benchmark produced, and how one metric compares between two commits. It also converts units and
+// gives metrics their printed names. It imports no other package of perfprune.
 package measure
 
 // Direction says which way a metric is better.
@@ -25,11 +25,14 @@ func (d Direction) String() string {
 	}
 }
 
-// Key identifies a metric across runs. Two values are repeats only if their keys are equal.
+// Key identifies a metric. Two values are repeats only if their keys are equal, apart from units
+// that convert. Names gives the name to print, which also joins keys into series.
 type Key struct {
-	Suite  string // the suite, package or file that the metric belongs to
-	Name   string
-	Params string // what else tells apart values of one name, such as "procs=8"
+	Suite string // the suite or file that the metric belongs to
+	Name  string
+	// Params is what else tells apart values of one name: parameters, a Go import path, a Rust
+	// binary. For a Go benchmark it ends in ProcsParam and a number.
+	Params string
 	Unit   string
 }
 
@@ -42,7 +45,7 @@ type Metric struct {
 	Samples []float64 // independent repeats, if the file has at least two
 	Count   int       // how many repeats stand behind Value; at least 1
 	Spread  float64   // their standard deviation if only a summary is given, else 0
-	PartOf  string    // for a profiler's part, the name of its total
+	PartOf  string    // for a profiler's part, the Name of its total, whose key is otherwise the same
 }
 
 // Key returns the metric's identity.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -34,10 +35,6 @@ func readActionHistory(c *collector, document object) error {
 	var commits []string
 	entries := map[string][]suiteEntry{}
 	for _, suite := range slices.Sorted(maps.Keys(suites)) {
-		prefix := ""
-		if len(suites) > 1 {
-			prefix = suite + "/"
-		}
 		for _, entry := range suites[suite] {
 			commit := normalizeCommit(entry.Commit.ID)
 			if commit == "" {
@@ -47,7 +44,7 @@ func readActionHistory(c *collector, document object) error {
 			if entries[commit] == nil {
 				commits = append(commits, commit)
 			}
-			entries[commit] = append(entries[commit], suiteEntry{prefix, entry})
+			entries[commit] = append(entries[commit], suiteEntry{suite, entry})
 		}
 	}
 	for _, commit := range commits {
@@ -61,7 +58,7 @@ func readActionHistory(c *collector, document object) error {
 }
 
 type suiteEntry struct {
-	prefix string
+	suite string
 	actionEntry
 }
 
@@ -79,7 +76,7 @@ func actionRun(c *collector, commit string, entries []suiteEntry) Run {
 			// For Go, the action leaves the rest of the line in the unit.
 			unit, _, _ := strings.Cut(b.Unit, "\t")
 			list.add(c, &run, Metric{
-				Name: entry.prefix + b.Name, Unit: strings.TrimSpace(unit), Better: toolDirections[entry.Tool],
+				Suite: entry.suite, Name: b.Name, Unit: strings.TrimSpace(unit), Better: toolDirections[entry.Tool],
 				Value: b.Value.number(),
 			})
 		}
@@ -99,8 +96,8 @@ func (l *benchList) add(c *collector, run *runBuilder, m Metric) {
 		l.uses = map[scopedName]int{}
 	}
 	m.Better = cmp.Or(m.Better, guessDirection(m.Name, m.Unit))
-	d, _ := parseUnit(m.Unit)
-	key := scopedName{m.Name, d.of + "/" + d.per}
+	d := measure.DimensionOf(m.Unit)
+	key := scopedName{m.Name, d.Of + "/" + d.Per}
 	if m.Name != l.previous || l.uses[key] == 0 {
 		l.uses[key]++
 	}

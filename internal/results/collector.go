@@ -1,12 +1,14 @@
 package results
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
 )
 
 const maxWarnings = 20
@@ -56,7 +58,8 @@ func (c *collector) addTo(run *runBuilder, m Metric, scope string) {
 	case !arith.Finite(m.Value):
 		c.gap(m.Name, "its value is missing, NaN or infinite")
 	default:
-		run.add(m, scope)
+		m.Params = cmp.Or(scope, m.Params)
+		run.add(m)
 	}
 }
 
@@ -79,31 +82,33 @@ type scopedName struct{ name, scope string }
 // A runBuilder merges repeats and keeps names distinct.
 type runBuilder struct {
 	commit  string
-	index   map[scopedName]int
+	index   map[measure.Key]int
 	entries []runEntry
 }
 
 type runEntry struct {
 	Metric
-	scope   string
 	repeats []float64 // the later values, in the unit of the first
 }
 
-func (b *runBuilder) add(m Metric, scope string) {
+func (b *runBuilder) add(m Metric) {
 	if b.index == nil {
-		b.index = map[scopedName]int{}
+		b.index = map[measure.Key]int{}
 	}
-	i, seen := b.index[scopedName{m.Name, scope}]
-	if seen {
-		if value, ok := Convert(m.Value, m.Unit, b.entries[i].Unit); ok {
-			b.entries[i].repeats = append(b.entries[i].repeats, value)
-		} else {
-			b.add(m, strings.TrimSpace(scope+" in "+m.Unit))
-		}
-		return
+	// The first metric of a name is indexed without its unit, which spares the common case from parsing it.
+	key := measure.Key{Suite: m.Suite, Name: m.Name, Params: m.Params}
+	i, seen := b.index[key]
+	if seen && measure.DimensionOf(m.Unit) != measure.DimensionOf(b.entries[i].Unit) {
+		d := measure.DimensionOf(m.Unit)
+		key.Unit = d.Of + "/" + d.Per
+		i, seen = b.index[key]
 	}
-	b.index[scopedName{m.Name, scope}] = len(b.entries)
-	b.entries = append(b.entries, runEntry{Metric: m, scope: scope})
+	if !seen {
+		b.index[key] = len(b.entries)
+		b.entries = append(b.entries, runEntry{Metric: m})
+	} else if value, ok := Convert(m.Value, m.Unit, b.entries[i].Unit); ok {
+		b.entries[i].repeats = append(b.entries[i].repeats, value)
+	}
 }
 
 // reset starts another run in the same memory.
@@ -113,21 +118,9 @@ func (b *runBuilder) reset(commit string) {
 }
 
 func (b *runBuilder) finish() Run {
-	uses := make(map[string]int, len(b.entries))
-	for _, e := range b.entries {
-		uses[e.Name]++
-	}
-	run := Run{Commit: b.commit, Metrics: make([]Metric, len(b.entries))}
+	run := Run{Commit: b.commit, Status: measure.Succeeded, Metrics: make([]Metric, len(b.entries))}
 	for i, e := range b.entries {
-		m := e.summary()
-		if uses[e.Name] > 1 && e.scope != "" {
-			m.Name = qualify(m.Name, e.scope)
-			for uses[m.Name] > 0 {
-				m.Name += "'"
-			}
-			uses[m.Name] = 1
-		}
-		run.Metrics[i] = m
+		run.Metrics[i] = e.summary()
 	}
 	return run
 }

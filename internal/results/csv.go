@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"io"
+	"math"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/textio"
@@ -148,7 +149,7 @@ func (r *csvReader) finish() error {
 			if series := &r.series[v.series]; r.isMetric(series.column) {
 				m := series.Metric
 				if m.Value = v.value; v.notation == groups {
-					m.Value = snap(v.value * 1000)
+					m.Value = math.Round(v.value * 1000)
 				}
 				r.addTo(&builder, m, "")
 			}

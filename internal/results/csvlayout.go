@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/width"
 
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
@@ -37,7 +38,7 @@ var (
 
 // splitUnit takes "Latency (ms)" apart.
 func splitUnit(title string) (name, unit string) {
-	if m := unitInHeader.FindStringSubmatch(width.Fold.String(title)); m != nil && m[1] != "" && isUnit(m[2]) {
+	if m := unitInHeader.FindStringSubmatch(width.Fold.String(title)); m != nil && m[1] != "" && measure.IsUnit(m[2]) {
 		return m[1], m[2]
 	}
 	return title, ""

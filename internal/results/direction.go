@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/measure"
 )
 
 var (
@@ -18,13 +20,13 @@ var (
 
 // guessDirection goes by the unit and, where that says nothing, by the words of the name.
 func guessDirection(name, unit string) Direction {
-	d, _ := parseUnit(unit)
+	d := measure.DimensionOf(unit)
 	switch {
-	case d.per == seconds && slices.Contains(faultWords, d.of):
+	case d.Per == measure.Seconds && slices.Contains(faultWords, d.Of):
 		return Lower
-	case d.per == seconds:
+	case d.Per == measure.Seconds:
 		return Higher
-	case d.of == seconds || d.of == octets || strings.HasSuffix(unit, "/op"):
+	case d.Of == measure.Seconds || d.Of == measure.Bytes || strings.HasSuffix(unit, "/op"):
 		return Lower
 	}
 	words := wordPattern.FindAllString(name+" "+unit, -1)

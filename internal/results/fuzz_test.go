@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/perfprune/perfprune/internal/arith"
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -33,6 +34,7 @@ func fuzz(f *testing.F, seeds ...[]example) {
 
 func checkInvariants(t *testing.T, f *File) {
 	t.Helper()
+	printed := measure.Names(f.Runs)
 	commits := map[string]bool{}
 	for _, run := range f.Runs {
 		if len(run.Metrics) == 0 || commits[run.Commit] {
@@ -42,11 +44,11 @@ func checkInvariants(t *testing.T, f *File) {
 		names := map[string]bool{}
 		for _, m := range run.Metrics {
 			numbers := append([]float64{m.Value, m.Spread}, m.Samples...)
-			if m.Name == "" || names[m.Name] || m.Count < 1 || m.Spread < 0 || (m.Samples != nil && len(m.Samples) != m.Count) ||
+			if m.Name == "" || names[printed[m.Key()]] || m.Count < 1 || m.Spread < 0 || (m.Samples != nil && len(m.Samples) != m.Count) ||
 				slices.ContainsFunc(numbers, func(v float64) bool { return !arith.Finite(v) }) {
 				t.Fatalf("bad metric %+v", m)
 			}
-			names[m.Name] = true
+			names[printed[m.Key()]] = true
 		}
 	}
 	for _, warning := range f.Warnings {

@@ -8,13 +8,14 @@ import (
 	"golang.org/x/perf/benchfmt"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
 )
 
 var (
 	goName      = regexp.MustCompile(`^Benchmark[^a-z\s:]\S*`)
 	goNumbers   = regexp.MustCompile(`^\d+\s+[\d.]+ ns/op`)
 	goFailure   = regexp.MustCompile(`--- FAIL: (Benchmark\S*)`)
-	goProcs     = regexp.MustCompile(`-\d+$`)
+	goProcs     = regexp.MustCompile(`^(.+)-(\d+)$`)
 	goMajor     = regexp.MustCompile(`/v\d+(/|$)`)
 	goBrokenRun = regexp.MustCompile(`^FAIL\s+(\S+)\s+(?:\[|[\d.]+s)`)
 )
@@ -119,9 +120,11 @@ func (p *goParser) finish() {
 	for _, pkg := range p.broken {
 		p.c.warnf("package %q failed, so some of its benchmarks may be missing", pkg)
 	}
-	procs := p.commonSuffixes()
 	for _, r := range p.figures {
-		name := strings.TrimSuffix(r.name, procs[r.pkg])
+		name, procs := r.name, "1"
+		if m := goProcs.FindStringSubmatch(r.name); m != nil && m[2] != "1" {
+			name, procs = m[1], m[2]
+		}
 		if p.failed[scopedName{r.name, r.pkg}] || p.failed[scopedName{name, r.pkg}] {
 			continue
 		}
@@ -130,24 +133,9 @@ func (p *goParser) finish() {
 		}
 		m := Metric{Name: qualify(name, shortPackage(r.pkg)), Unit: r.unit, Better: p.direction(r.unit)}
 		for _, m.Value = range p.values[r] {
-			p.c.addTo(&p.c.single, m, r.pkg)
+			p.c.addTo(&p.c.single, m, strings.TrimSpace(r.pkg+" "+measure.ProcsParam+procs))
 		}
 	}
-}
-
-// commonSuffixes finds each package's -N, the number of processors, which differs between
-// machines. If its benchmarks disagree, N is a choice (-cpu 1,4) or part of a name, and stays.
-func (p *goParser) commonSuffixes() map[string]string {
-	suffixes := map[string]string{}
-	for _, r := range p.figures {
-		suffix, seen := suffixes[r.pkg]
-		if !seen {
-			suffixes[r.pkg] = goProcs.FindString(r.name)
-		} else if !strings.HasSuffix(r.name, suffix) {
-			suffixes[r.pkg] = ""
-		}
-	}
-	return suffixes
 }
 
 func (p *goParser) direction(unit string) Direction {

@@ -56,7 +56,7 @@ var jsonExamples = []example{
 		        {"commit": {"id": "aaaaaaa"}, "tool": "customBiggerIsBetter", "benches": [{"name": "x", "value": 3, "unit": "points"}]},
 		        {"commit": {"id": "bbbbbbb"}, "benches": [{"name": "x", "value": null, "unit": "points"}]}],
 		"go": [{"commit": {"id": "aaaaaaa"}, "tool": "go", "benches": [{"name": "x", "value": 5, "unit": "ns/op\t 8 B/op"}]}]}};`,
-		[]string{"aaaaaaa: go/x = 5 ns/op lower", "aaaaaaa: web/x = 2 points higher [1 3]"}, `"web/x" is left out`},
+		[]string{"aaaaaaa: go/x = 5 ns/op lower", "aaaaaaa: web/x = 2 points higher [1 3]"}, `"x" is left out`},
 	{"data.js with one name for two benchmarks", `{"entries": {"only": [{"commit": {"id": "aaaaaaa"}, "benches": [
 		{"name": "x", "value": 1, "unit": "ns"}, {"name": "x", "value": 3, "unit": "ns"}, {"name": "x", "value": 8, "unit": "B"},
 		{"name": "y", "value": 4, "unit": "ns"}, {"name": "x", "value": 90, "unit": "ns"}]}]}}`, []string{

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/perfprune/perfprune/internal/arith"
+	"github.com/perfprune/perfprune/internal/measure"
 )
 
 // A notation is what a number shows of how its file writes decimals.
@@ -41,7 +42,7 @@ func parseNumber(cell string) (n cellNumber, ok bool) {
 		return cellNumber{value: value, notation: notationOf(strings.TrimLeft(cell, "+-"), ".")}, true
 	}
 	m := numberCell.FindStringSubmatch(typography.Replace(width.Fold.String(cell)))
-	if m == nil || (m[4] != "" && !isUnit(m[4])) {
+	if m == nil || (m[4] != "" && !measure.IsUnit(m[4])) {
 		return n, false
 	}
 	sign, digits, exponent := m[1], m[2], m[3]

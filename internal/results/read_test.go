@@ -15,6 +15,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -27,9 +28,10 @@ type example struct {
 
 func show(f *File) []string {
 	var lines []string
+	names := measure.Names(f.Runs)
 	for _, run := range f.Runs {
 		for _, m := range run.Metrics {
-			line := fmt.Sprintf("%s = %.7g %s %v", m.Name, m.Value, m.Unit, m.Better)
+			line := fmt.Sprintf("%s = %.7g %s %v", names[m.Key()], m.Value, m.Unit, m.Better)
 			if run.Commit != "" {
 				line = run.Commit + ": " + line
 			}

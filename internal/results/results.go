@@ -28,6 +28,23 @@ type Metric = measure.Metric
 // Run is what was measured on one commit. It has at least one metric.
 type Run = measure.Run
 
+// Convert is measure.Convert.
+func Convert(value float64, from, to string) (float64, bool) { return measure.Convert(value, from, to) }
+
+// WithPrintedNames puts each metric's printed name in its Name, for callers that do not use keys.
+func WithPrintedNames(file *File) *File {
+	if file == nil {
+		return nil
+	}
+	names := measure.Names(file.Runs)
+	for _, run := range file.Runs {
+		for i, m := range run.Metrics {
+			run.Metrics[i].Name, run.Metrics[i].Suite, run.Metrics[i].Params = names[m.Key()], "", ""
+		}
+	}
+	return file
+}
+
 // File is the content of a result file. A history (data.js or CSV) has a run for each commit, in
 // order of first appearance. Other formats have one run, or none if all of it failed.
 type File struct {

@@ -121,15 +121,11 @@ func (r *servingRun) addIterations(o object) {
 	}
 }
 
-// finish adds the runs. Their settings go into the names where the file holds, or is made to
-// hold, more than one benchmark.
+// finish adds the runs. Their settings are the metrics' parameters, or part of the names where the
+// file is made to hold more than one benchmark.
 func (runs servingRuns) finish(c *collector) {
 	labels := runs.labels()
-	several := slices.ContainsFunc(labels, func(label string) bool { return label != labels[0] })
 	for i, run := range runs {
-		if !several && !run.appended {
-			labels[i] = ""
-		}
 		if run.failed {
 			c.warnf("%s is left out: no request succeeded", qualify("a run", labels[i]))
 			continue
@@ -138,7 +134,11 @@ func (runs servingRuns) finish(c *collector) {
 			c.warnf("%d requests of %s failed, so its figures may mislead", run.lost, qualify("a run", labels[i]))
 		}
 		for _, m := range run.metrics {
-			m.Name = qualify(m.Name, labels[i])
+			if run.appended {
+				m.Name = qualify(m.Name, labels[i])
+			} else {
+				m.Params = labels[i]
+			}
 			c.add(m)
 		}
 	}

@@ -43,7 +43,7 @@ Mean E2E Latency (ms):                   300.00`), []string{
 	}, ""},
 	{"settings ahead of each block", "Traffic request rate: 1.0\nMaximum request concurrency: None\n" + block("Mean TTFT (ms): 10.00") +
 		"Traffic request rate: inf\n" + block("Successful requests: 0\nMean TTFT (ms): 0.00"),
-		[]string{"mean_ttft_ms (request_rate=1) = 10 ms lower"}, "a run (request_rate=inf) is left out"},
+		[]string{"mean_ttft_ms = 10 ms lower"}, "a run (request_rate=inf) is left out"},
 	{"workloads that only the tokens tell apart", block("Backend: sglang\nTotal input tokens: 100\nP99 ITL (ms): 1.00") +
 		block("Backend: sglang\nTotal input tokens: 900\nP99 ITL (ms): 9.00") + block("Backend: sglang\nTotal input tokens: 100\nP99 ITL (ms): 2.00"),
 		[]string{"p99_itl_ms = 1.5 ms lower [1 2]", "p99_itl_ms (#2) = 9 ms lower"}, ""},

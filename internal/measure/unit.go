@@ -1,10 +1,8 @@
-package results
+package measure
 
 import (
 	"math"
 	"strings"
-
-	"github.com/perfprune/perfprune/internal/arith"
 )
 
 // A quantity is a multiple of a base unit.
@@ -13,39 +11,40 @@ type quantity struct {
 	factor float64
 }
 
+// The base units that most dimensions are made of.
 const (
-	seconds    = "s"
-	octets     = "B"
-	operations = "op"
+	Seconds    = "s"
+	Bytes      = "B"
+	Operations = "op"
 )
 
 // quantities holds each spelling in lower case, without a plural s.
 var quantities = func() map[string]quantity {
 	all := map[string]quantity{}
 	for spellings, q := range map[string]quantity{
-		"ps psec picosecond":                    {seconds, 1e-12},
-		"ns nsec nanosecond":                    {seconds, 1e-9},
-		"us µs μs usec µsec μsec microsecond":   {seconds, 1e-6},
-		"ms msec millisecond":                   {seconds, 1e-3},
-		"s sec second":                          {seconds, 1},
-		"min minute":                            {seconds, 60},
-		"h hr hour":                             {seconds, 3600},
-		"b byte":                                {octets, 1},
-		"kb kbyte kilobyte":                     {octets, 1e3},
-		"mb mbyte megabyte":                     {octets, 1e6},
-		"gb gbyte gigabyte":                     {octets, 1e9},
-		"tb tbyte terabyte":                     {octets, 1e12},
-		"kib":                                   {octets, 1 << 10},
-		"mib":                                   {octets, 1 << 20},
-		"gib":                                   {octets, 1 << 30},
-		"tib":                                   {octets, 1 << 40},
-		"bit":                                   {octets, 1.0 / 8},
-		"kbit":                                  {octets, 1e3 / 8},
-		"mbit":                                  {octets, 1e6 / 8},
-		"gbit":                                  {octets, 1e9 / 8},
-		"op operation it iter iteration call 1": {operations, 1},
-		"kop":                                   {operations, 1e3},
-		"mop":                                   {operations, 1e6},
+		"ps psec picosecond":                    {Seconds, 1e-12},
+		"ns nsec nanosecond":                    {Seconds, 1e-9},
+		"us µs μs usec µsec μsec microsecond":   {Seconds, 1e-6},
+		"ms msec millisecond":                   {Seconds, 1e-3},
+		"s sec second":                          {Seconds, 1},
+		"min minute":                            {Seconds, 60},
+		"h hr hour":                             {Seconds, 3600},
+		"b byte":                                {Bytes, 1},
+		"kb kbyte kilobyte":                     {Bytes, 1e3},
+		"mb mbyte megabyte":                     {Bytes, 1e6},
+		"gb gbyte gigabyte":                     {Bytes, 1e9},
+		"tb tbyte terabyte":                     {Bytes, 1e12},
+		"kib":                                   {Bytes, 1 << 10},
+		"mib":                                   {Bytes, 1 << 20},
+		"gib":                                   {Bytes, 1 << 30},
+		"tib":                                   {Bytes, 1 << 40},
+		"bit":                                   {Bytes, 1.0 / 8},
+		"kbit":                                  {Bytes, 1e3 / 8},
+		"mbit":                                  {Bytes, 1e6 / 8},
+		"gbit":                                  {Bytes, 1e9 / 8},
+		"op operation it iter iteration call 1": {Operations, 1},
+		"kop":                                   {Operations, 1e3},
+		"mop":                                   {Operations, 1e6},
 		"tok token":                             {"token", 1},
 		"req request":                           {"request", 1},
 		"alloc allocation":                      {"alloc", 1},
@@ -80,11 +79,17 @@ func parseQuantity(word string) quantity {
 	return quantity{word, 1}
 }
 
-// A dimension is one base unit per another. A plain unit is per operation, so that ns and ns/op
-// are the same.
-type dimension struct{ of, per string }
+// A Dimension is one base unit per another. A plain unit counts as per operation, so ns and ns/op
+// have the same dimension. A word that is not a known unit is its own base unit.
+type Dimension struct{ Of, Per string }
 
-func parseUnit(unit string) (d dimension, factor float64) {
+// DimensionOf returns what a unit measures. Units convert if their dimensions are equal.
+func DimensionOf(unit string) Dimension {
+	d, _ := parseUnit(unit)
+	return d
+}
+
+func parseUnit(unit string) (d Dimension, factor float64) {
 	if rate, ok := abbreviatedRates[strings.ToLower(unit)]; ok {
 		if strings.HasSuffix(unit, "Bps") {
 			rate = strings.Replace(rate, "bit", "b", 1)
@@ -93,19 +98,19 @@ func parseUnit(unit string) (d dimension, factor float64) {
 	}
 	top, bottom, divided := strings.Cut(strings.Replace(unit, " per ", "/", 1), "/")
 	if !divided {
-		bottom = operations
+		bottom = Operations
 	} else if top == "" {
-		top = operations
+		top = Operations
 	}
 	of := parseQuantity(top)
 	per := parseQuantity(bottom)
-	return dimension{of.base, per.base}, of.factor / per.factor
+	return Dimension{of.base, per.base}, of.factor / per.factor
 }
 
-// isUnit reports whether s is a unit of time or size, a ratio of one, or a percentage.
-func isUnit(s string) bool {
-	d, _ := parseUnit(s)
-	return s == "%" || d.of == seconds || d.of == octets || d.of == "alloc" || d.per == seconds
+// IsUnit reports whether s is a unit of time or size, a ratio of one, or a percentage.
+func IsUnit(s string) bool {
+	d := DimensionOf(s)
+	return s == "%" || d.Of == Seconds || d.Of == Bytes || d.Of == "alloc" || d.Per == Seconds
 }
 
 // Convert expresses value in another unit of the same dimension, however the two are spelled:
@@ -125,7 +130,7 @@ func Convert(value float64, from, to string) (float64, bool) {
 	} else {
 		value *= snap(multiplier / divisor)
 	}
-	return value, arith.Finite(value)
+	return value, !math.IsNaN(value) && !math.IsInf(value, 0)
 }
 
 // snap removes the rounding error from a ratio that should be whole.

@@ -1,4 +1,4 @@
-package results
+package measure
 
 import "testing"
 
@@ -15,21 +15,6 @@ func TestConvert(t *testing.T) {
 	} {
 		if got, ok := Convert(3, c.from, c.to); got != c.want || ok != (c.want != 0) {
 			t.Errorf("Convert(3, %q, %q) = %v, %v; want %v", c.from, c.to, got, ok, c.want)
-		}
-	}
-}
-
-func TestGuessDirection(t *testing.T) {
-	for _, c := range []struct {
-		name, unit string
-		want       Direction
-	}{
-		{"throughput_test", "ms", Lower}, {"latency_test", "req/s", Higher}, {"x", "errors/s", Lower}, {"x", "MiB", Lower},
-		{"p99Latency", "", Lower}, {"tokens_per_second", "", Higher}, {"errors_per_sec", "", Lower}, {"Decode QPS", "", Higher},
-		{"timeline", "", Unknown}, {"memory bandwidth", "", Unknown}, {"score", "%", Unknown},
-	} {
-		if got := guessDirection(c.name, c.unit); got != c.want {
-			t.Errorf("guessDirection(%q, %q) = %v, want %v", c.name, c.unit, got, c.want)
 		}
 	}
 }

@@ -1,0 +1,186 @@
+package measure
+
+import (
+	"slices"
+	"strings"
+)
+
+// ProcsParam starts the last parameter of a Go benchmark, the number of processors. It is printed
+// the way Go prints it, as in BenchmarkParse-8.
+const ProcsParam = "GOMAXPROCS="
+
+// Names returns the name to print for each key in runs. Runs with an equal Commit are taken together.
+//
+// A name shows only what is needed to tell metrics apart: the suite if there are several, and the
+// parameters or unit if one commit has metrics that differ in nothing else. So keys that never meet
+// at a commit can share a name. They are then one series whose machine or workload changed, as when
+// a benchmark moves from 4 processors to 8.
+func Names(runs []Run) map[Key]string {
+	commits := keysByCommit(runs)
+	shown := findAmbiguities(commits)
+	names := map[Key]string{}
+	for _, keys := range commits {
+		for _, key := range keys {
+			if _, named := names[key]; !named {
+				names[key] = key.format(shown.partsOf(key))
+			}
+		}
+	}
+	separateCollisions(commits, names)
+	return names
+}
+
+// Spellings returns the other names by which a user may refer to the metric: with and without its
+// suite and its parameters. A pattern that matches one keeps matching when more results are added.
+func (k Key) Spellings() []string {
+	var spellings []string
+	for _, parts := range []nameParts{{}, {params: true}, {procs: true}, {params: true, procs: true}} {
+		spellings = append(spellings, k.format(parts))
+		parts.suite = true
+		spellings = append(spellings, k.format(parts))
+	}
+	slices.Sort(spellings)
+	return slices.Compact(spellings)
+}
+
+// nameParts says which optional parts of a key are printed.
+type nameParts struct{ suite, params, procs, unit bool }
+
+func (k Key) format(parts nameParts) string {
+	name := k.Name
+	params, procs := k.splitParams()
+	if parts.procs && procs != "" && procs != "1" {
+		benchmark, _, _ := strings.Cut(name, " ")
+		name = benchmark + "-" + procs + name[len(benchmark):]
+	}
+	if parts.suite && k.Suite != "" {
+		name = k.Suite + "/" + name
+	}
+	var details []string
+	if parts.params && params != "" {
+		details = append(details, params)
+	}
+	if parts.unit {
+		details = append(details, strings.TrimSpace("in "+k.Unit))
+	}
+	if len(details) > 0 {
+		name += " (" + strings.Join(details, " ") + ")"
+	}
+	return name
+}
+
+// splitParams separates a Go benchmark's number of processors from the other parameters.
+func (k Key) splitParams() (params, procs string) {
+	params, procs, _ = strings.Cut(k.Params, ProcsParam)
+	return strings.TrimSpace(params), procs
+}
+
+// keysByCommit returns the keys of each commit. It leaves out a commit that has the same keys as
+// the one before it, which in a long history is nearly every commit.
+func keysByCommit(runs []Run) [][]Key {
+	var order []string
+	metrics := map[string][][]Metric{}
+	for _, run := range runs {
+		if metrics[run.Commit] == nil {
+			order = append(order, run.Commit)
+		}
+		metrics[run.Commit] = append(metrics[run.Commit], run.Metrics)
+	}
+	var commits [][]Key
+	var keys []Key
+	for _, commit := range order {
+		keys = keys[:0]
+		for _, list := range metrics[commit] {
+			for i := range list {
+				keys = append(keys, list[i].Key())
+			}
+		}
+		if len(commits) == 0 || !slices.Equal(keys, commits[len(commits)-1]) {
+			commits = append(commits, slices.Clone(keys))
+		}
+	}
+	return commits
+}
+
+// ambiguities records where a bare name would stand for several metrics. Each map is indexed by
+// the part of a key that those metrics have in common.
+type ambiguities struct {
+	suites    bool
+	params    map[Key]bool      // by suite and name
+	procs     map[Key]bool      // by suite and Go package
+	units     map[Key]bool      // by all but the unit
+	firstUnit map[Key]Dimension // by all but the unit; metrics in this dimension keep the bare name
+}
+
+func findAmbiguities(commits [][]Key) ambiguities {
+	a := ambiguities{params: map[Key]bool{}, procs: map[Key]bool{}, units: map[Key]bool{}, firstUnit: map[Key]Dimension{}}
+	firstSuite := ""
+	for _, keys := range commits {
+		paramsSeen, procsSeen, unitSeen := map[Key]string{}, map[Key]string{}, map[Key]string{}
+		for _, key := range keys {
+			if firstSuite == "" {
+				firstSuite = key.Suite
+			}
+			// A commit whose file names no suite continues the series of the only suite.
+			a.suites = a.suites || key.Suite != keys[0].Suite || (key.Suite != "" && key.Suite != firstSuite)
+
+			params, procs := key.splitParams()
+			if group := (Key{Suite: key.Suite, Name: key.Name}); remember(paramsSeen, group, params) != params {
+				a.params[group] = true
+			}
+			if group := (Key{Suite: key.Suite, Params: params}); procs != "" && remember(procsSeen, group, procs) != procs {
+				a.procs[group] = true
+			}
+			group := key.withoutUnit()
+			if first := remember(unitSeen, group, key.Unit); !convertible(first, key.Unit) && !a.units[group] {
+				a.units[group], a.firstUnit[group] = true, DimensionOf(first)
+			}
+		}
+	}
+	return a
+}
+
+func (a ambiguities) partsOf(key Key) nameParts {
+	params, _ := key.splitParams()
+	return nameParts{
+		suite:  a.suites,
+		params: a.params[Key{Suite: key.Suite, Name: key.Name}],
+		procs:  a.procs[Key{Suite: key.Suite, Params: params}],
+		unit:   a.units[key.withoutUnit()] && a.firstUnit[key.withoutUnit()] != DimensionOf(key.Unit),
+	}
+}
+
+// separateCollisions adds a prime to a name that two metrics of one commit share by accident, as
+// "a (x)" does with "a" whose parameter is x.
+func separateCollisions(commits [][]Key, names map[Key]string) {
+	inUse := make(map[string]bool, len(names))
+	for _, name := range names {
+		inUse[name] = true
+	}
+	for _, keys := range commits {
+		owners := make(map[string]Key, len(keys))
+		for _, key := range keys {
+			owner := remember(owners, names[key], key)
+			if owner.withoutUnit() == key.withoutUnit() && convertible(owner.Unit, key.Unit) {
+				continue
+			}
+			for inUse[names[key]] {
+				names[key] += "'"
+			}
+			inUse[names[key]] = true
+		}
+	}
+}
+
+func (k Key) withoutUnit() Key { return Key{Suite: k.Suite, Name: k.Name, Params: k.Params} }
+
+func convertible(a, b string) bool { return a == b || DimensionOf(a) == DimensionOf(b) }
+
+// remember stores value unless the key has one already, and returns the one that is stored.
+func remember[K comparable, V any](seen map[K]V, key K, value V) V {
+	if first, ok := seen[key]; ok {
+		return first
+	}
+	seen[key] = value
+	return value
+}
