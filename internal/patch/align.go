@@ -23,7 +23,8 @@ func splitLines(content []byte) []string {
 // nothing about where a change is.
 func align(from, to []string) alignment {
 	a := alignment{from, to, slices.Repeat([]int{unmatched}, len(from))}
-	// Anchors come before equal ends, which would pair the last function's body with another's.
+	// Pair unique lines before trimming the common prefix and suffix. Trimming first could pair
+	// the body of the last function with the equal body of a function that was added after it.
 	whole := region{span{0, len(from)}, span{0, len(to)}}
 	a.pairAround(a.anchors(whole), whole, 0)
 	return a
@@ -32,7 +33,7 @@ func align(from, to []string) alignment {
 // region is a part of from, and the part of to that it may be paired with.
 type region struct{ from, to span }
 
-// pairAround pairs the anchors, and then what it can between them.
+// pairAround pairs the anchors, and aligns the regions between them.
 func (a alignment) pairAround(anchors []linePair, r region, depth int) {
 	for _, anchor := range anchors {
 		a.pairWithin(region{span{r.from.start, anchor.from}, span{r.to.start, anchor.to}}, depth)
@@ -42,6 +43,7 @@ func (a alignment) pairAround(anchors []linePair, r region, depth int) {
 	a.pairWithin(r, depth)
 }
 
+// pairWithin pairs a region's common prefix and suffix, then the unique lines in the rest.
 func (a alignment) pairWithin(r region, depth int) {
 	const maxDepth = 32 // keeps contrived input from taking quadratic time
 	open := func() bool { return r.from.start < r.from.end && r.to.start < r.to.end }
@@ -63,7 +65,7 @@ func (a alignment) pairWithin(r region, depth int) {
 
 type linePair struct{ from, to int }
 
-// anchors returns as many of the lines that occur once on each side as are in the same order on both.
+// anchors returns the longest common subsequence of the lines that occur exactly once on each side.
 func (a alignment) anchors(r region) []linePair {
 	type tally struct{ inFrom, inTo, at int }
 	tallies := make(map[string]tally, r.from.end-r.from.start)
@@ -108,7 +110,7 @@ func longestInOrder(pairs []linePair) []linePair {
 	return longest
 }
 
-// span is a range of lines, which is empty at a place between two.
+// span is a half-open range of lines. An empty span is a position between two lines.
 type span struct{ start, end int }
 
 // hunk replaces a span of from by a span of to.
@@ -129,7 +131,7 @@ func (a alignment) hunks() (hunks []hunk) {
 	return hunks
 }
 
-// lineOf is match, with the two ends of the file paired as well.
+// lineOf returns a.match[from], and also maps the end of one file to the end of the other.
 func (a alignment) lineOf(from int) int {
 	if from == len(a.from) {
 		return len(a.to)
@@ -137,9 +139,10 @@ func (a alignment) lineOf(from int) int {
 	return a.match[from]
 }
 
-// follow returns where a span of from begins in to, judged by the line above it and by the
-// line below it. Each is unmatched unless that line and the span are there, side by side.
-func (a alignment) follow(s span) (byAbove, byBelow int) {
+// locate returns where a span of from starts in to. It gives two answers: one from the line above
+// the span, and one from the line below. An answer is unmatched unless to has both that line and
+// the whole span, still adjacent.
+func (a alignment) locate(s span) (byAbove, byBelow int) {
 	byAbove, byBelow = unmatched, unmatched
 	if s.start == 0 {
 		byAbove = 0

@@ -1,5 +1,6 @@
-// Package patch compares edits to the contents of a file. Every byte counts, and so does the
-// place of an edit; what else differs between the two files does not.
+// Package patch compares edits to the contents of a file. Whitespace counts, and so does the
+// position of an edit. Unrelated differences between the two files do not. It imports only the
+// standard library.
 package patch
 
 import (
@@ -11,27 +12,27 @@ import (
 // Edit turns one version of a file into another.
 type Edit struct{ Before, After []byte }
 
-// Same reports whether two edits make the same change in the same place: carrying one over to
-// the file that the other started from gives exactly what the other left. When it cannot tell,
-// the answer is no.
+// Same reports whether two edits make the same change in the same place: applying one to the
+// file that the other started from gives exactly the other's result. When it cannot tell, the
+// answer is no.
 func Same(x, y Edit) bool {
 	if x.isBinary() || y.isBinary() {
 		return bytes.Equal(x.Before, y.Before) && bytes.Equal(x.After, y.After)
 	}
-	return x.carriesOver(y) || y.carriesOver(x)
+	return x.reproduces(y) || y.reproduces(x)
 }
 
-// Fate is the set of things that have become of the parts of an edit.
+// Fate says what later changes did to an edit. It is a bit set, because each hunk has its own fate.
 type Fate uint
 
-// The fates of one part.
+// The fates of one hunk.
 const (
-	Stands    Fate = 1 << iota // the new lines are in their place
+	Stands    Fate = 1 << iota // the new lines are still there
 	Undone                     // the old lines are back
 	Rewritten                  // neither
 )
 
-// Has reports whether any part has met any of the fates in other.
+// Has reports whether any hunk has any of the fates in other.
 func (f Fate) Has(other Fate) bool { return f&other != 0 }
 
 // FateIn returns what has become of the edit in a later version of the file.
@@ -48,9 +49,9 @@ func (e Edit) FateIn(later []byte) (fate Fate) {
 	sinceBefore, sinceAfter := align(before, now), align(after, now)
 	for _, h := range align(before, after).hunks() {
 		switch {
-		case sinceAfter.holds(h.added):
+		case sinceAfter.preserves(h.added):
 			fate |= Stands
-		case sinceBefore.holds(h.removed):
+		case sinceBefore.preserves(h.removed):
 			fate |= Undone
 		default:
 			fate |= Rewritten
@@ -59,41 +60,49 @@ func (e Edit) FateIn(later []byte) (fate Fate) {
 	return fate
 }
 
-// holds reports whether a span is still in its place. An empty one is if nothing came between its neighbours.
-func (a alignment) holds(s span) bool {
-	byAbove, byBelow := a.follow(s)
+// preserves reports whether a span of a.from is unchanged in a.to. An empty span, which marks
+// a deletion or an insertion point, is unchanged if the lines around it are still adjacent.
+func (a alignment) preserves(s span) bool {
+	byAbove, byBelow := a.locate(s)
 	if s.start == s.end {
 		return byAbove != unmatched && byAbove == byBelow
 	}
 	return byAbove != unmatched || byBelow != unmatched
 }
 
-func (e Edit) carriesOver(onto Edit) bool {
+// reproduces reports whether applying e to other.Before gives other.After.
+func (e Edit) reproduces(other Edit) bool {
 	change := align(splitLines(e.Before), splitLines(e.After))
-	drift := align(change.from, splitLines(onto.Before))
-	want := splitLines(onto.After)
-	return slices.Equal(carry(change, drift, true), want) || slices.Equal(carry(change, drift, false), want)
+	toTarget := align(change.from, splitLines(other.Before))
+	scopes := newScopeComparer(toTarget)
+	want := splitLines(other.After)
+	for _, insertFirst := range []bool{true, false} {
+		got, applies := apply(change, toTarget, scopes, insertFirst)
+		if applies && slices.Equal(got, want) {
+			return true
+		}
+	}
+	return false
 }
 
-// carry applies a change to the file that drift leads to. Where other lines have come between
-// the neighbours of an insertion, it goes first among them or last. If the change does not
-// fit, the result is a line that no file has.
-func carry(change, drift alignment, first bool) []string {
-	var result []string
+// apply makes a change in another version of the file, toTarget.to. It fails if a hunk's old
+// lines are missing there, or are in another scope. If the target has extra lines at the point of
+// an insertion, insertFirst says whether the insertion goes before them or after them.
+func apply(change, toTarget alignment, scopes scopeComparer, insertFirst bool) (result []string, applies bool) {
 	next := 0
 	for _, h := range change.hunks() {
-		at, other := drift.follow(h.removed)
-		if at == unmatched || !first && other != unmatched {
-			at = other
+		at, byBelow := toTarget.locate(h.removed)
+		if at == unmatched || !insertFirst && byBelow != unmatched {
+			at = byBelow
 		}
 		removed, added := change.from[h.removed.start:h.removed.end], change.to[h.added.start:h.added.end]
-		if at < next || !drift.sameScope(h.removed.start, at, min(indentOf(removed), indentOf(added))) {
-			return []string{""}
+		if at < next || !scopes.same(h.removed.start, at, min(indentOf(removed), indentOf(added))) {
+			return nil, false
 		}
-		result = append(append(result, drift.to[next:at]...), added...)
+		result = append(append(result, toTarget.to[next:at]...), added...)
 		next = at + len(removed)
 	}
-	return append(result, drift.to[next:]...)
+	return append(result, toTarget.to[next:]...), true
 }
 
 func (e Edit) isBinary() bool { return isBinary(e.Before) || isBinary(e.After) }
@@ -102,8 +111,9 @@ func isBinary(content []byte) bool { return bytes.IndexByte(content, 0) >= 0 }
 
 var seed = maphash.MakeSeed()
 
-// Weight sums the hashes of a file's lines. Two edits that are the Same change it by the same
-// amount, which finds the few pairs worth comparing. It holds only within one process.
+// Weight sums the hashes of a file's lines. Two edits that are the Same change the sum by the
+// same amount, so it is a cheap filter for the pairs worth comparing. The hash seed differs between
+// processes, so a weight must not be stored.
 func Weight(content []byte) (sum uint64) {
 	for line := range bytes.Lines(content) {
 		sum += maphash.Bytes(seed, line)

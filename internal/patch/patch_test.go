@@ -107,3 +107,24 @@ func FuzzSame(f *testing.F) {
 		}
 	})
 }
+
+// Every entry of a lock file changes, so the number of hunks grows with the file.
+func BenchmarkSameWithManyHunks(b *testing.B) {
+	for _, entries := range []int{1000, 10_000} {
+		lockFile := func(version int, host string) []byte {
+			text := fmt.Appendf(nil, "{\n  \"version\": %d,\n  \"packages\": {\n", version)
+			for i := range entries {
+				text = fmt.Appendf(text, "    \"p%d\": {\n      \"from\": \"%s/%[1]d\"\n    },\n", i, host)
+			}
+			return text
+		}
+		x, y := Edit{lockFile(1, "a"), lockFile(1, "b")}, Edit{lockFile(2, "a"), lockFile(2, "b")}
+		b.Run(fmt.Sprint(entries), func(b *testing.B) {
+			for b.Loop() {
+				if !Same(x, y) {
+					b.Fatal("the edits differ")
+				}
+			}
+		})
+	}
+}
