@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/remote"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -26,7 +27,7 @@ func (s *step) findPull(in inputs, ask func(*githubapi.Client) (int, error)) (nu
 
 // landedPull returns the pull request that merged a commit into its branch, or 0.
 func landedPull(ctx context.Context, client *githubapi.Client, head githubapi.Head) (int, error) {
-	source := client.History()
+	source := remote.New(client)
 	numbers, err := source.PullNumbers(ctx, []history.Hash{head.Commit})
 	if err != nil || numbers[head.Commit] == 0 {
 		return 0, err

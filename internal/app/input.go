@@ -12,7 +12,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/weblink"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -73,15 +73,11 @@ func (e Env) openStdin(ctx context.Context) *Input {
 }
 
 func (e Env) openURL(ctx context.Context, address string) (*Input, error) {
-	link, err := e.GitHub.ParseLink(address)
+	link, err := weblink.Parse(e.GitHub, address)
 	if err != nil {
 		return nil, err
 	}
-	client, err := githubapi.New(e.GitHub, link.Repository)
-	if err != nil {
-		return nil, err
-	}
-	body, err := client.OpenListing(ctx, link)
+	body, err := weblink.Open(ctx, e.GitHub, link)
 	if err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/perfprune/perfprune/internal/githubapi/remote"
 	"github.com/perfprune/perfprune/internal/gitrepo"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/options"
@@ -31,7 +32,7 @@ func withHistory[T outcome](ctx context.Context, j *Job, run func(history.Source
 			return none, err
 		}
 		j.stage("reading history from GitHub")
-		return run(j.Client.History())
+		return run(remote.New(j.Client))
 	case j.local == nil:
 		return none, cmp.Or(j.noLocal, usage.Errorf("no repository is known; give --repo DIR or --github OWNER/NAME"))
 	}
@@ -41,10 +42,10 @@ func withHistory[T outcome](ctx context.Context, j *Job, run func(history.Source
 		return local, localErr
 	}
 	j.stage("reading from GitHub what the clone lacks")
-	remote, err := run(cloneNames{j.Client.History(), j.local})
+	fromAPI, err := run(cloneNames{remote.New(j.Client), j.local})
 	switch {
 	case err == nil || ctx.Err() != nil:
-		return remote, err
+		return fromAPI, err
 	case localErr == nil:
 		local.Warn(fmt.Sprintf("GitHub could not supply what the clone lacks: %v", err))
 		return local, nil

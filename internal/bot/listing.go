@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/app"
-	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/weblink"
 	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -35,7 +35,7 @@ func (t *task) inComment(ctx context.Context, c command) (_ source, found bool, 
 		return s, true, err
 	}
 	if text := t.fencedListing(ctx, t.comment); text != "" {
-		here := pointTo(githubapi.Link{Kind: githubapi.CommentLink, Thread: t.Thread, ID: t.Comment})
+		here := pointTo(weblink.Link{Kind: weblink.Comment, Thread: t.Thread, ID: t.Comment})
 		return source{pointer: pointer{here.Path, true}, text: text}, true, nil
 	}
 	if addresses := t.listingAddresses(t.comment.remarks()); len(addresses) > 0 {
@@ -53,7 +53,7 @@ func noEntries(where string) error {
 }
 
 func (t *task) atAddress(address string) (source, error) {
-	link, err := t.env.GitHub.ParseLink(address)
+	link, err := weblink.Parse(t.env.GitHub, address)
 	if err != nil || !strings.EqualFold(link.Repository, t.Repository) {
 		return source{}, usage.Errorf("the URL must be that of a run, job, issue, pull request or comment of %s; "+
 			"any other listing can go in a fenced block", t.Repository)
@@ -68,7 +68,7 @@ var addressInText = regexp.MustCompile(`https?://[^\s<>()\[\]"'|*` + "`" + `]*[\
 func (t *task) listingAddresses(prose string) (addresses []string) {
 	for line := range strings.Lines(prose) {
 		for _, address := range addressInText.FindAllString(line, -1) {
-			link, err := t.env.GitHub.ParseLink(address)
+			link, err := weblink.Parse(t.env.GitHub, address)
 			if err == nil && (link.IsLog() || address == strings.TrimSpace(line)) {
 				addresses = append(addresses, address)
 			}
@@ -116,7 +116,7 @@ func (t *task) inThread(ctx context.Context) (source, error) {
 }
 
 func (t *task) threadPointer() pointer {
-	return pointTo(githubapi.Link{Kind: githubapi.ThreadLink, Thread: t.Thread})
+	return pointTo(weblink.Link{Kind: weblink.Thread, Thread: t.Thread})
 }
 
 // open returns a source's listing, or nil for history.
@@ -140,7 +140,7 @@ func (t *task) open(ctx context.Context, s source) (input *app.Input, err error)
 func (t *task) fetchText(ctx context.Context, p pointer) (*app.Input, error) {
 	link := p.link()
 	link.Repository = t.Repository
-	body, err := t.client.OpenListing(ctx, link)
+	body, err := weblink.Open(ctx, t.env.GitHub, link)
 	if err != nil {
 		return nil, err
 	}
@@ -170,11 +170,11 @@ func (t *task) name(p pointer) string {
 		return "history"
 	case p == t.threadPointer():
 		return "this thread's text"
-	case link.Kind == githubapi.RunLink:
+	case link.Kind == weblink.Run:
 		return fmt.Sprintf("the log of run %d", link.ID)
-	case link.Kind == githubapi.JobLink:
+	case link.Kind == weblink.Job:
 		return fmt.Sprintf("the log of job %d", link.ID)
-	case link.Kind == githubapi.ThreadLink:
+	case link.Kind == weblink.Thread:
 		return fmt.Sprintf("the text of thread %d", link.Thread)
 	default:
 		return fmt.Sprintf("comment %d", link.ID)

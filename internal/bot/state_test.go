@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
-	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/weblink"
 	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -47,10 +47,10 @@ func TestVersion1IsWrittenAsStored(t *testing.T) {
 }
 
 func TestPointersKeepTheirLink(t *testing.T) {
-	for _, link := range []githubapi.Link{
-		{Kind: githubapi.RunLink, ID: 5}, {Kind: githubapi.RunLink, ID: 5, Attempt: 2}, {Kind: githubapi.JobLink, ID: 6},
-		{Kind: githubapi.ThreadLink, Thread: 7}, {Kind: githubapi.CommentLink, Thread: 7, ID: 8},
-		{Kind: githubapi.ReviewLink, Thread: 7, ID: 8}, {Kind: githubapi.ReviewCommentLink, Thread: 7, ID: 8},
+	for _, link := range []weblink.Link{
+		{Kind: weblink.Run, ID: 5}, {Kind: weblink.Run, ID: 5, Attempt: 2}, {Kind: weblink.Job, ID: 6},
+		{Kind: weblink.Thread, Thread: 7}, {Kind: weblink.Comment, Thread: 7, ID: 8},
+		{Kind: weblink.Review, Thread: 7, ID: 8}, {Kind: weblink.ReviewComment, Thread: 7, ID: 8},
 	} {
 		p := pointTo(link)
 		if link.Repository = p.link().Repository; p.link() != link || p.check() != nil {

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/githubapi/weblink"
 	"github.com/perfprune/perfprune/internal/options"
 )
 
@@ -40,7 +41,7 @@ func runPrune(ctx context.Context, p Process, settings options.Settings, args []
 	env, status := p.env()
 	defer status.stop()
 	if len(args) == 1 && env.Repository == "" && settings["repo"] == nil {
-		if link, err := env.GitHub.ParseLink(args[0]); err == nil {
+		if link, err := weblink.Parse(env.GitHub, args[0]); err == nil {
 			env.Repository = link.Repository
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/go-github/v66/github"
+
+	"github.com/perfprune/perfprune/internal/githubapi/transport"
 )
 
 // MaxCommentBytes is the size of the largest comment that GitHub is sure to take.
@@ -34,7 +36,7 @@ func (c *Client) FindComment(ctx context.Context, thread int, marker string) (*C
 	return &own[0], nil
 }
 
-func (c *Client) ownComments(ctx context.Context, t task, thread int, marker string) ([]Comment, error) {
+func (c *Client) ownComments(ctx context.Context, t Task, thread int, marker string) ([]Comment, error) {
 	login, err := c.Login(ctx)
 	if err != nil {
 		return nil, err
@@ -54,23 +56,24 @@ func (c *Client) ownComments(ctx context.Context, t task, thread int, marker str
 	return slices.CompactFunc(own, func(a, b Comment) bool { return a.ID == b.ID }), nil
 }
 
-func threadPermission(level string) string {
+// ThreadPermission names the permission to "read" or "write" an issue or a pull request.
+func ThreadPermission(level string) string {
 	return fmt.Sprintf("pull-requests: %s (on an issue, issues: %[1]s)", level)
 }
 
 // Upsert leaves exactly one own comment that starts with marker on the thread, with that body.
 // It makes no edit when nothing changed. Of several, as a race can leave, the oldest stays.
 func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (Comment, error) {
-	t := task{fmt.Sprintf("comment on %s#%d", c.Repository(), thread), threadPermission("write")}
+	t := Task{fmt.Sprintf("comment on %s#%d", c.Repository(), thread), ThreadPermission("write")}
 	switch {
 	case marker == "" || !strings.HasPrefix(body, marker):
-		return Comment{}, fmt.Errorf("cannot %s: the text does not start with its marker", t.what)
+		return Comment{}, fmt.Errorf("cannot %s: the text does not start with its marker", t.What)
 	case len(body) > MaxCommentBytes:
-		return Comment{}, fmt.Errorf("cannot %s: the text has %d bytes, and GitHub takes %d", t.what, len(body), MaxCommentBytes)
+		return Comment{}, fmt.Errorf("cannot %s: the text has %d bytes, and GitHub takes %d", t.What, len(body), MaxCommentBytes)
 	case c.config.Token == nil:
-		return Comment{}, c.needToken(t)
+		return Comment{}, c.RequireToken(t)
 	}
-	retry := retrier{config: c.config}
+	backoff := transport.NewBackoff(c.config.TransportOptions())
 	for {
 		own, err := c.ownComments(ctx, t, thread, marker)
 		if err != nil {
@@ -85,18 +88,18 @@ func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (C
 		if err == nil {
 			return comment, nil
 		}
-		if err := retry.pause(ctx, err); err != nil {
-			return Comment{}, c.explain(t, err)
+		if err := backoff.Wait(ctx, err); err != nil {
+			return Comment{}, c.Explain(t, err)
 		}
 	}
 }
 
 // create posts once: a request that failed may have had its effect, so the caller lists again.
-func (c *Client) create(ctx context.Context, t task, thread int, marker, body string) (Comment, error) {
-	once := handBack(ctx, func(s *setback) bool { return !s.limited })
+func (c *Client) create(ctx context.Context, t Task, thread int, marker, body string) (Comment, error) {
+	once := transport.WithoutRetry(ctx, func(e *transport.TemporaryError) bool { return !e.RateLimited })
 	created, _, err := c.rest.Issues.CreateComment(once, c.owner, c.name, thread, &github.IssueComment{Body: &body})
 	if err != nil {
-		return Comment{}, withoutURL(err)
+		return Comment{}, transport.WithoutURL(err)
 	}
 	if login := created.GetUser().GetLogin(); login != "" {
 		c.login.Store(&login)
@@ -116,8 +119,8 @@ func (c *Client) settle(ctx context.Context, own []Comment, body string) (Commen
 	kept := own[0]
 	if normalized(kept.Body) != normalized(body) {
 		edited, _, err := c.rest.Issues.EditComment(ctx, c.owner, c.name, kept.ID, &github.IssueComment{Body: &body})
-		if hasStatus(err, http.StatusNotFound) {
-			return Comment{}, &setback{cause: fmt.Errorf("comment %d was deleted meanwhile", kept.ID)}
+		if HasStatus(err, http.StatusNotFound) {
+			return Comment{}, &transport.TemporaryError{Cause: fmt.Errorf("comment %d was deleted meanwhile", kept.ID)}
 		}
 		if err != nil {
 			return Comment{}, err
@@ -125,7 +128,7 @@ func (c *Client) settle(ctx context.Context, own []Comment, body string) (Commen
 		kept = commentOf(edited)
 	}
 	for _, double := range own[1:] {
-		if _, err := c.rest.Issues.DeleteComment(ctx, c.owner, c.name, double.ID); err != nil && !hasStatus(err, http.StatusNotFound) {
+		if _, err := c.rest.Issues.DeleteComment(ctx, c.owner, c.name, double.ID); err != nil && !HasStatus(err, http.StatusNotFound) {
 			return Comment{}, err
 		}
 	}

@@ -12,120 +12,121 @@ import (
 	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/testkit/apitest"
 	fake "github.com/perfprune/perfprune/internal/testkit/fakegithub"
 )
 
 const marker = "<!-- perfprune:a -->"
 
-func (f *fixture) wantComments(thread int, want ...string) {
-	f.t.Helper()
+func wantComments(f *apitest.Fixture, thread int, want ...string) {
+	f.T.Helper()
 	var got []string
 	for _, c := range f.Comments(thread) {
 		got = append(got, c.Body)
 	}
 	if !slices.Equal(got, want) {
-		f.t.Errorf("comments %q, want %q", got, want)
+		f.T.Errorf("comments %q, want %q", got, want)
 	}
 }
 
 func TestUpsertKeepsOneCommentForEachMarker(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	const other = "<!-- perfprune:b -->"
-	first := must(f.client().Upsert(t.Context(), 2, marker, marker+"one"))(t)
-	must(f.client().Upsert(t.Context(), 2, other, other))(t)
+	first := apitest.Must(f.Client().Upsert(t.Context(), 2, marker, marker+"one"))(t)
+	apitest.Must(f.Client().Upsert(t.Context(), 2, other, other))(t)
 	for _, body := range []string{"two\nlines", "two\nlines", "two\r\nlines\n"} {
-		got := must(f.client().Upsert(t.Context(), 2, marker, marker+body))(t)
+		got := apitest.Must(f.Client().Upsert(t.Context(), 2, marker, marker+body))(t)
 		if want := (githubapi.Comment{ID: first.ID, URL: f.Comments(2)[0].URL, Body: marker + "two\nlines"}); got != want {
 			t.Errorf("got %v, want %v", got, want)
 		}
 	}
-	f.wantComments(2, marker+"two\nlines", other)
-	f.wantRequests("PATCH *", 1)
+	wantComments(f, 2, marker+"two\nlines", other)
+	f.WantRequests("PATCH *", 1)
 }
 
 func TestFindCommentNeedsAuthorAndMarkerOnAnyPage(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	for range 110 {
 		f.AddComment(1, "github-actions", marker+"pasted")
 		f.AddComment(1, fake.ActionsBot, "> "+marker+"quoted")
 	}
-	if got := must(f.client().FindComment(t.Context(), 1, marker))(t); got != nil {
+	if got := apitest.Must(f.Client().FindComment(t.Context(), 1, marker))(t); got != nil {
 		t.Fatalf("found %v", got)
 	}
 	own := f.AddComment(1, fake.ActionsBot, marker+"own")
-	if got := must(f.client().FindComment(t.Context(), 1, marker))(t); got == nil || got.ID != own.ID {
+	if got := apitest.Must(f.Client().FindComment(t.Context(), 1, marker))(t); got == nil || got.ID != own.ID {
 		t.Errorf("found %v", got)
 	}
 }
 
 func TestLogin(t *testing.T) {
 	for token, want := range map[string]string{fake.Token: fake.ActionsBot, fake.UserToken: fake.Maintainer} {
-		f := serveSmall(t)
-		f.useToken(token)
-		byGraphQL := must(f.client().Login(t.Context()))(t)
+		f := apitest.ServeSmall(t)
+		f.UseToken(token)
+		byGraphQL := apitest.Must(f.Client().Login(t.Context()))(t)
 		f.Inject(fake.Fault{Route: "POST /graphql", Status: http.StatusForbidden})
-		if byREST := must(f.client().Login(t.Context()))(t); byGraphQL != want || byREST != want {
+		if byREST := apitest.Must(f.Client().Login(t.Context()))(t); byGraphQL != want || byREST != want {
 			t.Errorf("%s is %q and %q", token, byGraphQL, byREST)
 		}
-		f.config.Login = "app[bot]"
-		if got := must(f.client().Login(t.Context()))(t); got != "app[bot]" {
+		f.Config.Login = "app[bot]"
+		if got := apitest.Must(f.Client().Login(t.Context()))(t); got != "app[bot]" {
 			t.Errorf("a given login became %q", got)
 		}
-		f.wantRequests("", 3)
+		f.WantRequests("", 3)
 	}
 }
 
 func TestARetryNeverPostsTwice(t *testing.T) {
 	for _, fault := range []fake.Fault{{After: true}, {After: true, Status: 502}, {After: true, Failure: fake.Drop}, {Failure: fake.CutOff}} {
-		f := serveSmall(t)
+		f := apitest.ServeSmall(t)
 		fault.Route, fault.Times = "POST */comments", 1
 		f.Inject(fault)
-		must(f.client().Upsert(t.Context(), 1, marker, marker))(t)
-		f.wantComments(1, marker)
-		f.wantRequests("POST */comments", 1)
+		apitest.Must(f.Client().Upsert(t.Context(), 1, marker, marker))(t)
+		wantComments(f, 1, marker)
+		f.WantRequests("POST */comments", 1)
 	}
 }
 
 func TestUpsertGivesUp(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	f.Inject(fake.Fault{Route: "POST */comments"})
-	_, err := f.client().Upsert(t.Context(), 1, marker, marker)
-	wantError(t, err, "cannot comment on octo/perf#1", "6 tries")
-	f.wantRequests("POST */comments", 6)
+	_, err := f.Client().Upsert(t.Context(), 1, marker, marker)
+	apitest.WantError(t, err, "cannot comment on octo/perf#1", "6 tries")
+	f.WantRequests("POST */comments", 6)
 }
 
 func TestUpsertPostsAgainIfItsCommentIsDeletedMeanwhile(t *testing.T) {
 	repo := testkit.NewRepo(t)
-	var f *fixture
+	var f *apitest.Fixture
 	var old fake.Comment
-	f = serve(t, repo, fake.Options{OnRequest: func(r fake.Request) {
+	f = apitest.Serve(t, repo, fake.Options{OnRequest: func(r fake.Request) {
 		if strings.HasSuffix(r.Route, "/comments") {
 			f.DeleteComment(old.ID)
 		}
 	}})
 	f.AddIssue(fake.Issue{Number: 1})
 	old = f.AddComment(1, fake.ActionsBot, marker+"old")
-	must(f.client().Upsert(t.Context(), 1, marker, marker+"new"))(t)
-	f.wantComments(1, marker+"new")
+	apitest.Must(f.Client().Upsert(t.Context(), 1, marker, marker+"new"))(t)
+	wantComments(f, 1, marker+"new")
 }
 
 func TestOfDoublesTheOldestStays(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	oldest := f.AddComment(1, fake.ActionsBot, marker+"old")
 	f.AddComment(1, fake.ActionsBot, marker+"new")
 	f.AddComment(1, "someone", marker+"pasted")
-	if got := must(f.client().Upsert(t.Context(), 1, marker, marker+"new"))(t); got.ID != oldest.ID {
+	if got := apitest.Must(f.Client().Upsert(t.Context(), 1, marker, marker+"new"))(t); got.ID != oldest.ID {
 		t.Errorf("kept %v", got)
 	}
-	f.wantComments(1, marker+"new", marker+"pasted")
+	wantComments(f, 1, marker+"new", marker+"pasted")
 }
 
 func TestRacesWithFaultsLeaveOneComment(t *testing.T) {
 	const threads, racers = 20, 5
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	f.Inject(fake.Fault{Rate: 0.03})
 	f.Inject(fake.Fault{Rate: 0.03, After: true, Failure: fake.Drop})
-	client := f.client()
+	client := f.Client()
 	var running sync.WaitGroup
 	for thread := range threads {
 		f.AddIssue(fake.Issue{Number: 10 + thread})
@@ -146,7 +147,7 @@ func TestRacesWithFaultsLeaveOneComment(t *testing.T) {
 }
 
 func TestUpsertRefuses(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	for _, test := range []struct {
 		token      string
 		thread     int
@@ -159,22 +160,22 @@ func TestUpsertRefuses(t *testing.T) {
 		{fake.Token, 2, " " + marker, "marker", nil},
 		{fake.Token, 2, marker + strings.Repeat("é", githubapi.MaxCommentBytes/2), "65536", nil},
 	} {
-		f.useToken(test.token)
-		_, err := f.client().Upsert(t.Context(), test.thread, marker, test.body)
-		if wantError(t, err, test.want); test.is != nil && !errors.Is(err, test.is) {
+		f.UseToken(test.token)
+		_, err := f.Client().Upsert(t.Context(), test.thread, marker, test.body)
+		if apitest.WantError(t, err, test.want); test.is != nil && !errors.Is(err, test.is) {
 			t.Errorf("%v does not wrap %v", err, test.is)
 		}
 	}
-	f.wantComments(2)
+	wantComments(f, 2)
 }
 
 func TestReactions(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	comment := f.AddComment(1, fake.Maintainer, "/perfprune")
-	bot := f.client()
-	f.useToken(fake.UserToken)
-	err := errors.Join(bot.React(t.Context(), comment.ID, "eyes"), bot.React(t.Context(), comment.ID, "eyes"), f.client().React(t.Context(), comment.ID, "rocket"))
-	if got := must(bot.OwnReactions(t.Context(), comment.ID))(t); err != nil || !slices.Equal(got, []string{"eyes"}) {
+	bot := f.Client()
+	f.UseToken(fake.UserToken)
+	err := errors.Join(bot.React(t.Context(), comment.ID, "eyes"), bot.React(t.Context(), comment.ID, "eyes"), f.Client().React(t.Context(), comment.ID, "rocket"))
+	if got := apitest.Must(bot.OwnReactions(t.Context(), comment.ID))(t); err != nil || !slices.Equal(got, []string{"eyes"}) {
 		t.Errorf("%q, %v", got, err)
 	}
 	f.DeleteComment(comment.ID)
@@ -184,21 +185,21 @@ func TestReactions(t *testing.T) {
 }
 
 func TestCanWrite(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	for role, want := range map[string]bool{"admin": true, "maintain": true, "write": true, "triage": false, "read": false, "none": false} {
 		f.SetRole("someone", role)
-		if got := must(f.client().CanWrite(t.Context(), "someone"))(t); got != want {
+		if got := apitest.Must(f.Client().CanWrite(t.Context(), "someone"))(t); got != want {
 			t.Errorf("%s: %v", role, got)
 		}
 	}
 	f.Inject(fake.Fault{})
-	if got, err := f.client().CanWrite(t.Context(), fake.Maintainer); got || err == nil {
+	if got, err := f.Client().CanWrite(t.Context(), fake.Maintainer); got || err == nil {
 		t.Errorf("a failed check gives %v, %v", got, err)
 	}
 }
 
 func TestPullForHead(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	a, b, c := history.Hash{1}, history.Hash{2}, history.Hash{3}
 	for _, pull := range []fake.Pull{
 		{Number: 10, Head: a, Fork: "fork/perf"}, {Number: 11, Head: a, Fork: "other/perf"}, {Number: 12, Head: a, Fork: "fork/perf", Landed: c},
@@ -213,7 +214,7 @@ func TestPullForHead(t *testing.T) {
 		{Repository: "fork/perf", Branch: "topic", Commit: c}:    0,
 		{Repository: "fork/another", Branch: "topic", Commit: a}: 0,
 	} {
-		if got := must(f.client().PullForHead(t.Context(), head))(t); got != want {
+		if got := apitest.Must(f.Client().PullForHead(t.Context(), head))(t); got != want {
 			t.Errorf("%v: #%d, want #%d", head, got, want)
 		}
 	}

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
 
+	"github.com/perfprune/perfprune/internal/githubapi/transport"
+	"github.com/perfprune/perfprune/internal/reponame"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -40,10 +41,16 @@ func ConfigFromEnv(getenv func(string) string) Config {
 }
 
 // Server returns the web address, with no final slash.
-func (c Config) Server() string { return c.complete().ServerURL }
+func (c Config) Server() string { return c.withDefaults().ServerURL }
 
-// complete fills in whatever has a default.
-func (c Config) complete() Config {
+// TransportOptions returns the part of c that the HTTP layer needs.
+func (c Config) TransportOptions() transport.Options {
+	c = c.withDefaults()
+	return transport.Options{Token: c.Token, Notify: c.Notify, Sleep: c.Sleep, Timeout: c.Timeout, ServerURL: c.ServerURL}
+}
+
+// withDefaults fills in each empty field that has a default.
+func (c Config) withDefaults() Config {
 	for _, address := range []*string{&c.APIURL, &c.GraphQLURL, &c.ServerURL} {
 		*address = strings.TrimRight(*address, "/")
 	}
@@ -55,7 +62,7 @@ func (c Config) complete() Config {
 		c.Notify = func(string) {}
 	}
 	if c.Sleep == nil {
-		c.Sleep = sleep
+		c.Sleep = transport.Sleep
 	}
 	return c
 }
@@ -94,12 +101,6 @@ func parseAddress(variable, address string) (*url.URL, error) {
 	return u, nil
 }
 
-var repositoryName = regexp.MustCompile(`^[\w-][\w.-]*/[\w.-]+$`)
-
-func isRepository(s string) bool {
-	return repositoryName.MatchString(s) && !strings.HasSuffix(s, "/.") && !strings.HasSuffix(s, "/..")
-}
-
 // RepositoryOfRemote returns "owner/name" if a git remote, in https, ssh or scp form, is on
 // the configured server, and otherwise "".
 func (c Config) RepositoryOfRemote(remoteURL string) string {
@@ -110,16 +111,16 @@ func (c Config) RepositoryOfRemote(remoteURL string) string {
 	if err != nil {
 		return ""
 	}
-	path, ok := c.pathOnServer(remote)
+	path, ok := c.PathOnServer(remote)
 	name := strings.TrimSuffix(path, ".git")
-	if !ok || !isRepository(name) {
+	if !ok || !reponame.Valid(name) {
 		return ""
 	}
 	return name
 }
 
-// pathOnServer returns u's path below the configured server, without slashes around it.
-func (c Config) pathOnServer(u *url.URL) (path string, ok bool) {
+// PathOnServer returns u's path below the configured server, without slashes around it.
+func (c Config) PathOnServer(u *url.URL) (path string, ok bool) {
 	server, err := url.Parse(c.Server())
 	if err != nil {
 		return "", false
@@ -132,12 +133,5 @@ func (c Config) pathOnServer(u *url.URL) (path string, ok bool) {
 		return strings.Trim(u.Path, "/"), u.Scheme != "file"
 	}
 	path, ok = strings.CutPrefix(u.Path, server.Path+"/")
-	return strings.Trim(path, "/"), ok && unusualPort(u) == unusualPort(server)
-}
-
-func unusualPort(u *url.URL) string {
-	if port := u.Port(); u.Scheme+port != "https443" && u.Scheme+port != "http80" {
-		return port
-	}
-	return ""
+	return strings.Trim(path, "/"), ok && transport.SamePort(u, server)
 }

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/google/go-github/v66/github"
 
+	"github.com/perfprune/perfprune/internal/githubapi/transport"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -22,58 +21,55 @@ var (
 	ErrNoToken = errors.New("a GitHub token is needed")
 )
 
-const howToGetToken = "set GH_TOKEN or GITHUB_TOKEN, for example to the output of `gh auth token`"
-
-var errBrokenToken = usage.Errorf("the token has a space, a line break or a foreign character in it; %s", howToGetToken)
-
-// task words a request for its error messages.
-type task struct {
-	what       string // completes "cannot …"
-	permission string // as in a workflow's permissions block
+// Task describes a request, for its error messages.
+type Task struct {
+	What       string // completes "cannot …"
+	Permission string // as in a workflow's permissions block
 }
 
-func (c *Client) needToken(t task) error {
+// RequireToken fails if the client has no token, for tasks that GitHub refuses without one.
+func (c *Client) RequireToken(t Task) error {
 	if c.config.Token != nil {
 		return nil
 	}
-	return usage.Errorf("cannot %s: %w; %s", t.what, ErrNoToken, howToGetToken)
+	return usage.Errorf("cannot %s: %w; %s", t.What, ErrNoToken, transport.HowToGetToken)
 }
 
-// explain turns a request's error into one that names the cause and the way out.
-func (c *Client) explain(t task, err error) error {
+// Explain turns a request's error into one that names the cause and the way out.
+func (c *Client) Explain(t Task, err error) error {
 	if err == nil {
 		return nil
 	}
 	var refusal *github.ErrorResponse
 	if !errors.As(err, &refusal) {
-		return fmt.Errorf("cannot %s: %w", t.what, withoutURL(err))
+		return fmt.Errorf("cannot %s: %w", t.What, transport.WithoutURL(err))
 	}
 	switch code := refusal.Response.StatusCode; {
 	case code == http.StatusUnauthorized || code == http.StatusForbidden && c.config.Token == nil:
-		return cmp.Or(c.needToken(t), usage.Errorf("cannot %s: %s rejected the token, which may have expired or be for another server; %s",
-			t.what, c.config.ServerURL, howToGetToken))
+		return cmp.Or(c.RequireToken(t), usage.Errorf("cannot %s: %s rejected the token, which may have expired or be for another server; %s",
+			t.What, c.config.ServerURL, transport.HowToGetToken))
 	case code == http.StatusForbidden:
 		return forbidden(t, refusal.Message)
 	case code == http.StatusNotFound:
-		return c.notFound(t)
+		return c.NotFound(t)
 	case code == http.StatusGone:
-		return usage.Errorf("cannot %s: it has expired or was deleted; use a newer one, or a saved copy", t.what)
+		return usage.Errorf("cannot %s: it has expired or was deleted; use a newer one, or a saved copy", t.What)
 	default:
-		return fmt.Errorf("cannot %s: GitHub answered %d: %s", t.what, code, describe(refusal))
+		return fmt.Errorf("cannot %s: GitHub answered %d: %s", t.What, code, describe(refusal))
 	}
 }
 
-func forbidden(t task, message string) error {
-	return fmt.Errorf("cannot %s: %w (%s); the token needs the permission %s", t.what, ErrForbidden, oneLine(message), t.permission)
+func forbidden(t Task, message string) error {
+	return fmt.Errorf("cannot %s: %w (%s); the token needs the permission %s", t.What, ErrForbidden, transport.OneLine(message), t.Permission)
 }
 
-// notFound words a 404, which is also GitHub's answer for what the caller may not see.
-func (c *Client) notFound(t task) error {
-	private := "the token needs access to it, with " + t.permission
+// NotFound returns the error for a 404, which is also GitHub's answer for what the caller may not see.
+func (c *Client) NotFound(t Task) error {
+	private := "the token needs access to it, with " + t.Permission
 	if c.config.Token == nil {
-		private = howToGetToken
+		private = transport.HowToGetToken
 	}
-	return usage.Errorf("cannot %s: %s does not have it; check the spelling, and if the repository is private, %s", t.what, c.config.ServerURL, private)
+	return usage.Errorf("cannot %s: %s does not have it; check the spelling, and if the repository is private, %s", t.What, c.config.ServerURL, private)
 }
 
 func describe(refusal *github.ErrorResponse) string {
@@ -81,32 +77,18 @@ func describe(refusal *github.ErrorResponse) string {
 	for _, detail := range refusal.Errors {
 		parts = append(parts, cmp.Or(detail.Message, detail.Field+" "+detail.Code))
 	}
-	return oneLine(strings.Join(parts, ": "))
+	return transport.OneLine(strings.Join(parts, ": "))
 }
 
-// hasStatus reports whether the server refused a request with that code.
-func hasStatus(err error, code int) bool {
+// HasStatus reports whether the server refused a request with that code.
+func HasStatus(err error, code int) bool {
 	var refusal *github.ErrorResponse
 	return errors.As(err, &refusal) && refusal.Response.StatusCode == code
 }
 
-func isTooLarge(err error) bool {
+// IsTooLarge reports whether a request failed because its answer would be too large.
+func IsTooLarge(err error) bool {
 	var refusal *github.ErrorResponse
-	return errors.Is(err, errReplyTooLarge) || errors.As(err, &refusal) &&
+	return errors.Is(err, transport.ErrReplyTooLarge) || errors.As(err, &refusal) &&
 		slices.ContainsFunc(refusal.Errors, func(e github.Error) bool { return e.Code == "too_large" })
-}
-
-// withoutURL drops the address from an HTTP client's error. That of a log holds a signature.
-func withoutURL(err error) error {
-	var withURL *url.Error
-	if errors.As(err, &withURL) {
-		return withURL.Err
-	}
-	return err
-}
-
-// oneLine makes a server's text safe to print.
-func oneLine(text string) string {
-	words := strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
-	return fmt.Sprintf("%.300s", strings.Join(words, " "))
 }

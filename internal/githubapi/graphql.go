@@ -8,23 +8,16 @@ import (
 	"maps"
 	"net/http"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/githubapi/transport"
 )
 
-type graphQLError struct {
-	Type, Message string
-	Path          []any
-}
-
-func (e graphQLError) isTimeout() bool {
-	message := strings.ToLower(e.Message)
-	return e.Type == "RESOURCE_LIMITS_EXCEEDED" || e.Type == "MAX_NODE_LIMIT_EXCEEDED" || e.Type == "SERVICE_UNAVAILABLE" ||
-		e.Type == "" && (strings.Contains(message, "timeout") || strings.Contains(message, "something went wrong"))
-}
+var errNotGraphQL = errors.New("is not a GraphQL endpoint")
 
 // graphQL runs a query and decodes its data. A partial answer is an error, except that what
 // was not found inside a repository is left null.
-func (c *Client) graphQL(ctx context.Context, t task, document string, variables map[string]any, data any) error {
-	if err := c.needToken(t); err != nil {
+func (c *Client) graphQL(ctx context.Context, t Task, document string, variables map[string]any, data any) error {
+	if err := c.RequireToken(t); err != nil {
 		return err
 	}
 	req, err := c.rest.NewRequest(http.MethodPost, c.config.GraphQLURL, map[string]any{"query": document, "variables": variables})
@@ -33,39 +26,40 @@ func (c *Client) graphQL(ctx context.Context, t task, document string, variables
 	}
 	var reply struct {
 		Data   json.RawMessage
-		Errors []graphQLError
+		Errors []struct {
+			Type, Message string
+			Path          []any
+		}
 	}
 	_, err = c.rest.Do(ctx, req, &reply)
-	if hasStatus(err, http.StatusNotFound) || errors.As(err, new(*json.SyntaxError)) || err == nil && reply.Data == nil && reply.Errors == nil {
-		return fmt.Errorf("cannot %s: %s %w; check GITHUB_GRAPHQL_URL", t.what, c.config.GraphQLURL, errNotGraphQL)
+	if HasStatus(err, http.StatusNotFound) || errors.As(err, new(*json.SyntaxError)) || err == nil && reply.Data == nil && reply.Errors == nil {
+		return fmt.Errorf("cannot %s: %s %w; check GITHUB_GRAPHQL_URL", t.What, c.config.GraphQLURL, errNotGraphQL)
 	}
 	if err != nil {
-		return c.explain(t, err)
+		return c.Explain(t, err)
 	}
 	for _, e := range reply.Errors {
 		switch {
 		case e.Type == "NOT_FOUND" && len(e.Path) > 1:
 		case e.Type == "NOT_FOUND":
-			return c.notFound(t)
+			return c.NotFound(t)
 		case e.Type == "FORBIDDEN" || e.Type == "INSUFFICIENT_SCOPES":
 			return forbidden(t, e.Message)
 		default:
-			return fmt.Errorf("cannot %s: GitHub answered: %s", t.what, oneLine(e.Message))
+			return fmt.Errorf("cannot %s: GitHub answered: %s", t.What, transport.OneLine(e.Message))
 		}
 	}
-	return c.explain(t, json.Unmarshal(reply.Data, data))
+	return c.Explain(t, json.Unmarshal(reply.Data, data))
 }
 
-var errNotGraphQL = errors.New("is not a GraphQL endpoint")
-
-// query asks for several fields of the repository at once.
-type query struct {
+// Query is a GraphQL query for several fields of the client's repository. The zero value has none.
+type Query struct {
 	parameters, fields []string
 	variables          map[string]any
 }
 
-// variable declares a value and returns its name. No value is ever part of a query's text.
-func (q *query) variable(graphQLType string, value any) string {
+// Variable declares a value and returns its name. Values are never put in a query's text.
+func (q *Query) Variable(graphQLType string, value any) string {
 	name := fmt.Sprint("v", len(q.parameters))
 	if q.variables == nil {
 		q.variables = map[string]any{}
@@ -75,15 +69,26 @@ func (q *query) variable(graphQLType string, value any) string {
 	return "$" + name
 }
 
-func (q *query) text(value string) string { return q.variable("String!", value) }
+// Text declares a variable of type String.
+func (q *Query) Text(value string) string { return q.Variable("String!", value) }
 
-func (q *query) add(format string, args ...any) {
+// Hash declares a variable of type GitObjectID.
+func (q *Query) Hash(hash fmt.Stringer) string { return q.Variable("GitObjectID!", hash.String()) }
+
+// Add adds a field, which may use the fragment "...commit".
+func (q *Query) Add(format string, args ...any) {
 	q.fields = append(q.fields, alias(len(q.fields))+": "+fmt.Sprintf(format, args...))
 }
 
 func alias(index int) string { return fmt.Sprint("f", index) }
 
-func (q *query) document() string {
+const commitFragment = `
+fragment commit on Commit {
+  oid tree { oid } committedDate committer { email } message
+  parents(first: 8) { totalCount nodes { oid } }
+}`
+
+func (q *Query) document() string {
 	document := fmt.Sprintf("query($owner: String!, $name: String!%s) { repository(owner: $owner, name: $name) {\n%s\n} }",
 		strings.Join(q.parameters, ""), strings.Join(q.fields, "\n"))
 	if strings.Contains(document, "...commit") {
@@ -92,8 +97,8 @@ func (q *query) document() string {
 	return document
 }
 
-// ask runs q and returns the value of each field, nil where there is none.
-func ask[T any](ctx context.Context, c *Client, t task, q *query) ([]*T, error) {
+// Ask runs q and returns the value of each field, nil where there is none.
+func Ask[T any](ctx context.Context, c *Client, t Task, q *Query) ([]*T, error) {
 	variables := map[string]any{"owner": c.owner, "name": c.name}
 	maps.Copy(variables, q.variables)
 	var data struct{ Repository map[string]*T }
@@ -104,24 +109,25 @@ func ask[T any](ctx context.Context, c *Client, t task, q *query) ([]*T, error) 
 	for i := range values {
 		value, answered := data.Repository[alias(i)]
 		if !answered {
-			return nil, fmt.Errorf("cannot %s: GitHub's answer is incomplete; try again", t.what)
+			return nil, fmt.Errorf("cannot %s: GitHub's answer is incomplete; try again", t.What)
 		}
 		values[i] = value
 	}
 	return values, nil
 }
 
-// askEach adds one field for each item, at most batch to a request, and fewer after a timeout.
-func askEach[T, Item any](ctx context.Context, c *Client, t task, items []Item, batch int, add func(*query, Item)) ([]*T, error) {
+// AskEach calls add for each item, to add one field, and returns the fields' values. A request
+// holds at most batch items. After a timeout it holds half as many, and then grows again.
+func AskEach[T, Item any](ctx context.Context, c *Client, t Task, items []Item, batch int, add func(*Query, Item)) ([]*T, error) {
 	values := make([]*T, 0, len(items))
 	for size := batch; len(values) < len(items); {
 		size = min(size, len(items)-len(values))
-		var q query
+		var q Query
 		for _, item := range items[len(values):][:size] {
 			add(&q, item)
 		}
-		some, err := ask[T](shrinkableIf(ctx, size > 1), c, t, &q)
-		if c.mustShrink(err) {
+		some, err := Ask[T](Shrinkable(ctx, size > 1), c, t, &q)
+		if c.ShouldShrink(err) {
 			size /= 2
 			continue
 		}
@@ -134,21 +140,23 @@ func askEach[T, Item any](ctx context.Context, c *Client, t task, items []Item, 
 	return values, nil
 }
 
-// shrinkableIf marks a request that is better made smaller than repeated after a timeout.
-func shrinkableIf(ctx context.Context, can bool) context.Context {
-	return handBack(ctx, func(s *setback) bool { return can && s.slow })
+// Shrinkable returns the context for a query. If the query can be made smaller, a timeout is
+// not retried but returned, for ShouldShrink to recognise.
+func Shrinkable(ctx context.Context, can bool) context.Context {
+	return transport.WithoutRetry(ctx, func(e *transport.TemporaryError) bool { return can && e.TimedOut })
 }
 
-func (c *Client) mustShrink(err error) bool {
-	s, ok := asSetback(err)
-	if ok {
-		c.config.Notify(s.Error() + "; asking for less at a time")
+// ShouldShrink reports whether a Shrinkable query timed out, and if so tells the user.
+func (c *Client) ShouldShrink(err error) bool {
+	timeout := transport.AsTemporary(err)
+	if timeout != nil {
+		c.Notify(timeout.Error() + "; asking for less at a time")
 	}
-	return ok
+	return timeout != nil
 }
 
-// connection is a page of a GraphQL list.
-type connection[T any] struct {
+// Connection is a page of a GraphQL list.
+type Connection[T any] struct {
 	Nodes    []T
 	PageInfo struct {
 		HasNextPage bool
@@ -156,24 +164,35 @@ type connection[T any] struct {
 	}
 }
 
-const pageInfo = "pageInfo { hasNextPage endCursor }"
+// PageInfo selects the fields of Connection.PageInfo.
+const PageInfo = "pageInfo { hasNextPage endCursor }"
 
-// everyNode reads a GraphQL list to its end. The first cursor is nil.
-func everyNode[T any](page func(after *string) (*connection[T], error)) ([]T, error) {
+// AskList reads a GraphQL list to its end, with smaller pages after a timeout. For each page,
+// add adds one field, and gives the list the arguments in paging. Then list picks the list out
+// of the field's value. If the field is null, the result is empty.
+func AskList[Field, T any](ctx context.Context, c *Client, t Task, add func(q *Query, paging string), list func(*Field) Connection[T]) ([]T, error) {
 	var all []T
-	for after := (*string)(nil); ; {
-		list, err := page(after)
-		if err != nil || list == nil {
+	var after *string
+	for size := PageSize; ; {
+		var q Query
+		add(&q, fmt.Sprintf("first: %d, after: %s", size, q.Variable("String", after)))
+		fields, err := Ask[Field](Shrinkable(ctx, size > 1), c, t, &q)
+		if c.ShouldShrink(err) {
+			size /= 2
+			continue
+		}
+		if err != nil || fields[0] == nil {
 			return all, err
 		}
-		all = append(all, list.Nodes...)
-		if !list.PageInfo.HasNextPage {
+		page := list(fields[0])
+		all = append(all, page.Nodes...)
+		if !page.PageInfo.HasNextPage {
 			return all, nil
 		}
-		next := list.PageInfo.EndCursor
+		next := page.PageInfo.EndCursor
 		if next == nil || after != nil && *next == *after {
 			return nil, errors.New("GitHub cut a list off without a way to its next page; try again")
 		}
-		after = next
+		after, size = next, min(PageSize, size+size/4+1)
 	}
 }

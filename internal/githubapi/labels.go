@@ -15,11 +15,11 @@ func (c *Client) PullsWithLabel(ctx context.Context, numbers []int, label string
 	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
 	numbers = slices.DeleteFunc(numbers, func(n int) bool { return n < 1 || n > math.MaxInt32 })
 	type pull struct {
-		Labels connection[struct{ Name string }]
+		Labels Connection[struct{ Name string }]
 	}
-	pulls, err := askEach[pull](ctx, c, c.readingPulls(), numbers, pageSize, func(q *query, number int) {
+	pulls, err := AskEach[pull](ctx, c, c.ReadingPulls(), numbers, PageSize, func(q *Query, number int) {
 		// GitHub allows a pull request 100 labels, so one page holds them all.
-		q.add("pullRequest(number: %s) { labels(first: %d) { nodes { name } } }", q.variable("Int!", number), pageSize)
+		q.Add("pullRequest(number: %s) { labels(first: %d) { nodes { name } } }", q.Variable("Int!", number), PageSize)
 	})
 	if err != nil {
 		return nil, err
@@ -41,8 +41,8 @@ func (c *Client) PullsWithLabel(ctx context.Context, numbers []int, label string
 // AddLabel adds a label to a pull request, open or merged, and keeps its other labels. Adding
 // it again has no effect. GitHub creates a label that the repository does not have yet.
 func (c *Client) AddLabel(ctx context.Context, pull int, label string) error {
-	t := task{fmt.Sprintf("add the label %q to %s#%d", label, c.Repository(), pull), "pull-requests: write"}
-	if err := c.needToken(t); err != nil {
+	t := Task{fmt.Sprintf("add the label %q to %s#%d", label, c.Repository(), pull), "pull-requests: write"}
+	if err := c.RequireToken(t); err != nil {
 		return err
 	}
 	// go-github sends a bare array, which GitHub's OpenAPI description does not validate.
@@ -52,5 +52,5 @@ func (c *Client) AddLabel(ctx context.Context, pull int, label string) error {
 		return err
 	}
 	_, err = c.rest.Do(ctx, req, nil)
-	return c.explain(t, err)
+	return c.Explain(t, err)
 }

@@ -16,7 +16,7 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	if login := c.login.Load(); login != nil {
 		return *login, nil
 	}
-	t := task{"learn whose the token is", "metadata: read"}
+	t := Task{"learn whose the token is", "metadata: read"}
 	// Only GraphQL answers for an App's token or a workflow's.
 	var data struct{ Viewer struct{ Login string } }
 	err := c.graphQL(ctx, t, "query { viewer { login } }", map[string]any{}, &data)
@@ -33,22 +33,22 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 
 // loginByREST takes a token that is no user's for a workflow's. If that is wrong, the first
 // comment posted sets it right.
-func (c *Client) loginByREST(ctx context.Context, t task) (string, error) {
+func (c *Client) loginByREST(ctx context.Context, t Task) (string, error) {
 	user, _, err := c.rest.Users.Get(ctx, "")
-	if hasStatus(err, http.StatusForbidden) {
+	if HasStatus(err, http.StatusForbidden) {
 		return "github-actions[bot]", nil
 	}
-	return user.GetLogin(), c.explain(t, err)
+	return user.GetLogin(), c.Explain(t, err)
 }
 
 // CanWrite reports whether a user may push to the repository. With an error the answer is no.
 func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
 	level, _, err := c.rest.Repositories.GetPermissionLevel(ctx, c.owner, c.name, url.PathEscape(login))
-	if hasStatus(err, http.StatusNotFound) {
+	if HasStatus(err, http.StatusNotFound) {
 		return false, nil
 	}
 	if err != nil {
-		return false, c.explain(task{fmt.Sprintf("check what %q may do in %s", login, c.Repository()), "metadata: read"}, err)
+		return false, c.Explain(Task{fmt.Sprintf("check what %q may do in %s", login, c.Repository()), "metadata: read"}, err)
 	}
 	return level.GetPermission() == "admin" || level.GetPermission() == "write", nil
 }
@@ -56,7 +56,7 @@ func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
 // React puts a reaction, such as "eyes" or "rocket", on a comment. A second one has no effect.
 func (c *Client) React(ctx context.Context, comment int64, reaction string) error {
 	_, _, err := c.rest.Reactions.CreateIssueCommentReaction(ctx, c.owner, c.name, comment, reaction)
-	return c.explainOnComment(task{fmt.Sprintf("react to comment %d in %s", comment, c.Repository()), threadPermission("write")}, err)
+	return c.explainOnComment(Task{fmt.Sprintf("react to comment %d in %s", comment, c.Repository()), ThreadPermission("write")}, err)
 }
 
 // OwnReactions returns the reactions that the token's owner has put on a comment.
@@ -74,15 +74,15 @@ func (c *Client) OwnReactions(ctx context.Context, comment int64) ([]string, err
 			own = append(own, reaction.GetContent())
 		}
 	}
-	return own, c.explainOnComment(task{fmt.Sprintf("read the reactions to comment %d in %s", comment, c.Repository()), threadPermission("read")}, err)
+	return own, c.explainOnComment(Task{fmt.Sprintf("read the reactions to comment %d in %s", comment, c.Repository()), ThreadPermission("read")}, err)
 }
 
 // ErrNoComment is wrapped by React and OwnReactions when the comment has been deleted.
 var ErrNoComment = errors.New("the comment is gone")
 
-func (c *Client) explainOnComment(t task, err error) error {
-	if hasStatus(err, http.StatusNotFound) {
+func (c *Client) explainOnComment(t Task, err error) error {
+	if HasStatus(err, http.StatusNotFound) {
 		err = ErrNoComment
 	}
-	return c.explain(t, err)
+	return c.Explain(t, err)
 }

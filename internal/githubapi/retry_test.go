@@ -10,7 +10,10 @@ import (
 	"time"
 
 	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/remote"
+	"github.com/perfprune/perfprune/internal/githubapi/weblink"
 	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/testkit/apitest"
 	fake "github.com/perfprune/perfprune/internal/testkit/fakegithub"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -22,7 +25,7 @@ var reads = map[string]func(context.Context, *githubapi.Client) error{
 		return err
 	},
 	"GraphQL": func(ctx context.Context, c *githubapi.Client) error {
-		_, err := c.History().PullRequest(ctx, 2)
+		_, err := remote.New(c).PullRequest(ctx, 2)
 		return err
 	},
 }
@@ -45,14 +48,14 @@ func TestAFailureIsRetriedAfterTheWaitAskedFor(t *testing.T) {
 	} {
 		for protocol, read := range reads {
 			t.Run(name+" in "+protocol, func(t *testing.T) {
-				f := serveSmall(t)
+				f := apitest.ServeSmall(t)
 				test.fault.Times = 1
 				f.Inject(test.fault)
-				if err := read(t.Context(), f.client()); err != nil {
+				if err := read(t.Context(), f.Client()); err != nil {
 					t.Fatal(err)
 				}
-				if len(f.waits) != 1 || f.waits[0] < test.least || f.waits[0] > test.most || len(f.notices) != 1 {
-					t.Errorf("waits %v, notices %q", f.waits, f.notices)
+				if len(f.Waits) != 1 || f.Waits[0] < test.least || f.Waits[0] > test.most || len(f.Notices) != 1 {
+					t.Errorf("waits %v, notices %q", f.Waits, f.Notices)
 				}
 			})
 		}
@@ -71,43 +74,43 @@ func TestRetriesAreBounded(t *testing.T) {
 		"asks for a wait of 1h":                   {fake.Fault{Status: 503, Wait: time.Hour}, 1},
 		"GitHub answered 422":                     {fake.Fault{Status: 422}, 1},
 	} {
-		f := serveSmall(t)
+		f := apitest.ServeSmall(t)
 		f.Inject(test.fault)
-		err := reads["GraphQL"](t.Context(), f.client())
-		if wantError(t, err, "cannot read the pull requests of octo/perf", want); usage.Is(err) {
+		err := reads["GraphQL"](t.Context(), f.Client())
+		if apitest.WantError(t, err, "cannot read the pull requests of octo/perf", want); usage.Is(err) {
 			t.Errorf("%v is blamed on the user", err)
 		}
-		f.wantRequests("", test.requests)
+		f.WantRequests("", test.requests)
 	}
 }
 
 func TestASilentServerTimesOut(t *testing.T) {
-	f := serveSmall(t)
-	f.config.Timeout = 20 * time.Millisecond
+	f := apitest.ServeSmall(t)
+	f.Config.Timeout = 20 * time.Millisecond
 	f.Inject(fake.Fault{Failure: fake.Hang})
-	wantError(t, reads["REST"](t.Context(), f.client()), "did not answer in time", "6 tries")
+	apitest.WantError(t, reads["REST"](t.Context(), f.Client()), "did not answer in time", "6 tries")
 }
 
 func TestASpentLimitIsWaitedFor(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	f.SetRateLimit(1, time.Minute)
-	f.config.Sleep = func(context.Context, time.Duration) error {
+	f.Config.Sleep = func(context.Context, time.Duration) error {
 		f.SetRateLimit(1, time.Minute)
 		return nil
 	}
-	client := f.client()
+	client := f.Client()
 	for range 3 {
-		must(client.ThreadText(t.Context(), 1))(t)
+		apitest.Must(client.ThreadText(t.Context(), 1))(t)
 	}
-	f.wantRequests("", 5)
+	f.WantRequests("", 5)
 }
 
 func TestCancellingEndsAWait(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	f.Inject(fake.Fault{Failure: fake.SecondaryLimit})
 	ctx, cancel := context.WithCancel(t.Context())
-	f.config.Sleep, f.config.Notify = nil, func(string) { cancel() }
-	if err := reads["REST"](ctx, f.client()); !errors.Is(err, context.Canceled) {
+	f.Config.Sleep, f.Config.Notify = nil, func(string) { cancel() }
+	if err := reads["REST"](ctx, f.Client()); !errors.Is(err, context.Canceled) {
 		t.Error(err)
 	}
 }
@@ -115,17 +118,17 @@ func TestCancellingEndsAWait(t *testing.T) {
 func TestMistakesNameTheWayOut(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	repo.Commit("Start")
-	f := serve(t, repo, fake.Options{Private: true})
+	f := apitest.Serve(t, repo, fake.Options{Private: true})
 	for _, test := range []struct{ token, repository, want string }{
 		{"old-secret", "octo/perf", "rejected the token"},
 		{"secret\nsecret", "octo/perf", "a line break"},
 		{fake.Token, "octo/pref", "check the spelling"},
 		{"", "octo/perf", "set GH_TOKEN"},
 	} {
-		f.useToken(test.token)
+		f.UseToken(test.token)
 		for protocol, read := range reads {
-			err := read(t.Context(), must(githubapi.New(f.config, test.repository))(t))
-			if wantError(t, err, test.repository, test.want); !usage.Is(err) || strings.Contains(err.Error(), "secret") {
+			err := read(t.Context(), apitest.Must(githubapi.New(f.Config, test.repository))(t))
+			if apitest.WantError(t, err, test.repository, test.want); !usage.Is(err) || strings.Contains(err.Error(), "secret") {
 				t.Errorf("%s: %v", protocol, err)
 			}
 		}
@@ -133,49 +136,49 @@ func TestMistakesNameTheWayOut(t *testing.T) {
 }
 
 func TestAMissingPermissionIsNamed(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	f.AddToken(fake.Token, fake.Identity{Login: fake.ActionsBot, Lacks: []string{"contents", "actions", "pull-requests", "issues"}})
-	client, ctx := f.client(), t.Context()
+	client, ctx := f.Client(), t.Context()
 	second := func(_ any, err error) error { return err }
 	for _, test := range []struct {
 		err  error
 		want string
 	}{
-		{second(client.History().Lookup(ctx, "HEAD")), "contents: read"},
+		{second(remote.New(client).Lookup(ctx, "HEAD")), "contents: read"},
 		{second(client.ReadFile(ctx, "x")), "contents: read"},
-		{second(client.History().PullRequest(ctx, 2)), "pull-requests: read"},
+		{second(remote.New(client).PullRequest(ctx, 2)), "pull-requests: read"},
 		{second(client.SuccessfulRuns(ctx, "perf.yml")), "actions: read"},
-		{second(client.OpenListing(ctx, githubapi.Link{Repository: f.Repository, Kind: githubapi.JobLink, ID: 1})), "actions: read"},
+		{second(weblink.Open(ctx, f.Config, weblink.Link{Repository: f.Repository, Kind: weblink.Job, ID: 1})), "actions: read"},
 		{second(client.ThreadText(ctx, 1)), "issues: read"},
 		{second(client.Upsert(ctx, 2, marker, marker)), "pull-requests: write"},
 	} {
-		if wantError(t, test.err, test.want); !errors.Is(test.err, githubapi.ErrForbidden) {
+		if apitest.WantError(t, test.err, test.want); !errors.Is(test.err, githubapi.ErrForbidden) {
 			t.Errorf("%v does not wrap ErrForbidden", test.err)
 		}
 	}
 }
 
 func TestTheAPIMayNotRedirectElsewhere(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	redirector := httptest.NewServer(http.RedirectHandler(f.APIURL+"/repos/octo/perf/issues/1", http.StatusMovedPermanently))
 	defer redirector.Close()
-	f.config.APIURL, f.config.GraphQLURL = redirector.URL, ""
-	wantError(t, reads["REST"](t.Context(), f.client()), "not the configured API")
-	_, err := f.client().OpenListing(t.Context(), githubapi.Link{Repository: f.Repository, Kind: githubapi.RunLink, ID: 1})
-	wantError(t, err, "not the configured API")
-	f.wantRequests("", 0)
+	f.Config.APIURL, f.Config.GraphQLURL = redirector.URL, ""
+	apitest.WantError(t, reads["REST"](t.Context(), f.Client()), "not the configured API")
+	_, err := weblink.Open(t.Context(), f.Config, weblink.Link{Repository: f.Repository, Kind: weblink.Run, ID: 1})
+	apitest.WantError(t, err, "not the configured API")
+	f.WantRequests("", 0)
 }
 
 func TestAPartialAnswerIsNeverTakenForAbsence(t *testing.T) {
-	f := serveSmall(t)
+	f := apitest.ServeSmall(t)
 	for reply, want := range map[string]string{
 		`<html>Sign in</html>`:         "check GITHUB_GRAPHQL_URL",
 		`{"data": {"repository": {}}}`: "incomplete",
 		`{"data": {"repository": {"f0": null}}, "errors": [{"type": "ODD", "message": "a\n::b", "path": ["repository", "f0"]}]}`: "answered: a ::b",
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write([]byte(reply)) }))
-		f.config.GraphQLURL = server.URL + "/graphql"
-		wantError(t, reads["GraphQL"](t.Context(), f.client()), want)
+		f.Config.GraphQLURL = server.URL + "/graphql"
+		apitest.WantError(t, reads["GraphQL"](t.Context(), f.Client()), want)
 		server.Close()
 	}
 }

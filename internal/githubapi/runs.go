@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-github/v66/github"
 
+	"github.com/perfprune/perfprune/internal/githubapi/transport"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -18,7 +19,7 @@ import (
 // SuccessfulRuns returns a workflow's successful runs, newest first, whatever their event.
 // The workflow is given by its file's name or path, its id or its display name.
 func (c *Client) SuccessfulRuns(ctx context.Context, workflow string) ([]history.Run, error) {
-	t := task{"read the workflow runs of " + c.Repository(), "actions: read"}
+	t := Task{"read the workflow runs of " + c.Repository(), "actions: read"}
 	id, err := c.workflowID(ctx, t, workflow)
 	if err != nil {
 		return nil, err
@@ -34,7 +35,7 @@ func (c *Client) SuccessfulRuns(ctx context.Context, workflow string) ([]history
 		return list.WorkflowRuns, resp, nil
 	})
 	if err != nil {
-		return nil, c.explain(t, err)
+		return nil, c.Explain(t, err)
 	}
 	if total > len(listed) {
 		c.config.Notify(fmt.Sprintf("GitHub lists only the newest %d of the %d successful runs of %q", len(listed), total, workflow))
@@ -52,7 +53,7 @@ func (c *Client) SuccessfulRuns(ctx context.Context, workflow string) ([]history
 	return runs, nil
 }
 
-func (c *Client) workflowID(ctx context.Context, t task, name string) (int64, error) {
+func (c *Client) workflowID(ctx context.Context, t Task, name string) (int64, error) {
 	workflows, err := everyPage(func(page github.ListOptions) ([]*github.Workflow, *github.Response, error) {
 		list, resp, err := c.rest.Actions.ListWorkflows(ctx, c.owner, c.name, &page)
 		if err != nil {
@@ -61,7 +62,7 @@ func (c *Client) workflowID(ctx context.Context, t task, name string) (int64, er
 		return list.Workflows, resp, nil
 	})
 	if err != nil {
-		return 0, c.explain(t, err)
+		return 0, c.Explain(t, err)
 	}
 	var files, titles, titled []string
 	var id int64
@@ -71,9 +72,9 @@ func (c *Client) workflowID(ctx context.Context, t task, name string) (int64, er
 			return w.GetID(), nil
 		}
 		if strings.EqualFold(name, w.GetName()) {
-			id, titled = w.GetID(), append(titled, oneLine(file))
+			id, titled = w.GetID(), append(titled, transport.OneLine(file))
 		}
-		files, titles = append(files, oneLine(file)), append(titles, oneLine(w.GetName()))
+		files, titles = append(files, transport.OneLine(file)), append(titles, transport.OneLine(w.GetName()))
 	}
 	switch {
 	case len(titled) == 1:

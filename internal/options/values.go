@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/perfprune/perfprune/internal/reponame"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -36,10 +37,8 @@ func parseSwitch(value string) (bool, error) {
 	return choice == "true", err
 }
 
-var repositoryName = regexp.MustCompile(`^[\w][\w.-]*/[\w.-]*[\w-]$`)
-
 func parseRepository(value string) (string, error) {
-	if !repositoryName.MatchString(value) {
+	if !reponame.Valid(value) {
 		return "", errors.New("write OWNER/NAME, as in vllm-project/vllm-ascend")
 	}
 	return value, nil

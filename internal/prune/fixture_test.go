@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/remote"
 	"github.com/perfprune/perfprune/internal/gitrepo"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing"
@@ -34,7 +35,7 @@ func remoteSource(t *testing.T, server *fakegithub.Server) history.Source {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return client.History()
+	return remote.New(client)
 }
 
 // scene is a repository under construction, the options to prune it by, and what should come of it.

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/perfprune/perfprune/internal/app"
-	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/ghapp"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -40,7 +40,7 @@ var usualLimits = limits{
 // Server answers an App's webhook.
 type Server struct {
 	env    app.Env
-	app    *githubapi.App
+	app    *ghapp.App
 	secret []byte
 	log    *slog.Logger
 	limits limits
@@ -67,7 +67,7 @@ func New(getenv func(string) string, log *slog.Logger) (*Server, error) {
 	s := &Server{env: app.NewEnv(getenv, nil), secret: []byte(secret), log: log, limits: usualLimits}
 	s.env.GitHub.Token = nil // the App's tokens are the only ones
 	s.env.GitHub.Notify = func(message string) { log.Info("waiting for GitHub", "reason", message) }
-	s.app, err = githubapi.NewApp(s.env.GitHub, id, key)
+	s.app, err = ghapp.New(s.env.GitHub, id, key)
 	return s, err
 }
 

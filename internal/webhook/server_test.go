@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/ghapp"
 	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -40,7 +40,7 @@ func TestSettingsAreChecked(t *testing.T) {
 func TestUnknownAppEndsTheServer(t *testing.T) {
 	s := newSite(t, 0)
 	s.env["PERFPRUNE_APP_ID"] = "1"
-	if err := s.start().wait(); !usage.Is(err) || !errors.Is(err, githubapi.ErrAppRejected) {
+	if err := s.start().wait(); !usage.Is(err) || !errors.Is(err, ghapp.ErrRejected) {
 		t.Errorf("got %v", err)
 	}
 }

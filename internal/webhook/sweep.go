@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/perfprune/perfprune/internal/bot"
-	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/ghapp"
 )
 
 const (
@@ -54,7 +54,7 @@ func (s *Server) keepSweeping(ctx context.Context) error {
 	for first := true; ; first = false {
 		next, err := s.sweep(ctx, since)
 		switch {
-		case first && errors.Is(err, githubapi.ErrAppRejected):
+		case first && errors.Is(err, ghapp.ErrRejected):
 			return err
 		case err == nil:
 			since = next
@@ -80,7 +80,7 @@ func (s *Server) sweep(ctx context.Context, since time.Time) (next time.Time, er
 		return since, err
 	}
 	open := s.unsettled(deliveries)
-	found := s.examineAll(ctx, slices.DeleteFunc(slices.Clone(open), func(d githubapi.Delivery) bool { return s.queue.has(d.GUID) }))
+	found := s.examineAll(ctx, slices.DeleteFunc(slices.Clone(open), func(d ghapp.Delivery) bool { return s.queue.has(d.GUID) }))
 	if ctx.Err() != nil {
 		return since, ctx.Err()
 	}
@@ -100,7 +100,7 @@ func (s *Server) sweep(ctx context.Context, since time.Time) (next time.Time, er
 }
 
 // unsettled returns one delivery for each new comment that may need work.
-func (s *Server) unsettled(deliveries []githubapi.Delivery) (open []githubapi.Delivery) {
+func (s *Server) unsettled(deliveries []ghapp.Delivery) (open []ghapp.Delivery) {
 	seen := map[string]bool{}
 	for _, d := range deliveries {
 		if d.Event == commentEvent && d.Action == "created" && !seen[d.GUID] && !s.settled.has(d.GUID) {
@@ -110,7 +110,7 @@ func (s *Server) unsettled(deliveries []githubapi.Delivery) (open []githubapi.De
 	return open
 }
 
-func (s *Server) examineAll(ctx context.Context, deliveries []githubapi.Delivery) (found []command) {
+func (s *Server) examineAll(ctx context.Context, deliveries []ghapp.Delivery) (found []command) {
 	var mu sync.Mutex
 	var readers sync.WaitGroup
 	slots := make(chan struct{}, s.limits.workers)
@@ -135,9 +135,9 @@ func (s *Server) examineAll(ctx context.Context, deliveries []githubapi.Delivery
 
 // examine returns a delivery's command unless it is known to be finished. It settles a delivery
 // that has none.
-func (s *Server) examine(ctx context.Context, d githubapi.Delivery) (*command, error) {
+func (s *Server) examine(ctx context.Context, d ghapp.Delivery) (*command, error) {
 	payload, err := s.app.Payload(ctx, d.ID)
-	if err != nil && (!bot.IsPermanent(err) || errors.Is(err, githubapi.ErrAppRejected)) {
+	if err != nil && (!bot.IsPermanent(err) || errors.Is(err, ghapp.ErrRejected)) {
 		return nil, err
 	}
 	var event *bot.Event

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/remote"
 	"github.com/perfprune/perfprune/internal/gitrepo"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing"
@@ -33,7 +34,7 @@ func eachSource(t *testing.T, r *testkit.Repo, test func(*testing.T, history.Sou
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, source := range []history.Source{local, client.History()} {
+	for _, source := range []history.Source{local, remote.New(client)} {
 		t.Run(source.Name(), func(t *testing.T) { test(t, source) })
 	}
 }

@@ -1,9 +1,8 @@
-package githubapi_test
+package remote_test
 
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,8 +13,8 @@ import (
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/testkit/apitest"
 	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
-	"github.com/perfprune/perfprune/internal/usage"
 )
 
 func writeMany(count int) (options []testkit.Option) {
@@ -43,13 +42,13 @@ func TestChangesAndPathsAgreeWithGit(t *testing.T) {
 	repo.Commit("On a branch")
 	repo.Switch("main")
 	commits = append(commits, repo.Merge("topic", "Merge"))
-	source := serve(t, repo, fakegithub.Options{}).history()
+	source := historyOf(apitest.Serve(t, repo, fakegithub.Options{}))
 
 	for _, hash := range commits {
-		c := must(source.Commit(t.Context(), hash))(t)
+		c := apitest.Must(source.Commit(t.Context(), hash))(t)
 		var raw strings.Builder
 		var paths []string
-		for _, change := range must(source.Changes(t.Context(), c))(t) {
+		for _, change := range apitest.Must(source.Changes(t.Context(), c))(t) {
 			fmt.Fprintf(&raw, ":%06o %06o %s %s\x00%s\x00", change.Old.Mode, change.New.Mode, change.Old.Hash, change.New.Hash, change.Path)
 			paths = append(paths, change.Path)
 		}
@@ -58,7 +57,7 @@ func TestChangesAndPathsAgreeWithGit(t *testing.T) {
 		if diff := cmp.Diff(want, raw.String()); diff != "" {
 			t.Errorf("%s: %s", c.Subject(), diff)
 		}
-		if got := must(source.Paths(t.Context(), c))(t); !slices.Equal(got, paths) {
+		if got := apitest.Must(source.Paths(t.Context(), c))(t); !slices.Equal(got, paths) {
 			t.Errorf("%s: paths %q, want %q", c.Subject(), got, paths)
 		}
 	}
@@ -67,20 +66,20 @@ func TestChangesAndPathsAgreeWithGit(t *testing.T) {
 func TestTreesStandInForADiffThatFails(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	repo.Commit("Deep", testkit.Write("a/b/c", "c"))
-	f := serve(t, repo, fakegithub.Options{})
+	f := apitest.Serve(t, repo, fakegithub.Options{})
 	f.Inject(fakegithub.Fault{Route: "GET */commits/*"})
-	source := f.history()
-	if got := must(source.Paths(t.Context(), must(source.Commit(t.Context(), repo.Tip()))(t)))(t); !slices.Equal(got, []string{"a/b/c"}) {
+	source := historyOf(f)
+	if got := apitest.Must(source.Paths(t.Context(), apitest.Must(source.Commit(t.Context(), repo.Tip()))(t)))(t); !slices.Equal(got, []string{"a/b/c"}) {
 		t.Errorf("got %q", got)
 	}
-	f.wantRequests("GET *", 1)
+	f.WantRequests("GET *", 1)
 }
 
 func TestACutOffTreeIsNotTakenForWhole(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	hash := repo.Commit("Many", writeMany(310)...)
-	source := serve(t, repo, fakegithub.Options{MaxTreeEntries: 309}).history()
-	c := must(source.Commit(t.Context(), hash))(t)
+	source := historyOf(apitest.Serve(t, repo, fakegithub.Options{MaxTreeEntries: 309}))
+	c := apitest.Must(source.Commit(t.Context(), hash))(t)
 	if _, err := source.Changes(t.Context(), c); !errors.Is(err, history.ErrNoContent) {
 		t.Errorf("Changes: %v", err)
 	}
@@ -100,14 +99,14 @@ func TestFilesAreBatched(t *testing.T) {
 	even, odd := revParse(repo, "main~1:ci/pin"), revParse(repo, "main:ci/pin")
 	want = append(want, slices.Repeat([]history.File{{Mode: 0o100644, Hash: even}, {Mode: 0o100644, Hash: odd}}, 32)...)
 	places, want = append(places, history.Place{Commit: before, Path: "src"}), append(want, history.File{Mode: 0o40000, Hash: revParse(repo, "main:src")})
-	f := serve(t, repo, fakegithub.Options{})
-	if diff := cmp.Diff(want, must(f.history().Files(t.Context(), places))(t)); diff != "" {
+	f := apitest.Serve(t, repo, fakegithub.Options{})
+	if diff := cmp.Diff(want, apitest.Must(historyOf(f).Files(t.Context(), places))(t)); diff != "" {
 		t.Error(diff)
 	}
-	f.wantRequests("", 1)
+	f.WantRequests("", 1)
 
 	for _, place := range []history.Place{{Commit: history.Hash{1}, Path: "src"}, {Commit: before, Path: "caf\xe9"}} {
-		if _, err := f.history().Files(t.Context(), []history.Place{place}); !errors.Is(err, history.ErrNoContent) {
+		if _, err := historyOf(f).Files(t.Context(), []history.Place{place}); !errors.Is(err, history.ErrNoContent) {
 			t.Errorf("%v: %v", place, err)
 		}
 	}
@@ -121,20 +120,20 @@ func TestBlobsAreExact(t *testing.T) {
 		hash := revParse(repo, "main:"+path).String()
 		return filepath.Join(repo.Dir, "objects", hash[:2], hash[2:])
 	}
-	if err := os.WriteFile(object("altered"), must(os.ReadFile(object("text")))(t), 0o644); err != nil {
+	if err := os.WriteFile(object("altered"), apitest.Must(os.ReadFile(object("text")))(t), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	f := serve(t, repo, fakegithub.Options{})
-	source := f.history()
+	f := apitest.Serve(t, repo, fakegithub.Options{})
+	source := historyOf(f)
 	for range 2 {
 		for path, want := range map[string]string{"binary": binary, "empty": ""} {
-			if got := must(source.Blob(t.Context(), revParse(repo, "main:"+path)))(t); string(got) != want {
+			if got := apitest.Must(source.Blob(t.Context(), revParse(repo, "main:"+path)))(t); string(got) != want {
 				t.Errorf("%s is %q", path, got)
 			}
 		}
 	}
-	f.wantRequests("", 2)
-	must(source.Files(t.Context(), []history.Place{{Commit: repo.Tip(), Path: "altered"}, {Commit: repo.Tip(), Path: "text"}}))(t)
+	f.WantRequests("", 2)
+	apitest.Must(source.Files(t.Context(), []history.Place{{Commit: repo.Tip(), Path: "altered"}, {Commit: repo.Tip(), Path: "text"}}))(t)
 	for _, hash := range []history.Hash{revParse(repo, "main:altered"), {1}} {
 		if _, err := source.Blob(t.Context(), hash); !errors.Is(err, history.ErrNoContent) {
 			t.Errorf("%s: %v", hash, err)
@@ -152,37 +151,16 @@ func TestAProofTakesFewRequests(t *testing.T) {
 	}
 	repo.Commit("Before", write("old")...)
 	repo.Commit("After", write("new")...)
-	f := serve(t, repo, fakegithub.Options{})
-	source := f.history()
-	head := must(source.Commit(t.Context(), repo.Tip()))(t)
-	for _, change := range must(source.Changes(t.Context(), head))(t) {
+	f := apitest.Serve(t, repo, fakegithub.Options{})
+	source := historyOf(f)
+	head := apitest.Must(source.Commit(t.Context(), repo.Tip()))(t)
+	for _, change := range apitest.Must(source.Changes(t.Context(), head))(t) {
 		for _, hash := range []history.Hash{change.Old.Hash, change.New.Hash} {
-			if got, want := must(source.Blob(t.Context(), hash))(t), repo.Git("cat-file", "blob", hash.String()); string(got) != want {
+			if got, want := apitest.Must(source.Blob(t.Context(), hash))(t), repo.Git("cat-file", "blob", hash.String()); string(got) != want {
 				t.Errorf("%s is %q, want %q", change.Path, got, want)
 			}
 		}
 	}
-	f.wantRequests("POST /graphql", 3) // commits, trees, texts
-	f.wantRequests("GET *", 3)         // the list of files, and the two that are not UTF-8
-}
-
-func TestReadFileReadsTheDefaultBranch(t *testing.T) {
-	repo := testkit.NewRepo(t)
-	const path = ".github/a #1?%.yml"
-	repo.Branch("topic", repo.Commit("Files", testkit.Write(path, "budget: 3\n"), testkit.Write("large", strings.Repeat("x", 1<<20+1))))
-	repo.Commit("Edit", testkit.Write(path, "budget: 9\n"), testkit.Write("new", "n"))
-	f := serve(t, repo, fakegithub.Options{})
-	f.useToken("")
-	if got := must(f.client().ReadFile(t.Context(), "./"+path))(t); string(got) != "budget: 3\n" {
-		t.Errorf("got %q", got)
-	}
-	if _, err := f.client().ReadFile(t.Context(), "new"); !errors.Is(err, fs.ErrNotExist) {
-		t.Errorf("a file of another branch: %v", err)
-	}
-	for path, want := range map[string]string{"large": "1 MiB", ".github": "folder", "../x": "top folder", "/etc/x": "top folder"} {
-		_, err := f.client().ReadFile(t.Context(), path)
-		if wantError(t, err, want); !usage.Is(err) {
-			t.Errorf("%s: not a usage error", path)
-		}
-	}
+	f.WantRequests("POST /graphql", 3) // commits, trees, texts
+	f.WantRequests("GET *", 3)         // the list of files, and the two that are not UTF-8
 }

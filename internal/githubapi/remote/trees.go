@@ -1,4 +1,4 @@
-package githubapi
+package remote
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -130,8 +131,8 @@ func (s *source) unreadTrees(pairs []folderPair) (hashes []string) {
 // never taken for whole.
 func (s *source) readTrees(ctx context.Context, expressions []string) error {
 	const batch = 50
-	answers, err := askEach[struct{ Entries []treeEntry }](ctx, s.client, s.reading(), expressions, batch, func(q *query, expression string) {
-		q.add("object(expression: %s) { ... on Tree { entries { nameRaw mode oid } } }", q.text(expression))
+	answers, err := githubapi.AskEach[struct{ Entries []treeEntry }](ctx, s.client, s.reading(), expressions, batch, func(q *githubapi.Query, expression string) {
+		q.Add("object(expression: %s) { ... on Tree { entries { nameRaw mode oid } } }", q.Text(expression))
 	})
 	for _, answer := range answers {
 		if answer != nil {

@@ -1,4 +1,4 @@
-package githubapi_test
+package remote_test
 
 import (
 	"fmt"
@@ -13,6 +13,7 @@ import (
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/testkit/apitest"
 	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
 )
 
@@ -56,15 +57,15 @@ func importHistory(t *testing.T, commits int, merges float64) *testkit.Repo {
 // wantWholeWalk reads all of HEAD's history, newest first, and compares it with git's.
 func wantWholeWalk(t *testing.T, repo *testkit.Repo, source history.Source) {
 	t.Helper()
-	head := must(source.Lookup(t.Context(), "HEAD"))(t)
-	queue, got := []*history.Commit{must(source.Commit(t.Context(), head.Hash))(t)}, map[history.Hash]string{}
+	head := apitest.Must(source.Lookup(t.Context(), "HEAD"))(t)
+	queue, got := []*history.Commit{apitest.Must(source.Commit(t.Context(), head.Hash))(t)}, map[history.Hash]string{}
 	for len(queue) > 0 {
 		c := queue[0]
 		queue = queue[1:]
 		got[c.Hash] = fmt.Sprintf("%s %s %v %d %s %s\n", c.Hash, c.Tree, c.Parents, c.Time.Unix(), c.CommitterEmail, c.Message)
 		for _, parent := range c.Parents {
 			if _, seen := got[parent]; !seen {
-				got[parent], queue = "", append(queue, must(source.Commit(t.Context(), parent))(t))
+				got[parent], queue = "", append(queue, apitest.Must(source.Commit(t.Context(), parent))(t))
 			}
 		}
 		slices.SortFunc(queue, func(a, b *history.Commit) int { return b.Time.Compare(a.Time) })
@@ -92,11 +93,11 @@ func TestWalksAgreeWithGitInFewRequests(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			repo := importHistory(t, test.commits, test.merges)
-			f := serve(t, repo, test.options)
+			f := apitest.Serve(t, repo, test.options)
 			if test.fault.Rate > 0 {
 				f.Inject(test.fault)
 			}
-			wantWholeWalk(t, repo, f.history())
+			wantWholeWalk(t, repo, historyOf(f))
 			if got := f.Count(""); got > test.mostRequests {
 				t.Errorf("%d requests, want at most %d", got, test.mostRequests)
 			}
@@ -111,19 +112,19 @@ func TestOctopusKeepsEveryParent(t *testing.T) {
 		args = append(args, "-p", parent)
 	}
 	repo.Git("update-ref", "refs/heads/main", repo.Git(args...))
-	wantWholeWalk(t, repo, serve(t, repo, fakegithub.Options{}).history())
+	wantWholeWalk(t, repo, historyOf(apitest.Serve(t, repo, fakegithub.Options{})))
 }
 
 func TestFindAsksForLessAfterATimeout(t *testing.T) {
 	repo := importHistory(t, 300, 0)
 	hashes := strings.Fields(repo.Git("rev-list", "main"))
-	f := serve(t, repo, fakegithub.Options{MaxObjects: 400})
-	for i, match := range must(f.history().Find(t.Context(), hashes))(t) {
+	f := apitest.Serve(t, repo, fakegithub.Options{MaxObjects: 400})
+	for i, match := range apitest.Must(historyOf(f).Find(t.Context(), hashes))(t) {
 		if match.Hash.String() != hashes[i] {
 			t.Fatalf("%s was found as %s", hashes[i], match.Hash)
 		}
 	}
-	if len(f.waits) > 0 || len(f.notices) == 0 {
-		t.Errorf("waits %v, notices %q", f.waits, f.notices)
+	if len(f.Waits) > 0 || len(f.Notices) == 0 {
+		t.Errorf("waits %v, notices %q", f.Waits, f.Notices)
 	}
 }

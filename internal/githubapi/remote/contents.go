@@ -1,4 +1,4 @@
-package githubapi
+package remote
 
 import (
 	"context"
@@ -8,13 +8,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/transport"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
 func (s *source) Files(ctx context.Context, places []history.Place) ([]history.File, error) {
 	type answer struct{ File *treeEntry }
-	answers, err := askEach[answer](ctx, s.client, s.reading(), places, pageSize, func(q *query, place history.Place) {
-		q.add("object(oid: %s) { ... on Commit { file(path: %s) { mode oid } } }", q.hash(place.Commit), q.text(place.Path))
+	answers, err := githubapi.AskEach[answer](ctx, s.client, s.reading(), places, githubapi.PageSize, func(q *githubapi.Query, place history.Place) {
+		q.Add("object(oid: %s) { ... on Commit { file(path: %s) { mode oid } } }", q.Hash(place.Commit), q.Text(place.Path))
 	})
 	if err != nil {
 		return nil, err
@@ -60,14 +62,15 @@ func (s *source) listFiles(ctx context.Context, c *history.Commit) (fileList, er
 		return list, nil
 	}
 	// A large diff fails however often it is asked for.
-	once := handBack(ctx, func(s *setback) bool { return !s.limited && s.wait == 0 })
-	commit, resp, err := s.client.rest.Repositories.GetCommit(once, s.client.owner, s.client.name, c.Hash.String(), nil)
-	if _, failed := asSetback(err); failed || hasStatus(err, http.StatusUnprocessableEntity) || isTooLarge(err) {
+	once := transport.WithoutRetry(ctx, func(e *transport.TemporaryError) bool { return !e.RateLimited })
+	rest, owner, name := s.client.REST()
+	commit, resp, err := rest.Repositories.GetCommit(once, owner, name, c.Hash.String(), nil)
+	if transport.AsTemporary(err) != nil || githubapi.HasStatus(err, http.StatusUnprocessableEntity) || githubapi.IsTooLarge(err) {
 		s.fileLists[c.Hash] = fileList{}
 		return fileList{}, nil
 	}
 	if err != nil {
-		return fileList{}, s.client.explain(s.reading(), err)
+		return fileList{}, s.client.Explain(s.reading(), err)
 	}
 	var paths []string
 	for _, file := range commit.Files {

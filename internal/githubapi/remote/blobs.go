@@ -1,4 +1,4 @@
-package githubapi
+package remote
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -16,18 +17,19 @@ func (s *source) Blob(ctx context.Context, hash history.Hash) ([]byte, error) {
 	if content, known := s.blobs.contents[hash]; known {
 		return content, nil
 	}
-	if err := s.readTexts(ctx, s.blobs.takeBatch(hash)); err != nil && !isTooLarge(err) {
+	if err := s.readTexts(ctx, s.blobs.takeBatch(hash)); err != nil && !githubapi.IsTooLarge(err) {
 		return nil, err
 	}
 	if content, known := s.blobs.contents[hash]; known {
 		return content, nil
 	}
-	blob, _, err := s.client.rest.Git.GetBlob(ctx, s.client.owner, s.client.name, hash.String())
-	if hasStatus(err, http.StatusNotFound) || hasStatus(err, http.StatusUnprocessableEntity) || isTooLarge(err) {
+	rest, owner, name := s.client.REST()
+	blob, _, err := rest.Git.GetBlob(ctx, owner, name, hash.String())
+	if githubapi.HasStatus(err, http.StatusNotFound) || githubapi.HasStatus(err, http.StatusUnprocessableEntity) || githubapi.IsTooLarge(err) {
 		return nil, fmt.Errorf("blob %s: %w", hash.Short(), history.ErrNoContent)
 	}
 	if err != nil {
-		return nil, s.client.explain(s.reading(), err)
+		return nil, s.client.Explain(s.reading(), err)
 	}
 	content, err := base64.StdEncoding.DecodeString(blob.GetContent())
 	if err != nil || !s.blobs.add(hash, content) {
@@ -39,8 +41,8 @@ func (s *source) Blob(ctx context.Context, hash history.Hash) ([]byte, error) {
 const textsPerRequest = 40
 
 func (s *source) readTexts(ctx context.Context, hashes []history.Hash) error {
-	answers, err := askEach[struct{ Text string }](ctx, s.client, s.reading(), hashes, textsPerRequest, func(q *query, hash history.Hash) {
-		q.add("object(oid: %s) { ... on Blob { text } }", q.hash(hash))
+	answers, err := githubapi.AskEach[struct{ Text string }](ctx, s.client, s.reading(), hashes, textsPerRequest, func(q *githubapi.Query, hash history.Hash) {
+		q.Add("object(oid: %s) { ... on Blob { text } }", q.Hash(hash))
 	})
 	for i, answer := range answers {
 		if answer != nil {

@@ -1,4 +1,6 @@
-package githubapi
+// Package weblink reads the web address of a run, a job, an issue or a comment on GitHub, and
+// opens the log or the text that is there. It imports githubapi.
+package weblink
 
 import (
 	"net/url"
@@ -6,84 +8,86 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/reponame"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// LinkKind is what a Link points to.
-type LinkKind int
+// Kind is what a Link points to.
+type Kind int
 
 // The kinds of Link.
 const (
-	RunLink           LinkKind = iota + 1 // ID is the run
-	JobLink                               // ID is the job
-	ThreadLink                            // the text of issue or pull request Thread
-	CommentLink                           // ID is a comment on Thread
-	ReviewLink                            // ID is a review of Thread
-	ReviewCommentLink                     // ID is a comment on a line of Thread
+	Run           Kind = iota + 1 // ID is the run
+	Job                           // ID is the job
+	Thread                        // the text of issue or pull request Thread
+	Comment                       // ID is a comment on Thread
+	Review                        // ID is a review of Thread
+	ReviewComment                 // ID is a comment on a line of Thread
 )
 
 // Link is a place on the server that can hold a listing.
 type Link struct {
 	Repository string // "owner/name"
-	Kind       LinkKind
+	Kind       Kind
 	ID         int64
 	Attempt    int // of a run; zero means the latest
 	Thread     int
 }
 
 // IsLog reports whether the link is to a run or a job.
-func (l Link) IsLog() bool { return l.Kind == RunLink || l.Kind == JobLink }
+func (l Link) IsLog() bool { return l.Kind == Run || l.Kind == Job }
 
 var (
 	runPath    = regexp.MustCompile(`^actions/runs/([1-9]\d{0,17})(?:/attempts/([1-9]\d{0,8}))?$`)
 	jobPath    = regexp.MustCompile(`^(?:actions/runs/\d+(?:/attempts/\d+)?/jobs?|runs)/([1-9]\d{0,17})$`)
 	threadPath = regexp.MustCompile(`^(?:issues|pull)/([1-9]\d{0,8})(?:/files|/changes|/commits|/checks)?$`)
 	anchor     = regexp.MustCompile(`^(issuecomment-|pullrequestreview-|discussion_r|r)([1-9]\d{0,17})$`)
-	anchors    = map[string]LinkKind{
-		"issuecomment-": CommentLink, "pullrequestreview-": ReviewLink, "discussion_r": ReviewCommentLink, "r": ReviewCommentLink,
+	anchors    = map[string]Kind{
+		"issuecomment-": Comment, "pullrequestreview-": Review, "discussion_r": ReviewComment, "r": ReviewComment,
 	}
 )
 
-// ParseLink reads the web address of a run, an attempt, a job, an issue, a pull request or a
+// Parse reads the web address of a run, an attempt, a job, an issue, a pull request or a
 // comment on the configured server. Its errors are the user's mistakes.
-func (c Config) ParseLink(address string) (Link, error) {
+func Parse(c githubapi.Config, address string) (Link, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || u.Scheme != "https" && u.Scheme != "http" {
-		return Link{}, usage.Errorf("%q is not a web address; %s", address, c.linkForms())
+		return Link{}, usage.Errorf("%q is not a web address; %s", address, linkForms(c))
 	}
 	shown := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, Fragment: u.Fragment}).String() // the rest may be secret
-	path, ok := c.pathOnServer(u)
+	path, ok := c.PathOnServer(u)
 	if !ok {
 		return Link{}, usage.Errorf("%s is not on %s; download it and pass the file, or name its server in GITHUB_SERVER_URL", shown, c.Server())
 	}
 	if parts := strings.SplitN(path, "/", 3); len(parts) == 3 {
 		link := linkWithin(parts[2], u)
 		link.Repository = parts[0] + "/" + parts[1]
-		if link.Kind != 0 && isRepository(link.Repository) {
+		if link.Kind != 0 && reponame.Valid(link.Repository) {
 			return link, nil
 		}
 	}
-	return Link{}, usage.Errorf("%s is not a run, job, issue, pull request or comment; %s", shown, c.linkForms())
+	return Link{}, usage.Errorf("%s is not a run, job, issue, pull request or comment; %s", shown, linkForms(c))
 }
 
-func (c Config) linkForms() string {
+func linkForms(c githubapi.Config) string {
 	return "use " + c.Server() + "/OWNER/NAME/ and then actions/runs/ID, actions/runs/ID/job/ID, issues/N, pull/N or issues/N#issuecomment-ID"
 }
 
 // linkWithin reads the part of u's path that follows the repository.
 func linkWithin(path string, u *url.URL) Link {
 	if m := runPath.FindStringSubmatch(path); m != nil {
-		return Link{Kind: RunLink, ID: number(m[1]), Attempt: int(number(m[2]))}
+		return Link{Kind: Run, ID: number(m[1]), Attempt: int(number(m[2]))}
 	}
 	if m := jobPath.FindStringSubmatch(path); m != nil {
-		return Link{Kind: JobLink, ID: number(m[1])}
+		return Link{Kind: Job, ID: number(m[1])}
 	}
 	m := threadPath.FindStringSubmatch(path)
 	if m == nil {
 		return Link{}
 	}
 	if job := number(u.Query().Get("check_run_id")); job > 0 {
-		return Link{Kind: JobLink, ID: job}
+		return Link{Kind: Job, ID: job}
 	}
 	thread := int(number(m[1]))
 	if m := anchor.FindStringSubmatch(u.Fragment); m != nil {
@@ -92,7 +96,7 @@ func linkWithin(path string, u *url.URL) Link {
 	if strings.Contains(u.Fragment, "comment") {
 		return Link{} // a mangled link to a comment must not read the issue instead
 	}
-	return Link{Kind: ThreadLink, Thread: thread}
+	return Link{Kind: Thread, Thread: thread}
 }
 
 // number returns zero for what is not one.

@@ -1,4 +1,4 @@
-package githubapi
+package remote
 
 import (
 	"bytes"
@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -68,8 +69,8 @@ func (s *source) Commit(ctx context.Context, hash history.Hash) (*history.Commit
 func (s *source) readFrom(ctx context.Context, hash history.Hash) error {
 	pages := s.plan(hash)
 	for {
-		err := s.readPages(shrinkableIf(ctx, len(pages) > 1 || pages[0].size > holePageSize), pages)
-		if !s.client.mustShrink(err) {
+		err := s.readPages(githubapi.Shrinkable(ctx, len(pages) > 1 || pages[0].size > holePageSize), pages)
+		if !s.client.ShouldShrink(err) {
 			s.ahead.limit = min(s.ahead.limit+1, mostPages)
 			return err
 		}
@@ -87,14 +88,14 @@ func (s *source) readFrom(ctx context.Context, hash history.Hash) error {
 func (s *source) plan(missed history.Hash) (pages []page) {
 	a := &s.ahead
 	lines := s.openLines()
-	room := a.limit * pageSize
+	room := a.limit * githubapi.PageSize
 	for _, hash := range a.gapsFrom(missed) {
 		if l, open := lines[hash]; open {
-			return append(pages, a.step(l, room/pageSize)...)
+			return append(pages, a.step(l, room/githubapi.PageSize)...)
 		}
 		size := holePageSize
 		if hash == missed {
-			size = pageSize
+			size = githubapi.PageSize
 		}
 		if room -= size; room < 0 {
 			break
@@ -107,7 +108,7 @@ func (s *source) plan(missed history.Hash) (pages []page) {
 func (a *readAhead) step(l line, room int) (pages []page) {
 	count := min(a.pages, room)
 	for i := range count {
-		pages = append(pages, page{from: l.next, back: i * l.stride, size: pageSize, ends: i == count-1})
+		pages = append(pages, page{from: l.next, back: i * l.stride, size: githubapi.PageSize, ends: i == count-1})
 	}
 	a.pages = min(a.pages+count, mostPages)
 	return pages
@@ -141,15 +142,15 @@ func (a *readAhead) gapsFrom(missed history.Hash) []history.Hash {
 }
 
 func (s *source) readPages(ctx context.Context, pages []page) error {
-	var q query
+	var q githubapi.Query
 	for _, p := range pages {
 		start := p.from.String()
 		if p.back > 0 {
 			start += fmt.Sprint("~", p.back)
 		}
-		q.add("object(expression: %s) { ... on Commit { %s } }", q.text(start), historyField(p.size))
+		q.Add("object(expression: %s) { ... on Commit { %s } }", q.Text(start), historyField(p.size))
 	}
-	starts, err := ask[object](ctx, s.client, s.reading(), &q)
+	starts, err := githubapi.Ask[object](ctx, s.client, s.reading(), &q)
 	if err != nil {
 		return err
 	}
@@ -162,7 +163,7 @@ func (s *source) readPages(ctx context.Context, pages []page) error {
 			return err
 		}
 		// A first page that meets nothing known shows that the walk has left the lines.
-		if pages[i].ends || i == 0 && unread == pageSize && !slices.ContainsFunc(pages, func(p page) bool { return p.ends }) {
+		if pages[i].ends || i == 0 && unread == githubapi.PageSize && !slices.ContainsFunc(pages, func(p page) bool { return p.ends }) {
 			s.startLine(start.History.Nodes)
 		}
 	}

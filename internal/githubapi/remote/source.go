@@ -1,4 +1,6 @@
-package githubapi
+// Package remote reads a repository's history through GitHub's GraphQL API, in batches. It
+// imports githubapi and history.
+package remote
 
 import (
 	"context"
@@ -8,12 +10,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
 // source is history through the API. It remembers all that it reads.
 type source struct {
-	client    *Client
+	client    *githubapi.Client
 	refs      map[string]history.Ref
 	commits   map[history.Hash]*history.Commit
 	trees     map[history.Hash]tree
@@ -22,9 +25,9 @@ type source struct {
 	ahead     readAhead
 }
 
-// History returns the repository's history, which needs a token. Each call starts afresh: the
+// New returns the repository's history, which needs a token. Each call starts afresh: the
 // result caches what it reads, refs included, and is not safe for concurrent use.
-func (c *Client) History() history.Remote {
+func New(c *githubapi.Client) history.Remote {
 	return &source{
 		client:    c,
 		refs:      map[string]history.Ref{},
@@ -39,8 +42,8 @@ func (c *Client) History() history.Remote {
 func (*source) Name() string  { return "github" }
 func (*source) Shallow() bool { return false }
 
-func (s *source) reading() task {
-	return task{"read the history of " + s.client.Repository(), "contents: read"}
+func (s *source) reading() githubapi.Task {
+	return githubapi.Task{What: "read the history of " + s.client.Repository(), Permission: "contents: read"}
 }
 
 // oid is a hash in a reply.
@@ -61,14 +64,6 @@ func (o *oid) UnmarshalJSON(data []byte) error {
 
 func (o oid) hash() history.Hash { return history.Hash(o) }
 
-func (q *query) hash(h history.Hash) string { return q.variable("GitObjectID!", h.String()) }
-
-const commitFragment = `
-fragment commit on Commit {
-  oid tree { oid } committedDate committer { email } message
-  parents(first: 8) { totalCount nodes { oid } }
-}`
-
 // object is any git object in a reply. Fields that were not asked for are zero.
 type object struct {
 	Type          string `json:"__typename"`
@@ -81,7 +76,7 @@ type object struct {
 		TotalCount int
 		Nodes      []struct{ Oid oid }
 	}
-	History connection[*object]
+	History githubapi.Connection[*object]
 	Target  *object // of a tag
 }
 
@@ -90,7 +85,7 @@ func (o *object) isCommit() bool { return o != nil && o.Tree != nil }
 // remember caches a commit that was read with the commit fragment.
 func (s *source) remember(ctx context.Context, o *object) (*history.Commit, error) {
 	if !o.isCommit() {
-		return nil, fmt.Errorf("cannot %s: GitHub left out a commit; try again", s.reading().what)
+		return nil, fmt.Errorf("cannot %s: GitHub left out a commit; try again", s.reading().What)
 	}
 	if c := s.commits[o.Oid.hash()]; c != nil {
 		return c, nil
@@ -108,24 +103,19 @@ func (s *source) remember(ctx context.Context, o *object) (*history.Commit, erro
 	return c, nil
 }
 
-// parentsOf asks again for the rare merge with more parents than the fragment holds.
+// parentsOf returns a commit's parents. It makes a request only for the rare merge with more
+// parents than the commit fragment holds.
 func (s *source) parentsOf(ctx context.Context, o *object) (parents []history.Hash, err error) {
+	type parent = struct{ Oid oid }
+	type answer struct{ Parents githubapi.Connection[parent] }
 	nodes := o.Parents.Nodes
 	if len(nodes) < o.Parents.TotalCount {
-		type parent = struct{ Oid oid }
-		nodes, err = everyNode(func(after *string) (*connection[parent], error) {
-			var q query
-			q.add("object(oid: %s) { ... on Commit { parents(first: %d, after: %s) { %s nodes { oid } } } }",
-				q.hash(o.Oid.hash()), pageSize, q.variable("String", after), pageInfo)
-			found, err := ask[struct{ Parents connection[parent] }](ctx, s.client, s.reading(), &q)
-			if err != nil || found[0] == nil {
-				return nil, err
-			}
-			return &found[0].Parents, nil
-		})
+		nodes, err = githubapi.AskList(ctx, s.client, s.reading(), func(q *githubapi.Query, paging string) {
+			q.Add("object(oid: %s) { ... on Commit { parents(%s) { %s nodes { oid } } } }", q.Hash(o.Oid.hash()), paging, githubapi.PageInfo)
+		}, func(a *answer) githubapi.Connection[parent] { return a.Parents })
 	}
 	if err == nil && len(nodes) != o.Parents.TotalCount {
-		err = fmt.Errorf("cannot %s: GitHub left out parents of %s; try again", s.reading().what, o.Oid.hash().Short())
+		err = fmt.Errorf("cannot %s: GitHub left out parents of %s; try again", s.reading().What, o.Oid.hash().Short())
 	}
 	for _, node := range nodes {
 		parents = append(parents, node.Oid.hash())
@@ -164,8 +154,8 @@ func (s *source) Find(ctx context.Context, prefixes []string) ([]history.Match, 
 
 func (s *source) findInto(ctx context.Context, found map[string]history.Hash, prefixes []string, suffix string) error {
 	const batch = 200
-	objects, err := askEach[object](ctx, s.client, s.reading(), prefixes, batch, func(q *query, prefix string) {
-		q.add("object(expression: %s) { ...commit }", q.text(prefix+suffix))
+	objects, err := githubapi.AskEach[object](ctx, s.client, s.reading(), prefixes, batch, func(q *githubapi.Query, prefix string) {
+		q.Add("object(expression: %s) { ...commit }", q.Text(prefix+suffix))
 	})
 	if err != nil {
 		return err

@@ -1,4 +1,6 @@
-package githubapi
+// Package ghapp signs in to GitHub as an App: it gets the tokens of its installations, and
+// reads its webhook deliveries. It imports githubapi.
+package ghapp
 
 import (
 	"context"
@@ -14,32 +16,38 @@ import (
 	"github.com/google/go-github/v66/github"
 	"golang.org/x/oauth2"
 
+	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
 // App is a GitHub App, signed in as itself. It is safe for concurrent use.
 type App struct {
-	client *Client // of no repository
+	client *githubapi.Client // of no repository
+	rest   *github.Client
 
 	mu            sync.Mutex
 	installations map[int64]oauth2.TokenSource
 }
 
-// ErrAppRejected is wrapped when GitHub does not take an App's ID and key.
-var ErrAppRejected = errors.New("GitHub rejected the App's credentials")
+// ErrRejected is wrapped when GitHub does not take an App's ID and key.
+var ErrRejected = errors.New("GitHub rejected the App's credentials")
 
 // tokenMargin is how long before its end a token is replaced, since clocks differ.
 const tokenMargin = 3 * time.Minute
 
-// NewApp takes an App's private key in PEM form. It makes no request, and ignores c's token.
-func NewApp(c Config, id int64, keyPEM []byte) (*App, error) {
+// New takes an App's private key in PEM form. It makes no request, and ignores c's token.
+func New(c githubapi.Config, id int64, keyPEM []byte) (*App, error) {
 	key, err := jwt.ParseRSAPrivateKeyFromPEM(keyPEM)
 	if err != nil {
 		return nil, usage.Errorf("the App's key is not an RSA private key in PEM form; use the .pem file that its settings page generates")
 	}
 	c.Token = oauth2.ReuseTokenSourceWithExpiry(nil, tokenFunc(func() (*oauth2.Token, error) { return signJWT(id, key) }), tokenMargin)
-	client, err := New(c, "any/repository")
-	return &App{client: client, installations: map[int64]oauth2.TokenSource{}}, err
+	client, err := githubapi.New(c, "any/repository")
+	if err != nil {
+		return nil, err
+	}
+	rest, _, _ := client.REST()
+	return &App{client: client, rest: rest, installations: map[int64]oauth2.TokenSource{}}, nil
 }
 
 type tokenFunc func() (*oauth2.Token, error)
@@ -63,7 +71,7 @@ func (a *App) Installation(id int64) oauth2.TokenSource {
 	defer a.mu.Unlock()
 	if a.installations[id] == nil {
 		a.installations[id] = oauth2.ReuseTokenSourceWithExpiry(nil, tokenFunc(func() (*oauth2.Token, error) {
-			token, _, err := a.client.rest.Apps.CreateInstallationToken(context.Background(), id, &github.InstallationTokenOptions{})
+			token, _, err := a.rest.Apps.CreateInstallationToken(context.Background(), id, &github.InstallationTokenOptions{})
 			return &oauth2.Token{AccessToken: token.GetToken(), Expiry: token.GetExpiresAt().Time},
 				a.explain(fmt.Sprintf("sign in to installation %d", id), err)
 		}), tokenMargin)
@@ -88,8 +96,8 @@ type Delivery struct {
 
 // Deliveries returns the attempts since a time, successful or not, newest first.
 func (a *App) Deliveries(ctx context.Context, since time.Time) (deliveries []Delivery, err error) {
-	for options := (github.ListCursorOptions{PerPage: pageSize}); ; {
-		page, resp, err := a.client.rest.Apps.ListHookDeliveries(ctx, &options)
+	for options := (github.ListCursorOptions{PerPage: githubapi.PageSize}); ; {
+		page, resp, err := a.rest.Apps.ListHookDeliveries(ctx, &options)
 		if err != nil {
 			return nil, a.explain("list the App's deliveries", err)
 		}
@@ -108,7 +116,7 @@ func (a *App) Deliveries(ctx context.Context, since time.Time) (deliveries []Del
 
 // Payload returns what a delivery sent.
 func (a *App) Payload(ctx context.Context, delivery int64) ([]byte, error) {
-	d, _, err := a.client.rest.Apps.GetHookDelivery(ctx, delivery)
+	d, _, err := a.rest.Apps.GetHookDelivery(ctx, delivery)
 	if err != nil {
 		return nil, a.explain(fmt.Sprintf("read delivery %d", delivery), err)
 	}
@@ -120,10 +128,10 @@ func (a *App) Payload(ctx context.Context, delivery int64) ([]byte, error) {
 
 func (a *App) explain(what string, err error) error {
 	switch {
-	case hasStatus(err, http.StatusUnauthorized):
-		return usage.Errorf("cannot %s: %w; check its ID, its key and this machine's clock", what, ErrAppRejected)
-	case hasStatus(err, http.StatusNotFound), hasStatus(err, http.StatusForbidden):
+	case githubapi.HasStatus(err, http.StatusUnauthorized):
+		return usage.Errorf("cannot %s: %w; check its ID, its key and this machine's clock", what, ErrRejected)
+	case githubapi.HasStatus(err, http.StatusNotFound), githubapi.HasStatus(err, http.StatusForbidden):
 		return usage.Errorf("cannot %s: GitHub does not offer it; check the App's ID, and that it is installed and not suspended", what)
 	}
-	return a.client.explain(task{what: what}, err)
+	return a.client.Explain(githubapi.Task{What: what}, err)
 }

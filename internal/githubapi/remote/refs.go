@@ -1,4 +1,4 @@
-package githubapi
+package remote
 
 import (
 	"context"
@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -28,9 +29,9 @@ func (s *source) peel(ctx context.Context, o *object) (*history.Commit, error) {
 			o = o.Target
 			continue
 		}
-		var q query
-		q.add("object(oid: %s) { %s }", q.hash(o.Oid.hash()), peeled("...commit"))
-		found, err := ask[object](ctx, s.client, s.reading(), &q)
+		var q githubapi.Query
+		q.Add("object(oid: %s) { %s }", q.Hash(o.Oid.hash()), peeled("...commit"))
+		found, err := githubapi.Ask[object](ctx, s.client, s.reading(), &q)
 		if err != nil {
 			return nil, err
 		}
@@ -55,8 +56,8 @@ func (s *source) Lookup(ctx context.Context, name string) (history.Ref, error) {
 	if hash, whole := history.ParseHash(name); whole && s.commits[hash] != nil {
 		return history.Ref{Name: hash.Short(), Hash: hash}, nil
 	}
-	ref, err := s.lookup(shrinkableIf(ctx, true), name, peeled("...commit ... on Commit { "+historyField(pageSize)+" }"))
-	if s.client.mustShrink(err) {
+	ref, err := s.lookup(githubapi.Shrinkable(ctx, true), name, peeled("...commit ... on Commit { "+historyField(githubapi.PageSize)+" }"))
+	if s.client.ShouldShrink(err) {
 		ref, err = s.lookup(ctx, name, peeled("...commit"))
 	}
 	if err == nil {
@@ -73,17 +74,17 @@ func (s *source) lookup(ctx context.Context, name, fields string) (history.Ref, 
 		object        // a ref has only Target
 		Name   string // of the default branch
 	}
-	var q query
+	var q githubapi.Query
 	if isDefaultBranch(name) {
-		q.add("defaultBranchRef { name target { %s } }", fields)
+		q.Add("defaultBranchRef { name target { %s } }", fields)
 	}
 	for _, full := range fullNames(name) {
-		q.add("ref(qualifiedName: %s) { target { %s } }", q.text(full), fields)
+		q.Add("ref(qualifiedName: %s) { target { %s } }", q.Text(full), fields)
 	}
 	if hexName.MatchString(name) {
-		q.add("object(expression: %s) { %s }", q.text(strings.ToLower(name)), fields)
+		q.Add("object(expression: %s) { %s }", q.Text(strings.ToLower(name)), fields)
 	}
-	meanings, err := ask[meaning](ctx, s.client, s.reading(), &q)
+	meanings, err := githubapi.Ask[meaning](ctx, s.client, s.reading(), &q)
 	if err != nil {
 		return history.Ref{}, err
 	}
@@ -142,16 +143,9 @@ func fullNames(name string) []string {
 }
 
 func (s *source) listRefs(ctx context.Context, prefix, fields string) ([]refNode, error) {
-	return everyNode(func(after *string) (*connection[refNode], error) {
-		var q query
-		q.add("refs(refPrefix: %s, first: %d, after: %s) { %s nodes { name %s } }",
-			q.text(prefix), pageSize, q.variable("String", after), pageInfo, fields)
-		pages, err := ask[connection[refNode]](ctx, s.client, s.reading(), &q)
-		if err != nil {
-			return nil, err
-		}
-		return pages[0], nil
-	})
+	return githubapi.AskList(ctx, s.client, s.reading(), func(q *githubapi.Query, paging string) {
+		q.Add("refs(refPrefix: %s, %s) { %s nodes { name %s } }", q.Text(prefix), paging, githubapi.PageInfo, fields)
+	}, func(refs *githubapi.Connection[refNode]) githubapi.Connection[refNode] { return *refs })
 }
 
 func (s *source) RefNames(ctx context.Context) ([]string, error) {

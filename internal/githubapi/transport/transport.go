@@ -1,0 +1,165 @@
+// Package transport is the HTTP layer under the GitHub client. It adds the token, recognises
+// failures that may pass, and retries them within bounds. It knows nothing of repositories, and
+// imports only usage.
+package transport
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptrace"
+	"net/url"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/oauth2"
+
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// maxReply bounds the memory that one reply of the API takes.
+const maxReply = 64 << 20
+
+// HowToGetToken is the advice in messages about a missing or unusable token.
+const HowToGetToken = "set GH_TOKEN or GITHUB_TOKEN, for example to the output of `gh auth token`"
+
+// ErrReplyTooLarge is returned for a reply that is too large to hold in memory.
+var ErrReplyTooLarge = fmt.Errorf("GitHub's reply is larger than %d MiB", maxReply>>20)
+
+var errBrokenToken = usage.Errorf("the token has a space, a line break or a foreign character in it; %s", HowToGetToken)
+
+// network keeps enough idle connections for a server's workers; the default keeps two.
+var network = func() http.RoundTripper {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.MaxIdleConnsPerHost = 32
+	return t
+}()
+
+// Options say how to authenticate, wait and report. All but Token must be set.
+type Options struct {
+	Token     oauth2.TokenSource // nil for anonymous use
+	Notify    func(message string)
+	Sleep     func(ctx context.Context, d time.Duration) error
+	Timeout   time.Duration // of one attempt, or of a silence in a download
+	ServerURL string        // for messages
+}
+
+// Transport authenticates and retries requests to the API. It reads each reply whole, so that
+// it can also retry one that breaks off, and a GraphQL failure that comes with status 200.
+type Transport struct {
+	options      Options
+	api, graphQL *url.URL
+}
+
+// New returns a Transport that talks only to the hosts of the two addresses.
+func New(options Options, api, graphQL *url.URL) *Transport {
+	return &Transport{options: options, api: api, graphQL: graphQL}
+}
+
+// RoundTrip implements http.RoundTripper.
+func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Body != nil {
+		defer req.Body.Close()
+	}
+	if !sameOrigin(req.URL, t.api) && !sameOrigin(req.URL, t.graphQL) {
+		return nil, fmt.Errorf("the server redirects to %s, which is not the configured API; check GITHUB_API_URL", OneLine(req.URL.Host))
+	}
+	backoff := NewBackoff(t.options)
+	for {
+		resp, err := t.attempt(req)
+		switch {
+		case err == nil:
+			return resp, nil
+		case req.Context().Err() != nil:
+			return nil, req.Context().Err()
+		case callerHandles(req.Context(), err):
+			return nil, err
+		}
+		if err := backoff.Wait(req.Context(), err); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func sameOrigin(a, b *url.URL) bool {
+	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && SamePort(a, b)
+}
+
+// SamePort compares the ports of two addresses. A scheme's default port counts as none.
+func SamePort(a, b *url.URL) bool { return nonDefaultPort(a) == nonDefaultPort(b) }
+
+func nonDefaultPort(u *url.URL) string {
+	if port := u.Port(); u.Scheme+port != "https443" && u.Scheme+port != "http80" {
+		return port
+	}
+	return ""
+}
+
+func (t *Transport) attempt(original *http.Request) (*http.Response, error) {
+	ctx, cancel := context.WithTimeout(original.Context(), t.options.Timeout)
+	defer cancel()
+	var sent atomic.Bool
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
+	req, err := t.copyWithToken(ctx, original)
+	if err != nil {
+		return nil, err
+	}
+	isQuery := req.URL.Path == t.graphQL.Path
+	resp, body, err := fetch(req)
+	if err != nil {
+		// GitHub may reset the stream of a query that takes too long.
+		return nil, networkError(req.URL.Host, err, isQuery && sent.Load())
+	}
+	if len(body) > maxReply {
+		return nil, ErrReplyTooLarge
+	}
+	if err := checkStatus(resp, body); err != nil {
+		return nil, err
+	}
+	if isQuery && resp.StatusCode == http.StatusOK {
+		if err := checkQueryReply(resp.Header, body); err != nil {
+			return nil, err
+		}
+	}
+	// With this header and a spent limit, go-github would refuse the next call instead of letting it wait.
+	resp.Header.Del("X-RateLimit-Reset")
+	resp.Body, resp.Request = io.NopCloser(bytes.NewReader(body)), original
+	return resp, nil
+}
+
+// fetch sends a request and reads its reply, up to one byte more than maxReply.
+func fetch(req *http.Request) (*http.Response, []byte, error) {
+	resp, err := network.RoundTrip(req)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer resp.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
+	return resp, body, err
+}
+
+func (t *Transport) copyWithToken(ctx context.Context, original *http.Request) (*http.Request, error) {
+	req := original.Clone(ctx)
+	if original.GetBody != nil {
+		body, err := original.GetBody()
+		if err != nil {
+			return nil, err
+		}
+		req.Body = body
+	}
+	if t.options.Token == nil {
+		return req, nil
+	}
+	token, err := t.options.Token.Token()
+	if err != nil {
+		return nil, fmt.Errorf("no token could be had: %w", err)
+	}
+	if strings.ContainsFunc(token.AccessToken, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		return nil, errBrokenToken
+	}
+	token.SetAuthHeader(req)
+	return req, nil
+}
