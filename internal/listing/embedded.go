@@ -76,6 +76,9 @@ func (s *scanner) addSnippet(last *line) {
 		}
 		return
 	}
+	if walker.firstStray > 0 && bytes.Contains(j.text, []byte(mask)) {
+		s.warnf("line %d: an element of the JSON names no commit or PR; the runner may have masked its hash", walker.firstStray)
+	}
 	for _, c := range walker.found {
 		isWhole := c.Start == 0
 		if isWhole && last.logged && (len(j.pieces) > 1 || c.Subject == "") {

@@ -35,9 +35,10 @@ const (
 type candidate struct {
 	Entry
 	place
-	printed  int64 // in Unix nanoseconds, or 0
-	run      int32 // shared by candidates with nothing but filler between them
-	file     int32 // its index in a zip
+	masked   *maskedHash // set if Hash is only a placeholder
+	printed  int64       // in Unix nanoseconds, or 0
+	run      int32       // shared by candidates with nothing but filler between them
+	file     int32       // its index in a zip
 	form     form
 	doubt    doubt
 	bulleted bool
@@ -136,7 +137,7 @@ func (f *findings) warnf(format string, args ...any) {
 }
 
 func (f *findings) listing() *Listing {
-	chosen := withoutEchoes(choose(f))
+	chosen := withoutEchoes(f.resolveMasked(choose(f)))
 	isShort := func(c candidate) bool { return c.Hash != "" && len(c.Hash) < fullHash }
 	if f.floodedAt > 0 && slices.ContainsFunc(chosen, isShort) {
 		f.warnf("line %d: so many lines start with a number that, from here on, a short hash of only "+

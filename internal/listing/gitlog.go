@@ -74,6 +74,9 @@ func (s *scanner) appendSubject(text []byte) {
 }
 
 func (s *scanner) setSubject(subject string) {
+	if m := s.masked; m != nil {
+		subject = strings.Replace(subject, m.placeholder, m.printed, 1)
+	}
 	if entry := s.entry(); len(entry) > 0 {
 		entry[0].Subject = clip(strings.TrimSpace(subject))
 		entry[0].PR = history.SubjectPR(entry[0].Subject)

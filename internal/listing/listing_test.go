@@ -133,6 +133,11 @@ func TestNoEntryIsLostInSilence(t *testing.T) {
 		{"Commits:\n3f2a9c1 \"Quoted, once\nb81c0de b", "3f2a9c1 b81c0de", ""},
 		{"3f2a9c1 a\nsee b81c0de too\nc47e15a c", "3f2a9c1 c47e15a", "line 2: it names a commit"},
 		{"3f2a9c1 a\x00b81c0de b\x00", "3f2a9c1", "git's -z"},
+		{"3f2a9c1 a\nb81c0de9***a347 b\nc47e15a c", "3f2a9c1 b81c0de9 c47e15a", "masked part of the hash b81c0de9***a347, so b81c0de9 stands"},
+		{"3f2a9c1 a\nb8***de b (#12)\n***7e15a c (#13)", "3f2a9c1 #12 #13", "so #12 stands for it"},
+		{"3f2a9c1 a\nb8***c0*** b\nc47e15a c", "3f2a9c1 c47e15a", "line 2: the runner masked part of the hash b8***c0***, so the line gets no verdict"},
+		{"commit 3f2a9c1\nAuthor: A\n\n    a\n\ncommit b8***0de\nAuthor: A\n\n    b (#12)", "3f2a9c1 #12", "line 6: the runner masked"},
+		{"Queue:\n[\n {\"sha\": \"3f2a9c1\"},\n {\"sha\": \"b8***0de\"}\n]", "3f2a9c1", "line 4: an element of the JSON"},
 		{`[{"sha": "3f2a9c1"}, {"sha": "3f2a"}]`, "3f2a9c1", "names no commit"},
 	} {
 		l := mustRead(t, test.text)

@@ -34,6 +34,7 @@ type scanner struct {
 	open    tail
 	snippet snippet
 	markup  markup
+	masked  *maskedHash // the hash that was replaced in the current line, if any
 
 	table    columns
 	inTable  bool
@@ -52,7 +53,7 @@ func readText(text io.Reader, found *findings) error {
 			s.longLines++
 			s.sawText = true
 		}
-		l.Span, l.number, l.raw = next.Span, next.Number, next.Text
+		l.Span, l.number, l.raw, s.masked = next.Span, next.Number, next.Text, nil
 		s.scan(&l)
 		if err := s.checkCount(); err != nil {
 			return err
@@ -82,6 +83,10 @@ func (s *scanner) scan(l *line) {
 	if s.followSteps(l) {
 		s.interrupt()
 		return
+	}
+	if bytes.IndexByte(l.text, '*') >= 0 && len(s.snippet.pieces) == 0 && !opensJSON(l.text) {
+		l.full, s.masked = unmask(l.full)
+		l.text = bytes.TrimSpace(l.full)
 	}
 	if s.extend(l) {
 		return
@@ -212,6 +217,9 @@ func (s *scanner) addAt(l *line, found ...candidate) {
 			c.place = placeOf(l.Span)
 		}
 		c.Line, c.printed, c.fenced, c.logged = l.number, printed, s.fenced, l.logged
+		if s.masked != nil {
+			s.masked.restore(&c)
+		}
 		s.add(c)
 	}
 }
