@@ -2,13 +2,16 @@ package action
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 
 	"github.com/google/go-github/v66/github"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/usage"
 )
 
 // event is what started the workflow. Of the payload's parts, those that it lacks are nil.
@@ -30,16 +33,22 @@ type event struct {
 	MergeGroup  *github.MergeGroup  `json:"merge_group"`
 }
 
+// readEvent reads the runner's variables and the event's payload. Some container jobs get no
+// payload file. That is an error only for events whose variables do not say whose code is involved.
 func readEvent(getenv func(string) string) (e event, err error) {
 	e = event{name: getenv("GITHUB_EVENT_NAME"), sha: getenv("GITHUB_SHA"), protected: getenv("GITHUB_REF_PROTECTED") == "true"}
 	if branch, ok := strings.CutPrefix(getenv("GITHUB_REF"), "refs/heads/"); ok {
 		e.branch = branch
 	}
-	path := getenv("GITHUB_EVENT_PATH")
-	if path == "" {
+	e.payload, err = os.ReadFile(getenv("GITHUB_EVENT_PATH"))
+	switch {
+	case errors.Is(err, fs.ErrNotExist) && byMaintainers[e.name]:
 		return e, nil
-	}
-	if e.payload, err = os.ReadFile(path); err == nil {
+	case errors.Is(err, fs.ErrNotExist):
+		return e, usage.Errorf("GITHUB_EVENT_PATH names no file, as happens in some container jobs, and on %s only that file says "+
+			"whose code or command this is and whether it may be trusted; run this step outside the container, "+
+			"or write toJSON(github.event) to that path in an earlier step", e.name)
+	case err == nil:
 		err = json.Unmarshal(e.payload, &e)
 	}
 	if err != nil {

@@ -117,8 +117,8 @@ func (s *step) planWorkflowRun(ctx context.Context, in inputs) (p plan) {
 // pull request is a run for that one.
 func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) plan {
 	p := trustedPlan
-	mayBeTopic := head.Branch != s.event.Repository.DefaultBranch && !in.declined["pr"] &&
-		(head.Branch != s.event.branch || !s.event.protected)
+	mayBeTopic := head.Branch != "" && !in.declined["pr"] && (head.Branch != s.event.branch || !s.event.protected) &&
+		head.Branch != s.defaultBranch(ctx)
 	wantsThread := !in.declined["comment"] && in.settings["comment"] == nil
 	if head.Branch == "" || !mayBeTopic && !wantsThread {
 		return p

@@ -59,3 +59,17 @@ func hashOf(sha string) history.Hash {
 	hash, _ := history.ParseHash(sha)
 	return hash
 }
+
+// defaultBranch returns the repository's default branch, and asks GitHub if the event has no
+// payload. It returns "" if that fails; the search for the pull request then reports the failure.
+func (s *step) defaultBranch(ctx context.Context) string {
+	if s.event.payload != nil {
+		return s.event.Repository.DefaultBranch
+	}
+	client, err := githubapi.New(s.env.GitHub, s.env.Repository)
+	if err != nil {
+		return ""
+	}
+	head, _ := remote.New(client).Lookup(ctx, "HEAD")
+	return head.Name
+}
