@@ -10,7 +10,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const temporaryPrefix = ".perfprune-"
+
+// IsTemporary reports whether a file's name is that of a replacement which is still being written,
+// or which a killed process left behind.
+func IsTemporary(name string) bool { return strings.HasPrefix(name, temporaryPrefix) }
 
 // Write replaces the file at path with what fill writes. The file keeps its mode, and a
 // symbolic link to it stays a link. A device or a pipe is simply written to.
@@ -47,7 +54,7 @@ func write(path string, fill func(io.Writer) error) error {
 }
 
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
-	temporary := filepath.Join(filepath.Dir(path), ".perfprune-"+rand.Text())
+	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
 	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err

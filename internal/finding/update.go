@@ -1,0 +1,174 @@
+package finding
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/window"
+)
+
+// Observations are what one job found out.
+type Observations struct {
+	Head history.Hash
+	// Changes are findings without an ID, oldest first. Those that were proved have ConfirmedAt set.
+	Changes []*Finding
+	// Complete says that the job finished all its searches, including those of unfinished findings.
+	Complete bool
+	// HeadRuns says that head gave results, which fixes every failure. Repair is the first commit
+	// that ran again, or nil if that is not known.
+	HeadRuns bool
+	Repair   *window.Summary
+	// Threshold is the smallest change that counts; 0.05 is 5%.
+	Threshold float64
+	// Position returns a commit's place on head's first-parent line, where the window's edge is 0.
+	// Older commits give -1.
+	Position func(history.Hash) int
+}
+
+// Update returns the earlier findings, updated with a job's observations, followed by the new ones.
+// It does not change its arguments.
+func Update(earlier []*Finding, seen Observations) []*Finding {
+	var all []*Finding
+	for _, f := range earlier {
+		all = append(all, f.Clone())
+	}
+	seenAgain := map[*Finding]bool{}
+	for _, change := range seen.Changes {
+		change = change.Clone()
+		i := slices.IndexFunc(all, func(f *Finding) bool { return !seenAgain[f] && isSame(f, change, seen.Position) })
+		if i < 0 {
+			change.ID = unusedID(all, change)
+			all, i = append(all, change), len(all)
+			creditImprovements(all, change, seen)
+		} else if newlyConfirmed := all[i].absorb(change); newlyConfirmed {
+			creditImprovements(all, all[i], seen)
+		}
+		seenAgain[all[i]] = true
+	}
+	for _, f := range all {
+		switch {
+		case f.Kind == Failure && seen.HeadRuns && f.FixedAt.IsZero():
+			f.FixedAt, f.FixedBy, f.Unfinished = seen.Head, seen.Repair, false
+		case f.Unfinished && !seenAgain[f] && seen.Position(f.From) < 0:
+			// The window has moved past it, so no job can go on with it.
+			f.Unfinished, f.Withdrawn = false, f.ConfirmedAt.IsZero()
+		case f.Unfinished && !seenAgain[f] && seen.Complete:
+			f.Unfinished, f.Withdrawn = false, true
+		}
+	}
+	return all
+}
+
+// isSame reports whether a change is an earlier finding, seen again or narrowed.
+func isSame(f, change *Finding, position func(history.Hash) int) bool {
+	switch {
+	case f.Withdrawn || (f.Kind == Failure) != (change.Kind == Failure):
+		return false
+	case f.Culprit != nil && change.Culprit != nil:
+		return f.Culprit.Hash == change.Culprit.Hash
+	}
+	overlap := position(f.From) < position(change.To) && position(change.From) < position(f.To)
+	return overlap && (f.Kind == Failure || slices.ContainsFunc(change.Metrics, func(m Metric) bool {
+		known := f.metric(m.Key)
+		return known != nil && known.Size*m.Size > 0
+	}))
+}
+
+// unusedID returns an ID for a change that no other finding has.
+func unusedID(all []*Finding, change *Finding) string {
+	id := newID(change)
+	for slices.ContainsFunc(all, func(f *Finding) bool { return f.ID == id }) {
+		id = newID(&Finding{Benchmark: id})
+	}
+	return id
+}
+
+// absorb takes over newer evidence of the same change, unless it is weaker than what f has. It
+// reports whether that confirmed f for the first time.
+func (f *Finding) absorb(change *Finding) (newlyConfirmed bool) {
+	wasConfirmed := !f.ConfirmedAt.IsZero()
+	switch {
+	case f.Culprit != nil && change.Culprit != nil:
+		for _, m := range change.Metrics {
+			if f.metric(m.Key) == nil {
+				f.Metrics = append(f.Metrics, m)
+			}
+		}
+	case f.Culprit != nil || wasConfirmed && change.ConfirmedAt.IsZero():
+		return false
+	default:
+		f.From, f.To, f.Before, f.After = change.From, change.To, change.Before, change.After
+		f.Culprit, f.Suspects, f.Metrics, f.Unfinished = change.Culprit, change.Suspects, change.Metrics, change.Unfinished
+		f.ConfirmedAt = cmp.Or(f.ConfirmedAt, change.ConfirmedAt)
+	}
+	if f.Kind != Failure {
+		f.Kind = KindOf(f.Metrics)
+	}
+	return !wasConfirmed && !f.ConfirmedAt.IsZero()
+}
+
+// KindOf returns Regression if any of the metrics got worse, and otherwise Improvement.
+func KindOf(metrics []Metric) Kind {
+	if slices.ContainsFunc(metrics, func(m Metric) bool { return m.Size > 0 }) {
+		return Regression
+	}
+	return Improvement
+}
+
+func (f *Finding) metric(key measure.Key) *Metric {
+	if i := slices.IndexFunc(f.Metrics, func(m Metric) bool { return m.Key == key }); i >= 0 {
+		return &f.Metrics[i]
+	}
+	return nil
+}
+
+// creditImprovements sets each metric that a confirmed change improved against the older regressions
+// of that metric, and marks as fixed those whose metrics have all come back.
+func creditImprovements(all []*Finding, change *Finding, seen Observations) {
+	if change.ConfirmedAt.IsZero() {
+		return
+	}
+	standing := slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool {
+		return f.Kind != Regression || f.Withdrawn || f.ConfirmedAt.IsZero() || !f.FixedAt.IsZero() ||
+			seen.Position(f.To) >= seen.Position(change.To)
+	})
+	for _, m := range change.Metrics {
+		if m.Size < 0 {
+			credit(standing, m, math.Log1p(seen.Threshold))
+		}
+	}
+	for _, f := range standing {
+		if !slices.ContainsFunc(f.Metrics, func(m Metric) bool { return m.Recovered < m.Size }) {
+			f.FixedAt, f.FixedBy, f.Unfinished = seen.Head, change.Culprit, false
+		}
+	}
+}
+
+// credit spends one metric's improvement on its regressions, starting with the one whose size is
+// closest. A regression has come back when at least half of it is gone, and the rest is under the
+// threshold or within the noise of the two measurements.
+func credit(regressions []*Finding, improvement Metric, threshold float64) {
+	gain := -improvement.Size
+	var losses []*Metric
+	for _, f := range regressions {
+		if m := f.metric(improvement.Key); m != nil && m.Recovered < m.Size {
+			losses = append(losses, m)
+		}
+	}
+	distance := func(m *Metric) float64 { return math.Abs(m.Size - m.Recovered - gain) }
+	slices.SortStableFunc(losses, func(a, b *Metric) int { return cmp.Compare(distance(a), distance(b)) })
+	for _, m := range losses {
+		spent := min(gain, m.Size-m.Recovered)
+		m.Recovered += spent
+		tolerance := threshold + 2*math.Hypot(m.StdErr, improvement.StdErr)
+		if m.Size-m.Recovered < min(tolerance, m.Size/2) {
+			m.Recovered = m.Size
+		}
+		if gain -= spent; gain < threshold {
+			return
+		}
+	}
+}
