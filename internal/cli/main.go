@@ -12,7 +12,9 @@ import (
 // Main runs this process's command line, and returns its exit status.
 func Main() int {
 	delayFirstCollection()
-	signal.Ignore(syscall.SIGPIPE) // a write then fails, and there is time to say what was left undone
+	// A write to a closed pipe then fails, and there is time to say what was left undone.
+	// signal.Ignore would do the same, but benchmarks would inherit it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // the first signal asks for a clean end; a second one kills
 	return Run(ctx, os.Args[1:], Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv})

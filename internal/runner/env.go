@@ -1,0 +1,50 @@
+package runner
+
+import (
+	"slices"
+	"strings"
+)
+
+// tokenVariables hold credentials for GitHub.
+var tokenVariables = []string{
+	"GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN", "INPUT_TOKEN",
+	"ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
+}
+
+// hiddenVariables are the others that no child gets.
+var hiddenVariables = []string{
+	// Writing to these files would change later steps of the workflow.
+	"GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY",
+	// Git sets these in hooks and aliases. They would point it at the user's repository.
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_PREFIX",
+	"GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_QUARANTINE_PATH", "GIT_NAMESPACE",
+	"GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_REPLACE_REF_BASE", "GIT_CONFIG", "GIT_ATTR_SOURCE",
+}
+
+// shortestToken keeps a placeholder such as GH_TOKEN=x from matching most of the environment.
+const shortestToken = 12
+
+// childEnv returns environ without the variables above, and without any that has a copy of a token.
+func childEnv(environ []string) []string {
+	var tokens []string
+	for _, name := range tokenVariables {
+		if token := lookup(environ, name); len(token) >= shortestToken {
+			tokens = append(tokens, token)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		return slices.Contains(tokenVariables, name) || slices.Contains(hiddenVariables, name) ||
+			slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains(value, token) })
+	})
+}
+
+// lookup returns a variable's value. Of several entries the last one counts, as in os/exec.
+func lookup(environ []string, name string) string {
+	for _, entry := range slices.Backward(environ) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}

@@ -1,0 +1,133 @@
+package runner
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+)
+
+const (
+	// logKept is how many bytes are kept from each end of a log.
+	logKept = 512 << 10
+	// oldLogsKept is how many logs of earlier jobs are kept.
+	oldLogsKept = 200
+	// tailLines and tailBytes limit Outcome.Tail.
+	tailLines, tailBytes = 20, 4 << 10
+)
+
+var logName = regexp.MustCompile(`^\d{8}T\d{6}Z-\d{4,}-[0-9a-f]{10}-(build|run)\.log$`)
+
+// logDir names logs so that they sort by age: the job's start, a counter, the commit and the step.
+type logDir struct {
+	dir, started string
+	count        int
+}
+
+// openLogDir makes the folder if need be, and deletes the oldest logs in it.
+func openLogDir(dir string) (*logDir, error) {
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, fmt.Errorf("cannot make the folder for logs: %w", err)
+	}
+	entries, _ := os.ReadDir(dir)
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !logName.MatchString(entry.Name()) })
+	for _, entry := range entries[:max(0, len(entries)-oldLogsKept)] {
+		_ = os.Remove(filepath.Join(dir, entry.Name()))
+	}
+	return &logDir{dir: dir, started: time.Now().UTC().Format("20060102T150405Z")}, nil
+}
+
+func (l *logDir) create(commit, stepName string) (*boundedFile, error) {
+	for {
+		l.count++
+		name := fmt.Sprintf("%s-%04d-%.10s-%s.log", l.started, l.count, commit, stepName)
+		log, err := createBounded(filepath.Join(l.dir, name), os.O_EXCL, logKept)
+		if !errors.Is(err, fs.ErrExist) { // another job may have started in the same second
+			return log, err
+		}
+	}
+}
+
+// lastLines returns the end of a log.
+func lastLines(path string) string {
+	data, _ := os.ReadFile(path)
+	data = data[max(0, len(data)-tailBytes):]
+	lines := strings.Split(strings.TrimRight(string(data), "\r\n"), "\n")
+	return strings.ToValidUTF8(strings.Join(lines[max(0, len(lines)-tailLines):], "\n"), "\uFFFD")
+}
+
+// boundedFile saves the start and the end of a stream of any length. It cuts only between lines,
+// so that half of a number is never read as a result. It is safe for concurrent use.
+type boundedFile struct {
+	mu   sync.Mutex
+	file *os.File
+	kept int64 // bytes from each end
+
+	total    int64  // bytes received
+	lineEnd  int64  // the offset after the last line break in the file
+	overflow []byte // a ring buffer of the bytes after the first kept ones, saved by Close
+}
+
+func createBounded(path string, flag int, kept int64) (*boundedFile, error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o666)
+	if err != nil {
+		return nil, fmt.Errorf("cannot save output: %w", err)
+	}
+	return &boundedFile{file: file, kept: kept}, nil
+}
+
+func (b *boundedFile) path() string { return b.file.Name() }
+
+func (b *boundedFile) truncated() bool { return b.total > 2*b.kept }
+
+func (b *boundedFile) Write(data []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	rest := data
+	if room := b.kept - b.total; room > 0 {
+		head := data[:min(room, int64(len(data)))]
+		if n, err := b.file.Write(head); err != nil {
+			return n, err
+		}
+		if i := bytes.LastIndexByte(head, '\n'); i >= 0 {
+			b.lineEnd = b.total + int64(i) + 1
+		}
+		b.total += int64(len(head))
+		rest = data[len(head):]
+	}
+	if len(rest) > 0 && b.overflow == nil {
+		b.overflow = make([]byte, b.kept)
+	}
+	for len(rest) > 0 {
+		n := copy(b.overflow[b.total%b.kept:], rest)
+		b.total += int64(n)
+		rest = rest[n:]
+	}
+	return len(data), nil
+}
+
+// Close saves the end of the stream.
+func (b *boundedFile) Close() error {
+	if !b.truncated() {
+		_, err := b.file.Write(b.overflow[:max(0, b.total-b.kept)])
+		return errors.Join(err, b.file.Close())
+	}
+	oldest := b.total % b.kept
+	_, tail, _ := bytes.Cut(slices.Concat(b.overflow[oldest:], b.overflow[:oldest]), []byte("\n"))
+	note := fmt.Appendf(nil, "[perfprune left out %d bytes here]\n", b.total-b.lineEnd-int64(len(tail)))
+	truncateErr := b.file.Truncate(b.lineEnd)
+	_, noteErr := b.file.WriteAt(note, b.lineEnd)
+	_, tailErr := b.file.WriteAt(tail, b.lineEnd+int64(len(note)))
+	return errors.Join(truncateErr, noteErr, tailErr, b.file.Close())
+}
