@@ -56,6 +56,7 @@ func (a *attributor) blame(ctx context.Context, q *inquiry) error {
 	}
 	q.Older = len(q.older)
 	suspects := slices.Sorted(maps.Keys(q.weights))
+	a.prover.Expect(a.ancestry.commitsAt(suspects))
 	for _, at := range suspects {
 		if err := a.checkPaths(ctx, at); err != nil {
 			return err

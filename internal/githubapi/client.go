@@ -88,6 +88,9 @@ func (c *Client) Repository() string { return c.owner + "/" + c.name }
 // packages that are built on this one, which pass its errors to Explain.
 func (c *Client) REST() (rest *github.Client, owner, name string) { return c.rest, c.owner, c.name }
 
+// Usage returns how many requests the client has made, and what is left of the token's limits.
+func (c *Client) Usage() transport.Usage { return c.transport.Usage() }
+
 // Notify tells the user of a wait or a fallback.
 func (c *Client) Notify(message string) { c.config.Notify(message) }
 

@@ -101,9 +101,7 @@ func (c *Client) create(ctx context.Context, t Task, thread int, marker, body st
 	if err != nil {
 		return Comment{}, transport.WithoutURL(err)
 	}
-	if login := created.GetUser().GetLogin(); login != "" {
-		c.login.Store(&login)
-	}
+	c.learnLogin(created.GetUser())
 	own, err := c.ownComments(ctx, t, thread, marker)
 	if err != nil {
 		c.config.Notify(fmt.Sprintf("the comment is posted, but not checked for a double: %v", err))

@@ -15,8 +15,8 @@ import (
 var errNotGraphQL = errors.New("is not a GraphQL endpoint")
 
 // graphQL runs a query and decodes its data. A partial answer is an error, except that what
-// was not found inside a repository is left null.
-func (c *Client) graphQL(ctx context.Context, t Task, document string, variables map[string]any, data any) error {
+// was not found inside a repository is left null, as are the fields whose aliases are in optional.
+func (c *Client) graphQL(ctx context.Context, t Task, document string, variables map[string]any, optional map[string]bool, data any) error {
 	if err := c.RequireToken(t); err != nil {
 		return err
 	}
@@ -45,6 +45,7 @@ func (c *Client) graphQL(ctx context.Context, t Task, document string, variables
 			return c.NotFound(t)
 		case e.Type == "FORBIDDEN" || e.Type == "INSUFFICIENT_SCOPES":
 			return forbidden(t, e.Message)
+		case len(e.Path) == 2 && optional[fmt.Sprint(e.Path[1])]:
 		default:
 			return fmt.Errorf("cannot %s: GitHub answered: %s", t.What, transport.OneLine(e.Message))
 		}
@@ -56,6 +57,7 @@ func (c *Client) graphQL(ctx context.Context, t Task, document string, variables
 type Query struct {
 	parameters, fields []string
 	variables          map[string]any
+	optional           map[string]bool // aliases
 }
 
 // Variable declares a value and returns its name. Values are never put in a query's text.
@@ -80,6 +82,15 @@ func (q *Query) Add(format string, args ...any) {
 	q.fields = append(q.fields, alias(len(q.fields))+": "+fmt.Sprintf(format, args...))
 }
 
+// AddOptional adds a field that is null, instead of failing the query, if GitHub reports an error for it.
+func (q *Query) AddOptional(format string, args ...any) {
+	if q.optional == nil {
+		q.optional = map[string]bool{}
+	}
+	q.optional[alias(len(q.fields))] = true
+	q.Add(format, args...)
+}
+
 func alias(index int) string { return fmt.Sprint("f", index) }
 
 const commitFragment = `
@@ -102,7 +113,7 @@ func Ask[T any](ctx context.Context, c *Client, t Task, q *Query) ([]*T, error) 
 	variables := map[string]any{"owner": c.owner, "name": c.name}
 	maps.Copy(variables, q.variables)
 	var data struct{ Repository map[string]*T }
-	if err := c.graphQL(ctx, t, q.document(), variables, &data); err != nil {
+	if err := c.graphQL(ctx, t, q.document(), variables, q.optional, &data); err != nil {
 		return nil, err
 	}
 	values := make([]*T, len(q.fields))
@@ -116,26 +127,34 @@ func Ask[T any](ctx context.Context, c *Client, t Task, q *Query) ([]*T, error) 
 	return values, nil
 }
 
-// AskEach calls add for each item, to add one field, and returns the fields' values. A request
-// holds at most batch items. After a timeout it holds half as many, and then grows again.
-func AskEach[T, Item any](ctx context.Context, c *Client, t Task, items []Item, batch int, add func(*Query, Item)) ([]*T, error) {
+// Batch is the number of items that a query asks for. It halves after a timeout, and grows
+// slowly after a success. Use one Batch for all queries of a kind, so that they learn from each other.
+type Batch struct{ size, limit int }
+
+// NewBatch returns a Batch that starts at its limit.
+func NewBatch(limit int) *Batch { return &Batch{limit, limit} }
+
+func (b *Batch) grow() { b.size = min(b.limit, b.size+b.size/8+1) }
+
+// AskEach calls add for each item, to add one field, and returns the fields' values.
+func AskEach[T, Item any](ctx context.Context, c *Client, t Task, items []Item, batch *Batch, add func(*Query, Item)) ([]*T, error) {
 	values := make([]*T, 0, len(items))
-	for size := batch; len(values) < len(items); {
-		size = min(size, len(items)-len(values))
+	for len(values) < len(items) {
+		size := min(batch.size, len(items)-len(values))
 		var q Query
 		for _, item := range items[len(values):][:size] {
 			add(&q, item)
 		}
 		some, err := Ask[T](Shrinkable(ctx, size > 1), c, t, &q)
-		if c.ShouldShrink(err) {
-			size /= 2
+		if c.ShouldShrink(err) || size > 1 && IsTooLarge(err) {
+			batch.size = size / 2
 			continue
 		}
 		if err != nil {
 			return nil, err
 		}
 		values = append(values, some...)
-		size = min(batch, size+size/4+1)
+		batch.grow()
 	}
 	return values, nil
 }
@@ -173,12 +192,12 @@ const PageInfo = "pageInfo { hasNextPage endCursor }"
 func AskList[Field, T any](ctx context.Context, c *Client, t Task, add func(q *Query, paging string), list func(*Field) Connection[T]) ([]T, error) {
 	var all []T
 	var after *string
-	for size := PageSize; ; {
+	for batch := NewBatch(PageSize); ; {
 		var q Query
-		add(&q, fmt.Sprintf("first: %d, after: %s", size, q.Variable("String", after)))
-		fields, err := Ask[Field](Shrinkable(ctx, size > 1), c, t, &q)
+		add(&q, fmt.Sprintf("first: %d, after: %s", batch.size, q.Variable("String", after)))
+		fields, err := Ask[Field](Shrinkable(ctx, batch.size > 1), c, t, &q)
 		if c.ShouldShrink(err) {
-			size /= 2
+			batch.size /= 2
 			continue
 		}
 		if err != nil || fields[0] == nil {
@@ -193,6 +212,7 @@ func AskList[Field, T any](ctx context.Context, c *Client, t Task, add func(q *Q
 		if next == nil || after != nil && *next == *after {
 			return nil, errors.New("GitHub cut a list off without a way to its next page; try again")
 		}
-		after, size = next, min(PageSize, size+size/4+1)
+		after = next
+		batch.grow()
 	}
 }

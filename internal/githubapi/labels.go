@@ -17,7 +17,7 @@ func (c *Client) PullsWithLabel(ctx context.Context, numbers []int, label string
 	type pull struct {
 		Labels Connection[struct{ Name string }]
 	}
-	pulls, err := AskEach[pull](ctx, c, c.ReadingPulls(), numbers, PageSize, func(q *Query, number int) {
+	pulls, err := AskEach[pull](ctx, c, c.ReadingPulls(), numbers, NewBatch(PageSize), func(q *Query, number int) {
 		// GitHub allows a pull request 100 labels, so one page holds them all.
 		q.Add("pullRequest(number: %s) { labels(first: %d) { nodes { name } } }", q.Variable("Int!", number), PageSize)
 	})

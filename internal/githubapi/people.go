@@ -19,7 +19,7 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	t := Task{"learn whose the token is", "metadata: read"}
 	// Only GraphQL answers for an App's token or a workflow's.
 	var data struct{ Viewer struct{ Login string } }
-	err := c.graphQL(ctx, t, "query { viewer { login } }", map[string]any{}, &data)
+	err := c.graphQL(ctx, t, "query { viewer { login } }", map[string]any{}, nil, &data)
 	login := data.Viewer.Login
 	if errors.Is(err, errNotGraphQL) || errors.Is(err, ErrForbidden) || err == nil && login == "" {
 		login, err = c.loginByREST(ctx, t)
@@ -29,6 +29,14 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	}
 	c.login.Store(&login)
 	return login, nil
+}
+
+// learnLogin records the author of something that the client has just created. That is more
+// certain than Login's answer.
+func (c *Client) learnLogin(author *github.User) {
+	if login := author.GetLogin(); login != "" {
+		c.login.Store(&login)
+	}
 }
 
 // loginByREST takes a token that is no user's for a workflow's. If that is wrong, the first
@@ -55,7 +63,8 @@ func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
 
 // React puts a reaction, such as "eyes" or "rocket", on a comment. A second one has no effect.
 func (c *Client) React(ctx context.Context, comment int64, reaction string) error {
-	_, _, err := c.rest.Reactions.CreateIssueCommentReaction(ctx, c.owner, c.name, comment, reaction)
+	created, _, err := c.rest.Reactions.CreateIssueCommentReaction(ctx, c.owner, c.name, comment, reaction)
+	c.learnLogin(created.GetUser())
 	return c.explainOnComment(Task{fmt.Sprintf("react to comment %d in %s", comment, c.Repository()), ThreadPermission("write")}, err)
 }
 

@@ -62,6 +62,27 @@ func TestAFailureIsRetriedAfterTheWaitAskedFor(t *testing.T) {
 	}
 }
 
+func TestAQueryThatFailsWithStatus200IsRetried(t *testing.T) {
+	for name, test := range map[string]struct {
+		fault fake.Fault
+		least time.Duration
+	}{
+		"an empty body":                 {fake.Fault{Failure: fake.EmptyBody}, time.Second / 2},
+		"null data":                     {fake.Fault{Failure: fake.NullData}, time.Second / 2},
+		"timedout":                      {fake.Fault{Failure: fake.TimedOut}, time.Second / 2},
+		"a limit with no type":          {fake.Fault{Failure: fake.UntypedLimit}, time.Minute},
+		"the same with a time to retry": {fake.Fault{Failure: fake.UntypedLimit, Wait: 9 * time.Second}, 9 * time.Second},
+	} {
+		f := apitest.ServeSmall(t)
+		test.fault.Times = 1
+		f.Inject(test.fault)
+		err := reads["GraphQL"](t.Context(), f.Client())
+		if err != nil || len(f.Waits) != 1 || f.Waits[0] < test.least || f.Waits[0] > 2*test.least {
+			t.Errorf("%s: %v after waits of %v", name, err, f.Waits)
+		}
+	}
+}
+
 func TestRetriesAreBounded(t *testing.T) {
 	for want, test := range map[string]struct {
 		fault    fake.Fault

@@ -48,12 +48,15 @@ type Source interface {
 	PullRequest(ctx context.Context, number int) (PullRequest, error)
 }
 
-// Remote is a Source that pays a request for each diff, and that knows pull requests which no
-// message names. The rules ask it for fewer contents.
+// Remote is a Source that pays for each request, and that knows pull requests which no message
+// names. The rules ask it for fewer contents, and tell it in advance which, so that it can read
+// them in batches. Once its budget is spent, contents that it has not read are ErrNoContent.
 type Remote interface {
 	Source
-	// Paths returns the paths of Changes at less cost. A list that the server cut off is ErrNoContent.
-	Paths(ctx context.Context, c *Commit) ([]string, error)
+	// ExpectChanges says that Changes is about to be called for the commits. It makes no request.
+	ExpectChanges(commits []*Commit)
+	// ExpectBlobs says that Blob is about to be called for the files. It makes no request.
+	ExpectBlobs(files []File)
 	// PullNumbers returns the merged pull request of this repository that brought in each
 	// commit. Commits without one are left out.
 	PullNumbers(ctx context.Context, commits []Hash) (map[Hash]int, error)

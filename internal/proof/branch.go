@@ -34,6 +34,15 @@ func (b *Branch) Backports(ctx context.Context, commits []*history.Commit) (map[
 	if err != nil {
 		return nil, err
 	}
+	var matched []*history.Commit
+	for _, original := range originals {
+		if backport := found[original.Hash]; backport != nil {
+			matched = append(matched, backport)
+		}
+	}
+	if err := b.prover.prefetchFates(ctx, matched, b.lineage.Tip()); err != nil {
+		return nil, err
+	}
 	reverts := b.claimedReverts(slices.Concat(copies, originals))
 	for _, original := range originals {
 		backport := found[original.Hash]

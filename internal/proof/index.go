@@ -23,6 +23,7 @@ type index struct {
 // same list. Merges never match, as one would count its branch twice.
 func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit) (*index, error) {
 	x := &index{prover: p, keys: map[history.Hash]key{}, open: map[key][]*history.Commit{}}
+	p.Expect(slices.Concat(these, those))
 	ours, err := p.byShape(ctx, these)
 	if err != nil {
 		return nil, err
@@ -31,18 +32,22 @@ func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit) (
 	if err != nil {
 		return nil, err
 	}
-	for _, c := range slices.Concat(these, those) {
+	candidates := slices.DeleteFunc(slices.Concat(these, those), func(c *history.Commit) bool {
 		s := shape(p.changes[c.Hash])
 		a, b := ours[s], theirs[s]
 		alone := len(a) == 0 || len(b) == 0 || len(a)+len(b) == 2 && a[0] == b[0]
-		if _, done := x.keys[c.Hash]; done || alone || c.IsMerge() {
+		return alone || c.IsMerge()
+	})
+	p.expectContents(candidates)
+	for _, c := range candidates {
+		if _, done := x.keys[c.Hash]; done {
 			continue
 		}
 		shift, err := p.shift(ctx, c)
 		if err != nil {
 			return nil, err
 		}
-		x.keys[c.Hash] = key{s, shift}
+		x.keys[c.Hash] = key{shape(p.changes[c.Hash]), shift}
 	}
 	return x, nil
 }

@@ -9,8 +9,8 @@ import (
 )
 
 // OffPath reports whether c, against its first parent, changes nothing that paths match. When
-// its files cannot be had, or the API has been asked about maxRemoteReads commits, known is
-// false and so is off. A nil set matches everything, even an empty commit.
+// its files cannot be had, known is false and so is off. A nil set matches everything,
+// even an empty commit.
 func (p *Prover) OffPath(ctx context.Context, c *history.Commit, paths *pathspec.Set) (off, known bool, err error) {
 	if paths == nil {
 		return false, true, nil
@@ -24,15 +24,8 @@ func (p *Prover) OffPath(ctx context.Context, c *history.Commit, paths *pathspec
 
 func (p *Prover) pathsOf(ctx context.Context, c *history.Commit) (paths []string, err error) {
 	changes := p.changes[c.Hash]
-	switch {
-	case len(changes) > 0:
-	case p.remote == nil:
+	if len(changes) == 0 {
 		changes, err = p.source.Changes(ctx, c)
-	case p.pathReads == maxRemoteReads:
-		return nil, history.ErrNoContent
-	default:
-		p.pathReads++
-		return p.remote.Paths(ctx, c)
 	}
 	for _, change := range changes {
 		paths = append(paths, change.Path)

@@ -6,15 +6,11 @@ package proof
 import (
 	"context"
 	"errors"
-	"fmt"
 	"hash/maphash"
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/patch"
 )
-
-// maxRemoteReads bounds the commits whose files one kind of question reads through the API.
-const maxRemoteReads = 300
 
 // Prover compares the commits of one source, and remembers what it has read. Contents that
 // cannot be had prove nothing and are no error; Lacks tells of them.
@@ -24,8 +20,6 @@ type Prover struct {
 	changes map[history.Hash][]history.Change
 	weights map[history.Hash]uint64
 	lacking map[history.Hash]bool // by commit or blob
-
-	pathReads int
 }
 
 // New returns a Prover that reads from source.
@@ -43,7 +37,7 @@ func (p *Prover) Lacks(c history.Hash) bool { return p.lacking[c] }
 // Remedy says how to get the contents that were lacking, for a warning.
 func (p *Prover) Remedy() string {
 	if p.remote != nil {
-		return fmt.Sprintf("the API is asked about at most %d commits, so use a full clone", maxRemoteReads)
+		return "a run spends at most half of GitHub's hourly API allowance on files, so use a full clone"
 	}
 	return "use a clone without --filter, or --source github"
 }
@@ -52,10 +46,6 @@ func (p *Prover) Remedy() string {
 func (p *Prover) changesOf(ctx context.Context, c *history.Commit) ([]history.Change, error) {
 	if changes, ok := p.changes[c.Hash]; ok {
 		return changes, nil
-	}
-	if p.remote != nil && len(p.changes) >= maxRemoteReads {
-		p.lacking[c.Hash] = true
-		return nil, nil
 	}
 	changes, err := p.source.Changes(ctx, c)
 	if err = p.tolerate(c, err); err != nil {

@@ -121,6 +121,7 @@ func (p *pruner) findUnlisted(ctx context.Context) error {
 	if p.result.FromHistory {
 		return nil
 	}
+	p.prover.Expect(p.window.Commits)
 	listed := make(map[*history.Commit]bool, len(p.targets))
 	for _, t := range p.targets {
 		listed[t.Commit] = true

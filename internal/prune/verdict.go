@@ -3,6 +3,7 @@ package prune
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/history"
@@ -21,6 +22,7 @@ type ruling struct {
 func (p *pruner) judgeEntries(ctx context.Context) error {
 	firstLine := make(map[any]int, len(p.entries))
 	p.result.Commits = make([]Commit, len(p.entries))
+	p.prover.Expect(slices.DeleteFunc(p.listedCommits(), func(c *history.Commit) bool { return !p.window.Contains(c.Hash) }))
 	for i, entry := range p.entries {
 		t := p.targets[i]
 		id := identity(i, entry, t)

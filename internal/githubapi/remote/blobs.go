@@ -5,23 +5,60 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http"
-	"slices"
 
 	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// Blob believes only contents that give the hash. It reads the files that one answer named
-// together, as text; what does not survive that takes a request of its own.
+const blobsPerRequest = 100
+
+// ExpectBlobs implements history.Remote.
+func (s *source) ExpectBlobs(files []history.File) {
+	var group []history.Hash
+	for _, file := range files {
+		if _, cached := s.blobs.contents[file.Hash]; file.IsRegular() && !cached && !s.notText[file.Hash] {
+			group = append(group, file.Hash)
+		}
+	}
+	s.expectedBlobs.add(group)
+}
+
+// Blob returns only contents that match the hash. It reads an expected blob through GraphQL,
+// together with others. GraphQL sends only text, so a blob that is binary, long or not UTF-8
+// takes a REST request of its own.
 func (s *source) Blob(ctx context.Context, hash history.Hash) ([]byte, error) {
-	if content, known := s.blobs.contents[hash]; known {
+	if s.expectedBlobs[hash] != nil {
+		if err := s.readTexts(ctx, s.expectedBlobs.take(hash, blobsPerRequest)); err != nil {
+			return nil, err
+		}
+	}
+	if content, cached := s.blobs.contents[hash]; cached {
 		return content, nil
 	}
-	if err := s.readTexts(ctx, s.blobs.takeBatch(hash)); err != nil && !githubapi.IsTooLarge(err) {
+	return s.readBlob(ctx, hash)
+}
+
+func (s *source) readTexts(ctx context.Context, hashes []history.Hash) error {
+	if err := s.checkContentsBudget(); err != nil {
+		return err
+	}
+	type blob struct{ Text string }
+	blobs, err := githubapi.AskEach[blob](ctx, s.client, s.reading(), hashes, s.blobBatch, func(q *githubapi.Query, hash history.Hash) {
+		q.Add("object(oid: %s) { ... on Blob { text } }", q.Hash(hash))
+	})
+	for i, b := range blobs {
+		if b != nil && history.HashObject("blob", []byte(b.Text)) == hashes[i] {
+			s.blobs.add(hashes[i], []byte(b.Text))
+		} else {
+			s.notText[hashes[i]] = true
+		}
+	}
+	return err
+}
+
+func (s *source) readBlob(ctx context.Context, hash history.Hash) ([]byte, error) {
+	if err := s.checkContentsBudget(); err != nil {
 		return nil, err
-	}
-	if content, known := s.blobs.contents[hash]; known {
-		return content, nil
 	}
 	rest, owner, name := s.client.REST()
 	blob, _, err := rest.Git.GetBlob(ctx, owner, name, hash.String())
@@ -32,67 +69,30 @@ func (s *source) Blob(ctx context.Context, hash history.Hash) ([]byte, error) {
 		return nil, s.client.Explain(s.reading(), err)
 	}
 	content, err := base64.StdEncoding.DecodeString(blob.GetContent())
-	if err != nil || !s.blobs.add(hash, content) {
-		return nil, fmt.Errorf("blob %s came altered: %w", hash.Short(), history.ErrNoContent)
+	if err != nil || history.HashObject("blob", content) != hash {
+		return nil, fmt.Errorf("blob %s does not match its hash: %w", hash.Short(), history.ErrNoContent)
 	}
+	s.blobs.add(hash, content)
 	return content, nil
 }
 
-const textsPerRequest = 40
-
-func (s *source) readTexts(ctx context.Context, hashes []history.Hash) error {
-	answers, err := githubapi.AskEach[struct{ Text string }](ctx, s.client, s.reading(), hashes, textsPerRequest, func(q *githubapi.Query, hash history.Hash) {
-		q.Add("object(oid: %s) { ... on Blob { text } }", q.Hash(hash))
-	})
-	for i, answer := range answers {
-		if answer != nil {
-			s.blobs.add(hashes[i], []byte(answer.Text))
-		}
-	}
-	return err
-}
-
-// blobCache starts over when it is full. A proof reads the same few files close together.
+// blobCache holds the newest blobs that fit in its capacity.
 type blobCache struct {
 	contents map[history.Hash][]byte
+	order    []history.Hash // oldest first
 	size     int
-	together map[history.Hash][]history.Hash // the batch of each blob that has not been asked for
 }
 
-// expect notes files that are likely to be wanted together.
-func (b *blobCache) expect(files []history.File) {
-	var hashes []history.Hash
-	for _, file := range files {
-		if _, known := b.contents[file.Hash]; file.IsRegular() && !known {
-			hashes = append(hashes, file.Hash)
-		}
-	}
-	for batch := range slices.Chunk(hashes, textsPerRequest) {
-		for _, hash := range batch {
-			b.together[hash] = batch
-		}
-	}
-}
-
-func (b *blobCache) takeBatch(wanted history.Hash) (unasked []history.Hash) {
-	for _, hash := range b.together[wanted] {
-		if b.together[hash] != nil {
-			unasked = append(unasked, hash)
-			delete(b.together, hash)
-		}
-	}
-	return unasked
-}
-
-// add refuses content that does not give the hash.
-func (b *blobCache) add(hash history.Hash, content []byte) bool {
+func (c *blobCache) add(hash history.Hash, content []byte) {
 	const capacity = 64 << 20
-	if history.HashObject("blob", content) != hash {
-		return false
+	if _, cached := c.contents[hash]; cached {
+		return
 	}
-	if b.size += len(content); b.contents == nil || b.size > capacity {
-		b.contents, b.size = map[history.Hash][]byte{}, len(content)
+	c.size += len(content)
+	for c.size > capacity && len(c.order) > 0 {
+		c.size -= len(c.contents[c.order[0]])
+		delete(c.contents, c.order[0])
+		c.order = c.order[1:]
 	}
-	b.contents[hash] = content
-	return true
+	c.contents[hash], c.order = content, append(c.order, hash)
 }

@@ -66,7 +66,7 @@ func addPullsOfCommit(q *githubapi.Query, commit history.Hash, paging string) {
 }
 
 func (s *source) PullNumbers(ctx context.Context, commits []history.Hash) (map[history.Hash]int, error) {
-	answers, err := githubapi.AskEach[pullsOfCommit](ctx, s.client, s.client.ReadingPulls(), commits, githubapi.PageSize, func(q *githubapi.Query, commit history.Hash) {
+	answers, err := githubapi.AskEach[pullsOfCommit](ctx, s.client, s.client.ReadingPulls(), commits, githubapi.NewBatch(githubapi.PageSize), func(q *githubapi.Query, commit history.Hash) {
 		addPullsOfCommit(q, commit, "first: 5") // few commits have more
 	})
 	if err != nil {

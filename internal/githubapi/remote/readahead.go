@@ -56,6 +56,9 @@ func (s *source) Commit(ctx context.Context, hash history.Hash) (*history.Commit
 	if c := s.commits[hash]; c != nil {
 		return c, nil
 	}
+	if err := s.checkTotalBudget(); err != nil {
+		return nil, err
+	}
 	if err := s.readFrom(ctx, hash); err != nil {
 		return nil, err
 	}
@@ -144,11 +147,12 @@ func (a *readAhead) gapsFrom(missed history.Hash) []history.Hash {
 func (s *source) readPages(ctx context.Context, pages []page) error {
 	var q githubapi.Query
 	for _, p := range pages {
-		start := p.from.String()
-		if p.back > 0 {
-			start += fmt.Sprint("~", p.back)
+		const field = "object(expression: %s) { ... on Commit { %s } }"
+		if p.back == 0 {
+			q.Add(field, q.Text(p.from.String()), historyField(p.size))
+		} else { // GitHub does not document ~N. Without it, each request brings one page.
+			q.AddOptional(field, q.Text(fmt.Sprint(p.from, "~", p.back)), historyField(p.size))
 		}
-		q.Add("object(expression: %s) { ... on Commit { %s } }", q.Text(start), historyField(p.size))
 	}
 	starts, err := githubapi.Ask[object](ctx, s.client, s.reading(), &q)
 	if err != nil {

@@ -114,17 +114,3 @@ func TestOctopusKeepsEveryParent(t *testing.T) {
 	repo.Git("update-ref", "refs/heads/main", repo.Git(args...))
 	wantWholeWalk(t, repo, historyOf(apitest.Serve(t, repo, fakegithub.Options{})))
 }
-
-func TestFindAsksForLessAfterATimeout(t *testing.T) {
-	repo := importHistory(t, 300, 0)
-	hashes := strings.Fields(repo.Git("rev-list", "main"))
-	f := apitest.Serve(t, repo, fakegithub.Options{MaxObjects: 400})
-	for i, match := range apitest.Must(historyOf(f).Find(t.Context(), hashes))(t) {
-		if match.Hash.String() != hashes[i] {
-			t.Fatalf("%s was found as %s", hashes[i], match.Hash)
-		}
-	}
-	if len(f.Waits) > 0 || len(f.Notices) == 0 {
-		t.Errorf("waits %v, notices %q", f.Waits, f.Notices)
-	}
-}

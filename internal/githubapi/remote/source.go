@@ -6,36 +6,53 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// source is history through the API. It remembers all that it reads.
+// source is history through the API. It caches what it reads.
 type source struct {
-	client    *githubapi.Client
-	refs      map[string]history.Ref
-	commits   map[history.Hash]*history.Commit
-	trees     map[history.Hash]tree
-	fileLists map[history.Hash]fileList
-	blobs     blobCache
-	ahead     readAhead
+	client *githubapi.Client
+
+	refs    map[string]history.Ref
+	commits map[history.Hash]*history.Commit
+	ahead   readAhead
+
+	changes    map[history.Hash][]history.Change // by commit
+	unreadable map[history.Hash]bool             // commits with a tree that GitHub does not send whole
+	trees      treeCache
+	files      map[history.Place]history.File
+	blobs      blobCache
+	notText    map[history.Hash]bool // blobs that GraphQL does not send whole
+
+	expectedChanges, expectedBlobs expected
+	treeBatch, blobBatch           *githubapi.Batch
+
+	earlierRequests int // that the client made before this source existed
+	toldOfBudget    bool
 }
 
-// New returns the repository's history, which needs a token. Each call starts afresh: the
-// result caches what it reads, refs included, and is not safe for concurrent use.
+// New returns the repository's history, which needs a token. The result has a cache and a
+// budget of its own. It does not see refs move, and is not safe for concurrent use.
 func New(c *githubapi.Client) history.Remote {
 	return &source{
-		client:    c,
-		refs:      map[string]history.Ref{},
-		commits:   map[history.Hash]*history.Commit{},
-		trees:     map[history.Hash]tree{},
-		fileLists: map[history.Hash]fileList{},
-		blobs:     blobCache{together: map[history.Hash][]history.Hash{}},
-		ahead:     newReadAhead(),
+		client:          c,
+		refs:            map[string]history.Ref{},
+		commits:         map[history.Hash]*history.Commit{},
+		ahead:           newReadAhead(),
+		changes:         map[history.Hash][]history.Change{},
+		unreadable:      map[history.Hash]bool{},
+		trees:           treeCache{trees: map[history.Hash]tree{}},
+		files:           map[history.Place]history.File{},
+		blobs:           blobCache{contents: map[history.Hash][]byte{}},
+		notText:         map[history.Hash]bool{},
+		expectedChanges: expected{},
+		expectedBlobs:   expected{},
+		treeBatch:       githubapi.NewBatch(treesPerRequest),
+		blobBatch:       githubapi.NewBatch(blobsPerRequest),
+		earlierRequests: c.Usage().Requests,
 	}
 }
 
@@ -121,53 +138,4 @@ func (s *source) parentsOf(ctx context.Context, o *object) (parents []history.Ha
 		parents = append(parents, node.Oid.hash())
 	}
 	return parents, err
-}
-
-// Find never reports an ambiguous hash as such: GitHub answers as if nothing had it.
-func (s *source) Find(ctx context.Context, prefixes []string) ([]history.Match, error) {
-	found := map[string]history.Hash{}
-	var wanted []string
-	for _, prefix := range slices.Compact(slices.Sorted(slices.Values(prefixes))) {
-		if hash, whole := history.ParseHash(prefix); whole && s.commits[hash] != nil {
-			found[prefix] = hash
-		} else {
-			wanted = append(wanted, prefix)
-		}
-	}
-	if err := s.findInto(ctx, found, wanted, ""); err != nil {
-		return nil, err
-	}
-	// A short hash that a blob or a tree shares resolves only when a commit is asked for.
-	wanted = slices.DeleteFunc(wanted, func(prefix string) bool {
-		_, whole := history.ParseHash(prefix)
-		return whole || !found[prefix].IsZero()
-	})
-	if err := s.findInto(ctx, found, wanted, "^{commit}"); err != nil {
-		return nil, err
-	}
-	matches := make([]history.Match, len(prefixes))
-	for i, prefix := range prefixes {
-		matches[i].Hash = found[prefix]
-	}
-	return matches, nil
-}
-
-func (s *source) findInto(ctx context.Context, found map[string]history.Hash, prefixes []string, suffix string) error {
-	const batch = 200
-	objects, err := githubapi.AskEach[object](ctx, s.client, s.reading(), prefixes, batch, func(q *githubapi.Query, prefix string) {
-		q.Add("object(expression: %s) { ...commit }", q.Text(prefix+suffix))
-	})
-	if err != nil {
-		return err
-	}
-	for i, o := range objects {
-		// An expression also resolves a ref that is named like a hash.
-		if o.isCommit() && strings.HasPrefix(o.Oid.hash().String(), prefixes[i]) {
-			if _, err := s.remember(ctx, o); err != nil {
-				return err
-			}
-			found[prefixes[i]] = o.Oid.hash()
-		}
-	}
-	return nil
 }

@@ -1,11 +1,9 @@
 package remote
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
-	"path"
 	"slices"
 	"strings"
 
@@ -13,7 +11,10 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-const folderMode = 0o40000
+const (
+	folderMode      = 0o40000
+	treesPerRequest = 100
+)
 
 type treeEntry struct {
 	NameRaw []byte
@@ -25,123 +26,6 @@ func (e treeEntry) file() history.File { return history.File{Mode: e.Mode, Hash:
 
 // tree holds a folder's entries by git's sort key, in which a folder's name ends in a slash.
 type tree map[string]history.File
-
-// folderPair is a folder before and after a commit. A zero hash means that it is absent.
-type folderPair struct {
-	path     string
-	old, new history.Hash
-}
-
-// Changes compares trees: GitHub's own diffs have no modes or old hashes, and are cut off.
-func (s *source) Changes(ctx context.Context, c *history.Commit) ([]history.Change, error) {
-	root := folderPair{new: c.Tree}
-	if len(c.Parents) > 0 {
-		parent, err := s.Commit(ctx, c.Parents[0])
-		if err != nil {
-			return nil, err
-		}
-		root.old = parent.Tree
-	}
-	if root.old == root.new {
-		return nil, nil
-	}
-	if err := s.readLikelyTrees(ctx, c, root); err != nil {
-		return nil, err
-	}
-	changes, err := s.compareTrees(ctx, root)
-	var files []history.File
-	for _, change := range changes {
-		files = append(files, change.Old, change.New)
-	}
-	s.blobs.expect(files)
-	return changes, err
-}
-
-// readLikelyTrees reads at once the folders in which GitHub's diff has files. That only saves
-// requests: otherwise each level of folders takes one.
-func (s *source) readLikelyTrees(ctx context.Context, c *history.Commit, root folderPair) error {
-	listed, err := s.listFiles(ctx, c)
-	if err != nil {
-		return err
-	}
-	wanted := map[string]bool{}
-	for _, side := range []history.Hash{root.old, root.new} {
-		if side.IsZero() {
-			continue
-		}
-		wanted[side.String()] = true
-		for _, file := range listed.paths {
-			for folder := path.Dir(file); folder != "." && folder != "/"; folder = path.Dir(folder) {
-				wanted[side.String()+":"+folder] = true
-			}
-		}
-	}
-	return s.readTrees(ctx, slices.Sorted(maps.Keys(wanted)))
-}
-
-func (s *source) compareTrees(ctx context.Context, root folderPair) ([]history.Change, error) {
-	var changes []history.Change
-	for level := []folderPair{root}; len(level) > 0; {
-		if err := s.readTrees(ctx, s.unreadTrees(level)); err != nil {
-			return nil, err
-		}
-		if unread := s.unreadTrees(level); len(unread) > 0 {
-			return nil, fmt.Errorf("tree %.10s did not come whole: %w", unread[0], history.ErrNoContent)
-		}
-		var below []folderPair
-		for _, pair := range level {
-			files, folders := compare(pair.path, s.trees[pair.old], s.trees[pair.new])
-			changes, below = append(changes, files...), append(below, folders...)
-		}
-		level = below
-	}
-	slices.SortFunc(changes, func(a, b history.Change) int { return cmp.Compare(a.Path, b.Path) })
-	return changes, nil
-}
-
-func compare(folder string, before, after tree) (files []history.Change, folders []folderPair) {
-	both := tree{}
-	maps.Copy(both, before)
-	maps.Copy(both, after)
-	for key, entry := range both {
-		switch {
-		case before[key] == after[key]:
-		case entry.Mode == folderMode:
-			folders = append(folders, folderPair{folder + key, before[key].Hash, after[key].Hash})
-		default:
-			files = append(files, history.Change{Path: folder + key, Old: before[key], New: after[key]})
-		}
-	}
-	return files, folders
-}
-
-func (s *source) unreadTrees(pairs []folderPair) (hashes []string) {
-	empty := tree{}.hash()
-	for _, pair := range pairs {
-		for _, hash := range []history.Hash{pair.old, pair.new} {
-			if !hash.IsZero() && hash != empty && s.trees[hash] == nil {
-				hashes = append(hashes, hash.String())
-			}
-		}
-	}
-	return hashes
-}
-
-// readTrees caches each tree under the hash that its entries give, so one that was cut off is
-// never taken for whole.
-func (s *source) readTrees(ctx context.Context, expressions []string) error {
-	const batch = 50
-	answers, err := githubapi.AskEach[struct{ Entries []treeEntry }](ctx, s.client, s.reading(), expressions, batch, func(q *githubapi.Query, expression string) {
-		q.Add("object(expression: %s) { ... on Tree { entries { nameRaw mode oid } } }", q.Text(expression))
-	})
-	for _, answer := range answers {
-		if answer != nil {
-			t := newTree(answer.Entries)
-			s.trees[t.hash()] = t
-		}
-	}
-	return err
-}
 
 func newTree(entries []treeEntry) tree {
 	t := make(tree, len(entries))
@@ -162,4 +46,88 @@ func (t tree) hash() history.Hash {
 		content = fmt.Appendf(content, "%o %s\x00%s", entry.Mode, strings.TrimSuffix(key, "/"), entry.Hash[:])
 	}
 	return history.HashObject("tree", content)
+}
+
+// folderPair is a folder before and after a commit. A zero hash means that it is absent.
+type folderPair struct {
+	path     string
+	old, new history.Hash
+}
+
+// compareTrees returns the files and the subfolders that differ between two versions of a folder.
+func compareTrees(folder string, before, after tree) (files []history.Change, folders []folderPair) {
+	add := func(key string, entry history.File) {
+		if entry.Mode == folderMode {
+			folders = append(folders, folderPair{folder + key, before[key].Hash, after[key].Hash})
+		} else {
+			files = append(files, history.Change{Path: folder + key, Old: before[key], New: after[key]})
+		}
+	}
+	for key, entry := range before {
+		if after[key] != entry {
+			add(key, entry)
+		}
+	}
+	for key, entry := range after {
+		if _, existed := before[key]; !existed {
+			add(key, entry)
+		}
+	}
+	return files, folders
+}
+
+// treeCache stores each tree under the hash that its entries give, so a tree that GitHub cut
+// off is never found under the hash of the whole one.
+type treeCache struct {
+	trees   map[history.Hash]tree
+	entries int
+}
+
+var emptyTree = tree{}.hash()
+
+func (c *treeCache) get(hash history.Hash) (t tree, found bool) {
+	t, found = c.trees[hash]
+	return t, found || hash.IsZero() || hash == emptyTree
+}
+
+func (c *treeCache) add(t tree) {
+	c.trees[t.hash()] = t
+	c.entries += len(t)
+}
+
+func (c *treeCache) evictIfFull() {
+	const capacity = 200_000 // entries, of about 100 bytes each
+	if c.entries > capacity {
+		clear(c.trees)
+		c.entries = 0
+	}
+}
+
+// readTrees adds to the cache those of the trees that it lacks and that GitHub sends whole.
+func (s *source) readTrees(ctx context.Context, hashes []history.Hash) error {
+	seen := map[history.Hash]bool{}
+	var unread []history.Hash
+	for _, hash := range hashes {
+		if _, cached := s.trees.get(hash); !cached && !seen[hash] {
+			unread, seen[hash] = append(unread, hash), true
+		}
+	}
+	for batch := range slices.Chunk(unread, treesPerRequest) {
+		if err := s.checkContentsBudget(); err != nil {
+			return err
+		}
+		type answer struct{ Entries []treeEntry }
+		answers, err := githubapi.AskEach[answer](ctx, s.client, s.reading(), batch, s.treeBatch, func(q *githubapi.Query, hash history.Hash) {
+			q.Add("object(oid: %s) { ... on Tree { entries { nameRaw mode oid } } }", q.Hash(hash))
+		})
+		if err != nil {
+			return err
+		}
+		for _, a := range answers {
+			if a != nil {
+				s.trees.add(newTree(a.Entries))
+			}
+		}
+	}
+	return nil
 }

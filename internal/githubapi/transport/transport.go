@@ -52,6 +52,7 @@ type Options struct {
 type Transport struct {
 	options      Options
 	api, graphQL *url.URL
+	meter        meter
 }
 
 // New returns a Transport that talks only to the hosts of the two addresses.
@@ -109,6 +110,7 @@ func (t *Transport) attempt(original *http.Request) (*http.Response, error) {
 	}
 	isQuery := req.URL.Path == t.graphQL.Path
 	resp, body, err := fetch(req)
+	t.meter.record(resp, isQuery)
 	if err != nil {
 		// GitHub may reset the stream of a query that takes too long.
 		return nil, networkError(req.URL.Host, err, isQuery && sent.Load())

@@ -3,6 +3,7 @@
 package fakegithub
 
 import (
+	"bytes"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
@@ -49,6 +50,10 @@ func conformToSchema(e exchange) error {
 	op, err := parseOperation(published, e.call)
 	if err != nil || e.reply.Status != http.StatusOK {
 		return err
+	}
+	// These two answers to a timeout are outside the specification, but GitHub gives them.
+	if body := string(bytes.TrimSpace(e.body)); body == "" || body == `{"data":null}` {
+		return nil
 	}
 	var reply struct {
 		Data   any

@@ -22,6 +22,10 @@ const (
 	PrimaryLimit                  // 403, or GraphQL's 200, with a reset after Fault.Wait
 	SecondaryLimit                // 403, or Fault.Status, with Retry-After if Fault.Wait is set
 	QueryTimeout                  // GraphQL's 200 with an error and no data
+	EmptyBody                     // 200 with no body, as a query that times out can get
+	NullData                      // GraphQL's 200 with neither data nor an error, likewise
+	TimedOut                      // GraphQL's 200 with the error "timedout"
+	UntypedLimit                  // GraphQL's 200 with a secondary limit that only its message identifies
 )
 
 // StorageRoute is the route of the second server, which logs are downloaded from.
@@ -88,8 +92,16 @@ func (f *Fault) reply(route string) (reply apiReply) {
 		return primaryLimit(route, limitHeader(5000, 0, time.Now().Add(f.Wait)))
 	case QueryTimeout:
 		return success(Object{"data": nil, "errors": []Object{{"message": timeoutMessage}}})
+	case EmptyBody:
+		return success(nil)
+	case NullData:
+		return success(Object{"data": nil})
+	case TimedOut:
+		return success(Object{"data": nil, "errors": []Object{{"message": "timedout"}}})
+	case UntypedLimit:
+		reply = success(Object{"errors": []Object{{"message": secondaryLimitMessage}}})
 	case SecondaryLimit:
-		reply = refusal(cmp.Or(f.Status, http.StatusForbidden), "You have exceeded a secondary rate limit.")
+		reply = refusal(cmp.Or(f.Status, http.StatusForbidden), secondaryLimitMessage)
 	default:
 		status := cmp.Or(f.Status, http.StatusInternalServerError)
 		reply = refusal(status, http.StatusText(status))
@@ -100,7 +112,10 @@ func (f *Fault) reply(route string) (reply apiReply) {
 	return reply
 }
 
-const timeoutMessage = "Something went wrong while executing your query. This may be the result of a timeout."
+const (
+	timeoutMessage        = "Something went wrong while executing your query. This may be the result of a timeout."
+	secondaryLimitMessage = "You have exceeded a secondary rate limit."
+)
 
 // send writes a reply, unless the fault is one of the connection.
 func send(w http.ResponseWriter, req *http.Request, status int, body []byte, fault *Fault) {

@@ -160,7 +160,7 @@ func (s *Server) runQuery(call *apiCall) apiReply {
 	}
 	body := Object{"data": e.completeNode(graph{s, call.Who}.root(), e.selections, nil)}
 	if limit := s.options.MaxObjects; limit > 0 && e.objects > limit {
-		return refusal(http.StatusBadGateway, timeoutMessage)
+		return apiReply{Status: http.StatusOK, Body: body, fault: &Fault{Failure: s.options.Timeout, Status: http.StatusBadGateway}}
 	}
 	if e.errors != nil {
 		body["errors"] = e.errors

@@ -47,7 +47,7 @@ func (g graph) repository() *node {
 			if oid, given := args["oid"].(string); given {
 				return g.object(g.git.object(wholeHash(oid)))
 			}
-			return g.object(g.git.object(args["expression"].(string)))
+			return g.expression(args["expression"].(string))
 		}),
 		"pullRequest": g.needing("pull-requests", func(args Object) any {
 			if p := g.pull(int64(integer(args["number"]))); p != nil {
@@ -56,6 +56,17 @@ func (g graph) repository() *node {
 			return &fieldError{"NOT_FOUND", fmt.Sprintf("Could not resolve to a PullRequest with the number of %v.", args["number"])}
 		}),
 	}}
+}
+
+func (g graph) expression(expression string) any {
+	o := g.git.object(expression)
+	if g.options.NoSuffixes && strings.ContainsAny(expression, "~^") {
+		o = nil
+	}
+	if o == nil && g.options.ExpressionErrors {
+		return &fieldError{"UNPROCESSABLE", "The expression could not be resolved."}
+	}
+	return g.object(o)
 }
 
 func wholeHash(oid string) string {

@@ -2,6 +2,7 @@ package fakegithub
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -29,6 +30,7 @@ type apiReply struct {
 	Status int
 	Header http.Header
 	Body   any
+	fault  *Fault // that the handler wants applied to this reply
 }
 
 // Object is a JSON object.
@@ -125,6 +127,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if fault == nil || fault.After || fault.Failure == CutOff {
 		reply = s.answer(r, call)
 	}
+	fault = cmp.Or(fault, reply.fault)
 	if fault != nil && fault.Failure != CutOff {
 		reply = fault.reply(r.pattern)
 	}

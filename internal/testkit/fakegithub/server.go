@@ -24,6 +24,12 @@ type Options struct {
 	Seed       uint64 // of the faults that have a Rate
 	// MaxObjects makes a GraphQL query time out if its answer has more objects. Zero is no limit.
 	MaxObjects int
+	// Timeout is how such a query fails. The default is status 502.
+	Timeout Failure
+	// NoSuffixes leaves revision expressions with ~ or ^ unresolved.
+	NoSuffixes bool
+	// ExpressionErrors answers an unresolved expression with an error, and not only with null.
+	ExpressionErrors bool
 	// MaxTreeEntries cuts off larger trees without a word. Zero is no limit.
 	MaxTreeEntries int
 	// OnRequest, if set, is called after each request to the API, possibly concurrently.

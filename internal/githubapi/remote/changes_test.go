@@ -24,7 +24,7 @@ func writeMany(count int) (options []testkit.Option) {
 	return options
 }
 
-func TestChangesAndPathsAgreeWithGit(t *testing.T) {
+func TestChangesAgreeWithGit(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	root := repo.Commit("Root", testkit.Write("a/b/c/d.go", "d"), testkit.Write("a.txt", "a"), testkit.Write("run", "r"), testkit.Write("é \"x\"\n", "e"))
 	commits := []history.Hash{
@@ -47,32 +47,15 @@ func TestChangesAndPathsAgreeWithGit(t *testing.T) {
 	for _, hash := range commits {
 		c := apitest.Must(source.Commit(t.Context(), hash))(t)
 		var raw strings.Builder
-		var paths []string
 		for _, change := range apitest.Must(source.Changes(t.Context(), c))(t) {
 			fmt.Fprintf(&raw, ":%06o %06o %s %s\x00%s\x00", change.Old.Mode, change.New.Mode, change.Old.Hash, change.New.Hash, change.Path)
-			paths = append(paths, change.Path)
 		}
 		want := repo.Git("diff-tree", "-r", "-z", "--root", "--no-commit-id", "--diff-merges=first-parent", hash.String())
 		want = strings.NewReplacer(" A\x00", "\x00", " D\x00", "\x00", " M\x00", "\x00", " T\x00", "\x00").Replace(want)
 		if diff := cmp.Diff(want, raw.String()); diff != "" {
 			t.Errorf("%s: %s", c.Subject(), diff)
 		}
-		if got := apitest.Must(source.Paths(t.Context(), c))(t); !slices.Equal(got, paths) {
-			t.Errorf("%s: paths %q, want %q", c.Subject(), got, paths)
-		}
 	}
-}
-
-func TestTreesStandInForADiffThatFails(t *testing.T) {
-	repo := testkit.NewRepo(t)
-	repo.Commit("Deep", testkit.Write("a/b/c", "c"))
-	f := apitest.Serve(t, repo, fakegithub.Options{})
-	f.Inject(fakegithub.Fault{Route: "GET */commits/*"})
-	source := historyOf(f)
-	if got := apitest.Must(source.Paths(t.Context(), apitest.Must(source.Commit(t.Context(), repo.Tip()))(t)))(t); !slices.Equal(got, []string{"a/b/c"}) {
-		t.Errorf("got %q", got)
-	}
-	f.WantRequests("GET *", 1)
 }
 
 func TestACutOffTreeIsNotTakenForWhole(t *testing.T) {
@@ -82,9 +65,6 @@ func TestACutOffTreeIsNotTakenForWhole(t *testing.T) {
 	c := apitest.Must(source.Commit(t.Context(), hash))(t)
 	if _, err := source.Changes(t.Context(), c); !errors.Is(err, history.ErrNoContent) {
 		t.Errorf("Changes: %v", err)
-	}
-	if _, err := source.Paths(t.Context(), c); !errors.Is(err, history.ErrNoContent) {
-		t.Errorf("Paths: %v", err)
 	}
 }
 
@@ -161,6 +141,6 @@ func TestAProofTakesFewRequests(t *testing.T) {
 			}
 		}
 	}
-	f.WantRequests("POST /graphql", 3) // commits, trees, texts
-	f.WantRequests("GET *", 3)         // the list of files, and the two that are not UTF-8
+	f.WantRequests("POST /graphql", 7) // commits, five levels of trees, texts
+	f.WantRequests("GET *", 2)         // the two that are not UTF-8
 }

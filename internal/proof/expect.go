@@ -1,0 +1,50 @@
+package proof
+
+import (
+	"context"
+	"errors"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// Expect says that the changes of the commits are about to be read, as by OffPath, so that a
+// remote source can read them in batches.
+func (p *Prover) Expect(commits []*history.Commit) {
+	if p.remote != nil {
+		p.remote.ExpectChanges(commits)
+	}
+}
+
+// expectContents tells a remote source that both versions of each file that the commits change
+// are about to be read. Their changes must have been read.
+func (p *Prover) expectContents(commits []*history.Commit) {
+	if p.remote == nil {
+		return
+	}
+	var files []history.File
+	for _, c := range commits {
+		for _, change := range p.changes[c.Hash] {
+			files = append(files, change.Old, change.New)
+		}
+	}
+	p.remote.ExpectBlobs(files)
+}
+
+// prefetchFates has a remote source look up at once the files that fate will ask for, one
+// commit at a time. The changes of the commits must have been read.
+func (p *Prover) prefetchFates(ctx context.Context, commits []*history.Commit, later history.Hash) error {
+	if p.remote == nil {
+		return nil
+	}
+	var places []history.Place
+	for _, c := range commits {
+		for _, change := range p.changes[c.Hash] {
+			places = append(places, history.Place{Commit: later, Path: change.Path})
+		}
+	}
+	_, err := p.remote.Files(ctx, places)
+	if errors.Is(err, history.ErrNoContent) {
+		return nil // fate meets it again, and notes which commit it concerns
+	}
+	return err
+}
