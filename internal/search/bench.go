@@ -1,0 +1,146 @@
+package search
+
+import (
+	"math"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
+)
+
+const (
+	// triesAtOnce is how often a commit is run before it counts as failing.
+	triesAtOnce = 2
+	// maxTries is how often a failing commit is run over all jobs.
+	maxTries = 3
+)
+
+// Tries counts a commit's unsuccessful runs since its last success.
+type Tries struct{ Failed, Skipped int }
+
+func (t Tries) total() int { return t.Failed + t.Skipped }
+
+// bench makes runs on the machine, retries those that fail, and keeps the results.
+//
+// Once the machine returns an error, run does nothing and reports false, so that the search
+// unwinds with what it has. Code that draws a conclusion from a false must check stopped.
+type bench struct {
+	machine   Machine
+	threshold float64 // in scores
+	skip      map[history.Hash]bool
+	watched   map[measure.Key]bool
+	earlier   [][]measure.Run
+
+	stopped   error
+	refuted   int // positions whose confirmation failed
+	tries     map[history.Hash]Tries
+	triedNow  map[history.Hash]bool
+	succeeded map[history.Hash]bool
+	log       []history.Hash // the commit of each successful run
+	keys      []measure.Key  // in order of first appearance
+	series    map[measure.Key]*series
+}
+
+func newBench(plan Plan, machine Machine) *bench {
+	b := &bench{
+		machine: machine, threshold: math.Log1p(plan.Threshold), skip: plan.Skip, watched: plan.Watched, earlier: plan.Runs,
+		tries: map[history.Hash]Tries{}, triedNow: map[history.Hash]bool{}, succeeded: map[history.Hash]bool{},
+		series: map[measure.Key]*series{},
+	}
+	for commit, tries := range plan.Tries {
+		b.tries[commit] = tries
+	}
+	return b
+}
+
+// run measures a commit, tries again if that fails, and reports whether it got results.
+func (b *bench) run(request Request) bool {
+	for b.mayRun(request.Commit) {
+		if b.runOnce(request) {
+			return true
+		}
+		// A commit that has run before is only flaky, and gets every try.
+		if !b.succeeded[request.Commit] && b.tries[request.Commit].Failed >= triesAtOnce {
+			break
+		}
+	}
+	return false
+}
+
+// runOnce makes one run, whatever the commit's record.
+func (b *bench) runOnce(request Request) bool {
+	if b.stopped != nil {
+		return false
+	}
+	run, err := b.machine.Run(request)
+	if err != nil {
+		b.stopped = err
+		return false
+	}
+	commit, tries := request.Commit, b.tries[request.Commit]
+	b.triedNow[commit] = true
+	switch run.Status {
+	case measure.Succeeded:
+		tries = Tries{}
+		b.record(commit, run)
+	case measure.Skipped:
+		tries.Skipped++
+	default:
+		tries.Failed++
+	}
+	b.tries[commit] = tries
+	return run.Status == measure.Succeeded
+}
+
+func (b *bench) record(commit history.Hash, run measure.Run) {
+	for _, m := range run.Metrics {
+		if b.series[m.Key()] == nil {
+			b.series[m.Key()] = &series{direction: m.Better}
+			b.keys = append(b.keys, m.Key())
+		}
+		b.series[m.Key()].add(point{run: len(b.log), commit: commit, value: m.Value})
+	}
+	b.log = append(b.log, commit)
+	b.succeeded[commit] = true
+	if len(b.log) == 1 {
+		b.learnEarlierNoise()
+	}
+}
+
+// learnEarlierNoise hands each metric its repeats from earlier jobs.
+func (b *bench) learnEarlierNoise() {
+	for _, job := range b.earlier {
+		past := map[measure.Key]*series{}
+		for _, run := range job {
+			commit, _ := history.ParseHash(run.Commit)
+			for _, m := range run.Metrics {
+				if s := b.series[m.Key()]; s != nil && run.Status == measure.Succeeded {
+					if past[m.Key()] == nil {
+						past[m.Key()] = &series{direction: s.direction}
+					}
+					past[m.Key()].add(point{commit: commit, value: m.Value})
+				}
+			}
+		}
+		for key, s := range past {
+			b.series[key].remember(s.groups())
+		}
+	}
+}
+
+// mayRun reports whether a commit has a try left.
+func (b *bench) mayRun(commit history.Hash) bool {
+	tries := b.tries[commit]
+	skippedNow := tries.Skipped > 0 && b.triedNow[commit] && !b.succeeded[commit]
+	return b.stopped == nil && !b.skip[commit] && !skippedNow && tries.total() < maxTries
+}
+
+// fails reports whether a commit has failed each time, and often enough to be no accident.
+func (b *bench) fails(commit history.Hash) bool {
+	return !b.succeeded[commit] && b.tries[commit].Failed >= triesAtOnce
+}
+
+// unusable reports whether running a commit again would probably give no results.
+func (b *bench) unusable(commit history.Hash) bool {
+	tries := b.tries[commit]
+	return b.skip[commit] || tries.total() >= maxTries || !b.succeeded[commit] && (tries.Failed >= triesAtOnce || tries.Skipped > 0)
+}

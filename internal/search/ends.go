@@ -1,0 +1,137 @@
+package search
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// findEnds runs head and the reference, and finds stand-ins for either if it does not run. The
+// outcome has Reference and Top if there are two commits to compare, or one that is both.
+func findEnds(b *bench, plan Plan) Outcome {
+	line := plan.Line[plan.Reference:]
+	reference, head := line.first(), line.last()
+	headRuns := tryHead(b, head)
+	referenceRuns := headRuns && reference == head
+	if reference != head {
+		referenceRuns = b.run(Request{Commit: reference, Purpose: Comparing, RunsLeft: typicalComparison - 1})
+	}
+	// The machine works, so the one that failed gets its last try before it is written off.
+	switch {
+	case headRuns && !referenceRuns:
+		referenceRuns = b.run(Request{Commit: reference, Purpose: Comparing, RunsLeft: typicalComparison - 1})
+	case referenceRuns && !headRuns:
+		headRuns = b.run(Request{Commit: head, Purpose: Comparing, RunsLeft: typicalComparison - 1})
+	}
+
+	out := Outcome{HeadRuns: headRuns}
+	switch {
+	case b.stopped != nil:
+	case !headRuns && !referenceRuns:
+		out.NothingRuns = true
+	case !referenceRuns:
+		_, oldest := boundary(b, line, false, true)
+		if b.stopped == nil {
+			out.Reference, out.Top = line[oldest].Hash, head
+		}
+	case !headRuns:
+		out.Reference = reference
+		out.Top, out.Failure = findFailure(b, line, plan.Broken)
+	default:
+		out.Reference, out.Top = reference, head
+	}
+	if headRuns && plan.Broken {
+		out.Repair = findRepair(b, line)
+	}
+	return out
+}
+
+// tryHead runs head even if earlier jobs have used up its tries.
+func tryHead(b *bench, head history.Hash) bool {
+	request := Request{Commit: head, Purpose: Comparing, RunsLeft: typicalComparison}
+	if !b.skip[head] && !b.mayRun(head) {
+		return b.runOnce(request)
+	}
+	return b.run(request)
+}
+
+// findFailure returns the newest commit that runs, on a line whose first commit runs and whose last
+// does not. It also returns the step at which failures begin, unless head was only skipped or that
+// step is already known.
+func findFailure(b *bench, line Line, known bool) (top history.Hash, failure *Step) {
+	if !b.fails(line.last()) {
+		good, _ := boundary(b, line, true, true)
+		return line[good].Hash, nil
+	}
+	if known {
+		return line.first(), nil
+	}
+	good, bad := boundary(b, line, true, false)
+	// Run both once more, in turn: the machine may have broken since, or the failures been bad luck.
+	for b.mayRun(line[bad].Hash) {
+		if !b.run(Request{Commit: line[good].Hash, Purpose: Confirming, Suspects: bad - good, RunsLeft: 2}) && b.stopped == nil {
+			return line.first(), nil
+		}
+		if !b.run(Request{Commit: line[bad].Hash, Purpose: Confirming, Suspects: bad - good, RunsLeft: 1}) {
+			break
+		}
+		if line = line[bad:]; len(line) == 1 {
+			return line.first(), nil
+		}
+		good, bad = boundary(b, line, true, false)
+	}
+	from, to := line[good].Hash, line[bad].Hash
+	failure = &Step{From: from, To: to, Before: from, After: to, Confirmed: true, Unfinished: b.stopped != nil}
+	if bad == good+1 && !failure.Unfinished {
+		failure.Culprit = to
+	}
+	return from, failure
+}
+
+// findRepair returns the commit after the last one that fails, or zero if skipped commits hide it.
+func findRepair(b *bench, line Line) history.Hash {
+	for i, c := range slices.Backward(line) {
+		if b.fails(c.Hash) {
+			rest := line[i:]
+			if bad, good := boundary(b, rest, false, false); good == bad+1 {
+				return rest[good].Hash
+			}
+			break
+		}
+	}
+	return history.Hash{}
+}
+
+// boundary bisects a line of which one end runs and the other does not. It returns the indexes of
+// two commits that differ in the same way, with nothing between them but skipped commits. If
+// skipIsFailure is set, a skipped commit counts as one that does not run, so the two are neighbours.
+func boundary(b *bench, line Line, firstRuns, skipIsFailure bool) (low, high int) {
+	low, high = 0, len(line)-1
+	skipped := map[int]bool{}
+	for b.stopped == nil {
+		var open []int
+		for i := low + 1; i < high; i++ {
+			if !skipped[i] {
+				open = append(open, i)
+			}
+		}
+		if len(open) == 0 {
+			break
+		}
+		probe := open[len(open)/2]
+		commit := line[probe].Hash
+		request := Request{Commit: commit, Purpose: Failing, Suspects: high - low, RunsLeft: bits.Len(uint(len(open))) + typicalComparison}
+		runs := b.succeeded[commit] || !b.unusable(commit) && b.run(request)
+		switch {
+		case b.stopped != nil:
+		case !runs && !b.fails(commit) && !skipIsFailure:
+			skipped[probe] = true
+		case runs == firstRuns:
+			low = probe
+		default:
+			high = probe
+		}
+	}
+	return low, high
+}

@@ -1,0 +1,105 @@
+package search
+
+import (
+	"math"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/stats/sequential"
+)
+
+const (
+	// droppedPrior is how likely a commit that prune would drop is to be the culprit, beside one that it keeps.
+	droppedPrior = 0.01
+	// A run is modelled as its level plus normal noise or, with a small probability, plus a
+	// disturbance of about disturbanceSize. A run that is much better than its level is rarer still.
+	disturbanceSize = 0.25
+	luckyShare      = 0.1
+	exactDisturbed  = 1e-5
+	// driftAllowance widens the noise, because a bisection compares runs that were not made in turn.
+	driftAllowance = 1.2
+)
+
+// posterior is the probability, for each commit of a line, that one metric's step is at that commit.
+// The first commit of the line has none.
+type posterior []float64
+
+// locateStep applies Bayes' rule to all of a metric's runs on a line, whose ends must both have
+// some. Size is the step that was seen between the ends, and prior has a weight for each commit.
+func locateStep(line Line, s *series, noise sequential.Noise, size float64, prior []float64) posterior {
+	var scores []float64
+	runsBefore := make([]int, len(line)) // of the commits before each
+	for i, c := range line {
+		runsBefore[i] = len(scores)
+		scores = append(scores, s.scores(c.Hash, 0)...)
+	}
+	logLikelihoods := make([]float64, len(line))
+	logLikelihoods[0] = math.Inf(-1)
+	for i := 1; i < len(line); i++ {
+		if n := runsBefore[i]; n == runsBefore[i-1] {
+			logLikelihoods[i] = logLikelihoods[i-1]
+		} else {
+			logLikelihoods[i] = stepLogLikelihood(scores[:n], scores[n:], noise, size)
+		}
+	}
+	p, best, total := make(posterior, len(line)), slices.Max(logLikelihoods), 0.0
+	for i := 1; i < len(line); i++ {
+		p[i] = prior[i] * math.Exp(logLikelihoods[i]-best)
+		total += p[i]
+	}
+	for i := range p {
+		p[i] /= total
+	}
+	return p
+}
+
+// stepLogLikelihood fits one level to the scores before a step and one to those after it.
+func stepLogLikelihood(before, after []float64, noise sequential.Noise, size float64) float64 {
+	first, second := noise.Level(before), noise.Level(after)
+	if (second-first)*size < 0 { // a step the other way is not the one that is sought
+		first = noise.Level(slices.Concat(before, after))
+		second = first
+	}
+	const finest = 0.02 // of the step, for a metric with no noise
+	deviation := max(driftAllowance*math.Sqrt(noise.Variance), finest*math.Abs(size))
+	disturbed := noise.AllDisturbed(1)
+	if noise.Exact() {
+		disturbed = exactDisturbed
+	}
+	wide := max(disturbanceSize, math.Abs(size))
+	sum := 0.0
+	for i, score := range slices.Concat(before, after) {
+		residual := score - first
+		if i >= len(before) {
+			residual = score - second
+		}
+		share := disturbed
+		if residual < 0 {
+			share *= luckyShare
+		}
+		normal := math.Exp(-residual*residual/(2*deviation*deviation)) / (deviation * math.Sqrt(2*math.Pi))
+		cauchy := 2 / (math.Pi * wide * (1 + residual*residual/(wide*wide)))
+		sum += math.Log((1-disturbed)*normal + share*cauchy)
+	}
+	return sum
+}
+
+// mass returns the probability that the step is after one commit, and at or before another.
+func (p posterior) mass(from, to int) (sum float64) {
+	for _, share := range p[from+1 : to+1] {
+		sum += share
+	}
+	return sum
+}
+
+// credibleRange leaves out, at each end of the line, the commits that together have next to no probability.
+func (p posterior) credibleRange() (from, to int) {
+	const negligible = 0.001
+	from, to = 0, len(p)-1
+	for tail := p[1]; tail < negligible; tail += p[from+1] {
+		from++
+	}
+	for tail := p[to]; tail < negligible; tail += p[to] {
+		to--
+	}
+	return from, to
+}

@@ -1,0 +1,266 @@
+package search
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
+)
+
+const (
+	// maxConfirmations is how many positions are tested for one lead before the search gives up on it.
+	maxConfirmations = 3
+	// maxUntraced is how many leads of one range may come to nothing before the rest are left
+	// untraced too, since a gradual slowdown of many metrics would cost a bisection for each.
+	maxUntraced = 2
+	// remainderDeviations is how many standard errors of a difference its known steps must leave
+	// unexplained for the search to look for more.
+	remainderDeviations = 2.5
+)
+
+// tracer turns differences between the ends of a range into steps.
+type tracer struct {
+	*bench
+	branch   func(history.Hash) Line
+	leadGoal evidence
+
+	remembered []Step
+	steps      []Step // those found by this job
+}
+
+func newTracer(b *bench, plan Plan) *tracer {
+	t := &tracer{bench: b, branch: plan.Branch, leadGoal: suggested, remembered: plan.Steps}
+	if plan.ProveFirst {
+		t.leadGoal = proved
+	}
+	return t
+}
+
+// resume goes on with the steps that earlier jobs left unfinished. They come first, so that jobs
+// with little time still get further each night.
+func (t *tracer) resume(line Line) {
+	for _, step := range t.remembered {
+		part := line.between(step.From, step.To)
+		if step.Unfinished && len(step.Changes) > 0 && part != nil {
+			goal := t.leadGoal
+			if step.Confirmed {
+				goal = suggested
+			}
+			t.trace(part, comparison{keys: keysOf(step.Changes), goal: goal})
+		}
+	}
+}
+
+// traceAll compares the ends of a line in every metric, and traces each difference. It returns the
+// comparison, and whether the work was finished.
+func (t *tracer) traceAll(line Line) (changes []Change, finished bool) {
+	changes = t.trace(line, comparison{goal: t.leadGoal, continues: true})
+	for i, change := range changes {
+		// The proof of a step in the range also shows that the range's own difference was real.
+		if explained, _, _ := t.explained(line, change.Key); change.evidence == suggested && explained*change.Difference.Mean > 0 {
+			changes[i].evidence = proved
+			changes[i].Verdict = changes[i].verdict()
+		}
+	}
+	return changes, t.stopped == nil && !t.unusable(line.first()) && !t.unusable(line.last())
+}
+
+// trace compares the ends of a line and finds the steps between them. It returns the comparison.
+func (t *tracer) trace(line Line, c comparison) []Change {
+	c.before, c.after, c.purpose, c.suspects = line.first(), line.last(), Comparing, len(line)-1
+	if len(line) == 2 {
+		c.goal = proved // there is nothing to bisect, so this comparison is the confirmation
+	}
+	changes := t.compare(c)
+	leads := withEvidence(changes, suggested)
+	if t.stopped != nil {
+		leads = slices.DeleteFunc(slices.Clone(changes), func(change Change) bool {
+			return change.evidence < suggested && (change.Difference.Mean < 0 || !t.promising(change))
+		})
+	}
+	t.explain(line, leads)
+	return changes
+}
+
+// explain finds a step for each lead, and further steps where the first leave a remainder.
+func (t *tracer) explain(line Line, leads []Change) {
+	open := t.withoutSteps(line, leads)
+	for untraced := 0; len(open) > 0; open = t.withoutSteps(line, open) {
+		if len(line) == 2 || untraced == maxUntraced {
+			t.addRange(line, open, len(line) == 2)
+			break
+		}
+		// The clearest lead is the cheapest to bisect, and its culprit often explains the others.
+		lead := slices.MaxFunc(open, func(a, b Change) int { return cmp.Compare(clarity(a), clarity(b)) })
+		var traced bool
+		if open, traced = t.locate(line, lead, open); !traced {
+			untraced++
+		}
+	}
+	for _, lead := range leads {
+		t.traceRemainder(line, lead)
+	}
+}
+
+func clarity(c Change) float64 {
+	return math.Abs(c.Difference.Mean) / (c.Difference.StdErr + 1e-6)
+}
+
+// locate bisects one lead, and tests all the open leads at the position that it finds. It reports
+// whether that proved the lead's step, and returns the other leads that have not proved false.
+func (t *tracer) locate(line Line, lead Change, open []Change) (others []Change, traced bool) {
+	search := newBisection(t.bench, line, lead)
+	without := func(changes []Change) []Change {
+		return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Key == lead.Key })
+	}
+	for failed := 0; failed < maxConfirmations; {
+		from, to := search.narrow()
+		gap := line[from : to+1]
+		changes := t.compare(comparison{before: gap.first(), after: gap.last(), keys: keysOf(open), goal: proved, purpose: Confirming, suspects: to - from})
+		if moved := withEvidence(changes, proved); len(moved) > 0 {
+			t.addRange(gap, moved, len(gap) == 2)
+		}
+		result, _ := findChange(changes, lead.Key)
+		switch {
+		case result.evidence == proved:
+			return without(open), true
+		case t.stopped != nil:
+			from, to = search.posterior().credibleRange()
+			t.addUnfinished(line, line[from:to+1], lead)
+			return without(open), true
+		case !search.areUsable(from, to):
+			continue // one of the two does not run, so the gap widens
+		}
+		search.refute(from, to)
+		if failed++; lead.evidence < proved { // the lead itself may have been noise
+			again := t.compare(comparison{before: line.first(), after: line.last(), keys: keysOf(open), goal: proved, purpose: Comparing, suspects: len(line) - 1})
+			if t.stopped != nil {
+				continue
+			}
+			open = withEvidence(again, suggested)
+			if lead, _ = findChange(again, lead.Key); lead.evidence < suggested {
+				return open, false
+			}
+		}
+	}
+	t.addRange(line, []Change{lead}, false)
+	return without(open), false
+}
+
+// addRange records changes between the ends of a line as a step, confirmed as far as they are proved.
+func (t *tracer) addRange(line Line, changes []Change, blame bool) {
+	for _, change := range changes {
+		step := Step{From: line.first(), To: line.last(), Before: line.first(), After: line.last(), Changes: []Change{change}}
+		step.Confirmed = change.evidence == proved
+		step.Unfinished = !step.Confirmed
+		if blame && step.Confirmed {
+			step.Culprit = line.last()
+		}
+		t.add(step)
+	}
+}
+
+// addUnfinished records a lead whose bisection was cut short, with the part of the line that is
+// still open. Unfinished steps that overlap become one, as they probably have one cause.
+func (t *tracer) addUnfinished(line, open Line, lead Change) {
+	step := Step{
+		From: open.first(), To: open.last(), Before: line.first(), After: line.last(),
+		Changes: []Change{lead}, Confirmed: lead.evidence == proved, Unfinished: true,
+	}
+	for i, other := range t.steps {
+		from, to := line.Index(other.From), line.Index(other.To)
+		first, last := line.Index(step.From), line.Index(step.To)
+		if other.Unfinished && other.Confirmed == step.Confirmed && other.Before == step.Before && other.After == step.After && from < last && first < to {
+			step.From, step.To = line[min(from, first)].Hash, line[max(to, last)].Hash
+			t.steps[i].From, t.steps[i].To = step.From, step.To
+			break
+		}
+	}
+	t.add(step)
+}
+
+// add records a step, joining it to one at the same place.
+func (t *tracer) add(step Step) {
+	i := slices.IndexFunc(t.steps, func(s Step) bool {
+		return s.From == step.From && s.To == step.To && s.Culprit == step.Culprit && s.Confirmed == step.Confirmed && s.Unfinished == step.Unfinished
+	})
+	if i < 0 {
+		t.steps = append(t.steps, step)
+		return
+	}
+	for _, change := range step.Changes {
+		if _, known := findChange(t.steps[i].Changes, change.Key); !known {
+			t.steps[i].Changes = append(t.steps[i].Changes, change)
+		}
+	}
+}
+
+// stepsIn returns the steps of a metric that lie on a line: this job's, and earlier jobs' finished ones.
+func (t *tracer) stepsIn(line Line, key measure.Key) []Step {
+	finished := slices.DeleteFunc(slices.Clone(t.remembered), func(s Step) bool { return s.Unfinished })
+	return slices.DeleteFunc(slices.Concat(t.steps, finished), func(s Step) bool {
+		_, moved := findChange(s.Changes, key)
+		return !moved || line.between(s.From, s.To) == nil
+	})
+}
+
+func (t *tracer) withoutSteps(line Line, leads []Change) []Change {
+	return slices.DeleteFunc(slices.Clone(leads), func(lead Change) bool { return len(t.stepsIn(line, lead.Key)) > 0 })
+}
+
+// explained adds up a metric's confirmed steps on a line. It also returns the variance of that sum,
+// and the steps themselves.
+func (t *tracer) explained(line Line, key measure.Key) (sum, variance float64, steps []Step) {
+	for _, step := range t.stepsIn(line, key) {
+		if change, _ := findChange(step.Changes, key); step.Confirmed {
+			sum += change.Difference.Mean
+			variance += change.Difference.StdErr * change.Difference.StdErr
+			steps = append(steps, step)
+		}
+	}
+	return sum, variance, steps
+}
+
+// traceRemainder searches between the known steps of a lead if they do not add up to it, or if one
+// of them is reverted within the line and so cannot be what lasted.
+func (t *tracer) traceRemainder(line Line, lead Change) {
+	sum, variance, steps := t.explained(line, lead.Key)
+	if len(steps) == 0 {
+		return
+	}
+	cuts, reverted := []int{0, len(line) - 1}, false
+	for _, step := range steps {
+		to := line.Index(step.To)
+		cuts = append(cuts, line.Index(step.From), to)
+		if revert := line.Index(line[to].RevertedBy); revert > 0 {
+			cuts, reverted = append(cuts, revert-1, revert), true
+		}
+	}
+	remainder := math.Abs(lead.Difference.Mean - sum)
+	stdErr := math.Sqrt(variance + lead.Difference.StdErr*lead.Difference.StdErr)
+	if !reverted && (remainder < t.thresholdOf(lead.Key) || remainder < remainderDeviations*stdErr) {
+		return
+	}
+	slices.Sort(cuts)
+	cuts = slices.Compact(cuts)
+	for i := 1; i < len(cuts); i++ {
+		if part := line[cuts[i-1] : cuts[i]+1]; !t.isCovered(part, line, lead.Key) {
+			t.trace(part, comparison{keys: t.withHints(part, line, lead.Key), goal: t.leadGoal})
+		}
+	}
+}
+
+// isCovered reports whether a part of a line overlaps a known step of a metric.
+func (t *tracer) isCovered(part, line Line, key measure.Key) bool {
+	first, last := line.Index(part.first()), line.Index(part.last())
+	return slices.ContainsFunc(t.stepsIn(line, key), func(s Step) bool { return line.Index(s.From) < last && first < line.Index(s.To) })
+}
+
+// sorted returns this job's steps in the order of a line.
+func (t *tracer) sorted(line Line) []Step {
+	steps := slices.Clone(t.steps)
+	slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(line.Index(a.To), line.Index(b.To)) })
+	return steps
+}
