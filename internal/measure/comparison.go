@@ -1,5 +1,7 @@
 package measure
 
+import "math"
+
 // Verdict is the outcome of comparing one metric between two commits.
 type Verdict string
 
@@ -22,4 +24,13 @@ type Comparison struct {
 	// CountBefore and CountAfter are the numbers of independent values on each side.
 	CountBefore, CountAfter int
 	Verdict                 Verdict
+}
+
+// OneSided returns the comparison of a metric that only one of the two commits has. The count of
+// the other side is 0, and nothing is known about the change.
+func OneSided(before float64, countBefore int, after float64, countAfter int) Comparison {
+	return Comparison{
+		Before: before, After: after, CountBefore: countBefore, CountAfter: countAfter,
+		Delta: math.NaN(), Low: math.Inf(-1), High: math.Inf(1), Verdict: Unclear,
+	}
 }
