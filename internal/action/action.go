@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -77,7 +78,7 @@ func (s *step) runCommand(ctx context.Context) error {
 }
 
 func (s *step) prune(ctx context.Context, job *app.Job, p plan, listing string) (err error) {
-	var input *app.Input
+	var input *ingest.Input
 	if listing != "" {
 		if input, err = s.env.Open(ctx, listing); err != nil {
 			return err

@@ -3,13 +3,15 @@ package app
 import (
 	"context"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/attribute"
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/report"
-	"github.com/perfprune/perfprune/internal/words"
+	"github.com/perfprune/perfprune/internal/usage"
 )
 
 // Attributed is a finished attribution.
@@ -23,23 +25,26 @@ type Attributed struct {
 // Each argument is REV=FILE, REV=FOLDER, a folder of entries named by hash, or a file that
 // names its own commits.
 func (j *Job) Attribute(ctx context.Context, results []string) (*Attributed, error) {
-	measurements, warnings, err := j.readResults(ctx, results)
+	read, err := ingest.Read(ctx, j.open, results)
 	if err != nil {
 		return nil, err
 	}
 	o := j.Options
 	rules := attribute.Options{
 		Window: j.windowOptions(time.Time{}), Paths: o.Paths, Skip: o.Skip, Budget: o.Budget,
-		Threshold: o.Threshold, Metrics: o.Metrics, HigherIsBetter: o.HigherIsBetter, LowerIsBetter: o.LowerIsBetter,
-		OnlyMerged: j.request.OnlyMerged,
+		Threshold: o.Threshold, OnlyMerged: j.request.OnlyMerged,
+		Selection: ingest.Selection{Metrics: o.Metrics, HigherIsBetter: o.HigherIsBetter, LowerIsBetter: o.LowerIsBetter},
 	}
 	result, err := withHistory(ctx, j, func(source history.Source) (*attribute.Result, error) {
-		return attribute.Run(ctx, source, measurements, rules)
+		return attribute.Run(ctx, source, read.Runs, rules)
 	})
 	if err := j.checkQueue(err == nil && result.Short, err); err != nil {
 		return nil, err
 	}
-	result.Warnings = append(result.Warnings, warnings...)
+	result.Warnings = append(result.Warnings, read.Warnings...)
+	if o.FailOnRegression && result.Measured == 0 {
+		return nil, errNothingToGate(result.Warnings)
+	}
 	return &Attributed{result, j}, nil
 }
 
@@ -64,10 +69,15 @@ func (a *Attributed) Markdown(limit int) string {
 
 // Finish returns the GateError of --fail-on-regression, if it trips.
 func (a *Attributed) Finish() error {
-	if n := a.Regressions(); a.job.Options.FailOnRegression && n > 0 {
-		return GateError("--fail-on-regression: " + words.Count(n, "regression"))
+	if reason := a.GateFailure(); a.job.Options.FailOnRegression && reason != "" {
+		return GateError("--fail-on-regression: " + reason)
 	}
 	return nil
+}
+
+// errNothingToGate includes the warnings, since they say why no result could be used.
+func errNothingToGate(warnings []string) error {
+	return usage.Errorf("--fail-on-regression: none of the results could be read, so nothing was compared\n%s", strings.Join(warnings, "\n"))
 }
 
 // Notes returns the warnings.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -37,9 +38,9 @@ func (j *Job) openConfig(ctx context.Context, name string) (io.ReadCloser, error
 	case j.Client != nil && (j.request.DefaultBranchConfig || onlyOnGitHub):
 		return inMemory(j.Client.ReadFile(ctx, name))
 	case j.Options.Config != "" || j.local == nil:
-		return openFile(name)
+		return ingest.OpenPath(name)
 	}
-	if f, err := openFile(filepath.Join(j.local.Root(), name)); !errors.Is(err, fs.ErrNotExist) {
+	if f, err := ingest.OpenPath(filepath.Join(j.local.Root(), name)); !errors.Is(err, fs.ErrNotExist) {
 		return f, err
 	}
 	return inMemory(j.committedConfig(ctx))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/perfprune/perfprune/internal/atomicfile"
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/prune"
@@ -23,13 +24,13 @@ type Pruned struct {
 	*prune.Result
 
 	job     *Job
-	input   *Input
+	input   *ingest.Input
 	listing *listing.Listing
 }
 
 // Prune gives a verdict to each entry of a listing or, if input is nil, to the window's
 // first-parent commits.
-func (j *Job) Prune(ctx context.Context, input *Input) (*Pruned, error) {
+func (j *Job) Prune(ctx context.Context, input *ingest.Input) (*Pruned, error) {
 	o := j.Options
 	if o.Write && (input == nil || input.Path == "") {
 		return nil, usage.Errorf("--write replaces a listing that is a file; name one, or use --format source --output FILE")
@@ -62,14 +63,14 @@ func (j *Job) Prune(ctx context.Context, input *Input) (*Pruned, error) {
 	return &Pruned{result, j, input, list}, nil
 }
 
-func (j *Job) readListing(ctx context.Context, input *Input) (list *listing.Listing, err error) {
+func (j *Job) readListing(ctx context.Context, input *ingest.Input) (list *listing.Listing, err error) {
 	if input == nil {
 		return nil, nil
 	}
 	j.stage("reading " + input.Name)
-	content := input.content
+	var content io.Reader = input
 	if j.Options.Format == options.Source {
-		if content, err = input.fromStart(); err != nil {
+		if content, err = input.FromStart(); err != nil {
 			return nil, err
 		}
 	}
@@ -77,6 +78,21 @@ func (j *Job) readListing(ctx context.Context, input *Input) (list *listing.List
 		return nil, fmt.Errorf("%s: %w", input.Name, err)
 	}
 	return list, nil
+}
+
+// readMeasured returns the commits that --measured names.
+func (j *Job) readMeasured(ctx context.Context) (entries []listing.Entry, err error) {
+	for _, path := range j.Options.Measured {
+		measured, err := ingest.ReadMeasured(ctx, j.open, path, j.env.Clock())
+		if err != nil {
+			return nil, fmt.Errorf("--measured: %w", err)
+		}
+		entries = append(entries, measured.Listed...)
+		for _, hash := range measured.Hashes {
+			entries = append(entries, listing.Entry{Hash: hash})
+		}
+	}
+	return entries, nil
 }
 
 // checkQueue passes err on. For a queue, whatever a shallow clone hides is a failure of the
@@ -127,7 +143,7 @@ func (p *Pruned) writeSource(w io.Writer) error {
 	for _, c := range p.Commits {
 		dropped[c.Entry] = c.Verdict() == prune.Drop
 	}
-	original, err := p.input.fromStart()
+	original, err := p.input.FromStart()
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/perfprune/perfprune/internal/results"
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/testkit"
 )
 
@@ -16,7 +16,7 @@ func BenchmarkRun(b *testing.B) {
 		b.Run(fmt.Sprint(commits), func(b *testing.B) {
 			l, random := newLab(b, ""), rand.New(rand.NewPCG(1, 1))
 			for i := range commits {
-				metrics := make([]results.Metric, 100)
+				metrics := make([]measure.Metric, 100)
 				for k := range metrics {
 					level := 100 + 20*float64((i+5*k)/500%2)
 					metrics[k] = timing(fmt.Sprint("m", k), level*math.Exp(0.02*random.NormFloat64()))

@@ -80,7 +80,7 @@ func TestBisectionFindsTheCulpritInTangledHistories(t *testing.T) {
 			for range g.Rand.IntN(20) {
 				queue = append(queue, commits[g.Rand.IntN(len(commits))])
 			}
-			l.measurements, l.options.Budget = nil, g.Rand.IntN(4)
+			l.runs, l.options.Budget = nil, g.Rand.IntN(4)
 			if l.bisect(queue, culprit, slow) {
 				finished++
 			}
@@ -124,7 +124,7 @@ func TestAnyResultsGiveASoundReport(t *testing.T) {
 	l.Repo, l.options.Window.Head = g.Repo, "main"
 	commits, changes := l.window().Lineage.Commits, 0
 	for range 40 {
-		l.measurements, l.options.Budget = nil, g.Rand.IntN(5)
+		l.runs, l.options.Budget = nil, g.Rand.IntN(5)
 		l.options.Window.Baseline = commits[g.Rand.IntN(len(commits)/2)].Hash.String()
 		tried, level := map[history.Hash]bool{}, 100.0
 		for _, c := range commits {
@@ -177,7 +177,7 @@ func TestAPullRequestIsComparedWithWhatItContains(t *testing.T) {
 	l.measure("c d", 100)
 	check(t, "regressions", l.expect("b..c; suspects c").Regressions(), 0)
 
-	l.measurements = nil
+	l.runs = nil
 	l.measure("a b c d", 100)
 	l.measure("p2", 130)
 	check(t, "regressions", l.expect("b..p2; suspects p2 p1; next p1").Regressions(), 1)
@@ -191,7 +191,7 @@ func TestATestMergeIsComparedWithTheBase(t *testing.T) {
 	l.measure("c d testmerge", 130)
 	check(t, "regressions that are the base's", l.expect("b..c; suspects c").Regressions(), 0)
 
-	l.measurements = nil
+	l.runs = nil
 	l.measure("d", 100)
 	l.measure("testmerge", 130)
 	check(t, "warnings of lag", strings.Contains(fmt.Sprint(l.expect("d..p2; suspects p2 p1; next p1").Warnings), "lacks"), false)

@@ -12,8 +12,8 @@ type chain struct {
 	*series
 	at     []int
 	points []changepoint.Point
-	// told holds the commits that a longer chain of the series has covered.
-	told contents
+	// covered holds the commits that a longer chain of the series contains.
+	covered contents
 
 	changepoint.Result
 	shown []Point
@@ -32,7 +32,7 @@ func (y *ancestry) chainsOf(s *series) (chains []*chain) {
 	}
 	slices.SortStableFunc(chains, func(a, b *chain) int { return len(b.at) - len(a.at) })
 	for i, c := range chains {
-		c.told = y.contentsOf(s.at[0], tips[:i]...)
+		c.covered = y.contentsOf(s.at[0], tips[:i]...)
 		tips[i] = c.at[len(c.at)-1]
 	}
 	return chains
@@ -40,12 +40,19 @@ func (y *ancestry) chainsOf(s *series) (chains []*chain) {
 
 // chainTo takes all of tip's points on the main line, and those of branches that fit between them.
 func (y *ancestry) chainTo(tip int, s *series) *chain {
-	c := &chain{series: s, at: make([]int, 0, len(s.at)), points: make([]changepoint.Point, 0, len(s.at))}
 	within := y.contentsOf(s.at[0], tip)
+	taken := make([]int, 0, len(s.at)) // indexes in the series
 	for i, at := range s.at {
-		if within.has(at) && (len(c.at) == 0 || y.contains(at, c.at[len(c.at)-1])) {
-			c.at, c.points = append(c.at, at), append(c.points, s.points[i])
+		if within.has(at) && (len(taken) == 0 || y.contains(at, s.at[taken[len(taken)-1]])) {
+			taken = append(taken, i)
 		}
+	}
+	if len(taken) == len(s.at) {
+		return &chain{series: s, at: s.at, points: s.points} // the usual case needs no copy
+	}
+	c := &chain{series: s, at: make([]int, len(taken)), points: make([]changepoint.Point, len(taken))}
+	for k, i := range taken {
+		c.at[k], c.points[k] = s.at[i], s.points[i]
 	}
 	return c
 }
@@ -70,17 +77,11 @@ func (c *chain) levelAt(i int) float64 {
 	return level(c.points[max(from, i-reach):min(to, i+reach+1)])
 }
 
-// show returns a chain's points as reports need them.
-func (a *attributor) show(c *chain) []Point {
-	if c.shown == nil {
-		c.shown = make([]Point, len(c.at))
-		for i, at := range c.at {
-			hash := a.ancestry.commits[at].Hash
-			c.shown[i] = Point{Hash: hash, Value: c.points[i].Value, Recent: a.isRecent(at)}
-			if landing := a.window.Lineage.Landing(hash); landing != nil {
-				c.shown[i].MergedAt = landing.Time
-			}
-		}
+// knownNoise returns the chain's noise if it has enough points to estimate it, and otherwise 0.
+func (c *chain) knownNoise() float64 {
+	const enoughPoints = 10
+	if len(c.at) < enoughPoints {
+		return 0
 	}
-	return c.shown
+	return c.Noise
 }

@@ -9,107 +9,142 @@ import (
 	"github.com/perfprune/perfprune/internal/changepoint"
 )
 
-// inquiry is a change, and what is known of its cause.
-type inquiry struct {
-	Change
-	series *series
-	gaps   []gap // where the step is placed, then the others, likeliest first
+// detection is what the selected series show.
+type detection struct {
+	steps  []*inquiry
+	drifts []Drift
+	// unclear is the chain that looks worst among those with too few results to tell, or nil.
+	unclear *chain
+	// noise has each series' deviation from run to run as a fraction of its level, where known.
+	noise map[*series]float64
 
-	weights map[int]float64 // of the suspects
-	older   []int
-	reverts []revert
+	metrics   int // the selected series
+	undecided int // those of them with too few results to tell
+	warnings  []string
 }
 
-// detect finds the steps and drifts of the selected series.
-func (a *attributor) detect(ctx context.Context) error {
-	var doubts complaints
-	a.result.Threshold = a.options.Threshold
-	for _, s := range a.series {
+// inquiry is a step of one series, with the places where it may lie. Detection leaves the Blame of
+// its Change empty, for the blamer and the planner to fill in.
+type inquiry struct {
+	Change
+	chain *chain
+	gaps  []gap // where the step is placed, then the other credible places, likeliest first
+	// ranges has the sifted commits of each gap, once the blamer has seen the step.
+	ranges []weightedRange
+}
+
+// detectChanges finds the steps and drifts of the selected series.
+func detectChanges(ctx context.Context, t *timeline, all []*series, threshold float64) (*detection, error) {
+	d := &detector{timeline: t, all: all, threshold: threshold, shownCommits: map[int]*PointCommit{}}
+	found := &detection{noise: map[*series]float64{}}
+	var warnings metricWarnings
+	for _, s := range all {
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
 		if !s.selected {
 			continue
 		}
-		a.result.Metrics++
-		undecided := a.isMissing(s)
+		found.metrics++
+		undecided := t.newestRunLacks(s)
 		if undecided {
-			newest := a.ancestry.commits[a.measured[len(a.measured)-1]]
-			doubts.add("", s.name, "missing from the newest results (of "+newest.Hash.Short()+"), so a change up to there cannot show")
+			newest := t.commits[t.measured[len(t.measured)-1]]
+			warnings.add("", s.name, "missing from the newest results (of "+newest.Hash.Short()+"), so a change up to there cannot show")
 		}
-		for i, c := range a.ancestry.chainsOf(s) {
-			c.Result = changepoint.Detect(c.points, a.options.Threshold)
-			a.noteChanges(c)
-			if tip := c.at[len(c.at)-1]; c.Doubt != "" && (i == 0 && a.isRecent(tip) || !a.inHead(tip)) {
-				doubts.add("", s.name, c.Doubt)
-				a.noteDoubt(c)
+		for i, c := range t.chainsOf(s) {
+			c.Result = changepoint.Detect(c.points, threshold)
+			found.steps = append(found.steps, d.stepsOf(c)...)
+			found.drifts = append(found.drifts, d.driftsOf(c)...)
+			found.noise[s] = cmp.Or(found.noise[s], c.knownNoise())
+			if tip := c.at[len(c.at)-1]; c.Doubt != "" && (i == 0 && t.isRecent(tip) || !t.inHead(tip)) {
+				warnings.add("", s.name, c.Doubt)
+				found.unclear = worseUnclear(found.unclear, c)
 				undecided = true
 			}
 		}
 		if undecided {
-			a.result.Undecided++
+			found.undecided++
 		}
 	}
-	a.complain(doubts)
-	return nil
+	found.warnings = warnings.list()
+	return found, nil
 }
 
-func (a *attributor) noteChanges(c *chain) {
+// detector turns the steps and drifts of chains into changes.
+type detector struct {
+	*timeline
+	all          []*series
+	threshold    float64
+	shownCommits map[int]*PointCommit // shared by the points of all series
+}
+
+// stepsOf returns the steps of a chain that no longer chain of its series has covered.
+func (d *detector) stepsOf(c *chain) (steps []*inquiry) {
 	for _, step := range c.Steps {
-		if !c.told.has(c.at[step.At]) {
-			a.cases = append(a.cases, a.openInquiry(c, step))
+		if c.covered.has(c.at[step.At]) {
+			continue
 		}
+		from, _ := c.bounds(step.At - 1)
+		_, to := c.bounds(step.At)
+		change := Change{
+			Shift: c.shift(step.Before, step.After), Recovered: step.Recovered, Unconfirmed: step.Unconfirmed,
+			Retired: d.isRetired(c.series), Latest: c.levelAt(len(c.at) - 1),
+			Points: d.pointsOf(c), From: from, At: step.At, To: to,
+		}
+		change.Parts = d.movedParts(c, change)
+		var gaps []gap
+		for _, p := range step.Positions {
+			gaps = append(gaps, d.gapAt(c, step, p))
+		}
+		steps = append(steps, &inquiry{Change: change, chain: c, gaps: gaps})
 	}
-	for _, d := range c.Drifts {
-		if last := c.at[d.To]; a.driftsInWindow(c, d) && !c.told.has(c.at[d.From]) {
-			a.result.Drifts = append(a.result.Drifts, Drift{
-				Shift: c.shift(d.Before, d.After), First: a.summarize(c.at[d.From]), Last: a.summarize(last),
-				Points: a.show(c), From: d.From, To: d.To + 1,
+	return steps
+}
+
+func (d *detector) driftsOf(c *chain) (drifts []Drift) {
+	for _, drift := range c.Drifts {
+		if d.driftsInWindow(c, drift) && !c.covered.has(c.at[drift.From]) {
+			drifts = append(drifts, Drift{
+				Shift: c.shift(drift.Before, drift.After), First: d.summarize(c.at[drift.From]), Last: d.summarize(c.at[drift.To]),
+				Points: d.pointsOf(c), From: drift.From, To: drift.To + 1,
 			})
 		}
 	}
+	return drifts
 }
 
 // driftsInWindow reports whether the recent part of a drift reaches the threshold by itself.
-func (a *attributor) driftsInWindow(c *chain, d changepoint.Drift) bool {
-	first := slices.IndexFunc(c.at[d.From:d.To+1], a.isRecent)
-	atEdge := d.Before + (d.After-d.Before)*float64(first-1)/float64(d.To-d.From)
-	return first == 0 || first > 0 && math.Abs(d.After-atEdge) >= a.options.Threshold*math.Abs(atEdge)
+func (d *detector) driftsInWindow(c *chain, drift changepoint.Drift) bool {
+	first := slices.IndexFunc(c.at[drift.From:drift.To+1], d.isRecent)
+	atEdge := drift.Before + (drift.After-drift.Before)*float64(first-1)/float64(drift.To-drift.From)
+	return first == 0 || first > 0 && math.Abs(drift.After-atEdge) >= d.threshold*math.Abs(atEdge)
 }
 
-func (a *attributor) openInquiry(c *chain, step changepoint.Step) *inquiry {
-	q := &inquiry{series: c.series, Change: Change{
-		Shift: c.shift(step.Before, step.After), Recovered: step.Recovered, Unconfirmed: step.Unconfirmed,
-		Points: a.show(c), At: step.At, Latest: c.levelAt(len(c.at) - 1), Retired: a.isRetired(c.series),
-	}}
-	q.From, _ = c.bounds(step.At - 1)
-	_, q.To = c.bounds(step.At)
-	q.Parts = a.movedParts(c, q.Change)
-	for _, p := range step.Positions {
-		q.gaps = append(q.gaps, a.ancestry.gapAt(c, step, p))
+// pointsOf returns a chain's points as reports need them. All its changes share one slice.
+func (d *detector) pointsOf(c *chain) []Point {
+	if c.shown != nil {
+		return c.shown
 	}
-	return q
-}
-
-// isMissing reports whether the newest run lacks a metric, as it does if a benchmark crashed or
-// has another name.
-func (a *attributor) isMissing(s *series) bool {
-	newest := a.measured[len(a.measured)-1]
-	return s.at[len(s.at)-1] != newest && a.isRecent(newest) && !a.isRetired(s)
-}
-
-func (a *attributor) isRetired(s *series) bool {
-	const missedRuns = 20
-	last, _ := slices.BinarySearch(a.measured, s.at[len(s.at)-1])
-	return len(a.measured)-last > missedRuns
+	c.shown = make([]Point, len(c.at))
+	for i, at := range c.at {
+		if d.shownCommits[at] == nil {
+			commit := &PointCommit{Hash: d.commits[at].Hash, Recent: d.isRecent(at)}
+			if landing := d.window.Lineage.Landing(commit.Hash); landing != nil {
+				commit.MergedAt = landing.Time
+			}
+			d.shownCommits[at] = commit
+		}
+		c.shown[i] = Point{d.shownCommits[at], c.points[i].Value}
+	}
+	return c.shown
 }
 
 // movedParts returns the parts of a profiler's total that make up a fair share of its change,
 // whether or not they reach the threshold themselves.
-func (a *attributor) movedParts(c *chain, total Change) (moved []Shift) {
+func (d *detector) movedParts(c *chain, total Change) (moved []Shift) {
 	const fairShare, nearby = 0.2, 10
 	first, last := c.at[max(total.From, total.At-nearby)], c.at[min(total.To, total.At+nearby)-1]
-	for _, part := range a.series {
+	for _, part := range d.all {
 		if part.partOf != total.Metric || part.unit != total.Unit {
 			continue
 		}
@@ -125,4 +160,18 @@ func (a *attributor) movedParts(c *chain, total Change) (moved []Shift) {
 	}
 	slices.SortStableFunc(moved, func(x, y Shift) int { return cmp.Compare(math.Abs(y.After-y.Before), math.Abs(x.After-x.Before)) })
 	return moved
+}
+
+// newestRunLacks reports whether a metric is missing from the newest results, as it is if its
+// benchmark crashed or was renamed.
+func (t *timeline) newestRunLacks(s *series) bool {
+	newest := t.measured[len(t.measured)-1]
+	return s.at[len(s.at)-1] != newest && t.isRecent(newest) && !t.isRetired(s)
+}
+
+// isRetired reports whether a metric has been missing for so long that it was probably removed.
+func (t *timeline) isRetired(s *series) bool {
+	const missedRuns = 20
+	last, _ := slices.BinarySearch(t.measured, s.at[len(s.at)-1])
+	return len(t.measured)-last > missedRuns
 }

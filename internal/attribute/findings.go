@@ -7,21 +7,24 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// group returns the inquiries by the place of their change, the gravest first.
-func (a *attributor) group() (groups [][]*inquiry) {
-	slices.SortStableFunc(a.cases, func(x, y *inquiry) int {
+// groupByPlace groups the steps that lie at one place in history. The groups, and the steps in each,
+// come with the most serious first.
+func groupByPlace(steps []*inquiry) (groups [][]*inquiry) {
+	steps = slices.Clone(steps)
+	slices.SortStableFunc(steps, func(x, y *inquiry) int {
 		return cmp.Or(
-			compareKinds(x.Change, y.Change), falseFirst(x.Retired, y.Retired), falseFirst(x.Unconfirmed, y.Unconfirmed),
-			falseFirst(x.series.partOf != "", y.series.partOf != ""), cmp.Compare(y.size(), x.size()),
+			compareKinds(x.Change, y.Change), falseFirst(x.BothLevels != nil, y.BothLevels != nil),
+			falseFirst(x.Retired, y.Retired), falseFirst(x.Unconfirmed, y.Unconfirmed),
+			falseFirst(x.chain.partOf != "", y.chain.partOf != ""), cmp.Compare(y.size(), x.size()),
 		)
 	})
 	votes, index := map[place]float64{}, map[place]int{}
-	for _, q := range a.cases {
+	for _, q := range steps {
 		for _, g := range q.gaps {
 			votes[g.place] += g.probability
 		}
 	}
-	for _, q := range a.cases {
+	for _, q := range steps {
 		p := q.commonPlace(votes)
 		if _, seen := index[p]; !seen {
 			index[p], groups = len(groups), append(groups, nil)
@@ -50,12 +53,14 @@ func (q *inquiry) commonPlace(votes map[place]float64) place {
 	return best
 }
 
-// newFinding takes its blame from the clearest of the gravest changes.
+// newFinding makes one finding of a group. Among the changes of the most serious kind, the one with
+// the fewest suspects gives the finding its blame.
 func newFinding(group []*inquiry) Finding {
 	f := Finding{Blame: group[0].Blame}
 	named := map[history.Hash]bool{}
 	for _, q := range group {
-		if f.Changes = append(f.Changes, q.Change); compareKinds(q.Change, group[0].Change) != 0 {
+		f.Changes = append(f.Changes, q.Change)
+		if compareKinds(q.Change, group[0].Change) != 0 || (q.BothLevels == nil) != (group[0].BothLevels == nil) {
 			continue
 		}
 		if len(q.Suspects)+q.Older < len(f.Suspects)+f.Older {
@@ -67,4 +72,14 @@ func newFinding(group []*inquiry) Finding {
 	}
 	f.Further = len(named) - len(f.Suspects)
 	return f
+}
+
+func falseFirst(x, y bool) int {
+	switch {
+	case x == y:
+		return 0
+	case y:
+		return -1
+	}
+	return 1
 }

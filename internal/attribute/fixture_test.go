@@ -10,7 +10,8 @@ import (
 
 	"github.com/perfprune/perfprune/internal/gitrepo"
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/results"
+	"github.com/perfprune/perfprune/internal/ingest"
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/snapshot"
 	"github.com/perfprune/perfprune/internal/testkit"
 	"github.com/perfprune/perfprune/internal/usage"
@@ -20,10 +21,10 @@ import (
 // lab is a repository whose commits go by their subjects, and the results taken on it.
 type lab struct {
 	*testkit.Repo
-	t            testing.TB
-	hashes       map[string]history.Hash
-	measurements []Measurement
-	options      Options
+	t       testing.TB
+	hashes  map[string]history.Hash
+	runs    []ingest.Run
+	options Options
 }
 
 // newLab makes a commit for each name. There is no baseline.
@@ -44,17 +45,21 @@ func (l *lab) merge(branch, name string) { l.hashes[name] = l.Merge(branch, name
 
 func (l *lab) baseline(name string) { l.options.Window.Baseline = l.hashes[name].String() }
 
-func timing(name string, value float64) results.Metric {
-	return results.Metric{Name: name, Unit: "ms", Better: results.Lower, Value: value, Count: 1}
+func timing(name string, value float64) measure.Metric {
+	return measure.Metric{Name: name, Unit: "ms", Better: measure.Lower, Value: value, Count: 1}
 }
 
 // measure gives each of the commits that value of the metric "time".
 func (l *lab) measure(names string, value float64) { l.record(names, timing("time", value)) }
 
 // record with no metrics is a failed run.
-func (l *lab) record(names string, metrics ...results.Metric) {
+func (l *lab) record(names string, metrics ...measure.Metric) {
 	for name := range strings.FieldsSeq(names) {
-		l.measurements = append(l.measurements, Measurement{Commit: l.hashes[name].String(), File: name + ".txt", Metrics: metrics})
+		run := measure.Run{Commit: l.hashes[name].String(), Status: measure.Succeeded, Metrics: metrics}
+		if len(metrics) == 0 {
+			run.Status = measure.Failed
+		}
+		l.runs = append(l.runs, ingest.Run{Run: run, File: name + ".txt"})
 	}
 }
 
@@ -63,7 +68,7 @@ func (l *lab) describeMachine(name, text string) {
 	if err != nil {
 		l.t.Fatal(err)
 	}
-	l.measurements = append(l.measurements, Measurement{Commit: l.hashes[name].String(), Environment: environment})
+	l.runs = append(l.runs, ingest.Run{Run: measure.Run{Commit: l.hashes[name].String()}, Snapshot: environment})
 }
 
 func (l *lab) open() history.Source {
@@ -75,7 +80,7 @@ func (l *lab) open() history.Source {
 	return repo
 }
 
-func (l *lab) try() (*Result, error) { return Run(l.t.Context(), l.open(), l.measurements, l.options) }
+func (l *lab) try() (*Result, error) { return Run(l.t.Context(), l.open(), l.runs, l.options) }
 
 func (l *lab) run() *Result {
 	l.t.Helper()

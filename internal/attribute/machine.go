@@ -2,29 +2,183 @@ package attribute
 
 import (
 	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
 
+	"github.com/perfprune/perfprune/internal/arith"
+	"github.com/perfprune/perfprune/internal/ingest"
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/snapshot"
+	"github.com/perfprune/perfprune/internal/window"
 )
 
-// checkMachine notes what changed in the machine at the likeliest place where anything did.
-// A commit without a snapshot, as a bisection leaves, goes by the nearest one at its own level.
-func (a *attributor) checkMachine(q *inquiry) {
-	if len(a.environments) == 0 {
-		return
+// circumstances returns the part of a step's blame that names no suspect: where it lies, and what
+// other than the code changed there.
+func (t *timeline) circumstances(q *inquiry) Blame {
+	good, bad := q.gaps[0].good, q.gaps[0].bad
+	b := Blame{
+		LastGood: t.summarize(good), FirstBad: t.summarize(bad),
+		Environment: t.changeInSnapshots(q),
+		Workload:    t.changeInFacts(q, func(run *ingest.Run) measure.Facts { return run.Workload }, compareExactly),
+		BothLevels:  t.commitAtBothLevels(q),
 	}
-	var earlier, later *snapshot.Snapshot
-	for _, p := range q.Points[q.From:q.At] {
-		earlier = cmp.Or(a.environments[a.ancestry.positions[p.Hash]], earlier)
-	}
-	for _, p := range q.Points[q.At:q.To] {
-		later = cmp.Or(later, a.environments[a.ancestry.positions[p.Hash]])
-	}
-	for _, g := range q.gaps {
-		before, after := cmp.Or(a.environments[g.good], earlier), cmp.Or(a.environments[g.bad], later)
-		if q.Environment = snapshot.Compare(before, after); len(q.Environment) > 0 {
-			return
+	for _, d := range t.changeInFacts(q, func(run *ingest.Run) measure.Facts { return run.Machine }, snapshot.CompareFacts) {
+		if !slices.Contains(b.Environment, d) {
+			b.Environment = append(b.Environment, d)
 		}
 	}
-	before, after := a.environments[q.gaps[0].good], a.environments[q.gaps[0].bad]
-	q.Troubles, q.SameMachine = snapshot.Compare(nil, after), before != nil && after != nil
+	if len(b.Environment) == 0 && t.snapshots[bad] != nil {
+		b.Faults, b.SameMachine = snapshot.Compare(nil, t.snapshots[bad]), t.snapshots[good] != nil
+	}
+	return b
+}
+
+// changeInSnapshots returns what changed in the machine, at the likeliest place where anything
+// did. A commit without a snapshot uses the nearest one on its side of the step.
+func (t *timeline) changeInSnapshots(q *inquiry) []snapshot.Difference {
+	if len(t.snapshots) == 0 {
+		return nil
+	}
+	var earlier, later *snapshot.Snapshot
+	for _, at := range q.chain.at[q.From:q.At] {
+		earlier = cmp.Or(t.snapshots[at], earlier)
+	}
+	for _, at := range q.chain.at[q.At:q.To] {
+		later = cmp.Or(later, t.snapshots[at])
+	}
+	for _, g := range q.gaps {
+		if differences := snapshot.Compare(cmp.Or(t.snapshots[g.good], earlier), cmp.Or(t.snapshots[g.bad], later)); len(differences) > 0 {
+			return differences
+		}
+	}
+	return nil
+}
+
+// changeInFacts is changeInSnapshots for the facts that result files give. It leaves out a fact
+// that also changes on each side of the step, where the metric does not move.
+func (t *timeline) changeInFacts(q *inquiry, factsOf func(*ingest.Run) measure.Facts, compare func(before, after map[string]string) []snapshot.Difference) []snapshot.Difference {
+	const nearby = 5 // commits on each side
+	between := func(before, after int) []snapshot.Difference {
+		return compare(t.factsAt(before, q.chain.series, factsOf), t.factsAt(after, q.chain.series, factsOf))
+	}
+	variesWithin := func(commits []int, fact string) bool {
+		for i := 1; i < len(commits); i++ {
+			if slices.ContainsFunc(between(commits[i-1], commits[i]), func(d snapshot.Difference) bool { return d.Fact == fact }) {
+				return true
+			}
+		}
+		return false
+	}
+	before, after := q.chain.at[max(q.From, q.At-nearby):q.At], q.chain.at[q.At:min(q.To, q.At+nearby)]
+	for _, g := range q.gaps {
+		differences := slices.DeleteFunc(between(g.good, g.bad), func(d snapshot.Difference) bool {
+			return variesWithin(before, d.Fact) && variesWithin(after, d.Fact)
+		})
+		if len(differences) > 0 {
+			return differences
+		}
+	}
+	return nil
+}
+
+// factsAt returns the facts of the runs that gave a series its value at a commit. Where the runs
+// disagree, a fact lists their values.
+func (t *timeline) factsAt(at int, s *series, factsOf func(*ingest.Run) measure.Facts) map[string]string {
+	runs := t.runsAt[at]
+	if len(runs) == 1 {
+		return factsOf(runs[0])
+	}
+	values := map[string][]string{}
+	for _, run := range runs {
+		if facts := factsOf(run); len(facts) > 0 && s.isIn(run) {
+			for name, value := range facts {
+				values[name] = append(values[name], value)
+			}
+		}
+	}
+	facts := map[string]string{}
+	for name, list := range values {
+		slices.Sort(list)
+		facts[name] = strings.Join(slices.Compact(list), "; ")
+	}
+	return facts
+}
+
+// compareExactly returns the facts that both sides have, with different values.
+func compareExactly(before, after map[string]string) (differences []snapshot.Difference) {
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		if now, known := after[name]; known && now != before[name] {
+			differences = append(differences, snapshot.Difference{Fact: name, Before: before[name], After: now})
+		}
+	}
+	return differences
+}
+
+// commitAtBothLevels returns a commit whose separate runs gave both levels of a step, or nil. The
+// same code then gave both, so the machine changed.
+//
+// One stray run must not excuse a regression. So the levels must be far apart for the noise, and
+// the commit must be the first bad one, or the nearest rerun commit before the step with at least
+// half of its runs at the new level.
+func (t *timeline) commitAtBothLevels(q *inquiry) *window.Summary {
+	const nearby = 10 // commits on each side
+	c := q.chain
+	if len(c.reruns) == 0 {
+		return nil
+	}
+	levels := twoLevels{q.Before, q.After}
+	if !levels.areDistinctIn(c, max(q.From, q.At-nearby), min(q.To, q.At+nearby)) {
+		return nil
+	}
+	for _, at := range slices.Backward(c.at[q.From:q.At]) {
+		if runs := c.reruns[at]; runs != nil {
+			old, changed := levels.count(runs)
+			if old > 0 && 2*changed >= len(runs) {
+				return new(t.summarize(at))
+			}
+			if old == len(runs) && at == c.at[q.At-1] {
+				return nil // the last good commit was run again, and is still good
+			}
+			break
+		}
+	}
+	if old, changed := levels.count(c.reruns[c.at[q.At]]); old > 0 && changed > 0 {
+		return new(t.summarize(c.at[q.At]))
+	}
+	return nil
+}
+
+// twoLevels are the levels on either side of a step.
+type twoLevels struct{ before, after float64 }
+
+// count returns how many of the values lie within a quarter of the step from each level.
+func (l twoLevels) count(values []float64) (atBefore, atAfter int) {
+	tolerance := math.Abs(l.after-l.before) / 4
+	for _, v := range values {
+		if math.Abs(v-l.before) <= tolerance {
+			atBefore++
+		} else if math.Abs(v-l.after) <= tolerance {
+			atAfter++
+		}
+	}
+	return atBefore, atAfter
+}
+
+// areDistinctIn reports whether the runs of a stretch of a chain cluster at the two levels: their
+// median distance from the nearer level is at most an eighth of the step. For normal noise that
+// puts the levels over five standard deviations apart.
+func (l twoLevels) areDistinctIn(c *chain, from, to int) bool {
+	var distances []float64
+	for i := from; i < to; i++ {
+		values := c.reruns[c.at[i]]
+		if values == nil {
+			values = []float64{c.points[i].Value}
+		}
+		for _, v := range values {
+			distances = append(distances, min(math.Abs(v-l.before), math.Abs(v-l.after)))
+		}
+	}
+	return arith.Median(distances) <= math.Abs(l.after-l.before)/8
 }

@@ -5,32 +5,8 @@ import (
 	"math"
 	"testing"
 
-	"github.com/perfprune/perfprune/internal/results"
+	"github.com/perfprune/perfprune/internal/measure"
 )
-
-func TestGlobs(t *testing.T) {
-	for _, c := range []struct {
-		glob, name string
-		want       bool
-	}{
-		{"ttft", "mean_ttft_ms", false},
-		{"*ttft*", "serving/mean_ttft_ms", true},
-		{"suite*b", "suite/a/b", true},
-		{"mean_ttft_ms", "serving/mean_ttft_ms", true},
-		{"BenchmarkEncode", "BenchmarkEncode (codec)", true},
-		{"BenchmarkEncode", "BenchmarkEncode B/op (codec)", false},
-		{"s?", "s17", false},
-		{"s1[5-7]", "s17", true},
-		{"s1[!5-7]", "s17", false},
-		{"test_read[big]", "test_read[big]", true},
-		{"a.b", "axb", false},
-		{"[z-a]([", "[z-a]([", true},
-	} {
-		if got := compileGlobs([]string{c.glob}).match(c.name); got != c.want {
-			t.Errorf("%q on %q: got %v", c.glob, c.name, got)
-		}
-	}
-}
 
 func TestChoosingMetrics(t *testing.T) {
 	l := newLab(t, "a b c d")
@@ -41,36 +17,36 @@ func TestChoosingMetrics(t *testing.T) {
 
 	l.options.Threshold = 0.5
 	l.expect("b..c; suspects c")
-	l.options.Metrics = []string{"start*"}
+	l.options.Selection.Metrics = []string{"start*"}
 	l.expect()
-	l.options.Metrics = []string{"start*", "rendre"}
+	l.options.Selection.Metrics = []string{"start*", "rendre"}
 	l.expectMistake(`"rendre" matches no metric; did you mean render?`)
-	l.options.Metrics = []string{"start"}
+	l.options.Selection.Metrics = []string{"start"}
 	l.expectMistake("these hold it: startup")
 }
 
 func TestDirections(t *testing.T) {
 	l := newLab(t, "a b c d")
-	l.record("a b", results.Metric{Name: "score", Value: 100})
-	l.record("c d", results.Metric{Name: "score", Value: 130})
+	l.record("a b", measure.Metric{Name: "score", Value: 100})
+	l.record("c d", measure.Metric{Name: "score", Value: 130})
 	r := l.run()
 	checkWarning(t, r, `a.txt: "score": which way is better is unknown`)
 	check(t, "regressions", r.Regressions(), 1)
 
-	l.options.HigherIsBetter = []string{"sco*"}
+	l.options.Selection.HigherIsBetter = []string{"sco*"}
 	r = l.run()
 	check(t, "worse, and warnings", []any{r.Changes()[0].Worse, len(r.Warnings)}, []any{false, 0})
-	l.options.LowerIsBetter = []string{"scroe"}
+	l.options.Selection.LowerIsBetter = []string{"scroe"}
 	checkWarning(t, l.run(), "did you mean score?")
-	l.options.LowerIsBetter = []string{"*"}
+	l.options.Selection.LowerIsBetter = []string{"*"}
 	l.expectMistake("both match")
 }
 
 func TestUnits(t *testing.T) {
 	l := newLab(t, "a b c d e f")
 	l.measure("a b", 100)
-	l.record("c d", results.Metric{Name: "time", Unit: "s", Value: 0.1})
-	l.record("e f", results.Metric{Name: "time", Unit: "cycles", Better: results.Lower, Value: 9000})
+	l.record("c d", measure.Metric{Name: "time", Unit: "s", Value: 0.1})
+	l.record("e f", measure.Metric{Name: "time", Unit: "cycles", Better: measure.Lower, Value: 9000})
 	r := l.expect()
 	checkWarning(t, r, `c.txt: "time": the unit changes from ms to s, and the values are converted`)
 	checkWarning(t, r, `e.txt: "time": the unit changes from s to cycles, which do not convert`)
@@ -122,8 +98,8 @@ func TestDriftBlamesNoOne(t *testing.T) {
 }
 
 func TestThePartThatMoved(t *testing.T) {
-	profile := func(routed, shared float64) []results.Metric {
-		metrics := []results.Metric{timing("total", routed+shared), timing("routed", routed), timing("shared", shared)}
+	profile := func(routed, shared float64) []measure.Metric {
+		metrics := []measure.Metric{timing("total", routed+shared), timing("routed", routed), timing("shared", shared)}
 		metrics[1].PartOf, metrics[2].PartOf = "total", "total"
 		return metrics
 	}
@@ -132,7 +108,7 @@ func TestThePartThatMoved(t *testing.T) {
 	l.record("c d", profile(8.25, 8)...)
 	want := []Shift{{Metric: "shared", Unit: "ms", Before: 4, After: 8, Worse: true}}
 	check(t, "parts", l.run().Changes()[0].Parts, want)
-	l.options.Metrics = []string{"total"}
+	l.options.Selection.Metrics = []string{"total"}
 	check(t, "parts that --metric leaves out", l.run().Changes()[0].Parts, want)
 }
 

@@ -3,38 +3,60 @@ package attribute
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// plan picks the commits to measure for each change, and makes the findings and the queue.
-func (a *attributor) plan(groups [][]*inquiry) {
-	r := a.result
-	for i, share := range a.shareBudget(groups) {
+// planner picks the commits to measure next. It turns commits into numbers for the pure functions
+// in split.go, which make the choice.
+type planner struct {
+	*timeline
+	offPath    map[int]bool
+	budget     int // 0 for one commit for each finding
+	onlyMerged bool
+}
+
+// findings picks the next commits of each step, and makes a finding of each group.
+func (p planner) findings(groups [][]*inquiry) (findings []Finding) {
+	needs, urgent := make([]int, len(groups)), make([]bool, len(groups))
+	for i, group := range groups {
+		urgent[i] = group[0].Stands()
+		for _, q := range group {
+			needs[i] = max(needs[i], len(p.pick(q.ranges, p.budget)))
+		}
+	}
+	for i, share := range shareBudget(p.budget, needs, urgent) {
 		for _, q := range groups[i] {
-			q.Next = a.summarizeAll(a.pick(q, max(1, share)))
+			q.Next = p.summarizeAll(p.pick(q.ranges, max(1, share)))
 		}
-		r.Findings = append(r.Findings, newFinding(groups[i]))
-		r.Next = append(r.Next, r.Findings[i].Next...)
+		findings = append(findings, newFinding(groups[i]))
 	}
-	for _, c := range r.Changes() {
-		r.Next = append(r.Next, c.Next...)
+	return findings
+}
+
+// queue returns the commits to measure for all findings together, within the budget.
+func (p planner) queue(findings []Finding, unmeasured *window.Summary, unclear *Unclear) (next []window.Summary) {
+	for _, f := range findings {
+		next = append(next, f.Next...)
 	}
-	if edge, ok := a.unmeasuredEdge(); ok {
-		summary := a.summarize(edge)
-		if r.Unmeasured = &summary; a.isMeasurable(edge) {
-			r.Next = append(r.Next, summary)
+	for _, f := range findings {
+		for _, c := range f.Changes {
+			next = append(next, c.Next...)
 		}
 	}
-	if len(r.Next) == 0 && r.Doubt != nil {
-		r.Next = slices.Clone(r.Doubt.Next)
+	if unmeasured != nil && p.isMeasurable(p.positions[unmeasured.Hash]) {
+		next = append(next, *unmeasured)
 	}
-	if r.Next = distinct(r.Next); a.options.Budget > 0 {
-		r.Next = r.Next[:min(len(r.Next), a.options.Budget)]
+	if len(next) == 0 && unclear != nil {
+		next = slices.Clone(unclear.Next)
 	}
+	next = distinct(next)
+	if p.budget > 0 {
+		next = next[:min(len(next), p.budget)]
+	}
+	return next
 }
 
 func distinct(commits []window.Summary) []window.Summary {
@@ -46,119 +68,82 @@ func distinct(commits []window.Summary) []window.Summary {
 	})
 }
 
-// shareBudget says how many commits each finding gets. Standing regressions take turns at the
-// budget until they have no use for more, and then the other findings do.
-func (a *attributor) shareBudget(groups [][]*inquiry) []int {
-	shares, needs := make([]int, len(groups)), make([]int, len(groups))
-	for i, group := range groups {
-		for _, q := range group {
-			needs[i] = max(needs[i], len(a.pick(q, a.options.Budget)))
-		}
-	}
-	left := a.options.Budget
-	for _, standing := range []bool{true, false} {
-		for before := -1; left != before; {
-			before = left
-			for i, group := range groups {
-				if left > 0 && shares[i] < needs[i] && group[0].Stands() == standing {
-					shares[i], left = shares[i]+1, left-1
-				}
-			}
-		}
-	}
-	return shares
-}
-
-// pick returns up to n commits. The window's edge leads, as it tells whether the cause is older.
-func (a *attributor) pick(q *inquiry, n int) (picks []int) {
+// pick returns up to n commits to measure. The commit at the window's edge comes first, because it
+// tells whether the cause is older than the window.
+func (p planner) pick(ranges []weightedRange, n int) (picks []int) {
 	if n == 0 {
 		return nil
 	}
-	older := slices.DeleteFunc(slices.Clone(q.older), a.isSkipped)
-	if len(older) > 0 && !a.tried[slices.Max(older)] {
-		picks = append(picks, slices.Max(older))
+	edge := -1
+	for _, r := range ranges {
+		if i := slices.IndexFunc(r.older, func(at int) bool { return !p.isSkipped(at) }); i >= 0 {
+			edge = max(edge, r.older[i])
+		}
 	}
-	return append(picks, spread(a.splits(q), n-len(picks))...)
+	if edge >= 0 && !p.wasTried(edge) {
+		picks = append(picks, edge)
+	}
+	return append(picks, spread(p.splits(ranges), n-len(picks))...)
 }
 
-// split is a commit whose result would part the suspects.
-type split struct {
-	at    int
-	share float64 // of the suspects' weight, that it contains
-}
-
-// rounding is the error up to which two shares are equal.
-const rounding = 1e-12
-
-// splits returns the commits that can be measured and would tell something, by ascending share.
-func (a *attributor) splits(q *inquiry) (splits []split) {
-	// Off the path a commit is unlikely to be the cause, so it is the last to be told from the others.
+// splits returns the suspects that can be measured and would tell something, by ascending share.
+func (p planner) splits(ranges []weightedRange) (splits []split) {
+	// A commit off the path is unlikely to be the cause, so it is the last to be told from the others.
 	const offPathWeight = 0.001
-	if len(q.weights) == 0 {
+	weightOf := weightsOf(ranges)
+	if len(weightOf) == 0 {
 		return nil
 	}
-	suspects := slices.Sorted(maps.Keys(q.weights))
+	suspects := slices.Sorted(maps.Keys(weightOf))
 	first := suspects[0]
 	weights, total := make([]float64, suspects[len(suspects)-1]-first+1), 0.0
 	for _, at := range suspects {
-		if weights[at-first] = q.weights[at]; a.offPath[at] {
+		weights[at-first] = weightOf[at]
+		if p.offPath[at] {
 			weights[at-first] *= offPathWeight
 		}
 		total += weights[at-first]
 	}
-	sums := a.ancestry.weigh(first, weights)
+	sums := p.weigh(first, weights)
 	for _, at := range suspects {
-		if share := sums[at-first] / total; share < 1-rounding && a.isMeasurable(at) {
+		if share := sums[at-first] / total; share < 1-rounding && p.isMeasurable(at) {
 			splits = append(splits, split{at, share})
 		}
 	}
 	slices.SortStableFunc(splits, func(x, y split) int { return cmp.Compare(x.share, y.share) })
-	if safe := slices.DeleteFunc(slices.Clone(splits), func(s split) bool { return a.hasHalfARevert(q, s.at) }); len(safe) > 0 {
+	if safe := slices.DeleteFunc(slices.Clone(splits), func(s split) bool { return p.hasHalfARevert(ranges, s.at) }); len(safe) > 0 {
 		return safe
 	}
 	return splits
 }
 
-// hasHalfARevert reports whether a commit has a change that was undone later. That change may be
-// slow too, and would then lead the search away from the one that lasted.
-func (a *attributor) hasHalfARevert(q *inquiry, at int) bool {
-	return slices.ContainsFunc(q.reverts, func(r revert) bool {
-		return a.ancestry.contains(at, r.applied) && !a.ancestry.contains(at, r.undone)
+// hasHalfARevert reports whether a commit contains a change but not its later revert. That change
+// may be slow too, and would then lead the search away from the one that lasted.
+func (p planner) hasHalfARevert(ranges []weightedRange, at int) bool {
+	return slices.ContainsFunc(ranges, func(r weightedRange) bool {
+		return slices.ContainsFunc(r.reverts, func(pair revert) bool { return p.contains(at, pair.applied) && !p.contains(at, pair.undone) })
 	})
 }
 
-// spread takes up to n splits that part the suspects as evenly as they can.
-func spread(splits []split, n int) (picks []int) {
-	n = min(n, len(splits))
-	done := 0.0
-	for ; n > 0; n-- {
-		goal, best := done+(1-done)/float64(n+1), 0
-		for i, s := range splits[:len(splits)-n+1] { // the picks to come need one each
-			if math.Abs(s.share-goal) < math.Abs(splits[best].share-goal)-rounding {
-				best = i
-			}
-		}
-		picks, done, splits = append(picks, splits[best].at), splits[best].share, splits[best+1:]
-	}
-	return picks
+func (p planner) isMeasurable(at int) bool {
+	return !p.wasTried(at) && !p.isSkipped(at) && (p.inHead(at) || !p.onlyMerged)
 }
 
-func (a *attributor) isMeasurable(at int) bool {
-	return !a.tried[at] && !a.isSkipped(at) && (a.inHead(at) || !a.options.OnlyMerged)
-}
-
-// unmeasuredEdge returns the newest commit before the window, if nothing up to it has results.
-// For a pull request whose base has none at all, it returns the base.
-func (a *attributor) unmeasuredEdge() (at int, ok bool) {
-	at = len(a.window.Lineage.Commits) - 1
-	if a.window.PR != 0 && !slices.ContainsFunc(a.measured, a.inHead) {
-		return at, true
+// unmeasuredEdge returns the newest commit before the window if nothing up to it has results, and
+// otherwise nil. For a pull request whose base has no results at all, it returns the base.
+func (p planner) unmeasuredEdge() *window.Summary {
+	at := len(p.window.Lineage.Commits) - 1
+	if p.window.PR != 0 && !slices.ContainsFunc(p.measured, p.inHead) {
+		return new(p.summarize(at))
 	}
-	if a.window.PR != 0 || a.result.Measured > a.result.Recent || len(a.window.Commits) == 0 {
-		return 0, false
+	if p.window.PR != 0 || len(p.measured) > p.countRecentMeasured() || len(p.window.Commits) == 0 {
+		return nil
 	}
-	for at >= 0 && a.isRecent(at) {
+	for at >= 0 && p.isRecent(at) {
 		at--
 	}
-	return at, at >= 0
+	if at < 0 {
+		return nil
+	}
+	return new(p.summarize(at))
 }

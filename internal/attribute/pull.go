@@ -2,17 +2,18 @@ package attribute
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/window"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// addPullRequest numbers the measured commits under test, and those that lead up to them.
-func (a *attributor) addPullRequest(ctx context.Context, entries []listing.Entry) error {
-	w, y := a.window, a.ancestry
+// addPullRequest adds to the ancestry the commits under test that have runs, and their ancestors.
+// Results of the runner's test merge count for the pull request's newest commit, which is then
+// taken to contain the base that it was merged into.
+func addPullRequest(ctx context.Context, y *ancestry, w *window.Window, r *revisions) error {
 	for i, t := range w.Targets {
 		if t.Commit == nil || t.StandIn || w.Lineage.Has(t.Commit.Hash) || !w.UnderTest(t.Commit) {
 			continue
@@ -24,8 +25,8 @@ func (a *attributor) addPullRequest(ctx context.Context, entries []listing.Entry
 		for _, c := range own {
 			y.add(c, false)
 		}
-		if isTestMerge(entries[i], t) {
-			base, err := a.baseOfTestMerge(ctx, entries[i].Hash)
+		if isTestMerge := !strings.HasPrefix(t.Commit.Hash.String(), r.hashes[i]); isTestMerge {
+			base, err := baseOfTestMerge(ctx, w, r.hashes[i])
 			if err != nil {
 				return err
 			}
@@ -35,34 +36,29 @@ func (a *attributor) addPullRequest(ctx context.Context, entries []listing.Entry
 	return nil
 }
 
-// isTestMerge reports whether the window took an entry for the pull request's newest commit,
-// because it is the merge of that commit which a runner checks out.
-func isTestMerge(entry listing.Entry, t window.Target) bool {
-	return !strings.HasPrefix(t.Commit.Hash.String(), entry.Hash)
-}
-
-func (a *attributor) baseOfTestMerge(ctx context.Context, merge string) (int, error) {
-	base, err := a.window.Graph.Resolve(ctx, merge+"^1")
-	if at := a.window.Lineage.Position(base.Hash); at >= 0 {
+// baseOfTestMerge returns the position of a merge's first parent, or of head if head lacks that.
+func baseOfTestMerge(ctx context.Context, w *window.Window, merge string) (int, error) {
+	base, err := w.Graph.Resolve(ctx, merge+"^1")
+	if at := w.Lineage.Position(base.Hash); at >= 0 {
 		return at, err
 	}
-	return a.window.Lineage.Position(a.window.Head.Hash), err
+	return w.Lineage.Position(w.Head.Hash), err
 }
 
-// givePullRequestABase lets a pull request that is behind every measured commit of its base be
-// compared with the oldest of them, which is the nearest to its fork point.
-func (a *attributor) givePullRequestABase() {
-	split, _ := slices.BinarySearch(a.measured, len(a.window.Lineage.Commits))
-	if split == 0 || split == len(a.measured) {
-		return
+// graftPullRequest handles a pull request that forked before every measured commit of its base.
+// It grafts the pull request onto the oldest of them, so that the two are compared, and warns.
+func graftPullRequest(y *ancestry, w *window.Window, measured []int) (warnings []string) {
+	firstOwn := len(w.Lineage.Commits)
+	split, _ := slices.BinarySearch(measured, firstOwn)
+	if split == 0 || split == len(measured) {
+		return nil
 	}
-	base, own := a.measured[0], a.measured[split]
-	if slices.ContainsFunc(a.measured[:split], a.ancestry.contentsOf(base, own).has) {
-		return
+	base, own := measured[0], measured[split]
+	if slices.ContainsFunc(measured[:split], y.contentsOf(base, own).has) {
+		return nil
 	}
-	a.warnf("pull request #%d lacks %s of %s, with which it is compared, so a difference may be theirs; measure its merge with the base, or rebase it",
-		a.window.PR, words.Count(len(a.ancestry.only(base, own)), "commit"), a.ancestry.commits[base].Hash.Short())
-	a.ancestry.graft(len(a.window.Lineage.Commits), base)
+	warning := fmt.Sprintf("pull request #%d lacks %s of %s, with which it is compared, so a difference may be theirs; measure its merge with the base, or rebase it",
+		w.PR, words.Count(len(y.only(base, own)), "commit"), y.commits[base].Hash.Short())
+	y.graft(firstOwn, base)
+	return []string{warning}
 }
-
-func (a *attributor) inHead(at int) bool { return at < len(a.window.Lineage.Commits) }

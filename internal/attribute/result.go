@@ -2,7 +2,6 @@ package attribute
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/history"
@@ -13,14 +12,20 @@ import (
 // Result is what the measurements show.
 type Result struct {
 	window.Frame
-	// Findings are the changes that reach into the window, the gravest first.
+	// Findings are the changes that reach into the window, the most serious first.
 	Findings []Finding
 	// Stale are the changes that lie wholly before the window, newest first. They blame no one.
 	Stale []Change
 	// Drifts are the gradual changes that reach the threshold within the window.
 	Drifts []Drift
-	// Doubt is set only while no regression stands.
-	Doubt *Doubt
+	// Unclear is set only while no regression stands.
+	Unclear *Unclear
+	// Comparison is set for a pull request, and when just two commits are measured.
+	Comparison *Comparison
+	// FailedRun is set if the newest commit that was tried has no complete result.
+	FailedRun *FailedRun
+	// PullRequestUnmeasured says that --pr was given, and none of its commits has results.
+	PullRequestUnmeasured bool
 	// Next has the commits to measure, for all findings together and within the budget.
 	Next []window.Summary
 	// Unmeasured is the commit that the oldest results should be compared with, if nothing at or
@@ -41,7 +46,7 @@ type Result struct {
 
 // Finding is the changes at one place in history.
 type Finding struct {
-	// Changes has the gravest first.
+	// Changes has the most serious first.
 	Changes []Change
 	// Blame is that of the change which leaves the fewest suspects.
 	Blame
@@ -55,10 +60,15 @@ type Blame struct {
 	LastGood, FirstBad window.Summary
 	Suspects           []Suspect // likeliest first
 	Cleared            []Cleared
-	Environment        []snapshot.Difference
-	// Troubles are the failed health checks, faults and busy GPUs after the change, where the
+	// Environment is what changed at the same place in the machine, and Workload in what the
+	// benchmark was asked to do.
+	Environment, Workload []snapshot.Difference
+	// BothLevels is a commit that gave both levels in separate runs, or nil. If there is one, the
+	// machine changed, and not the code.
+	BothLevels *window.Summary
+	// Faults are the failed health checks, faults and busy GPUs after the change, where the
 	// environment did not change.
-	Troubles []snapshot.Difference
+	Faults []snapshot.Difference
 	// SameMachine says that both sides have snapshots, and that they agree.
 	SameMachine bool
 	// Older counts the commits before the window that can have caused it too.
@@ -119,8 +129,8 @@ type Drift struct {
 	From, To int
 }
 
-// Doubt is the largest move for the worse that has too few results to be told from noise.
-type Doubt struct {
+// Unclear is the largest move for the worse that has too few results to be told from noise.
+type Unclear struct {
 	Shift
 	// Next has the commits whose results would help most.
 	Next []window.Summary
@@ -128,10 +138,15 @@ type Doubt struct {
 
 // Point is a metric's value at one commit.
 type Point struct {
+	*PointCommit
+	Value float64
+}
+
+// PointCommit is the commit of a point.
+type PointCommit struct {
 	Hash     history.Hash
 	MergedAt time.Time // zero for a commit under test
-	Value    float64
-	Recent   bool
+	Recent   bool      // in the window, or under test
 }
 
 // Percent returns the move as a percentage of Before. It is infinite for a move from zero.
@@ -160,22 +175,6 @@ func (r *Result) Changes() (changes []Change) {
 		changes = append(changes, f.Changes...)
 	}
 	return changes
-}
-
-// Regressions counts the changes that should stop a pipeline. One that is unconfirmed waits for
-// the next run, as it may be an outlier; but no run follows a pull request's, or a comparison of
-// two commits. For a pull request, only what its own commits can have caused counts.
-func (r *Result) Regressions() (n int) {
-	for _, c := range r.Changes() {
-		counts := !c.Unconfirmed || r.Measured == 2
-		if r.PR != 0 {
-			counts = slices.ContainsFunc(c.Suspects, func(s Suspect) bool { return s.UnderTest })
-		}
-		if counts && c.Stands() {
-			n++
-		}
-	}
-	return n
 }
 
 // Queue returns the commits to build and run.

@@ -3,157 +3,273 @@ package attribute
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/pathspec"
 	"github.com/perfprune/perfprune/internal/proof"
+	"github.com/perfprune/perfprune/internal/words"
 )
+
+// blamer lists the commits that can have caused each step. Many metrics often move at one place,
+// so it caches what it finds, and their changes share the lists.
+type blamer struct {
+	*timeline
+	prover *proof.Prover
+	paths  *pathspec.Set
+
+	ranges   map[string]*siftedRange // by keyOf their commits
+	lists    map[string]suspectList  // by their ranges, likeliest first, and the commits that failed
+	offPath  map[int]bool            // has each suspect so far
+	unproved map[string]bool         // short hashes of claimed reverts whose contents cannot be read
+	unread   int                     // suspects whose paths could not be read
+}
+
+func newBlamer(t *timeline, prover *proof.Prover, paths *pathspec.Set) *blamer {
+	return &blamer{
+		timeline: t, prover: prover, paths: paths,
+		ranges: map[string]*siftedRange{}, lists: map[string]suspectList{}, offPath: map[int]bool{}, unproved: map[string]bool{},
+	}
+}
+
+// siftedRange is the commits between two measured ones, sorted by what can be said of them.
+type siftedRange struct {
+	id       int
+	suspects []int // recent, and not cancelled by a revert; newest first
+	older    []int // the same, but from before the window
+	cleared  []Cleared
+	reverts  []revert
+}
+
+// weightedRange is a range, and the weight of each of its suspects.
+type weightedRange struct {
+	*siftedRange
+	weight float64
+}
 
 // revert is a commit and its exact inverse.
 type revert struct{ applied, undone int }
 
-// nameSuspects sets the stale changes aside, and finds who can have caused the others.
-func (a *attributor) nameSuspects(ctx context.Context) error {
-	var recent []*inquiry
-	var involved []int
-	slices.SortStableFunc(a.cases, func(x, y *inquiry) int { return y.gaps[0].bad - x.gaps[0].bad })
-	for _, q := range a.cases {
-		a.checkMachine(q)
-		q.LastGood, q.FirstBad = a.summarize(q.gaps[0].good), a.summarize(q.gaps[0].bad)
-		if !slices.ContainsFunc(q.gaps, func(g gap) bool { return slices.ContainsFunc(g.commits, a.isRecent) }) {
-			for _, g := range q.gaps {
-				q.Older += len(g.commits)
-			}
-			a.result.Stale = append(a.result.Stale, q.Change)
-			continue
-		}
-		recent = append(recent, q)
-		for _, g := range q.gaps {
-			involved = append(involved, g.commits...)
-		}
-	}
-	a.cases = recent
-	involved = slices.DeleteFunc(involved, func(at int) bool { return !a.isRecent(at) })
-	if err := a.window.AskForPRs(ctx, a.ancestry.commitsAt(involved)); err != nil {
-		return err
-	}
-	for _, q := range a.cases {
-		if err := a.blame(ctx, q); err != nil {
-			return err
-		}
-	}
-	return nil
+type suspectList struct {
+	suspects []Suspect
+	cleared  []Cleared
 }
 
-func (a *attributor) blame(ctx context.Context, q *inquiry) error {
-	q.weights = map[int]float64{}
-	for _, g := range q.gaps {
-		if err := a.sift(ctx, q, g); err != nil {
-			return err
+// blameAll fills in the blame of each step. It returns those that reach into the window, and the
+// changes of the others. Both come newest first.
+func (b *blamer) blameAll(ctx context.Context, steps []*inquiry) (recent []*inquiry, stale []Change, err error) {
+	steps = slices.Clone(steps)
+	slices.SortStableFunc(steps, func(x, y *inquiry) int { return y.gaps[0].bad - x.gaps[0].bad })
+	involved := map[int]bool{}
+	for _, q := range steps {
+		if slices.ContainsFunc(q.gaps, func(g gap) bool { return slices.ContainsFunc(g.commits, b.isRecent) }) {
+			recent = append(recent, q)
+			for _, g := range q.gaps {
+				for _, at := range g.commits {
+					involved[at] = true
+				}
+			}
+			continue
+		}
+		q.Blame = b.circumstances(q)
+		for _, g := range q.gaps {
+			q.Older += len(g.commits)
+		}
+		stale = append(stale, q.Change)
+	}
+	maps.DeleteFunc(involved, func(at int, _ bool) bool { return !b.isRecent(at) })
+	if err := b.window.AskForPRs(ctx, b.commitsAt(slices.Sorted(maps.Keys(involved)))); err != nil {
+		return nil, nil, err
+	}
+	for _, q := range recent {
+		if err := b.blame(ctx, q); err != nil {
+			return nil, nil, err
 		}
 	}
-	q.Older = len(q.older)
-	suspects := slices.Sorted(maps.Keys(q.weights))
-	a.prover.Expect(a.ancestry.commitsAt(suspects))
-	for _, at := range suspects {
-		if err := a.checkPaths(ctx, at); err != nil {
+	return recent, stale, nil
+}
+
+// blame fills in the ranges and the blame of a recent step.
+func (b *blamer) blame(ctx context.Context, q *inquiry) error {
+	q.Blame = b.circumstances(q)
+	for _, g := range q.gaps {
+		sifted, err := b.sift(ctx, g.commits)
+		if err != nil {
 			return err
+		}
+		q.ranges = append(q.ranges, weightedRange{sifted, g.probability})
+		q.Older += len(sifted.older)
+	}
+	list, err := b.listSuspects(ctx, q.chain.series, q.ranges)
+	q.Suspects, q.Cleared = list.suspects, list.cleared
+	return err
+}
+
+// listSuspects ranks the suspects of a step, whose first range is where it is placed.
+func (b *blamer) listSuspects(ctx context.Context, s *series, ranges []weightedRange) (suspectList, error) {
+	key := b.keyOfList(s, ranges)
+	list, known := b.lists[key]
+	if known {
+		return list, nil
+	}
+	weights := weightsOf(ranges)
+	suspects := slices.Sorted(maps.Keys(weights))
+	b.prover.Expect(b.commitsAt(suspects))
+	for _, at := range suspects {
+		if err := b.checkPaths(ctx, at); err != nil {
+			return suspectList{}, err
 		}
 	}
 	slices.SortFunc(suspects, func(x, y int) int {
-		return cmp.Or(falseFirst(a.offPath[x], a.offPath[y]), cmp.Compare(q.weights[y], q.weights[x]), y-x)
+		return cmp.Or(falseFirst(b.offPath[x], b.offPath[y]), cmp.Compare(weights[y], weights[x]), y-x)
 	})
+	likeliest := weightsOf(ranges[:1])
 	for _, at := range suspects {
-		_, likeliest := slices.BinarySearch(q.gaps[0].commits, at)
-		q.Suspects = append(q.Suspects, Suspect{
-			Summary: a.summarize(at), OffPath: a.offPath[at], UnderTest: a.window.UnderTest(a.ancestry.commits[at]),
-			Outside: !likeliest, Untestable: a.whyUntestable(q.series, at),
+		_, inside := likeliest[at]
+		list.suspects = append(list.suspects, Suspect{
+			Summary: b.summarize(at), OffPath: b.offPath[at], UnderTest: b.isUnderTest(at),
+			Outside: !inside, Untestable: b.whyUntestable(s, at),
 		})
 	}
-	return nil
+	for _, r := range ranges {
+		list.cleared = append(list.cleared, r.cleared...)
+	}
+	b.lists[key] = list
+	return list, nil
 }
 
-// sift sorts a gap's commits into cleared ones, older ones and suspects.
-func (a *attributor) sift(ctx context.Context, q *inquiry, g gap) error {
-	reverts, err := a.revertsIn(ctx, g.commits)
-	q.reverts = append(q.reverts, reverts...)
+// keyOfList is equal for two steps that have the same list of suspects: their ranges are the same
+// and rank alike, and the same suspects were tried without giving a value.
+func (b *blamer) keyOfList(s *series, ranges []weightedRange) string {
+	var parts []int
+	for _, r := range ranges {
+		likelier := 0
+		for _, other := range ranges {
+			if other.weight > r.weight {
+				likelier++
+			}
+		}
+		parts = append(parts, -1, r.id, likelier)
+		for _, at := range r.suspects {
+			if _, measured := s.pointAt(at); b.wasTried(at) && !measured {
+				parts = append(parts, at)
+			}
+		}
+	}
+	return keyOf(parts)
+}
+
+// keyOf encodes numbers as a map key.
+func keyOf(numbers []int) string {
+	var key []byte
+	for _, n := range numbers {
+		key = binary.AppendVarint(key, int64(n))
+	}
+	return string(key)
+}
+
+// weightsOf returns the weight of each suspect of some ranges.
+func weightsOf(ranges []weightedRange) map[int]float64 {
+	weights := map[int]float64{}
+	for _, r := range ranges {
+		for _, at := range r.suspects {
+			weights[at] = r.weight
+		}
+	}
+	return weights
+}
+
+// sift sorts the commits between two measured ones into suspects, older ones and cleared ones.
+func (b *blamer) sift(ctx context.Context, commits []int) (*siftedRange, error) {
+	key := keyOf(commits)
+	if r := b.ranges[key]; r != nil {
+		return r, nil
+	}
+	reverts, err := b.revertsIn(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
 	inverse := map[int]int{}
 	for _, r := range reverts {
 		inverse[r.applied], inverse[r.undone] = r.undone, r.applied
 	}
-	for _, at := range slices.Backward(g.commits) {
+	r := &siftedRange{id: len(b.ranges), reverts: reverts}
+	for _, at := range slices.Backward(commits) {
 		switch other, cancels := inverse[at]; {
-		case cancels && a.isRecent(at):
-			q.Cleared = append(q.Cleared, Cleared{a.summarize(at), a.ancestry.commits[other].Hash})
-		case a.isRecent(at):
-			q.weights[at] = g.probability
+		case cancels && b.isRecent(at):
+			r.cleared = append(r.cleared, Cleared{b.summarize(at), b.commits[other].Hash})
+		case b.isRecent(at):
+			r.suspects = append(r.suspects, at)
 		case !cancels:
-			q.older = append(q.older, at)
+			r.older = append(r.older, at)
 		}
 	}
-	return err
+	b.ranges[key] = r
+	return r, nil
 }
 
-// revertsIn pairs commits of one gap only: a measurement between the halves saw just one of them.
-func (a *attributor) revertsIn(ctx context.Context, gap []int) ([]revert, error) {
-	if len(gap) < 2 || a.window.Truncated || !slices.ContainsFunc(gap, a.isRecent) {
+// revertsIn finds the commits that cancel out between two neighbouring measured commits. A pair
+// with a measurement between its halves clears no one, since that measurement saw only one half.
+func (b *blamer) revertsIn(ctx context.Context, positions []int) (reverts []revert, err error) {
+	if len(positions) < 2 || b.window.Truncated || !slices.ContainsFunc(positions, b.isRecent) {
 		return nil, nil
 	}
-	key := fmt.Sprint(gap)
-	reverts, known := a.reverts[key]
-	if known {
-		return reverts, nil
-	}
-	commits, lineage := a.ancestry.commitsAt(gap), a.window.Lineage
-	if tip := gap[len(gap)-1]; !a.inHead(tip) {
-		lineage = a.window.Graph.Lineage(a.ancestry.commits[tip].Hash, a.window.Repository)
+	commits, lineage := b.commitsAt(positions), b.window.Lineage
+	if tip := positions[len(positions)-1]; !b.inHead(tip) {
+		lineage = b.window.Graph.Lineage(b.commits[tip].Hash, b.window.Repository)
 		commits = slices.DeleteFunc(commits, func(c *history.Commit) bool { return !lineage.Has(c.Hash) })
 	}
-	pairs, err := a.prover.Reverts(ctx, commits, lineage)
+	pairs, err := b.prover.Reverts(ctx, commits, lineage)
 	for _, pair := range pairs {
-		reverts = append(reverts, revert{a.ancestry.positions[pair.Applied.Hash], a.ancestry.positions[pair.Revert.Hash]})
+		reverts = append(reverts, revert{b.positions[pair.Applied.Hash], b.positions[pair.Revert.Hash]})
 	}
 	for _, c := range proof.Unpaired(commits, pairs) {
-		if a.prover.Lacks(c.Hash) && proof.ClaimsRevert(c) {
-			a.unproved[c.Hash.Short()] = true
+		if b.prover.Lacks(c.Hash) && proof.ClaimsRevert(c) {
+			b.unproved[c.Hash.Short()] = true
 		}
 	}
-	a.reverts[key] = reverts
 	return reverts, err
 }
 
-func (a *attributor) checkPaths(ctx context.Context, at int) error {
-	if _, checked := a.offPath[at]; checked {
+// checkPaths records whether a commit changes nothing under --path.
+func (b *blamer) checkPaths(ctx context.Context, at int) error {
+	if _, checked := b.offPath[at]; checked {
 		return nil
 	}
-	off, known, err := a.prover.OffPath(ctx, a.ancestry.commits[at], a.options.Paths)
-	if a.offPath[at] = off; !known {
-		a.unread++
+	off, known, err := b.prover.OffPath(ctx, b.commits[at], b.paths)
+	b.offPath[at] = off
+	if !known {
+		b.unread++
 	}
 	return err
 }
 
-func (a *attributor) whyUntestable(s *series, at int) string {
-	switch _, measured := slices.BinarySearch(s.at, at); {
+// whyUntestable returns the value of Suspect.Untestable.
+func (t *timeline) whyUntestable(s *series, at int) string {
+	switch _, measured := s.pointAt(at); {
 	case measured:
-	case a.tried[at]:
+	case t.wasTried(at):
 		return "failed"
-	case a.isSkipped(at):
+	case t.isSkipped(at):
 		return "skipped"
 	}
 	return ""
 }
 
-func (a *attributor) isSkipped(at int) bool { return a.skip.Naming(a.ancestry.commits[at]) != nil }
+// lacksContents reports whether some suspect stays only because its files could not be read.
+func (b *blamer) lacksContents() bool { return len(b.unproved) > 0 || b.unread > 0 }
 
-func falseFirst(x, y bool) int {
-	switch {
-	case x == y:
-		return 0
-	case y:
-		return -1
+func (b *blamer) warnings() (warnings []string) {
+	if len(b.unproved) > 0 {
+		warnings = append(warnings, fmt.Sprintf("a revert could not be checked without file contents, so it stays a suspect (%s); %s",
+			words.Some(slices.Sorted(maps.Keys(b.unproved))), b.prover.Remedy()))
 	}
-	return 1
+	if b.unread > 0 {
+		warnings = append(warnings, fmt.Sprintf("--path was not applied to %s whose files could not be read; %s",
+			words.Count(b.unread, "suspect"), b.prover.Remedy()))
+	}
+	return warnings
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/perfprune/perfprune/internal/ingest"
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/pathspec"
 	"github.com/perfprune/perfprune/internal/snapshot"
 	"github.com/perfprune/perfprune/internal/testkit"
@@ -94,15 +96,15 @@ func TestAgeIsNoAlibi(t *testing.T) {
 	l.measure("f g", 130)
 	l.expect("b..f; suspects f e d; older 2; next release")
 
-	before := l.measurements
+	before := l.runs
 	l.measure("release", 100)
 	l.expect("release..f; suspects f e d; next d")
 
-	l.measurements = before
+	l.runs = before
 	l.record("release")
 	l.expect("b..f; suspects f e d; older 2; next d")
 
-	l.measurements = before
+	l.runs = before
 	l.measure("release", 130)
 	r := l.expect()
 	check(t, "stale", tell(r.Stale[0]), "b..release; older 2")
@@ -158,7 +160,7 @@ func TestAMachineThatFailsOnBothSidesIsReported(t *testing.T) {
 	l.describeMachine("b", "router=down\n")
 	f := l.run().Findings[0]
 	check(t, "environment", f.Environment, nil)
-	check(t, "troubles", f.Troubles, []snapshot.Difference{{Fact: "health check router", Before: "unknown", After: "down"}})
+	check(t, "troubles", f.Faults, []snapshot.Difference{{Fact: "health check router", Before: "unknown", After: "down"}})
 }
 
 func TestNoiseWidensTheSuspects(t *testing.T) {
@@ -187,7 +189,7 @@ func TestResultsOutsideHead(t *testing.T) {
 	l.expectMistake("--head")
 
 	l.measure("a b c", 100)
-	l.measurements = append(l.measurements, Measurement{Commit: "0123abcd"}, Measurement{Commit: "v9"})
+	l.runs = append(l.runs, ingest.Run{Run: measure.Run{Commit: "0123abcd"}}, ingest.Run{Run: measure.Run{Commit: "v9"}})
 	r := l.expect()
 	for _, name := range []string{l.hashes["aside"].Short(), "0123abcd", "v9"} {
 		checkWarning(t, r, name)
@@ -200,7 +202,7 @@ func TestResultsOutsideHead(t *testing.T) {
 	l.options.Window.Baseline, l.options.Window.Head = window.None, l.hashes["b"].String()
 	check(t, "commits measured", l.expect().Measured, 2)
 
-	l.measurements = append(l.measurements, Measurement{Commit: "mian", Named: true})
+	l.runs = append(l.runs, ingest.Run{Run: measure.Run{Commit: "mian"}, Named: true})
 	l.expectMistake("did you mean main")
 }
 

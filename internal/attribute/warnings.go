@@ -1,90 +1,89 @@
 package attribute
 
 import (
-	"maps"
+	"fmt"
 	"slices"
 	"strconv"
 
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// complaints gather what is wrong with metrics, so that one trouble is one warning however
-// many metrics and files have it.
-type complaints struct {
-	troubles []string
-	files    map[string]*nameSet // by trouble
-	metrics  map[string]*nameSet
+// metricWarnings groups warnings by their text, so that a problem gives one warning however many
+// metrics and files have it. The zero value is empty.
+type metricWarnings struct {
+	texts          []string
+	files, metrics map[string]*orderedSet // by text
 }
 
-type nameSet struct {
+type orderedSet struct {
 	names []string
 	has   map[string]bool
 }
 
-func (s *nameSet) add(name string) {
+func (s *orderedSet) add(name string) {
 	if !s.has[name] {
-		s.has[name], s.names = true, append(s.names, name)
+		s.has[name] = true
+		s.names = append(s.names, name)
 	}
 }
 
-// add takes an empty file for a trouble of the whole series.
-func (c *complaints) add(file, metric, trouble string) {
-	if c.files == nil {
-		c.files, c.metrics = map[string]*nameSet{}, map[string]*nameSet{}
+// add notes a problem of a metric. The file is empty for a problem of the whole series.
+func (w *metricWarnings) add(file, metric, text string) {
+	if w.files == nil {
+		w.files, w.metrics = map[string]*orderedSet{}, map[string]*orderedSet{}
 	}
-	if c.files[trouble] == nil {
-		c.troubles = append(c.troubles, trouble)
-		c.files[trouble], c.metrics[trouble] = &nameSet{has: map[string]bool{}}, &nameSet{has: map[string]bool{}}
+	if w.files[text] == nil {
+		w.texts = append(w.texts, text)
+		w.files[text], w.metrics[text] = &orderedSet{has: map[string]bool{}}, &orderedSet{has: map[string]bool{}}
 	}
-	c.files[trouble].add(file)
-	c.metrics[trouble].add(strconv.Quote(metric))
+	w.files[text].add(file)
+	w.metrics[text].add(strconv.Quote(metric))
 }
 
-func (a *attributor) complain(c complaints) {
-	for _, trouble := range c.troubles {
-		subject := words.Some(c.metrics[trouble].names)
-		if files := words.Some(c.files[trouble].names); files != "" {
+func (w *metricWarnings) list() (warnings []string) {
+	for _, text := range w.texts {
+		subject := words.Some(w.metrics[text].names)
+		if files := words.Some(w.files[text].names); files != "" {
 			subject = files + ": " + subject
 		}
-		a.warnf("%s: %s", subject, trouble)
+		warnings = append(warnings, subject+": "+text)
 	}
+	return warnings
 }
 
-// warnOfFailed tells of the recent commits that were tried and left no result.
-func (a *attributor) warnOfFailed() {
-	var failed []string
-	for _, at := range slices.Sorted(maps.Keys(a.tried)) {
-		if _, measured := slices.BinarySearch(a.measured, at); !measured && a.isRecent(at) {
-			failed = append(failed, a.ancestry.commits[at].Hash.Short())
+// warningsOfFailedRuns names the recent commits that were tried and left no result, or only some.
+func (t *timeline) warningsOfFailedRuns() (warnings []string) {
+	var empty, incomplete []string
+	for _, at := range t.tried {
+		switch runs := t.runsAt[at]; {
+		case !t.isRecent(at):
+		case !slices.ContainsFunc(runs, hasMetrics):
+			empty = append(empty, t.commits[at].Hash.Short())
+		case ingest.Failure(runs) != nil:
+			incomplete = append(incomplete, t.commits[at].Hash.Short())
 		}
 	}
-	switch {
-	case len(failed) > 0:
-		a.warnf("the run of %s left no result (%s); remove what it left to have it measured again", words.Count(len(failed), "commit"), words.Some(failed))
-	case len(a.measured) == 0:
-		a.warnf("there are no results, so nothing was compared")
+	if len(empty) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the run of %s left no result (%s); remove what it left to have it measured again",
+			words.Count(len(empty), "commit"), words.Some(empty)))
+	} else if len(t.measured) == 0 {
+		warnings = append(warnings, "there are no results, so nothing was compared")
 	}
+	if len(incomplete) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the run of %s failed in part (%s); the results that it did leave are used",
+			words.Count(len(incomplete), "commit"), words.Some(incomplete)))
+	}
+	return warnings
 }
 
-// warnOfUnconfirmed is for those who see only the queue, which cannot ask for a commit again.
-func (a *attributor) warnOfUnconfirmed() {
-	var unconfirmed complaints
-	for _, q := range a.cases {
+// warningsOfUnconfirmed asks for the reruns that the queue cannot, as it never has a measured commit.
+func warningsOfUnconfirmed(steps []*inquiry) []string {
+	var warnings metricWarnings
+	for _, q := range steps {
 		if q.Unconfirmed && q.Worse {
-			unconfirmed.add("", q.Metric, "too few results at "+q.FirstBad.Hash.Short()+" to tell a regression from an outlier; it needs one more run")
+			warnings.add("", q.Metric, "too few results at "+q.FirstBad.Hash.Short()+" to tell a regression from an outlier; it needs one more run")
 		}
 	}
-	a.complain(unconfirmed)
-}
-
-// warnOfUnread says which suspects stay for want of their files.
-func (a *attributor) warnOfUnread() {
-	remedy := a.prover.Remedy()
-	if len(a.unproved) > 0 {
-		a.warnf("a revert could not be checked without file contents, so it stays a suspect (%s); %s", words.Some(slices.Sorted(maps.Keys(a.unproved))), remedy)
-	}
-	if a.unread > 0 {
-		a.warnf("--path was not applied to %s whose files could not be read; %s", words.Count(a.unread, "suspect"), remedy)
-	}
-	a.result.partial = a.result.partial || len(a.unproved) > 0 || a.unread > 0
+	return warnings.list()
 }

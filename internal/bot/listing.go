@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfprune/perfprune/internal/app"
 	"github.com/perfprune/perfprune/internal/githubapi/weblink"
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -120,14 +120,14 @@ func (t *task) threadPointer() pointer {
 }
 
 // open returns a source's listing, or nil for history.
-func (t *task) open(ctx context.Context, s source) (input *app.Input, err error) {
+func (t *task) open(ctx context.Context, s source) (input *ingest.Input, err error) {
 	switch {
 	case s.isHistory():
 		return nil, nil
 	case s.link().IsLog():
 		input, err = t.env.Open(ctx, t.address(s.pointer))
 	case s.text != "":
-		input = app.TextInput(t.name(s.pointer), s.text)
+		input = ingest.TextInput(t.name(s.pointer), s.text)
 	default:
 		input, err = t.fetchText(ctx, s.pointer)
 	}
@@ -137,7 +137,7 @@ func (t *task) open(ctx context.Context, s source) (input *app.Input, err error)
 	return input, err
 }
 
-func (t *task) fetchText(ctx context.Context, p pointer) (*app.Input, error) {
+func (t *task) fetchText(ctx context.Context, p pointer) (*ingest.Input, error) {
 	link := p.link()
 	link.Repository = t.Repository
 	body, err := weblink.Open(ctx, t.env.GitHub, link)
@@ -156,7 +156,7 @@ func (t *task) fetchText(ctx context.Context, p pointer) (*app.Input, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, noEntries(t.name(p))
 	}
-	return app.TextInput(t.name(p), text), nil
+	return ingest.TextInput(t.name(p), text), nil
 }
 
 func (t *task) address(p pointer) string {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/perfprune/perfprune/internal/app"
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/prune"
 	"github.com/perfprune/perfprune/internal/report"
@@ -113,7 +113,7 @@ func (t *task) ifListed(ctx context.Context, settings options.Settings, r *prune
 		return nil, err
 	}
 	defer job.Close()
-	alone, err := job.Prune(ctx, app.TextInput(asked, "commit\n"+asked+"\n"))
+	alone, err := job.Prune(ctx, ingest.TextInput(asked, "commit\n"+asked+"\n"))
 	if errors.Is(err, history.ErrNotFound) {
 		return nil, usage.Errorf("%s is not in the listing, and %s has no such commit or pull request; check it for a typing error", asked, t.Repository)
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/perfprune/perfprune/internal/atomicfile"
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/report"
 	"github.com/perfprune/perfprune/internal/usage"
@@ -41,8 +42,9 @@ func runInspect(ctx context.Context, p Process, file string, format options.Form
 		return err
 	}
 	defer input.Close()
-	content, err := env.Inspect(ctx, input)
-	if status.stop(); err != nil {
+	content, err := ingest.Inspect(ctx, input, env.Clock())
+	status.stop()
+	if err != nil {
 		return err
 	}
 	defer p.warn(content.Warnings())

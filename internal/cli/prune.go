@@ -7,6 +7,7 @@ import (
 
 	"github.com/perfprune/perfprune/internal/app"
 	"github.com/perfprune/perfprune/internal/githubapi/weblink"
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/options"
 )
 
@@ -50,7 +51,7 @@ func runPrune(ctx context.Context, p Process, settings options.Settings, args []
 		return err
 	}
 	defer job.Close()
-	var input *app.Input
+	var input *ingest.Input
 	if len(args) == 1 {
 		if input, err = env.Open(ctx, args[0]); err != nil {
 			return err

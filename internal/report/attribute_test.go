@@ -20,7 +20,9 @@ func attributionOf(text string, size int) *attribute.Result {
 	shift := attribute.Shift{Metric: text, Unit: text, Before: 100, After: 130, Worse: true}
 	change := attribute.Change{Shift: shift, Parts: []attribute.Shift{shift}, At: 30, To: 50, Latest: 110}
 	for i := range 60 {
-		change.Points = append(change.Points, attribute.Point{Hash: commit.Hash, MergedAt: commit.MergedAt, Value: float64(100 + i/30*30), Recent: i > 20})
+		change.Points = append(change.Points, attribute.Point{
+			PointCommit: &attribute.PointCommit{Hash: commit.Hash, MergedAt: commit.MergedAt, Recent: i > 20}, Value: float64(100 + i/30*30),
+		})
 	}
 	change.Blame = attribute.Blame{LastGood: commit, FirstBad: commit, Suspects: []attribute.Suspect{{Summary: commit}}}
 	r := &attribute.Result{Frame: pruned.Frame, Warnings: pruned.Warnings, Unmeasured: &commit, Measured: 60, Recent: 39, Metrics: size}
@@ -30,12 +32,12 @@ func attributionOf(text string, size int) *attribute.Result {
 		crowded.Suspects = append(crowded.Suspects, attribute.Suspect{Summary: c, OffPath: true})
 		crowded.Cleared = append(crowded.Cleared, attribute.Cleared{Summary: c})
 		crowded.Environment = append(crowded.Environment, snapshot.Difference{Fact: text, Before: text, After: text})
-		crowded.Troubles = crowded.Environment
+		crowded.Faults = crowded.Environment
 		r.Findings = append(r.Findings, attribute.Finding{Changes: []attribute.Change{change}, Blame: change.Blame})
 		r.Stale = append(r.Stale, change)
 		r.Drifts = append(r.Drifts, attribute.Drift{Shift: shift, First: c, Last: c, Points: change.Points, From: 5, To: 55})
 	}
-	r.Findings[0], r.Doubt = crowded, &attribute.Doubt{Shift: shift}
+	r.Findings[0], r.Unclear = crowded, &attribute.Unclear{Shift: shift}
 	return r
 }
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/attribute"
-	"github.com/perfprune/perfprune/internal/results"
+	"github.com/perfprune/perfprune/internal/measure"
 )
 
 func direction(s attribute.Shift) string {
@@ -60,7 +60,7 @@ func course(s attribute.Shift, note string) string {
 // amount shows a time in the unit that suits it, and anything else in its own.
 func amount(value float64, unit string, digits int) string {
 	for _, suited := range []string{"s", "ms", "µs", "ns"} {
-		if v, ok := results.Convert(value, unit, suited); ok && value != 0 && (math.Abs(significant(v, digits)) >= 1 || suited == "ns") {
+		if v, ok := measure.Convert(value, unit, suited); ok && value != 0 && (math.Abs(significant(v, digits)) >= 1 || suited == "ns") {
 			value, unit = v, suited
 			break
 		}

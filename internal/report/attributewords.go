@@ -154,8 +154,8 @@ func cautions(f attribute.Finding) (all []caution) {
 			return fmt.Sprintf("%s: %s → %s", d.Fact, cmp.Or(d.Before, "none"), cmp.Or(d.After, "none"))
 		})})
 	}
-	if len(f.Troubles) > 0 {
-		all = append(all, caution{"The machine was busy or faulty on both sides. Rule that out first:", someFacts(f.Troubles, func(d snapshot.Difference) string {
+	if len(f.Faults) > 0 {
+		all = append(all, caution{"The machine was busy or faulty on both sides. Rule that out first:", someFacts(f.Faults, func(d snapshot.Difference) string {
 			return d.Fact + ": " + d.After
 		})})
 	}
@@ -246,7 +246,7 @@ func whoInBrief(f attribute.Finding) string {
 	switch {
 	case len(f.Environment) > 0:
 		return "the environment changed"
-	case len(f.Troubles) > 0:
+	case len(f.Faults) > 0:
 		return "the machine was busy or faulty"
 	case f.AllOffPath():
 		return "no suspect on the path"
@@ -276,7 +276,7 @@ const (
 func attributeFacts(r *attribute.Result) []fact {
 	facts := append(frameFacts(r.Frame), fact{"Results", fmt.Sprintf("%s on %s, %d in the window; changes from %s%%",
 		words.Count(r.Metrics, "metric"), words.Count(r.Measured, "commit"), r.Recent, figure(r.Threshold*100, 6))})
-	if d := r.Doubt; d != nil {
+	if d := r.Unclear; d != nil {
 		text := fmt.Sprintf("%s is %s worse (%s), which may be noise; ", d.Metric, delta(d.Shift), levels(d.Shift))
 		remedy := "measure the same commits again"
 		if len(d.Next) > 0 {

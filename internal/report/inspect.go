@@ -7,35 +7,20 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/results"
-	"github.com/perfprune/perfprune/internal/snapshot"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// Content is what was read from a file. One of its fields is set.
-type Content struct {
-	Listing     *listing.Listing
-	Results     *results.File
-	Environment *snapshot.Snapshot
-}
-
-// Warnings returns those of the file's reader.
-func (c Content) Warnings() []string {
-	switch {
-	case c.Listing != nil:
-		return c.Listing.Warnings
-	case c.Results != nil:
-		return c.Results.Warnings
-	}
-	return nil
-}
-
-// latestMetrics returns each metric once, with its value in the last run that has it.
-func latestMetrics(file *results.File) (metrics []results.Metric) {
-	positions := map[string]int{}
+// latestMetrics returns each metric once, under its printed name, with its value in the last run
+// that has it.
+func latestMetrics(file *results.File) (metrics []measure.Metric) {
+	names, positions := measure.Names(file.Runs), map[string]int{}
 	for _, run := range file.Runs {
 		for _, m := range run.Metrics {
+			m.Name = names[m.Key()]
 			if at, seen := positions[m.Name]; seen {
 				metrics[at] = m
 			} else {
@@ -47,7 +32,7 @@ func latestMetrics(file *results.File) (metrics []results.Metric) {
 }
 
 // ContentJSON writes what was read for scripts.
-func ContentJSON(w io.Writer, c Content) error {
+func ContentJSON(w io.Writer, c ingest.Content) error {
 	type entry struct {
 		Line    int     `json:"line"`
 		SHA     *string `json:"sha"`
@@ -75,17 +60,17 @@ func ContentJSON(w io.Writer, c Content) error {
 		out.Entries = convert(c.Listing.Entries, func(e listing.Entry) entry { return entry{e.Line, orNull(e.Hash), orNull(e.PR), e.Subject} })
 	case c.Results != nil:
 		out.Kind, out.Format = "results", c.Results.Format
-		out.Metrics = convert(latestMetrics(c.Results), func(m results.Metric) metric {
+		out.Metrics = convert(latestMetrics(c.Results), func(m measure.Metric) metric {
 			return metric{m.Name, m.Unit, m.Better.String(), m.Value, m.Count}
 		})
 	default:
-		out.Kind, out.Facts = "environment", c.Environment.Facts
+		out.Kind, out.Facts = "environment", c.Snapshot.Facts
 	}
 	return writeJSON(w, out, "  ")
 }
 
 // ContentText writes what was read for a person.
-func ContentText(w io.Writer, c Content, style Style) error {
+func ContentText(w io.Writer, c ingest.Content, style Style) error {
 	t := &terminal{Style: style, w: w}
 	switch {
 	case c.Listing != nil:
@@ -94,8 +79,8 @@ func ContentText(w io.Writer, c Content, style Style) error {
 		t.results(c.Results)
 	default:
 		t.paragraph(bold, 0, "An environment snapshot")
-		for _, name := range slices.Sorted(maps.Keys(c.Environment.Facts)) {
-			t.paragraph(plain, 2, fmt.Sprint(name, ": ", c.Environment.Facts[name]))
+		for _, name := range slices.Sorted(maps.Keys(c.Snapshot.Facts)) {
+			t.paragraph(plain, 2, fmt.Sprint(name, ": ", c.Snapshot.Facts[name]))
 		}
 	}
 	return t.err

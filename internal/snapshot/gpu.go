@@ -15,7 +15,7 @@ var (
 	smiCUDA    = regexp.MustCompile(`CUDA (?:UMD )?Version:\s*([\d.]+)`)
 	smiDevice  = regexp.MustCompile(`^\|\s+(\d+)\s+(.+?)\s+(?:On|Off|WDDM|TCC|MCDM|N/A)\s*\|`)
 	smiUsage   = regexp.MustCompile(`\|\s*(?:(\d+)MiB\s*/\s*\d+MiB|Not Supported|N/A)\s*\|\s*(?:(\d+)%)?`)
-	smiListed  = regexp.MustCompile(`^GPU (\d+): (.+?)(?: \(UUID: .*\))?$`)
+	smiListed  = regexp.MustCompile(`^(?:GPU models and configuration:\s*)?GPU (\d+): (.+?)(?: \(UUID: .*\))?$`)
 	smiFailure = regexp.MustCompile(`^(?:NVIDIA-SMI has failed|Failed to initialize NVML|No devices were found|Unable to determine the device handle)`)
 	npuDevice  = regexp.MustCompile(`^\|\s*(\d+)\s+(\S+)\s*\|\s*([A-Za-z]+)\s*\|`)
 	npuUsage   = regexp.MustCompile(`^\|\s*(\d+)[^|]*\|\s*\w+:\w+:[\w.]+\s*\|\s*(\d+)\s.*?(\d+)\s*/\s*\d+\s*\|$`)

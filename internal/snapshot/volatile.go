@@ -20,10 +20,15 @@ var (
 	amount        = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?)\s*([kmgt]?)`)
 )
 
+// isVolatile reports whether a key describes the run or the moment, and not the machine.
+func isVolatile(key string) bool {
+	return volatileKey.MatchString(key) || hasWord(key, volatileWords...) || slices.Contains(commitKeys, strings.ToLower(key))
+}
+
 // isNoise reports whether a setting changed in a way that says nothing about the machine.
 func isNoise(key, before, after string) bool {
 	switch {
-	case volatileKey.MatchString(key) || hasWord(key, volatileWords...) || slices.Contains(commitKeys, strings.ToLower(key)):
+	case isVolatile(key):
 		return true
 	case moment.MatchString(before) && moment.MatchString(after):
 		return !hasWord(key, "image", "version", "driver")

@@ -1,4 +1,4 @@
-package app
+package ingest
 
 import (
 	"cmp"
@@ -12,7 +12,6 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/perfprune/perfprune/internal/githubapi/weblink"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -32,59 +31,36 @@ func TextInput(name, text string) *Input {
 	return &Input{Name: name, content: strings.NewReader(text)}
 }
 
+// StreamInput returns an input that reads from a stream, and closes it.
+func StreamInput(name string, stream io.ReadCloser) *Input {
+	return &Input{Name: name, content: stream, closers: []func() error{stream.Close}}
+}
+
 // IsURL reports whether an argument is to be read from GitHub.
 func IsURL(argument string) bool {
 	return strings.HasPrefix(argument, "https://") || strings.HasPrefix(argument, "http://")
 }
 
-// Open opens a file, "-" for standard input, or the URL of a log, an issue or a comment.
-func (e Env) Open(ctx context.Context, argument string) (*Input, error) {
-	switch {
-	case argument == "-":
-		return e.openStdin(ctx), nil
-	case IsURL(argument):
-		return e.openURL(ctx, argument)
-	}
-	f, err := openFile(argument)
+// OpenFile opens a file or a named pipe. Cancelling ctx ends any read of it.
+func OpenFile(ctx context.Context, path string) (*Input, error) {
+	f, err := OpenPath(path)
 	if err != nil {
 		return nil, err
 	}
-	// Closing the file ends any read of it, even one that waits for a pipe.
 	stop := context.AfterFunc(ctx, func() { _ = f.Close() })
-	in := &Input{Name: argument, content: f, closers: []func() error{func() error { stop(); return f.Close() }}}
+	in := &Input{Name: path, content: f, closers: []func() error{func() error { stop(); return f.Close() }}}
 	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() {
-		in.Path = argument
+		in.Path = path
 	} else {
-		in.content = struct{ io.Reader }{f} // a pipe has Seek, but cannot
+		in.content = struct{ io.Reader }{f} // hides Seek, which fails on a pipe
 	}
 	return in, nil
 }
 
-// openStdin reads through a pipe, since an interrupt does not end a read from a terminal.
-func (e Env) openStdin(ctx context.Context) *Input {
-	r, w := io.Pipe()
-	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })
-	go func() {
-		defer stop()
-		_, err := io.Copy(w, e.Stdin)
-		w.CloseWithError(err)
-	}()
-	return &Input{Name: "standard input", content: r, closers: []func() error{r.Close}}
-}
+// Read reads on from the current position. Unlike FromStart, it never copies a stream.
+func (in *Input) Read(p []byte) (int, error) { return in.content.Read(p) }
 
-func (e Env) openURL(ctx context.Context, address string) (*Input, error) {
-	link, err := weblink.Parse(e.GitHub, address)
-	if err != nil {
-		return nil, err
-	}
-	body, err := weblink.Open(ctx, e.GitHub, link)
-	if err != nil {
-		return nil, err
-	}
-	return &Input{Name: address, content: body, closers: []func() error{body.Close}}, nil
-}
-
-// Close releases the input, and any copy of it. A nil Input needs none.
+// Close releases the input, and any copy of it. It does nothing for a nil Input.
 func (in *Input) Close() {
 	if in == nil {
 		return
@@ -97,9 +73,9 @@ func (in *Input) Close() {
 // maxCopyBytes is a little over the limit for a log, so that the log's reader is the one to refuse.
 const maxCopyBytes = 2<<30 + 1<<20
 
-// fromStart returns the content from its first byte, as often as it is called. A stream is
+// FromStart returns the content from its first byte, as often as it is called. A stream is
 // copied to a temporary file for that, so it must not have been read before.
-func (in *Input) fromStart() (io.Reader, error) {
+func (in *Input) FromStart() (io.Reader, error) {
 	if seeker, ok := in.content.(io.Seeker); ok {
 		_, err := seeker.Seek(0, io.SeekStart)
 		return in.content, err
@@ -115,15 +91,15 @@ func (in *Input) fromStart() (io.Reader, error) {
 		return nil, fmt.Errorf("keeping a copy of %s: %w", in.Name, err)
 	}
 	in.content = f
-	return in.fromStart()
+	return in.FromStart()
 }
 
-// openFile makes a wrong path the user's mistake.
-func openFile(name string) (*os.File, error) {
+// OpenPath is os.Open for a path that the user gave: a wrong one is a usage error.
+func OpenPath(name string) (*os.File, error) {
 	info, err := os.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		return nil, usage.Errorf("%s: %w%s", name, fs.ErrNotExist, cmp.Or(nearbyNames(name), "; check the path"))
+		return nil, usage.Errorf("%s: %w%s", name, fs.ErrNotExist, cmp.Or(suggestNeighbours(name), "; check the path"))
 	case err == nil && info.IsDir():
 		return nil, usage.Errorf("%s is a folder; name a file in it", name)
 	}
@@ -134,7 +110,8 @@ func openFile(name string) (*os.File, error) {
 	return f, err
 }
 
-func nearbyNames(name string) string {
+// suggestNeighbours proposes a similar name from the same folder, or returns "".
+func suggestNeighbours(name string) string {
 	entries, _ := os.ReadDir(filepath.Dir(name)) // the message stands without suggestions
 	var names []string
 	for _, entry := range entries {

@@ -3,7 +3,7 @@ package attribute
 import (
 	"testing"
 
-	"github.com/perfprune/perfprune/internal/results"
+	"github.com/perfprune/perfprune/internal/measure"
 )
 
 func TestAChangeTooFaintToTellStartsABisection(t *testing.T) {
@@ -17,14 +17,14 @@ func TestAChangeTooFaintToTellStartsABisection(t *testing.T) {
 
 	l.measure("c e", 100)
 	l.measure("g", 107)
-	check(t, "doubt", l.expect("e..g; suspects g f; next f").Doubt, nil)
+	check(t, "doubt", l.expect("e..g; suspects g f; next f").Unclear, nil)
 }
 
 func TestADoubtIsPursuedOnlyWhereAnotherCommitHelps(t *testing.T) {
-	sampled := func(samples ...float64) results.Metric {
-		return results.Metric{Name: "time", Better: results.Lower, Value: samples[0], Samples: samples, Count: len(samples)}
+	sampled := func(samples ...float64) measure.Metric {
+		return measure.Metric{Name: "time", Better: measure.Lower, Value: samples[0], Samples: samples, Count: len(samples)}
 	}
-	for name, ends := range map[string][2]results.Metric{
+	for name, ends := range map[string][2]measure.Metric{
 		"an improvement":       {timing("time", 107), timing("time", 100)},
 		"samples that overlap": {sampled(100, 80, 90, 120, 130), sampled(107, 85, 95, 115, 125)},
 	} {
@@ -48,8 +48,8 @@ func TestAMetricThatTheNewestRunLacksIsNoAllClear(t *testing.T) {
 
 func TestAZeroTimeGetsAWarning(t *testing.T) {
 	l := newLab(t, "a b")
-	l.record("a", timing("time", 100), results.Metric{Name: "allocs", Better: results.Lower, Value: 3})
-	l.record("b", timing("time", 0), results.Metric{Name: "allocs", Better: results.Lower})
+	l.record("a", timing("time", 100), measure.Metric{Name: "allocs", Better: measure.Lower, Value: 3})
+	l.record("b", timing("time", 0), measure.Metric{Name: "allocs", Better: measure.Lower})
 	checkWarning(t, l.run(), `b.txt: "time": 0 or less is taken for a result`)
 }
 

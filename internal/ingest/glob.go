@@ -1,4 +1,4 @@
-package attribute
+package ingest
 
 import (
 	"regexp"
@@ -8,19 +8,26 @@ import (
 
 // globs match metric names. Each fits a whole name, but may leave out what perfprune adds to
 // one: anything up to a slash, and a qualifier in round brackets.
-type globs []*regexp.Regexp
+type globs []*glob
+
+type glob struct {
+	pattern    string
+	expression *regexp.Regexp
+	matched    bool // some metric so far
+}
 
 var wildcard = regexp.MustCompile(`\*|\?|\[[!^]?[^\]\[\\]+\]|[^*?\[]+|\[`)
 
 func compileGlobs(patterns []string) (all globs) {
 	for _, pattern := range patterns {
 		body := wildcard.ReplaceAllStringFunc(strings.ToValidUTF8(pattern, "?"), translate)
-		all = append(all, regexp.MustCompile(`(?s)^(?:.*/)?`+body+`(?: \(.*\))?$`))
+		all = append(all, &glob{pattern: pattern, expression: regexp.MustCompile(`(?s)^(?:.*/)?` + body + `(?: \(.*\))?$`)})
 	}
 	return all
 }
 
-// translate lets square brackets stand for themselves as well, as they do in pytest's names.
+// translate turns one token of a glob into a regular expression. Square brackets also match
+// themselves, because pytest's names have them.
 func translate(token string) string {
 	literal := regexp.QuoteMeta(token)
 	switch {
@@ -37,16 +44,12 @@ func translate(token string) string {
 	return literal
 }
 
-func (g globs) match(name string) bool {
-	return slices.ContainsFunc(g, func(glob *regexp.Regexp) bool { return glob.MatchString(name) })
-}
-
-// unmatched returns the patterns that fit none of the names.
-func unmatched(patterns, names []string) (idle []string) {
-	for i, glob := range compileGlobs(patterns) {
-		if !slices.ContainsFunc(names, glob.MatchString) {
-			idle = append(idle, patterns[i])
+// match reports whether any glob fits any spelling of a name, and marks the globs that do.
+func (g globs) match(spellings []string) (matched bool) {
+	for _, glob := range g {
+		if slices.ContainsFunc(spellings, glob.expression.MatchString) {
+			glob.matched, matched = true, true
 		}
 	}
-	return idle
+	return matched
 }

@@ -1,0 +1,73 @@
+package attribute
+
+import (
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/changepoint"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/stats"
+	"github.com/perfprune/perfprune/internal/window"
+)
+
+// Comparison is every selected metric at two commits.
+type Comparison struct {
+	Before, After window.Summary
+	// Behind counts the commits that a pull request builds on and Before lacks. They may be the
+	// cause of a difference.
+	Behind int
+	// Rows are in the order of the results.
+	Rows []measure.Comparison
+}
+
+// compareEnds compares a pull request with the nearest measured commit that it contains or,
+// without one, the only two measured commits. Otherwise it returns nil.
+func compareEnds(t *timeline, all []*series, noise map[*series]float64, threshold float64) *Comparison {
+	before, after, ok := t.commitsToCompare()
+	if !ok {
+		return nil
+	}
+	c := &Comparison{Before: t.summarize(before), After: t.summarize(after)}
+	if t.isUnderTest(after) {
+		c.Behind = len(slices.DeleteFunc(t.only(after, before), t.isUnderTest))
+	}
+	for _, s := range all {
+		old, hasOld := s.pointAt(before)
+		changed, hasChanged := s.pointAt(after)
+		if !s.selected || !hasOld && !hasChanged {
+			continue
+		}
+		var row measure.Comparison
+		switch {
+		case !hasOld:
+			row = measure.OneSided(0, 0, changed.Value, max(1, changed.Count))
+		case !hasChanged:
+			row = measure.OneSided(old.Value, max(1, old.Count), 0, 0)
+		default:
+			row = stats.Compare(sampleOf(old, noise[s]), sampleOf(changed, noise[s]), s.better, threshold)
+		}
+		row.Metric, row.Unit, row.Direction = s.name, s.unit, s.better
+		c.Rows = append(c.Rows, row)
+	}
+	return c
+}
+
+func (t *timeline) commitsToCompare() (before, after int, ok bool) {
+	own := slices.DeleteFunc(slices.Clone(t.measured), func(at int) bool { return !t.isUnderTest(at) })
+	if len(own) > 0 {
+		after = own[len(own)-1]
+		ancestors := t.contentsOf(0, after)
+		for _, at := range slices.Backward(t.measured) {
+			if ancestors.has(at) && !t.isUnderTest(at) {
+				return at, after, true
+			}
+		}
+	}
+	if len(t.measured) == 2 {
+		return t.measured[0], t.measured[1], true
+	}
+	return 0, 0, false
+}
+
+func sampleOf(p changepoint.Point, noise float64) stats.Sample {
+	return stats.Sample{Center: p.Value, Values: p.Samples, Count: p.Count, Spread: p.Spread, Noise: noise}
+}

@@ -1,0 +1,71 @@
+package attribute
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/ingest"
+	"github.com/perfprune/perfprune/internal/window"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// FailedRun is the newest commit that was tried, when it has no complete result.
+type FailedRun struct {
+	window.Summary
+	// File is the file or folder that shows the failure. It is empty if the run succeeded, but has
+	// none of the metrics that --metric selects.
+	File string
+}
+
+// failedNewestRun returns the newest commit that was tried if its run failed, and otherwise nil.
+// With --pr, that is the pull request's newest commit that was tried.
+func (t *timeline) failedNewestRun(all []*series) *FailedRun {
+	if len(t.tried) == 0 {
+		return nil
+	}
+	newest := t.tried[len(t.tried)-1]
+	if failure := ingest.Failure(t.runsAt[newest]); failure != nil {
+		return &FailedRun{t.summarize(newest), failure.File}
+	}
+	if !slices.ContainsFunc(all, func(s *series) bool { return s.selected && s.at[len(s.at)-1] == newest }) {
+		return &FailedRun{Summary: t.summarize(newest)}
+	}
+	return nil
+}
+
+// Regressions counts the changes that should stop a pipeline.
+//
+// An unconfirmed one may be an outlier, so it waits for the next run, unless no run will follow:
+// for a pull request, or a comparison of two commits. For a pull request, only what its own commits
+// can have caused counts. A change that one commit shows both levels of never counts.
+func (r *Result) Regressions() (n int) {
+	for _, c := range r.Changes() {
+		counts := !c.Unconfirmed || r.Measured == 2
+		if r.PR != 0 {
+			counts = slices.ContainsFunc(c.Suspects, func(s Suspect) bool { return s.UnderTest })
+		}
+		if counts && c.Stands() && c.BothLevels == nil {
+			n++
+		}
+	}
+	return n
+}
+
+// GateFailure says why --fail-on-regression trips, or returns "" if it passes. A gate needs
+// evidence to pass, so it also trips if the code that it is asked about has no result.
+func (r *Result) GateFailure() string {
+	var reasons []string
+	if n := r.Regressions(); n > 0 {
+		reasons = append(reasons, words.Count(n, "regression"))
+	}
+	switch failed := r.FailedRun; {
+	case failed != nil && failed.File == "":
+		reasons = append(reasons, "the newest run, of "+failed.Hash.Short()+", has none of the selected metrics")
+	case failed != nil:
+		reasons = append(reasons, "the newest run, of "+failed.Hash.Short()+", failed or cannot be read; see "+failed.File)
+	case r.PullRequestUnmeasured:
+		reasons = append(reasons, fmt.Sprintf("no commit of pull request #%d has results", r.PR))
+	}
+	return strings.Join(reasons, ", and ")
+}

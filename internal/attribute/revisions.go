@@ -1,0 +1,128 @@
+package attribute
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/ingest"
+	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/window"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// revisions are the distinct ways in which the runs spell their commits.
+type revisions struct {
+	// hashes has a whole or short hash for each. The window's Targets are in the same order.
+	hashes []string
+	// indexOf leads from a run's Commit into hashes. It lacks the names that were not found.
+	indexOf map[string]int
+	// typed lists the revisions that the user gave as REV=FILE.
+	typed []string
+
+	warnings []string
+	partial  bool // a shallow clone may hide one of them
+}
+
+// resolveRevisions turns branch names, tags and other revisions into hashes. Hashes that files
+// name are left for the window, which finds many at once.
+func resolveRevisions(ctx context.Context, source history.Source, runs []ingest.Run) (*revisions, error) {
+	r := &revisions{indexOf: map[string]int{}}
+	graph, seen := history.NewGraph(source), map[string]bool{}
+	var unknown []string
+	for i := range runs {
+		run := &runs[i]
+		if run.Named {
+			r.typed = append(r.typed, run.Commit)
+		}
+		if seen[run.Commit] {
+			continue
+		}
+		seen[run.Commit] = true
+		hash := run.Commit
+		if run.Named || !history.LooksLikeHash(hash) || hash != strings.ToLower(hash) {
+			ref, err := graph.Resolve(ctx, run.Commit)
+			if usage.Is(err) && !run.Named && len(runs) > 1 {
+				unknown = append(unknown, run.Commit)
+				r.partial = r.partial || errors.Is(err, history.ErrBeyondEdge)
+				continue
+			} else if err != nil {
+				return nil, fmt.Errorf("%s: %w", run.File, err)
+			}
+			hash = ref.Hash.String()
+		}
+		r.indexOf[run.Commit] = len(r.hashes)
+		r.hashes = append(r.hashes, hash)
+	}
+	if len(r.hashes) == 0 && len(unknown) > 0 {
+		return nil, usage.Errorf("the results are of revisions that were %w (%s); run `git fetch --tags`, or check --repo",
+			history.ErrNotFound, words.Some(unknown))
+	}
+	r.warnings = warningOfIgnored(unknown, whyIgnored[window.NotFound])
+	return r, nil
+}
+
+func (r *revisions) entries() []listing.Entry {
+	entries := make([]listing.Entry, len(r.hashes))
+	for i, hash := range r.hashes {
+		entries[i] = listing.Entry{Hash: hash}
+	}
+	return entries
+}
+
+// placeRuns returns the runs by the position of their commit. It warns of those that have no
+// position, and fails if head contains none of the commits.
+func placeRuns(y *ancestry, w *window.Window, r *revisions, runs []ingest.Run) (runsAt map[int][]*ingest.Run, warnings []string, err error) {
+	runsAt = map[int][]*ingest.Run{}
+	for i := range runs {
+		if index, found := r.indexOf[runs[i].Commit]; found {
+			if at, ok := y.positionOf(w.Targets[index]); ok {
+				runsAt[at] = append(runsAt[at], &runs[i])
+			}
+		}
+	}
+	ignored := map[window.Doubt][]string{}
+	for i, target := range w.Targets {
+		if _, ok := y.positionOf(target); !ok {
+			ignored[target.Doubt] = append(ignored[target.Doubt], fmt.Sprintf("%.10s", r.hashes[i]))
+		}
+	}
+	if len(runsAt) == 0 && len(ignored[notInHead]) > 0 {
+		return nil, nil, usage.Errorf("head (%s) contains none of the commits that have results (%s); name their branch with --head, or their pull request with --pr",
+			w.Head.Name, words.Some(ignored[notInHead]))
+	}
+	for _, why := range []window.Doubt{notInHead, window.NotFound, window.Ambiguous, window.Hidden} {
+		warnings = append(warnings, warningOfIgnored(ignored[why], whyIgnored[why])...)
+	}
+	return runsAt, warnings, nil
+}
+
+// positionOf returns the position of a target's commit. A squashed or rebased commit that stands
+// in for the measured one has none, because it is other code than what was measured.
+func (y *ancestry) positionOf(target window.Target) (at int, ok bool) {
+	if target.Commit == nil || target.StandIn {
+		return 0, false
+	}
+	at, ok = y.positions[target.Commit.Hash]
+	return at, ok
+}
+
+// notInHead is the zero value: the commit was found, but head does not contain it.
+const notInHead window.Doubt = 0
+
+var whyIgnored = map[window.Doubt]string{
+	notInHead:        "not in head",
+	window.NotFound:  "not found in the repository; run `git fetch`, or check --repo and --github",
+	window.Ambiguous: "the short hash fits several commits; use a longer one",
+	window.Hidden:    "unknown or beyond the shallow clone's edge; " + history.Unshallow,
+}
+
+func warningOfIgnored(names []string, why string) []string {
+	if len(names) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the results of %s are ignored (%s): %s", words.Count(len(names), "commit"), words.Some(names), why)}
+}

@@ -1,0 +1,45 @@
+package attribute
+
+import (
+	"context"
+	"slices"
+)
+
+// worseUnclear takes two chains with too few results to tell, and returns the one that looks worse
+// from end to end. It keeps worst, which may be nil, if another commit would not help c.
+func worseUnclear(worst, c *chain) *chain {
+	// With this many samples on each of two commits, the noise is known and another commit adds nothing.
+	const enoughSamples = 4
+	if len(c.points) == 1 || len(c.points) == 2 && min(c.points[0].Count, c.points[1].Count) >= enoughSamples {
+		return worst
+	}
+	if s := c.endToEnd(); s.Worse && (worst == nil || s.size() > worst.endToEnd().size()) {
+		return c
+	}
+	return worst
+}
+
+func (c *chain) endToEnd() Shift { return c.shift(c.points[0].Value, c.points[len(c.points)-1].Value) }
+
+// pursueUnclear offers commits where an unclear chain moved most, so that a bisection can start
+// from a change that is not yet proved. It returns nil while there is a regression to pursue.
+func pursueUnclear(ctx context.Context, c *chain, steps []*inquiry, b *blamer, p planner) (*Unclear, error) {
+	if c == nil || slices.ContainsFunc(steps, func(q *inquiry) bool { return q.Stands() }) {
+		return nil, nil
+	}
+	var ranges []weightedRange
+	for i := 1; i < len(c.at); i++ {
+		s := c.shift(c.points[i-1].Value, c.points[i].Value)
+		if !s.Worse || s.Before == s.After || !b.isRecent(c.at[i]) {
+			continue
+		}
+		commits := b.only(c.at[i], c.at[i-1])
+		sifted, err := b.sift(ctx, commits)
+		if err != nil {
+			return nil, err
+		}
+		move := s.After - s.Before
+		ranges = append(ranges, weightedRange{sifted, move * move / float64(len(commits))})
+	}
+	return &Unclear{Shift: c.endToEnd(), Next: p.summarizeAll(p.pick(ranges, max(1, p.budget)))}, nil
+}

@@ -1,0 +1,102 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results"
+	"github.com/perfprune/perfprune/internal/snapshot"
+)
+
+// Content is what was read from one file. Exactly one of its fields is set.
+type Content struct {
+	Listing  *listing.Listing
+	Results  *results.File
+	Snapshot *snapshot.Snapshot
+}
+
+// Warnings returns those of the file's reader.
+func (c Content) Warnings() []string {
+	switch {
+	case c.Listing != nil:
+		return c.Listing.Warnings
+	case c.Results != nil:
+		return c.Results.Warnings
+	}
+	return nil
+}
+
+// Inspect reads a result file, a snapshot or a listing, whichever the input is. Now is the
+// present time, against which a log's timestamps are checked.
+func Inspect(ctx context.Context, input *Input, now time.Time) (Content, error) {
+	content, notResults := readResultsOrSnapshot(input)
+	if !errors.Is(notResults, results.ErrUnrecognized) {
+		return content, notResults
+	}
+	list, err := readListing(ctx, input, now)
+	if errors.Is(err, listing.ErrNoEntries) {
+		return Content{}, fmt.Errorf("%w\nNor is it an environment snapshot (up to 4 MiB) or a listing of commits", notResults)
+	}
+	return Content{Listing: list}, err
+}
+
+// readResultsOrSnapshot returns the error of the results' reader if the input is neither, because
+// that one lists the formats and tells a failed run from an unknown format.
+func readResultsOrSnapshot(input *Input) (Content, error) {
+	file, notResults := readResults(input)
+	if !errors.Is(notResults, results.ErrUnrecognized) {
+		return Content{Results: file}, notResults
+	}
+	r, err := input.FromStart()
+	if err != nil {
+		return Content{}, err
+	}
+	machine, err := snapshot.Read(input.Name, r)
+	if errors.Is(err, snapshot.ErrUnrecognized) {
+		return Content{}, notResults
+	}
+	return Content{Snapshot: machine}, err
+}
+
+func readResults(input *Input) (*results.File, error) {
+	r, err := input.FromStart()
+	if err != nil {
+		return nil, err
+	}
+	return readWithStatus(input.Name, r)
+}
+
+// readWithStatus reads a result file, and gives each of its commits a run with a status.
+func readWithStatus(name string, r io.Reader) (*results.File, error) {
+	file, err := results.Read(name, r)
+	if err != nil {
+		return nil, err
+	}
+	for i := range file.Runs {
+		file.Runs[i].Status = measure.Succeeded
+	}
+	for _, commit := range file.Failed {
+		file.Runs = append(file.Runs, measure.Run{Commit: commit, Status: measure.Failed})
+	}
+	if len(file.Runs) == 0 && file.Format != "" {
+		file.Runs = []measure.Run{{Status: measure.Failed}}
+	}
+	return file, nil
+}
+
+func readListing(ctx context.Context, input *Input, now time.Time) (*listing.Listing, error) {
+	r, err := input.FromStart()
+	if err != nil {
+		return nil, err
+	}
+	list, err := listing.Read(ctx, r, now)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", input.Name, err)
+	}
+	return list, nil
+}

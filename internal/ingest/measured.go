@@ -1,0 +1,96 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// Measured is the commits that have results, as prune --measured reads them.
+type Measured struct {
+	// Hashes are whole or short, in lower case.
+	Hashes []string
+	// Listed are the entries of a listing, which may name a pull request instead of a commit.
+	Listed []listing.Entry
+}
+
+// ReadMeasured reads a listing, a history of results or a folder of results. A commit whose files
+// are empty, damaged or show a failed run is not measured. One whose files are in an unknown format
+// is. Now is the present time, against which a log's timestamps are checked.
+func ReadMeasured(ctx context.Context, open Opener, path string, now time.Time) (Measured, error) {
+	r := newReader(open)
+	r.statusOnly = true
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		if err := r.readFolder(ctx, path); err != nil {
+			return Measured{}, err
+		}
+		return Measured{Hashes: measuredHashes(r.records)}, nil
+	}
+	input, err := open(ctx, path)
+	if err != nil {
+		return Measured{}, err
+	}
+	defer input.Close()
+	file, notResults := readResults(input)
+	if notResults == nil {
+		return measuredInFile(path, file)
+	}
+	if !errors.Is(notResults, results.ErrUnrecognized) {
+		return Measured{}, notResults
+	}
+	list, err := readListing(ctx, input, now)
+	if errors.Is(err, listing.ErrNoEntries) {
+		return Measured{}, fmt.Errorf("%w\nNor is it a history of benchmark results, such as a data.js or a CSV with a commit column", err)
+	} else if err != nil {
+		return Measured{}, err
+	}
+	return Measured{Listed: list.Entries}, nil
+}
+
+func measuredInFile(path string, file *results.File) (Measured, error) {
+	var measured Measured
+	namesHashes := false
+	for _, run := range file.Runs {
+		hash := hashAtStart(run.Commit)
+		namesHashes = namesHashes || hash != ""
+		if hash != "" && run.Status == measure.Succeeded {
+			measured.Hashes = append(measured.Hashes, hash)
+		}
+	}
+	if !namesHashes && len(file.Runs) > 0 {
+		return Measured{}, usage.Errorf("%s has results, but no commit hashes; put it in a folder, under a name that starts with its commit's hash", path)
+	}
+	return measured, nil
+}
+
+// measuredHashes returns the commits of a folder whose runs are complete.
+func measuredHashes(records []record) (hashes []string) {
+	for i := range records {
+		if r := &records[i]; r.content == unknownFormat {
+			r.content, r.Status = hasResults, measure.Succeeded
+		}
+	}
+	labelRecords(records)
+	var commits []string
+	runsOf := map[string][]*Run{}
+	for i := range records {
+		run := &records[i].Run
+		if runsOf[run.Commit] == nil {
+			commits = append(commits, run.Commit)
+		}
+		runsOf[run.Commit] = append(runsOf[run.Commit], run)
+	}
+	for _, commit := range commits {
+		if hash := hashAtStart(commit); hash != "" && Failure(runsOf[commit]) == nil {
+			hashes = append(hashes, hash)
+		}
+	}
+	return hashes
+}

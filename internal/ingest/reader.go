@@ -1,0 +1,140 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// reader collects the runs of a command's arguments.
+type reader struct {
+	open Opener
+	// statusOnly is for prune, which asks only whether each commit has results. Metrics are not
+	// kept, and a file that cannot be read is a failed run and never an error.
+	statusOnly bool
+
+	records  []record
+	seen     map[fileOfCommit]bool
+	folders  map[string]*origin // by path, for entries that the shell has listed one by one
+	unknown  []string           // files that are neither results nor snapshots
+	warnings []string
+}
+
+type fileOfCommit struct{ path, commit string }
+
+func newReader(open Opener) *reader {
+	return &reader{open: open, seen: map[fileOfCommit]bool{}, folders: map[string]*origin{}}
+}
+
+// record is a run, and what is needed to tell its file from the other files of its commit.
+type record struct {
+	Run
+	origin *origin
+	// entry labels the name that starts with the hash, and inner the path below that or below
+	// REV=FOLDER. Both are empty for a file that was not found in a commit's folder.
+	entry, inner string
+	content      contentKind
+}
+
+// contentKind says what a record's file holds.
+type contentKind int
+
+const (
+	noFile        contentKind = iota // an empty folder, or a snapshot
+	hasResults                       // at least one metric, though the run may have failed later
+	showsFailure                     // no metric, and it is damaged or shows a failed run
+	blank                            // nothing at all
+	unknownFormat                    // text that no reader knows
+)
+
+// origin is the argument that some records came from.
+type origin struct {
+	kind originKind
+	path string
+}
+
+type originKind int
+
+const (
+	singleFile     originKind = iota // one commit's file
+	singleFolder                     // one commit's folder
+	historyFile                      // a file that names several commits
+	folderOfHashes                   // a folder whose entries are named by hash
+)
+
+// location is a file or folder to read, and what is known about it from outside.
+type location struct {
+	path         string
+	commit       string // empty if the file must name its commits
+	named        bool   // the user typed the commit
+	origin       *origin
+	entry, inner string // as in record
+}
+
+// inFolder reports whether the file was found in a commit's folder or named by its hash.
+func (l location) inFolder() bool {
+	return l.origin.kind == singleFolder || l.origin.kind == folderOfHashes
+}
+
+func (r *reader) readArgument(ctx context.Context, argument string) error {
+	revision, path, err := splitArgument(argument)
+	if err != nil {
+		return err
+	}
+	name := filepath.Base(path)
+	info, err := os.Stat(path)
+	switch {
+	case err == nil && revision == "" && hashAtStart(name) != "" && !startsWithDate.MatchString(name):
+		return r.readEntry(ctx, path) // as from results/*
+	case err != nil || !info.IsDir():
+		return r.readFile(ctx, location{path: path, commit: revision, named: revision != "", origin: &origin{singleFile, path}})
+	case revision == "":
+		return r.readFolder(ctx, path)
+	}
+	return r.readCommit(ctx, location{path: path, commit: revision, named: true, origin: &origin{singleFolder, path}})
+}
+
+// splitArgument splits REV=PATH. An argument that exists is a path, even if it has "=" in it.
+func splitArgument(argument string) (revision, path string, err error) {
+	revision, path, found := strings.Cut(argument, "=")
+	if _, err := os.Stat(argument); err == nil || !found || IsURL(argument) {
+		return "", argument, nil
+	}
+	if revision == "" || path == "" {
+		return "", "", usage.Errorf("%q needs a revision before the = and a file or folder after it, as in main=before.txt", argument)
+	}
+	return revision, path, nil
+}
+
+// add records a run that was read at a location. Its commit must be set.
+func (r *reader) add(at location, run Run, content contentKind) {
+	run.File, run.Named = at.path, at.named && run.Commit == at.commit
+	if r.statusOnly {
+		run.Metrics, run.Snapshot = nil, nil
+	}
+	r.records = append(r.records, record{Run: run, origin: at.origin, entry: at.entry, inner: at.inner, content: content})
+}
+
+func (r *reader) warnf(format string, args ...any) {
+	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
+}
+
+// allWarnings returns a bounded number of warnings, since thousands of files can each give one.
+func (r *reader) allWarnings() []string {
+	const most = 25
+	warnings := r.warnings
+	if len(warnings) > most {
+		warnings = append(warnings[:most:most],
+			fmt.Sprintf("%d more warnings about result files; `perfprune inspect FILE` shows a file's own", len(warnings)-most))
+	}
+	if len(r.unknown) > 0 {
+		warnings = append(warnings, words.Some(r.unknown)+": neither benchmark results nor an environment snapshot, so passed over; "+
+			"`perfprune inspect FILE` lists the formats")
+	}
+	return warnings
+}

@@ -1,0 +1,54 @@
+package proof
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/pathspec"
+	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// CheckPathsExist catches a mistyped --path, under which every commit would look off the path.
+// It returns a usage error if head has none of the paths and none of the commits changes anything
+// under them, and otherwise a warning for any path that head lacks.
+func (p *Prover) CheckPathsExist(ctx context.Context, paths *pathspec.Set, head history.Ref, commits []*history.Commit) (warnings []string, err error) {
+	roots := paths.Roots()
+	var places []history.Place
+	for _, root := range roots {
+		if root != "" {
+			places = append(places, history.Place{Commit: head.Hash, Path: root})
+		}
+	}
+	files, err := p.source.Files(ctx, places)
+	if errors.Is(err, history.ErrNoContent) {
+		return nil, nil // then no commit is off the path either
+	}
+	var missing []string
+	for i, f := range files {
+		if !f.Exists() {
+			missing = append(missing, strconv.Quote(places[i].Path))
+		}
+	}
+	if err != nil || len(missing) == 0 {
+		return nil, err
+	}
+	message := fmt.Sprintf("--path: %s has no file or folder %s; paths count from the top of the repository, and each needs its own --path",
+		head.Name, words.Some(missing))
+	if len(missing) < len(roots) {
+		return []string{message}, nil
+	}
+	for _, c := range commits {
+		off, known, err := p.OffPath(ctx, c, paths)
+		if err != nil {
+			return nil, err
+		}
+		if known && !off {
+			return []string{message}, nil
+		}
+	}
+	return nil, usage.Errorf("%s", message)
+}
