@@ -8,7 +8,6 @@ import (
 	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	gitcache "github.com/go-git/go-git/v5/plumbing/cache"
-	"github.com/go-git/go-git/v5/plumbing/format/packfile"
 	gitobject "github.com/go-git/go-git/v5/plumbing/object"
 	"github.com/go-git/go-git/v5/storage/filesystem"
 
@@ -26,6 +25,7 @@ func TestRealClone(t *testing.T) {
 	r := open(t, *realClone)
 	commits := must(walk(t, r))(t)
 	sameCommits(t, *realClone, commits)
+	sameOutlines(t, r, commits)
 	blobs := sameChanges(t, r, *realClone, commits[:min(len(commits), 5000)])
 	sameBlobs(t, r, *realClone, blobs[:min(len(blobs), 3000)])
 }
@@ -147,36 +147,6 @@ func BenchmarkChanges(b *testing.B) {
 			before := must(gitobject.GetTree(s, plumbing.Hash(parent.Tree)))(b)
 			after := must(gitobject.GetTree(s, plumbing.Hash(w.commits[i].Tree)))(b)
 			must(gitobject.DiffTree(before, after))(b)
-		}
-	})
-}
-
-func BenchmarkPackEntries(b *testing.B) {
-	w := newWorkload(b)
-	p := open(b, w.gitDir).objects.packs[0]
-	var offsets []int64
-	for _, c := range w.commits {
-		for _, hash := range []history.Hash{c.Hash, c.Tree} {
-			if offset, err := p.index.find(hash); err == nil {
-				offsets = append(offsets, offset)
-			}
-		}
-	}
-	b.Run("ours", func(b *testing.B) {
-		for b.Loop() {
-			for _, offset := range offsets {
-				must(p.entries.data(must(p.entries.header(p.body, offset))(b), nil))(b)
-			}
-		}
-	})
-	b.Run("go-git", func(b *testing.B) {
-		scanner := packfile.NewScanner(p.body)
-		for b.Loop() {
-			for _, offset := range offsets {
-				header := must(scanner.SeekObjectHeader(offset))(b)
-				_, _, err := scanner.NextObject(bytes.NewBuffer(make([]byte, 0, header.Length)))
-				check(b, err)
-			}
 		}
 	})
 }

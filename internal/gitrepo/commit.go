@@ -14,6 +14,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"golang.org/x/text/encoding/htmlindex"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -26,7 +27,7 @@ func (r *Repo) Commit(ctx context.Context, hash history.Hash) (*history.Commit, 
 	}
 	c, err := parseCommit(hash, data)
 	if err != nil {
-		return nil, damaged("commit "+hash.String(), err)
+		return nil, pack.Damaged("commit "+hash.String(), err)
 	}
 	r.trees[hash] = c.Tree
 	return c, nil
@@ -45,7 +46,7 @@ func (r *Repo) treeOf(ctx context.Context, commit history.Hash) (history.Hash, e
 
 func (r *Repo) readCommit(ctx context.Context, hash history.Hash) ([]byte, error) {
 	data, err := r.readAs(ctx, plumbing.CommitObject, hash)
-	if errors.Is(err, errMissing) && r.shallow {
+	if errors.Is(err, pack.ErrMissing) && r.shallow {
 		return nil, fmt.Errorf("commit %s is %w", hash.Short(), history.ErrBeyondEdge)
 	}
 	if err != nil {
@@ -59,30 +60,23 @@ func (r *Repo) readAs(ctx context.Context, kind plumbing.ObjectType, hash histor
 		return nil, err
 	}
 	o, err := r.objects.read(hash)
-	if err == nil && o.kind != kind {
-		return nil, fmt.Errorf("object %s is a %s where a %s belongs; %s", hash, o.kind, kind, repairAdvice)
+	if err == nil && o.Type != kind {
+		return nil, fmt.Errorf("object %s is a %s where a %s belongs; %s", hash, o.Type, kind, pack.RepairAdvice)
 	}
-	return o.data, err
+	return o.Data, err
 }
 
-// parseCommit reads the fields that the rules use. The further lines of a signature or a
-// merged tag start with a space, so they never pass for a field.
+// parseCommit reads the fields that the rules use. The continuation lines of a signature or a
+// merged tag start with a space, so they are never mistaken for a field.
 func parseCommit(hash history.Hash, data []byte) (*history.Commit, error) {
-	c := &history.Commit{Hash: hash}
-	var ok bool
-	if c.Tree, data, ok = cutHashLine(data, "tree "); !ok {
-		return nil, errors.New("it names no tree")
-	}
-	for bytes.HasPrefix(data, []byte("parent ")) {
-		var parent history.Hash
-		if parent, data, ok = cutHashLine(data, "parent "); !ok {
-			return nil, errors.New("a parent is no hash")
-		}
-		c.Parents = append(c.Parents, parent)
+	tree, parents, data, err := cutTreeAndParents(data)
+	if err != nil {
+		return nil, err
 	}
 	var line, committer, encoding []byte
 	for {
-		if line, data, _ = bytes.Cut(data, []byte("\n")); len(line) == 0 {
+		line, data, _ = bytes.Cut(data, []byte("\n"))
+		if len(line) == 0 {
 			break
 		}
 		if value, ok := bytes.CutPrefix(line, []byte("committer ")); ok && committer == nil {
@@ -91,12 +85,30 @@ func parseCommit(hash history.Hash, data []byte) (*history.Commit, error) {
 			encoding = value
 		}
 	}
-	c.CommitterEmail, c.Time = parseIdentity(committer)
-	c.Message = toUTF8(data, string(encoding))
-	return c, nil
+	return &history.Commit{
+		Hash: hash, Tree: tree, Parents: parents,
+		Time: dateOf(committer), CommitterEmail: emailOf(committer), Message: toUTF8(data, string(encoding)),
+	}, nil
 }
 
-// cutHashLine takes a line of a key and a hash from the start of data.
+// cutTreeAndParents reads the first lines of a commit.
+func cutTreeAndParents(data []byte) (tree history.Hash, parents []history.Hash, rest []byte, err error) {
+	tree, data, ok := cutHashLine(data, "tree ")
+	if !ok {
+		return tree, nil, nil, errors.New("it names no tree")
+	}
+	for bytes.HasPrefix(data, []byte("parent ")) {
+		var parent history.Hash
+		parent, data, ok = cutHashLine(data, "parent ")
+		if !ok {
+			return tree, nil, nil, errors.New("a parent is no hash")
+		}
+		parents = append(parents, parent)
+	}
+	return tree, parents, data, nil
+}
+
+// cutHashLine reads a line such as "tree HASH" at the start of data.
 func cutHashLine(data []byte, key string) (hash history.Hash, rest []byte, ok bool) {
 	end := len(key) + hex.EncodedLen(hashSize)
 	if len(data) <= end || string(data[:len(key)]) != key || data[end] != '\n' {
@@ -106,16 +118,20 @@ func cutHashLine(data []byte, key string) (hash history.Hash, rest []byte, ok bo
 	return hash, data[end+1:], err == nil
 }
 
-// parseIdentity reads "Name <email> seconds zone". As in git, a date that cannot be read is
-// the start of 1970.
-func parseIdentity(line []byte) (email string, when time.Time) {
-	const lastDate = 253402300799 // the end of 9999, which is as far as RFC 3339 goes
-	_, address, _ := bytes.Cut(line, []byte("<"))
+// emailOf returns the address in an identity, which has the form "Name <email> seconds zone".
+func emailOf(identity []byte) string {
+	_, address, _ := bytes.Cut(identity, []byte("<"))
 	address, _, _ = bytes.Cut(address, []byte(">"))
-	date := bytes.TrimSpace(line[bytes.LastIndexByte(line, '>')+1:])
+	return toUTF8(address, "")
+}
+
+// dateOf returns the date in an identity. As in git, a date that cannot be read is the start of 1970.
+func dateOf(identity []byte) time.Time {
+	const lastDate = 253402300799 // the end of 9999, which is as far as RFC 3339 goes
+	date := bytes.TrimSpace(identity[bytes.LastIndexByte(identity, '>')+1:])
 	date, _, _ = bytes.Cut(date, []byte(" "))
 	seconds, _ := strconv.ParseUint(string(date), 10, 64)
-	return toUTF8(address, ""), time.Unix(int64(min(seconds, lastDate)), 0).UTC()
+	return time.Unix(int64(min(seconds, lastDate)), 0).UTC()
 }
 
 // iconvNames are spellings that git accepts and the Encoding Standard lacks.

@@ -9,6 +9,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/testkit"
 )
@@ -58,10 +59,10 @@ func TestOddCommits(t *testing.T) {
 		people + "\n",
 		"author <> 5 +0000\ncommitter <> 7 +0000\n\nNobody\n",
 	} {
-		tip = store(t, repo.Dir, object{plumbing.CommitObject, fmt.Appendf(nil, "tree %s\nparent %s\n%s", emptyTree, tip, rest)})
+		tip = store(t, repo.Dir, pack.Object{Type: plumbing.CommitObject, Data: fmt.Appendf(nil, "tree %s\nparent %s\n%s", emptyTree, tip, rest)})
 	}
 	repo.SetRef("refs/heads/main", tip)
-	agreeWithGit(t, open(t, repo.Dir), repo.Dir)
+	looseThenPacked(t, repo.Dir, func(t *testing.T, r *Repo) { agreeWithGit(t, r, repo.Dir) })
 }
 
 func TestFiles(t *testing.T) {
@@ -82,7 +83,7 @@ func TestFiles(t *testing.T) {
 func TestOldModesAreNoChange(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	first := repo.Commit("First", testkit.Write("a", ""))
-	tree := store(t, repo.Dir, object{plumbing.TreeObject, append([]byte("100664 a\x00"), emptyBlob[:]...)})
+	tree := store(t, repo.Dir, pack.Object{Type: plumbing.TreeObject, Data: append([]byte("100664 a\x00"), emptyBlob[:]...)})
 	c := &history.Commit{Tree: tree, Parents: []history.Hash{first}}
 	if changes := must(open(t, repo.Dir).Changes(t.Context(), c))(t); len(changes) != 0 {
 		t.Errorf("got %v", changes)
@@ -92,7 +93,7 @@ func TestOldModesAreNoChange(t *testing.T) {
 func TestHugeBlob(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	repo.Git("config", "core.compression", "1")
-	hash := store(t, repo.Dir, object{plumbing.BlobObject, make([]byte, maxObjectSize+1)})
+	hash := store(t, repo.Dir, pack.Object{Type: plumbing.BlobObject, Data: make([]byte, pack.MaxObjectSize+1)})
 	repo.SetRef("refs/tags/huge", hash)
 	looseThenPacked(t, repo.Dir, func(t *testing.T, r *Repo) {
 		_, err := r.Blob(t.Context(), hash)
@@ -109,21 +110,8 @@ func TestTreeOfBillionsOfPaths(t *testing.T) {
 		for i := range 10 {
 			entries = fmt.Appendf(entries, "%s %0200d\x00%s", mode, i, hash[:])
 		}
-		hash, mode = store(t, repo.Dir, object{plumbing.TreeObject, entries}), "40000"
+		hash, mode = store(t, repo.Dir, pack.Object{Type: plumbing.TreeObject, Data: entries}), "40000"
 	}
 	_, err := open(t, repo.Dir).Changes(t.Context(), &history.Commit{Tree: hash})
 	wantIs(t, err, history.ErrNoContent)
-}
-
-func TestCacheIsBounded(t *testing.T) {
-	c, o := newCache[int](100_000), object{data: make([]byte, 1000)}
-	for i := range 1000 {
-		c.put(i, o)
-		if _, ok := c.get(0); !ok {
-			t.Fatalf("the object in constant use was dropped at %d", i)
-		}
-	}
-	if held := len(c.young) + len(c.old); held > 100 {
-		t.Errorf("holds %d objects", held)
-	}
 }

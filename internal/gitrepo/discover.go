@@ -18,7 +18,7 @@ type layout struct {
 
 // discover searches dir and the folders above it, as git does.
 func discover(dir string) (layout, error) {
-	folder, err := physical(dir)
+	folder, err := realPath(dir)
 	if isAbsent(err) {
 		return layout{}, usage.Errorf("%q does not exist, so it is %w; name a clone with --repo", dir, ErrNoRepository)
 	}
@@ -35,15 +35,15 @@ func discover(dir string) (layout, error) {
 	}
 }
 
-// physical resolves links before it makes a path absolute, so that ".." means what it does to
+// realPath resolves links before it makes a path absolute, so that ".." means what it does to
 // the system.
-func physical(path string) (string, error) {
+func realPath(path string) (string, error) {
 	if !filepath.IsAbs(path) && filepath.VolumeName(path) == "" {
 		working, err := os.Getwd()
 		if err != nil {
 			return "", err
 		}
-		path = under(working, path)
+		path = joinUncleaned(working, path)
 	}
 	return filepath.EvalSymlinks(path)
 }
@@ -76,7 +76,7 @@ func followGitFile(path string) (layout, error) {
 	if !ok {
 		return layout{}, fmt.Errorf(`%s does not start with "gitdir: "; clone again, or use --source github`, path)
 	}
-	at, found, err := gitDirectory(under(filepath.Dir(path), target))
+	at, found, err := gitDirectory(joinUncleaned(filepath.Dir(path), target))
 	if !found && err == nil {
 		err = fmt.Errorf("%s points to %q, which is no git directory; mount that folder too, run `git worktree repair`, or use --source github", path, target)
 	}
@@ -84,18 +84,18 @@ func followGitFile(path string) (layout, error) {
 }
 
 func gitDirectory(dir string) (at layout, found bool, err error) {
-	if _, err := os.Lstat(under(dir, "HEAD")); err != nil {
-		return layout{}, false, unlessAbsent(err)
+	if _, err := os.Lstat(joinUncleaned(dir, "HEAD")); err != nil {
+		return layout{}, false, ignoreAbsent(err)
 	}
-	common, err := readOptional(under(dir, "commondir"))
+	common, err := readOptional(joinUncleaned(dir, "commondir"))
 	if err != nil {
 		return layout{}, false, err
 	}
-	if at.private, err = physical(dir); err != nil {
+	if at.private, err = realPath(dir); err != nil {
 		return layout{}, false, err
 	}
-	if at.common, err = physical(under(dir, strings.TrimRight(common, "\r\n"))); err != nil {
-		return layout{}, false, unlessAbsent(err)
+	if at.common, err = realPath(joinUncleaned(dir, strings.TrimRight(common, "\r\n"))); err != nil {
+		return layout{}, false, ignoreAbsent(err)
 	}
 	// A copy that drops empty folders may have packed-refs and no refs.
 	hasRefs := exists(filepath.Join(at.common, "refs")) || exists(filepath.Join(at.common, "packed-refs"))
@@ -110,7 +110,7 @@ func (at layout) workTree(config settings) string {
 	case config.isBare():
 		return ""
 	case core.Option("worktree") != "":
-		return filepath.Clean(under(at.private, core.Option("worktree")))
+		return filepath.Clean(joinUncleaned(at.private, core.Option("worktree")))
 	case at.top == "" && filepath.Base(at.private) == ".git":
 		return filepath.Dir(at.private)
 	}
@@ -118,7 +118,7 @@ func (at layout) workTree(config settings) string {
 }
 
 // under is filepath.Join for a path that may be absolute, and whose ".." may follow a link.
-func under(dir, path string) string {
+func joinUncleaned(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return path
 	}
@@ -130,7 +130,7 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func unlessAbsent(err error) error {
+func ignoreAbsent(err error) error {
 	if isAbsent(err) {
 		return nil
 	}

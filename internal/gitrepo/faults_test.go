@@ -10,8 +10,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-git/go-git/v5/plumbing"
-
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/testkit"
 	"github.com/perfprune/perfprune/internal/usage"
@@ -98,42 +96,12 @@ func TestDamagedIndexIsNotAnUnknownCommit(t *testing.T) {
 	wantError(t, err, filepath.Base(path), "checksum")
 }
 
-// Only large indexes get spot checks, so this calls them directly.
-func TestSpotCheckNoticesALostRow(t *testing.T) {
+func TestPackShrinksWhileOpen(t *testing.T) {
 	dir := sample(t).Clone("--bare")
-	p := open(t, dir).objects.packs[0]
-	sound := must(os.ReadFile(p.indexFile.Name()))(t)
-	for position := range p.index.count() {
-		p.index = must(openIndex(bytes.NewReader(sound), int64(len(sound))))(t)
-		name := must(p.index.name(position))(t)
-		s, _ := parseSpan(name.Short())
-		if !p.spotCheck(s) || !p.spotCheck(span{s.last, s.last}) {
-			t.Fatalf("a sound index fails near %s", name)
-		}
-		for _, damage := range []func(){
-			func() { p.index.fanout[name[0]] = position + 1 },
-			func() { p.index.fanout[int(name[0])+1] = position },
-			func() { p.index.file = bytes.NewReader(bytes.Replace(sound, name[:4], []byte{0, 0, 0, 0}, 1)) },
-			func() { p.index.file = bytes.NewReader(bytes.Replace(sound, name[:4], []byte{255, 255, 255, 255}, 1)) },
-		} {
-			p.index = must(openIndex(bytes.NewReader(sound), int64(len(sound))))(t)
-			damage()
-			if found, _ := p.index.appendWithin(nil, s); len(found) == 0 && p.spotCheck(s) {
-				t.Fatalf("%s is lost unnoticed", name)
-			}
-		}
-	}
-}
-
-func TestFilesShrinkWhileOpen(t *testing.T) {
-	repo := sample(t)
-	for _, extension := range []string{".pack", ".idx"} {
-		dir := repo.Clone("--bare")
-		r := open(t, dir)
-		overwrite(t, onlyPack(t, dir)+extension, nil)
-		_, err := transcript(t, r)
-		wantError(t, err, extension, "is damaged")
-	}
+	r := open(t, dir)
+	overwrite(t, onlyPack(t, dir)+".pack", nil)
+	_, err := transcript(t, r)
+	wantError(t, err, ".pack", "is damaged")
 }
 
 func TestSoundCopyServesForADamagedOne(t *testing.T) {
@@ -146,24 +114,6 @@ func TestSoundCopyServesForADamagedOne(t *testing.T) {
 	overwrite(t, path, data)
 	if must(readAll(t, repo.Dir))(t) != want {
 		t.Error("a wrong answer")
-	}
-}
-
-func TestDeltaLoop(t *testing.T) {
-	repo := sample(t)
-	dir, tip := repo.Clone("--bare"), repo.Tip()
-	path, offset := onlyPack(t, dir)+".pack", must(open(t, dir).objects.packs[0].index.find(tip))(t)
-	for _, entry := range [][]byte{
-		append([]byte{byte(plumbing.REFDeltaObject) << 4}, tip[:]...),
-		{byte(plumbing.OFSDeltaObject) << 4, 0},
-	} {
-		data := must(os.ReadFile(path))(t)
-		copy(data[offset:], entry)
-		overwrite(t, path, data)
-		_, err := open(t, dir).Commit(t.Context(), tip)
-		wantError(t, err, tip.String(), "loop")
-		_, err = open(t, dir).Find(t.Context(), []string{tip.Short()})
-		wantError(t, err, tip.String(), "loop")
 	}
 }
 

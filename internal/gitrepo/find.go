@@ -7,20 +7,21 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
 // Find returns the commit that each whole or short hash names.
-func (r *Repo) Find(ctx context.Context, prefixes []string) ([]history.Match, error) {
-	spans := make([]span, len(prefixes))
-	for i, prefix := range prefixes {
-		spans[i], _ = parseSpan(prefix) // what is no hash gets the zero span, which holds no object
+func (r *Repo) Find(ctx context.Context, digits []string) ([]history.Match, error) {
+	prefixes := make([]pack.Prefix, len(digits))
+	for i := range digits {
+		prefixes[i], _ = pack.ParsePrefix(digits[i]) // an invalid one gives the zero Prefix, which matches nothing
 	}
-	candidates, err := r.objects.within(ctx, spans)
+	candidates, err := r.objects.withPrefixes(ctx, prefixes)
 	if err != nil {
 		return nil, err
 	}
-	matches := make([]history.Match, len(prefixes))
+	matches := make([]history.Match, len(digits))
 	for i, hashes := range candidates {
 		commits, err := r.onlyCommits(ctx, hashes)
 		switch {
@@ -28,13 +29,13 @@ func (r *Repo) Find(ctx context.Context, prefixes []string) ([]history.Match, er
 			return nil, err
 		case len(commits) == 1:
 			matches[i].Hash = commits[0]
-			if err := r.confirmCompletion(ctx, spans[i], commits[0]); err != nil {
+			if err := r.verifyExpansion(ctx, prefixes[i], commits[0]); err != nil {
 				return nil, err
 			}
 		case len(commits) > 1:
 			matches[i].Ambiguous = true
 		default:
-			if err := r.objects.confirmAbsence(ctx, spans[i]); err != nil {
+			if err := r.objects.packs.ConfirmAbsent(ctx, prefixes[i]); err != nil {
 				return nil, err
 			}
 		}
@@ -42,9 +43,9 @@ func (r *Repo) Find(ctx context.Context, prefixes []string) ([]history.Match, er
 	return matches, nil
 }
 
-// confirmCompletion checks the digits that an index has added to a short hash.
-func (r *Repo) confirmCompletion(ctx context.Context, asked span, found history.Hash) (err error) {
-	if asked.first != asked.last {
+// verifyExpansion reads the commit that a short hash was expanded to, in case the index is damaged.
+func (r *Repo) verifyExpansion(ctx context.Context, asked pack.Prefix, found history.Hash) (err error) {
+	if !asked.IsWhole() {
 		_, err = r.readCommit(ctx, found)
 	}
 	return err
@@ -55,7 +56,7 @@ func (r *Repo) onlyCommits(ctx context.Context, hashes []history.Hash) (commits 
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		kind, err := r.objects.kind(hash)
+		kind, err := r.objects.typeOf(hash)
 		if err != nil {
 			return nil, r.explain("object", hash, err)
 		}
@@ -66,41 +67,40 @@ func (r *Repo) onlyCommits(ctx context.Context, hashes []history.Hash) (commits 
 	return commits, nil
 }
 
-// within returns the objects in each span, in order.
-func (s *objectStore) within(ctx context.Context, spans []span) ([][]history.Hash, error) {
+// withPrefixes returns the sorted hashes of the objects with each prefix.
+func (s *objectStore) withPrefixes(ctx context.Context, prefixes []pack.Prefix) ([][]history.Hash, error) {
 	// Loose objects come first, since a repack moves them into packs and never back.
-	loose, err := s.looseNear(spans)
+	loose, err := s.looseNear(prefixes)
 	if err != nil {
 		return nil, err
 	}
-	if err := s.openNewPacks(); err != nil {
+	if _, err := s.packs.Refresh(); err != nil {
 		return nil, err
 	}
-	found := make([][]history.Hash, len(spans))
-	for i, span := range spans {
+	found := make([][]history.Hash, len(prefixes))
+	for i, prefix := range prefixes {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		start, _ := slices.BinarySearchFunc(loose, span.first, compareHashes)
-		for ; start < len(loose) && compareHashes(loose[start], span.last) <= 0; start++ {
+		start, _ := slices.BinarySearchFunc(loose, prefix.First, pack.CompareHashes)
+		for ; start < len(loose) && pack.CompareHashes(loose[start], prefix.Last) <= 0; start++ {
 			found[i] = append(found[i], loose[start])
 		}
-		for _, p := range s.packs {
-			if found[i], err = p.index.appendWithin(found[i], span); err != nil {
-				return nil, p.indexError(err)
-			}
+		found[i], err = s.packs.AppendMatches(found[i], prefix)
+		if err != nil {
+			return nil, err
 		}
-		slices.SortFunc(found[i], compareHashes)
+		slices.SortFunc(found[i], pack.CompareHashes)
 		found[i] = slices.Compact(found[i])
 	}
 	return found, nil
 }
 
-// looseNear returns, in order, the loose objects that share a first byte with a span.
-func (s *objectStore) looseNear(spans []span) (loose []history.Hash, err error) {
+// looseNear returns, in order, the loose objects that share a first byte with a prefix.
+func (s *objectStore) looseNear(prefixes []pack.Prefix) (loose []history.Hash, err error) {
 	var listed [256]bool
-	for _, span := range spans {
-		if first := span.first[0]; !listed[first] {
+	for _, prefix := range prefixes {
+		if first := prefix.First[0]; !listed[first] {
 			listed[first] = true
 			for _, dir := range s.dirs {
 				hashes, err := listLoose(dir, first)
@@ -111,18 +111,18 @@ func (s *objectStore) looseNear(spans []span) (loose []history.Hash, err error) 
 			}
 		}
 	}
-	slices.SortFunc(loose, compareHashes)
+	slices.SortFunc(loose, pack.CompareHashes)
 	return loose, nil
 }
 
-// explain turns errMissing and errTooLarge into a failure that says what to do.
+// explain adds the object's name and a remedy to pack.ErrMissing and pack.ErrTooLarge.
 func (r *Repo) explain(kind string, hash history.Hash, err error) error {
 	switch {
 	case !isUnavailable(err):
 		return err
-	case len(r.objects.lost) > 0:
+	case len(r.objects.missing) > 0:
 		return fmt.Errorf("%s %s %w, and the clone borrows objects from %q, which does not exist; mount that folder too, clone again, or use --source github",
-			kind, hash, err, r.objects.lost[0])
+			kind, hash, err, r.objects.missing[0])
 	}
-	return fmt.Errorf("%s %s in %s %w; %s", kind, hash, r.refs.common, err, repairAdvice)
+	return fmt.Errorf("%s %s in %s %w; %s", kind, hash, r.refs.common, err, pack.RepairAdvice)
 }

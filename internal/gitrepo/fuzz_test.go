@@ -2,55 +2,13 @@ package gitrepo
 
 import (
 	"bytes"
-	"io"
-	"os"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
 
 	"github.com/perfprune/perfprune/internal/history"
 )
-
-func FuzzIndex(f *testing.F) {
-	repo := sample(f)
-	for _, version := range []string{"1", "2", "2,100"} {
-		stem := repo.Dir + "/" + version
-		name := gitWithInput(f, repo.Dir, "main~8\n", "pack-objects", "-q", "--revs", "--index-version="+version, stem)
-		f.Add(must(os.ReadFile(stem+"-"+strings.TrimSpace(name)+".idx"))(f), revParse(f, repo.Dir, "main~8").Short())
-	}
-	f.Fuzz(func(t *testing.T, data []byte, digits string) {
-		x, err := openIndex(bytes.NewReader(data), int64(len(data)))
-		s, ok := parseSpan(digits)
-		if err != nil || !ok {
-			return
-		}
-		hashes, _ := x.appendWithin(nil, s)
-		for _, hash := range hashes {
-			if !bytes.Contains(data, hash[:]) || !strings.HasPrefix(hash.String(), strings.ToLower(digits)) {
-				t.Errorf("%s finds %s", digits, hash)
-			}
-			_, _ = x.find(hash) // it must only return
-		}
-	})
-}
-
-func FuzzPack(f *testing.F) {
-	dir := sample(f).Clone("--bare")
-	p := open(f, dir).objects.packs[0]
-	data := must(io.ReadAll(p.body))(f)
-	for position := range p.index.count() {
-		if offset := must(p.index.offset(position))(f); position%8 == 0 {
-			f.Add(data, offset)
-		}
-	}
-	f.Fuzz(func(t *testing.T, data []byte, offset int64) {
-		p.body, p.bases = io.NewSectionReader(bytes.NewReader(data), 0, int64(len(data))), newCache[packEntry](1<<20)
-		kind, kindErr := p.kindAt(offset)
-		if o, err := p.objectAt(offset); err == nil && (kindErr != nil || kind != o.kind || len(o.data) > maxObjectSize) {
-			t.Errorf("a %s of %d bytes is said to be a %s (%v)", o.kind, len(o.data), kind, kindErr)
-		}
-	})
-}
 
 func FuzzPackedRefs(f *testing.F) {
 	line := emptyTree.String() + " refs/tags/v1\n^" + emptyBlob.String() + "\n"
@@ -67,11 +25,15 @@ func FuzzPackedRefs(f *testing.F) {
 }
 
 func FuzzCommit(f *testing.F) {
-	f.Add("tree " + emptyTree.String() + "\nparent " + emptyBlob.String() + "\ncommitter C <c@example.com> 7 +0000\nencoding latin1\n\nCaf\xe9\n")
+	f.Add("tree " + emptyTree.String() + "\nparent " + emptyBlob.String() + "\nauthor A\ncommitter C <c@example.com> 7 +0000\nencoding latin1\n\nCaf\xe9\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		c, err := parseCommit(history.Hash{}, []byte(text))
 		if err == nil && (!utf8.ValidString(c.Message) || !utf8.ValidString(c.CommitterEmail) || c.Time.Year() > 9999 || c.Time.Unix() < 0) {
 			t.Errorf("got %+v", c)
+		}
+		outline, ok := parseOutline([]byte(text))
+		if ok && (err != nil || !slices.Equal(outline.Parents, c.Parents)) {
+			t.Errorf("the outline is %+v, and the commit %+v (%v)", outline, c, err)
 		}
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -66,11 +67,11 @@ func (r *Repo) meanings(ctx context.Context, name string) ([]history.Ref, error)
 }
 
 func (r *Repo) hashMeanings(ctx context.Context, digits string) (meanings []history.Ref, err error) {
-	s, ok := parseSpan(digits)
+	s, ok := pack.ParsePrefix(digits)
 	if !ok {
 		return nil, nil
 	}
-	candidates, err := r.objects.within(ctx, []span{s})
+	candidates, err := r.objects.withPrefixes(ctx, []pack.Prefix{s})
 	if err != nil {
 		return nil, err
 	}
@@ -122,8 +123,8 @@ func (r *Repo) lastResort(ctx context.Context, name string) (history.Ref, error)
 			return onlyMeaning(name, meanings)
 		}
 	}
-	if s, isHash := parseSpan(digits); isHash {
-		if err := r.objects.confirmAbsence(ctx, s); err != nil {
+	if s, isHash := pack.ParsePrefix(digits); isHash {
+		if err := r.objects.packs.ConfirmAbsent(ctx, s); err != nil {
 			return history.Ref{}, err
 		}
 	}

@@ -1,6 +1,7 @@
 package gitrepo
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/testkit"
 	"github.com/perfprune/perfprune/internal/usage"
@@ -78,23 +80,23 @@ func TestHeadWithoutBranchOrCommit(t *testing.T) {
 	}
 }
 
-// twins returns two objects whose hashes start with the same seven digits.
-func twins(kinds [2]plumbing.ObjectType) [2]object {
-	seen := [2]map[string]object{{}, {}}
+// twins returns two pack.Objects whose hashes start with the same seven digits.
+func twins(kinds [2]plumbing.ObjectType) [2]pack.Object {
+	seen := [2]map[string]pack.Object{{}, {}}
 	for i := 0; ; i++ {
 		text := fmt.Appendf(nil, "tree %s\nauthor D <d@example.com> 1 +0000\ncommitter D <d@example.com> 1 +0000\n\n%d\n", emptyTree, i)
-		o := object{kinds[i%2], text}
-		digits := o.hash().String()[:7]
+		o := pack.Object{Type: kinds[i%2], Data: text}
+		digits := o.Hash().String()[:7]
 		if other, ok := seen[1-i%2][digits]; ok {
-			return [2]object{o, other}
+			return [2]pack.Object{o, other}
 		}
 		seen[i%2][digits] = o
 	}
 }
 
-func store(t testing.TB, dir string, o object) history.Hash {
+func store(t testing.TB, dir string, o pack.Object) history.Hash {
 	t.Helper()
-	hash, _ := history.ParseHash(strings.TrimSpace(gitWithInput(t, dir, string(o.data), "hash-object", "-w", "--literally", "--stdin", "-t", o.kind.String())))
+	hash, _ := history.ParseHash(strings.TrimSpace(gitWithInput(t, dir, string(o.Data), "hash-object", "-w", "--literally", "--stdin", "-t", o.Type.String())))
 	return hash
 }
 
@@ -105,7 +107,7 @@ func TestAmbiguity(t *testing.T) {
 		for _, o := range twins([2]plumbing.ObjectType{plumbing.CommitObject, second}) {
 			hash := store(t, repo.Dir, o)
 			repo.SetRef("refs/keep/"+hash.String(), hash)
-			if o.kind == plumbing.CommitObject {
+			if o.Type == plumbing.CommitObject {
 				commits = append(commits, hash)
 			}
 		}
@@ -205,4 +207,14 @@ func TestManyPackedRefs(t *testing.T) {
 	if file.reads > 10 {
 		t.Errorf("one name took %d reads of %d bytes", file.reads, len(file.data))
 	}
+}
+
+type countingReader struct {
+	data  []byte
+	reads int
+}
+
+func (c *countingReader) ReadAt(p []byte, at int64) (int, error) {
+	c.reads++
+	return bytes.NewReader(c.data).ReadAt(p, at)
 }

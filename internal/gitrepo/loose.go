@@ -1,61 +1,109 @@
 package gitrepo
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strconv"
+	"strings"
+	"sync"
 
-	"github.com/go-git/go-git/v5/plumbing/format/objfile"
+	"github.com/go-git/go-git/v5/plumbing"
+	"github.com/klauspost/compress/zlib"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// readLoose returns an object that has a file of its own, or only its kind if whole is false.
-func readLoose(dir string, hash history.Hash, whole bool) (object, error) {
-	name := hash.String()
-	file, err := os.Open(filepath.Join(dir, name[:2], name[2:]))
-	if isAbsent(err) {
-		return object{}, errMissing
-	}
-	if err != nil {
-		return object{}, err
-	}
-	defer file.Close()
-	o, err := decodeLoose(file, hash, whole)
-	if err != nil && !errors.Is(err, errTooLarge) {
-		err = damaged(file.Name(), err)
-	}
+// readLoose returns an object that has a file of its own, and checks its hash.
+func readLoose(dir string, hash history.Hash) (o pack.Object, err error) {
+	err = decodeLoose(dir, hash, func(kind plumbing.ObjectType, size uint64, content io.Reader) error {
+		if size > pack.MaxObjectSize {
+			return pack.ErrTooLarge
+		}
+		o = pack.Object{Type: kind, Data: make([]byte, size)}
+		if _, err := io.ReadFull(content, o.Data); err != nil {
+			return err
+		}
+		if o.Hash() != hash {
+			return pack.ErrWrongHash
+		}
+		return nil
+	})
 	return o, err
 }
 
-func decodeLoose(file io.Reader, hash history.Hash, whole bool) (object, error) {
-	reader, err := objfile.NewReader(file)
-	if err != nil {
-		return object{}, err
-	}
-	defer reader.Close()
-	kind, size, err := reader.Header()
-	switch {
-	case err != nil || !whole:
-		return object{kind: kind}, err
-	case size < 0:
-		return object{}, objfile.ErrNegativeSize
-	case size > maxObjectSize:
-		return object{}, errTooLarge
-	}
-	o := object{kind, make([]byte, size)}
-	if _, err := io.ReadFull(reader, o.data); err != nil {
-		return object{}, err
-	}
-	if history.Hash(reader.Hash()) != hash {
-		return object{}, errWrongHash
-	}
-	return o, nil
+// looseType returns the type of an object that has a file of its own.
+func looseType(dir string, hash history.Hash) (result plumbing.ObjectType, err error) {
+	err = decodeLoose(dir, hash, func(kind plumbing.ObjectType, _ uint64, _ io.Reader) error {
+		result = kind
+		return nil
+	})
+	return result, err
 }
 
-// listLoose returns the loose objects whose hash starts with a byte, in order.
+// decodeLoose opens a loose object, and passes its header and its content to use.
+func decodeLoose(dir string, hash history.Hash, use func(kind plumbing.ObjectType, size uint64, content io.Reader) error) error {
+	name := hash.String()
+	file, err := os.Open(filepath.Join(dir, name[:2], name[2:]))
+	if isAbsent(err) {
+		return pack.ErrMissing
+	}
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	r := looseReaders.Get().(*looseReader)
+	defer looseReaders.Put(r)
+	kind, size, err := r.start(file)
+	if err == nil {
+		err = use(kind, size, &r.inflated)
+	}
+	if err != nil && !errors.Is(err, pack.ErrTooLarge) {
+		return pack.Damaged(file.Name(), err)
+	}
+	return err
+}
+
+// looseReader holds the buffers for reading a loose object, which are larger than most objects.
+// go-git's objfile is not used, as its inflater and its SHA-1 are several times slower.
+type looseReader struct {
+	deflated, inflated bufio.Reader
+	inflater           io.ReadCloser
+}
+
+var looseReaders = sync.Pool{New: func() any { return new(looseReader) }}
+
+// start reads a file's header: the type, a space, the size and a zero byte.
+func (r *looseReader) start(file io.Reader) (kind plumbing.ObjectType, size uint64, err error) {
+	r.deflated.Reset(file)
+	if r.inflater == nil {
+		r.inflater, err = zlib.NewReader(&r.deflated)
+	} else {
+		err = r.inflater.(zlib.Resetter).Reset(&r.deflated, nil)
+	}
+	if err != nil {
+		r.inflater = nil
+		return 0, 0, err
+	}
+	r.inflated.Reset(r.inflater)
+	header, err := r.inflated.ReadSlice(0)
+	if err != nil {
+		return 0, 0, err
+	}
+	typeName, digits, _ := strings.Cut(string(header[:len(header)-1]), " ")
+	kind, typeErr := plumbing.ParseObjectType(typeName)
+	size, sizeErr := strconv.ParseUint(digits, 10, 64)
+	if typeErr != nil || sizeErr != nil {
+		return 0, 0, errors.New("its header is malformed")
+	}
+	return kind, size, nil
+}
+
+// listLoose returns, in order, the loose objects whose hash starts with the given byte.
 func listLoose(dir string, first byte) ([]history.Hash, error) {
 	folder := fmt.Sprintf("%02x", first)
 	entries, err := os.ReadDir(filepath.Join(dir, folder))
@@ -65,5 +113,5 @@ func listLoose(dir string, first byte) ([]history.Hash, error) {
 			hashes = append(hashes, hash)
 		}
 	}
-	return hashes, unlessAbsent(err)
+	return hashes, ignoreAbsent(err)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -109,14 +110,14 @@ func (r *Repo) commitOfRef(ctx context.Context, name string) (history.Hash, erro
 // peel follows tags to their commit. It returns the zero hash if they lead to anything else.
 func (r *Repo) peel(ctx context.Context, hash history.Hash) (history.Hash, error) {
 	for ctx.Err() == nil && !hash.IsZero() {
-		kind, err := r.objects.kind(hash)
+		kind, err := r.objects.typeOf(hash)
 		switch {
 		case err != nil:
 			return history.Hash{}, r.explain("object", hash, err)
 		case kind == plumbing.CommitObject:
 			return hash, nil
 		case kind != plumbing.TagObject:
-			return history.Hash{}, r.objects.confirmAbsence(ctx, span{hash, hash})
+			return history.Hash{}, r.objects.packs.ConfirmAbsent(ctx, pack.Prefix{First: hash, Last: hash})
 		}
 		data, err := r.readAs(ctx, plumbing.TagObject, hash)
 		if err != nil {
@@ -124,7 +125,7 @@ func (r *Repo) peel(ctx context.Context, hash history.Hash) (history.Hash, error
 		}
 		target, rest, ok := cutHashLine(data, "object ")
 		if !ok {
-			return history.Hash{}, damaged("tag "+hash.String(), errors.New("it names no object"))
+			return history.Hash{}, pack.Damaged("tag "+hash.String(), errors.New("it names no object"))
 		}
 		if bytes.HasPrefix(rest, []byte("type blob\n")) || bytes.HasPrefix(rest, []byte("type tree\n")) {
 			break // a partial clone may lack the target

@@ -91,7 +91,18 @@ func agreeWithGit(t testing.TB, r *Repo, dir string) {
 	t.Helper()
 	commits := must(walk(t, r))(t)
 	sameCommits(t, dir, commits)
+	sameOutlines(t, r, commits)
 	sameBlobs(t, r, dir, sameChanges(t, r, dir, commits))
+}
+
+func sameOutlines(t testing.TB, r *Repo, commits []*history.Commit) {
+	t.Helper()
+	for _, c := range commits {
+		outline := must(r.Outline(t.Context(), c.Hash))(t)
+		if !slices.Equal(outline.Parents, c.Parents) || !outline.Time.Equal(c.Time) {
+			t.Fatalf("the outline of %s is %v, want %v and %v", c.Hash, outline, c.Parents, c.Time)
+		}
+	}
 }
 
 func sameText(t testing.TB, what, want, got, separator string) {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -31,7 +32,7 @@ func (s refStore) packedRef(name string) (found history.Hash, err error) {
 func (s refStore) scanPacked(prefix string, peel bool, yield func(name string, hash history.Hash) bool) error {
 	file, err := os.Open(filepath.Join(s.common, "packed-refs"))
 	if err != nil {
-		return unlessAbsent(err)
+		return ignoreAbsent(err)
 	}
 	defer file.Close()
 	size, err := file.Seek(0, io.SeekEnd)
@@ -41,7 +42,7 @@ func (s refStore) scanPacked(prefix string, peel bool, yield func(name string, h
 	refs := newPackedRefs(file, size)
 	refs.peel = peel
 	if err := refs.scan(prefix, yield); err != nil {
-		return damaged(file.Name(), err)
+		return pack.Damaged(file.Name(), err)
 	}
 	return nil
 }

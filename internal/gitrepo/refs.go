@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -37,7 +38,7 @@ func (s refStore) resolve(name string) (last string, hash history.Hash, err erro
 		}
 		name = strings.TrimSpace(target)
 	}
-	return name, hash, damaged("ref "+name, errors.New("it leads back to itself"))
+	return name, hash, pack.Damaged("ref "+name, errors.New("it leads back to itself"))
 }
 
 func (s refStore) readLoose(name string) (text string, found bool, err error) {
@@ -46,10 +47,10 @@ func (s refStore) readLoose(name string) (text string, found bool, err error) {
 		return "ref: " + target, true, nil // core.preferSymlinkRefs
 	}
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "", false, unlessAbsent(err)
+		return "", false, ignoreAbsent(err)
 	}
 	data, err := os.ReadFile(path)
-	return string(data), err == nil, unlessAbsent(err)
+	return string(data), err == nil, ignoreAbsent(err)
 }
 
 // parseLooseRef allows text after the hash, which FETCH_HEAD has.
@@ -59,7 +60,7 @@ func parseLooseRef(path, text string) (history.Hash, error) {
 	}
 	hash, ok := history.ParseHash(text)
 	if !ok && filepath.Base(path) != "FETCH_HEAD" { // a failed fetch leaves that one empty
-		return hash, damaged(path, errors.New("it holds no hash"))
+		return hash, pack.Damaged(path, errors.New("it holds no hash"))
 	}
 	return hash, nil
 }
@@ -80,7 +81,7 @@ func (s refStore) list(folder string) (map[string]history.Hash, error) {
 		if err == nil && !entry.IsDir() && isRefName(folder+name) {
 			refs[name] = history.Hash{}
 		}
-		return unlessAbsent(err)
+		return ignoreAbsent(err)
 	})
 	if err != nil {
 		return nil, err

@@ -1,8 +1,10 @@
 // Package gitrepo reads history from a repository on disk, without running git.
 //
-// go-git decodes deltas, loose objects and the config file. The rest is done here, so that the
-// cost of an answer follows the question and not the size of the repository; each such part has
-// a benchmark against go-git's. Replace refs and grafts are ignored, as no clone copies them.
+// go-git decodes the config file and commit-graph files. Objects and refs are read here and in
+// package pack, because go-git's cost grows with the size of the repository; bench_test.go compares
+// the two. Replace refs and grafts are ignored, as no clone copies them.
+//
+// Of this project's packages it imports only history, usage and its own pack.
 package gitrepo
 
 import (
@@ -18,21 +20,24 @@ import (
 var (
 	// ErrNoRepository means that a folder is in no repository. It comes as a usage error.
 	ErrNoRepository = errors.New("not in a git repository")
-	// ErrUnsupported means that a repository is sound, but in a format that cannot be read.
+	// ErrUnsupported means that a repository is intact, but in a format that cannot be read.
 	ErrUnsupported = errors.New("unsupported repository format")
 )
 
 // Repo is a history.Source. It is not safe for concurrent use, and never writes.
 type Repo struct {
-	root    string
-	shallow bool
-	config  settings
-	refs    refStore
-	objects *objectStore
-	trees   map[history.Hash]history.Hash // of the commits read, as a diff needs no more of a parent
+	root        string
+	shallow     bool
+	config      settings
+	refs        refStore
+	objects     *objectStore
+	commitGraph *commitGraph
+	trees       map[history.Hash]history.Hash // the root tree of each commit read, so that a diff need not read a parent again
 }
 
-var _ history.Source = (*Repo)(nil)
+var _ history.Outliner = (*Repo)(nil)
+
+const hashSize = len(history.Hash{})
 
 // Open opens the repository that holds dir.
 func Open(dir string) (*Repo, error) {
@@ -52,15 +57,22 @@ func Open(dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
+	graph := &commitGraph{}
+	if edge == "" { // the file may list commits that a shallow clone no longer has
+		graph = findCommitGraph(objects.dirs)
+	}
 	return &Repo{
 		root: at.workTree(config), shallow: edge != "", config: config,
-		refs: refStore{private: at.private, common: at.common}, objects: objects,
+		refs: refStore{private: at.private, common: at.common}, objects: objects, commitGraph: graph,
 		trees: map[history.Hash]history.Hash{},
 	}, nil
 }
 
 // Close releases the repository's files.
-func (r *Repo) Close() error { return r.objects.close() }
+func (r *Repo) Close() error {
+	r.objects.packs.Close()
+	return nil
+}
 
 // Name returns "git".
 func (r *Repo) Name() string { return "git" }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 
+	"github.com/perfprune/perfprune/internal/gitrepo/pack"
 	"github.com/perfprune/perfprune/internal/history"
 )
 
@@ -22,8 +23,8 @@ const (
 
 // git knows these two whether or not a repository stores them.
 var (
-	emptyTree = object{kind: plumbing.TreeObject}.hash()
-	emptyBlob = object{kind: plumbing.BlobObject}.hash()
+	emptyTree = pack.Object{Type: plumbing.TreeObject}.Hash()
+	emptyBlob = pack.Object{Type: plumbing.BlobObject}.Hash()
 )
 
 // Blob returns a file's contents. One that is missing or over 64 MiB is history.ErrNoContent.
@@ -109,7 +110,7 @@ func (c *treeCursor) next() error {
 		mode = mode<<3 | uint32(c.rest[space]-'0')
 	}
 	if space == 0 || space+1 >= end || c.rest[space] != ' ' || len(c.rest) <= end+hashSize {
-		return damaged("tree "+c.tree.String(), errors.New("an entry is malformed"))
+		return pack.Damaged("tree "+c.tree.String(), errors.New("an entry is malformed"))
 	}
 	c.name = c.rest[space+1 : end]
 	c.file = history.File{Mode: canonicalMode(mode), Hash: history.Hash(c.rest[end+1:])}

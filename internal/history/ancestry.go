@@ -7,13 +7,17 @@ import (
 )
 
 // Settle reads until the graph holds every path to the given commits from any commit in it,
-// or until a shallow clone has no more to give. Lineages then have the truth about them.
+// or until a shallow clone has no more to give. A Lineage made after that is exact for them.
 func (g *Graph) Settle(ctx context.Context, commits ...Hash) error {
 	ids, err := g.require(ctx, commits...)
 	if err != nil {
 		return err
 	}
-	return g.settle(ctx, math.MaxInt64, func() []nodeID { return ids })
+	oldest := int64(math.MaxInt64)
+	for _, id := range ids {
+		oldest = min(oldest, g.nodes[id].date)
+	}
+	return g.settle(ctx, oldest, func() []nodeID { return ids })
 }
 
 // Only returns, parents first, the commits that tip contains and other does not, and settles
@@ -25,14 +29,14 @@ func (g *Graph) Only(ctx context.Context, tip, other Hash) (commits []*Commit, w
 		return nil, false, err
 	}
 	var others []nodeID
-	horizon := int64(math.MinInt64)
+	oldBefore := int64(noOldCommits)
 	if !other.IsZero() {
 		if others, err = g.require(ctx, other); err != nil {
 			return nil, false, err
 		}
-		horizon = g.nodes[others[0]].commit.Time.Unix()
+		oldBefore = g.nodes[others[0]].date
 	}
-	if err := g.settle(ctx, horizon, func() []nodeID { return g.difference(tips, others) }); err != nil {
+	if err := g.settle(ctx, oldBefore, func() []nodeID { return g.difference(tips, others) }); err != nil {
 		return nil, false, err
 	}
 	only := g.difference(tips, others)
@@ -56,7 +60,7 @@ func (g *Graph) NewestContained(line, tips []Hash) []int {
 		ids[i] = g.index[tip]
 	}
 	g.parentsFirst(ids, func(id nodeID) {
-		for _, parent := range g.nodes[id].parents {
+		for _, parent := range g.parentsOf(id) {
 			newest[id] = min(newest[id], newest[parent])
 		}
 	})
@@ -74,36 +78,72 @@ func (g *Graph) MayHide(tip Hash) func(Hash) bool {
 	return func(hash Hash) bool { return !g.descendFrom(cuts, []nodeID{g.index[hash]}) }
 }
 
-// settle reads in growing batches until the targets, which may change as it does, are settled.
-// It reads on unchecked while dates say that they cannot be yet, because a check visits the
-// whole graph; but not far, because dates may lie.
-func (g *Graph) settle(ctx context.Context, horizon int64, targets func() []nodeID) error {
+// settle expands the frontier until the targets are settled, and then reads their descendants in
+// full. The targets may change as the graph grows. Commits before oldBefore are not expected to be
+// among those descendants.
+//
+// A check visits the whole graph, so the batches between checks double. A batch also goes on while
+// the dates show that the targets cannot be settled yet, but not far, because dates can be wrong.
+func (g *Graph) settle(ctx context.Context, oldBefore int64, targets func() []nodeID) error {
 	const uncheckedReads = 1024
-	for batch := 1; g.canGrow(); batch *= 2 {
-		ids := targets()
-		allRead := true
+	oldestTarget := oldBefore
+	ids := targets()
+	for batch := 1 + g.expanded/8; g.canGrow(); batch *= 2 {
+		allExpanded := true
 		for _, id := range ids {
-			if n := g.nodes[id]; n.commit != nil {
-				horizon = min(horizon, n.commit.Time.Unix())
+			if n := &g.nodes[id]; n.expanded {
+				oldestTarget = min(oldestTarget, n.date)
 			} else if !n.hidden {
-				allRead = false
+				allExpanded = false
 			}
 		}
-		if allRead && g.descendFrom(g.wholeFrontier(), ids) {
-			return nil
+		if allExpanded && g.descendFrom(g.wholeFrontier(), ids) {
+			break
 		}
-		start := g.read
-		err := g.readWhile(ctx, func(next lead) bool {
-			return g.read < start+batch || next.date > horizon && g.read < 2*start+uncheckedReads
+		start := g.expanded
+		err := g.expandWhile(ctx, oldBefore, func(next frontierEntry) bool {
+			return g.expanded < start+batch || next.childDate > oldestTarget && g.expanded < 2*start+uncheckedReads
 		})
 		if err != nil {
+			return err
+		}
+		ids = targets()
+	}
+	return g.readOutlinedAround(ctx, ids)
+}
+
+// readOutlinedAround reads in full those of the targets, their descendants and their parents of
+// which the graph has only an outline.
+func (g *Graph) readOutlinedAround(ctx context.Context, targets []nodeID) error {
+	if len(g.outlined) == 0 {
+		return nil
+	}
+	wanted := make([]bool, len(g.nodes))
+	for _, id := range targets {
+		wanted[id] = true
+	}
+	g.parentsFirst(g.outlined, func(id nodeID) {
+		for _, parent := range g.parentsOf(id) {
+			wanted[id] = wanted[id] || wanted[parent]
+		}
+	})
+	for _, id := range targets {
+		for _, parent := range g.parentsOf(id) {
+			wanted[parent] = true
+		}
+	}
+	for _, id := range g.outlined {
+		if !wanted[id] {
+			continue
+		}
+		if _, err := g.Commit(ctx, g.nodes[id].hash); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// descendFrom reports whether each of the commits has all of the ancestors. It follows 64
+// descendFrom reports whether each of the commits descends from all of the ancestors. It tracks 64
 // ancestors at a time, as the bits of a word.
 func (g *Graph) descendFrom(ancestors, commits []nodeID) bool {
 	for group := range slices.Chunk(ancestors, 64) {
@@ -112,7 +152,7 @@ func (g *Graph) descendFrom(ancestors, commits []nodeID) bool {
 			reached[id] = 1 << bit
 		}
 		g.parentsFirst(commits, func(id nodeID) {
-			for _, parent := range g.nodes[id].parents {
+			for _, parent := range g.parentsOf(id) {
 				reached[id] |= reached[parent]
 			}
 		})
@@ -137,7 +177,7 @@ func (g *Graph) difference(tips, others []nodeID) (only []nodeID) {
 
 func (g *Graph) frontierOf(tips []nodeID) (unread []nodeID) {
 	g.parentsFirst(tips, func(id nodeID) {
-		if g.nodes[id].commit == nil {
+		if !g.nodes[id].expanded {
 			unread = append(unread, id)
 		}
 	})
@@ -145,8 +185,8 @@ func (g *Graph) frontierOf(tips []nodeID) (unread []nodeID) {
 }
 
 func (g *Graph) wholeFrontier() (unread []nodeID) {
-	for id, n := range g.nodes {
-		if n.commit == nil {
+	for id := range g.nodes {
+		if !g.nodes[id].expanded {
 			unread = append(unread, nodeID(id))
 		}
 	}

@@ -14,14 +14,16 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-func newGraph(t *testing.T, dir string) *history.Graph {
+func newGraph(t *testing.T, dir string) *history.Graph { return history.NewGraph(open(t, dir)) }
+
+func open(t *testing.T, dir string) *gitrepo.Repo {
 	t.Helper()
 	repo, err := gitrepo.Open(dir)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { repo.Close() })
-	return history.NewGraph(repo)
+	return repo
 }
 
 func TestAncestryAgreesWithGit(t *testing.T) {
@@ -29,47 +31,84 @@ func TestAncestryAgreesWithGit(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			r := testkit.NewTangle(t, seed, 50)
+			source := open(t, r.Dir)
+			freshGraphs := func() []*history.Graph { // each has read as little as it may
+				plain, outlining := history.NewGraph(source), history.NewGraph(source)
+				outlining.OutlineAtOnce()
+				return []*history.Graph{plain, outlining}
+			}
 			for range 8 {
-				checkOnly(t, r, r.Any(), r.Any())
+				checkOnly(t, r, freshGraphs(), r.Any(), r.Any())
 			}
 			landings := r.Landings(r.Tip())
 			for _, commit := range r.Commits {
-				g := newGraph(t, r.Dir) // a fresh graph has read as little as it may
-				if err := g.Settle(t.Context(), r.Tip(), commit); err != nil {
-					t.Fatal(err)
-				}
-				var got history.Hash
-				if landing := g.Lineage(r.Tip(), "").Landing(commit); landing != nil {
-					got = landing.Hash
-				}
-				if got != landings[commit] {
-					t.Errorf("%s landed in %s, git says %s", commit, got, landings[commit])
+				for _, g := range freshGraphs() {
+					if err := g.Settle(t.Context(), r.Tip(), commit); err != nil {
+						t.Fatal(err)
+					}
+					var got history.Hash
+					if landing := g.Lineage(r.Tip(), "").Landing(commit); landing != nil {
+						got = landing.Hash
+					}
+					if got != landings[commit] {
+						t.Errorf("%s landed in %s, git says %s", commit, got, landings[commit])
+					}
 				}
 			}
 		})
 	}
 }
 
-func checkOnly(t *testing.T, r *testkit.Tangle, tip, other history.Hash) {
+func checkOnly(t *testing.T, r *testkit.Tangle, graphs []*history.Graph, tip, other history.Hash) {
 	want := r.Ancestors(tip)
 	for hash := range r.Ancestors(other) {
 		delete(want, hash)
 	}
-	commits, whole, err := newGraph(t, r.Dir).Only(t.Context(), tip, other)
-	if err != nil || !whole {
-		t.Fatalf("Only: whole = %v, error = %v", whole, err)
-	}
-	got := map[history.Hash]bool{}
-	for _, c := range commits {
-		for _, parent := range c.Parents {
-			if want[parent] && !got[parent] {
-				t.Errorf("%s comes before its parent", c.Hash)
+	for _, g := range graphs {
+		commits, whole, err := g.Only(t.Context(), tip, other)
+		if err != nil || !whole {
+			t.Fatalf("Only: whole = %v, error = %v", whole, err)
+		}
+		got := map[history.Hash]bool{}
+		for _, c := range commits {
+			for _, parent := range c.Parents {
+				if want[parent] && !got[parent] {
+					t.Errorf("%s comes before its parent", c.Hash)
+				}
+			}
+			got[c.Hash] = true
+		}
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s..%s (-git +got):\n%s", other, tip, diff)
+		}
+		excluded := g.Lineage(other, "")
+		for _, c := range g.Lineage(tip, "").Commits {
+			if excluded.Has(c.Hash) == want[c.Hash] {
+				t.Errorf("the lineages disagree with %s..%s about %s", other, tip, c.Hash)
 			}
 		}
-		got[c.Hash] = true
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s..%s (-git +got):\n%s", other, tip, diff)
+}
+
+// Any old commit could have the other project's commit as a parent, so the walk must see them all.
+func TestLongWalkKeepsOnlyOutlines(t *testing.T) {
+	r := testkit.NewRepo(t)
+	var baseline history.Hash
+	for range 50 {
+		baseline = r.Commit("Old", testkit.Empty())
+	}
+	r.Branch("other-project", history.Hash{})
+	r.Commit("Start another project")
+	r.Switch("main")
+	r.Merge("other-project", "Merge the other project")
+	g := newGraph(t, r.Dir)
+	g.OutlineAtOnce()
+	commits, whole, err := g.Only(t.Context(), r.Tip(), baseline)
+	if err != nil || !whole || len(commits) != 2 || g.Len() > 5 {
+		t.Fatalf("found %d commits by reading %d; whole = %v, error = %v", len(commits), g.Len(), whole, err)
+	}
+	if _, err := g.Grow(t.Context(), 100); err != nil || len(g.Lineage(r.Tip(), "").Commits) != 52 {
+		t.Errorf("after Grow, %d of 52 commits are read; error = %v", g.Len(), err)
 	}
 }
 

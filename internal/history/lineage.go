@@ -1,5 +1,7 @@
 package history
 
+import "slices"
+
 // Lineage is the history of one tip, as far as a Graph had read it: which commits the tip
 // contains, in what order they arrived, and what brought each in. It is exact for the commits
 // that were settled when it was made.
@@ -31,7 +33,7 @@ func (g *Graph) Lineage(tip Hash, repository string) *Lineage {
 	for id := range l.positions {
 		l.positions[id] = absent
 	}
-	if id, ok := g.index[tip]; ok {
+	if id, ok := g.index[tip]; ok && g.nodes[id].commit != nil {
 		g.parentsFirst([]nodeID{id}, func(id nodeID) {
 			if c := g.nodes[id].commit; c != nil {
 				l.positions[id] = int32(len(l.Commits))
@@ -43,34 +45,43 @@ func (g *Graph) Lineage(tip Hash, repository string) *Lineage {
 	return l
 }
 
-// traceArrivals searches depth first and first parents first, so each commit is met through
-// the oldest merge that contains it. A first parent shares its child's merge; any other
-// parent has the child as its merge.
+// traceArrivals searches depth first and first parents first, so each commit is reached through
+// the oldest merge that contains it. A first parent shares its child's merge; any other parent has
+// the child as its merge. Commits of which the graph has only an outline are passed through.
 func (l *Lineage) traceArrivals() {
 	l.arrivals = make([]arrival, len(l.Commits))
 	if len(l.Commits) == 0 {
 		return
 	}
-	type step struct{ at, merge, landing int32 }
-	seen := make([]bool, len(l.Commits))
-	for stack := []step{{int32(len(l.Commits) - 1), absent, absent}}; len(stack) > 0; {
+	type step struct {
+		id             nodeID
+		merge, landing int32
+	}
+	seen := make([]bool, len(l.positions))
+	for stack := []step{{l.graph.index[l.Tip()], absent, absent}}; len(stack) > 0; {
 		s := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; seen[s.at] {
+		stack = stack[:len(stack)-1]
+		if seen[s.id] {
 			continue
 		}
-		seen[s.at] = true
-		if s.merge == absent {
-			s.landing = s.at
+		seen[s.id] = true
+		at := l.positions[s.id]
+		switch {
+		case at == absent && s.merge == absent:
+			at = s.landing
+		case at == absent:
+			at = s.merge
+		case s.merge == absent:
+			s.landing = at
+			fallthrough
+		default:
+			l.arrivals[at] = arrival{s.merge, s.landing, unknownPR}
 		}
-		l.arrivals[s.at] = arrival{s.merge, s.landing, unknownPR}
-		parents := l.Commits[s.at].Parents
-		for i := len(parents) - 1; i >= 0; i-- {
-			switch at := int32(l.Position(parents[i])); {
-			case at == absent:
-			case i == 0:
-				stack = append(stack, step{at, s.merge, s.landing})
-			default:
-				stack = append(stack, step{at, s.at, s.landing})
+		for i, parent := range slices.Backward(l.graph.parentsOf(s.id)) {
+			if i == 0 {
+				stack = append(stack, step{parent, s.merge, s.landing})
+			} else {
+				stack = append(stack, step{parent, at, s.landing})
 			}
 		}
 	}

@@ -1,4 +1,4 @@
-package gitrepo
+package pack
 
 import (
 	"bytes"
@@ -35,6 +35,36 @@ func encodeIndex(t *testing.T, hashes []history.Hash) *countingReader {
 	return &countingReader{data: file.Bytes()}
 }
 
+func TestIndexShrinksWhileOpen(t *testing.T) {
+	file := encodeIndex(t, []history.Hash{{1}, {2}})
+	x := must(openIndex(file, int64(len(file.data))))(t)
+	file.data = nil
+	if _, err := x.find(history.Hash{1}); err == nil || errors.Is(err, ErrMissing) {
+		t.Errorf("got %v, want a failure", err)
+	}
+}
+
+func TestLongWalkSparesTheIndex(t *testing.T) {
+	random := rand.NewChaCha8([32]byte{})
+	hashes := make([]history.Hash, 12_000)
+	for i := range hashes {
+		must(random.Read(hashes[i][:]))(t)
+	}
+	file := encodeIndex(t, hashes)
+	x := must(openIndex(file, int64(len(file.data))))(t)
+	const commits = 2000 // as many as have 32-bit offsets
+	for i, hash := range hashes {
+		offset := must(x.find(hash))(t)
+		if offset != int64(i+1)<<20 {
+			t.Fatalf("object %d is at %d", i, offset)
+		}
+		x.noteCommit(offset)
+		if i == commits && file.reads > commits/4 {
+			t.Errorf("%d commits took %d reads", commits, file.reads)
+		}
+	}
+}
+
 // Names that share their first byte make one bucket as full as in an index of millions.
 func TestIndexSearch(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -60,16 +90,16 @@ func TestIndexSearch(t *testing.T) {
 			}
 			for _, hash := range hashes[:300] {
 				digits := hash.String()[:2*c.sharedBytes+3]
-				s, _ := parseSpan(digits)
+				prefix, _ := ParsePrefix(digits)
 				want := slices.DeleteFunc(slices.Clone(hashes), func(h history.Hash) bool {
-					return compareHashes(h, s.first) < 0 || compareHashes(h, s.last) > 0
+					return CompareHashes(h, prefix.First) < 0 || CompareHashes(h, prefix.Last) > 0
 				})
-				slices.SortFunc(want, compareHashes)
-				if got := must(x.appendWithin(nil, s))(t); !slices.Equal(got, want) {
+				slices.SortFunc(want, CompareHashes)
+				if got := must(x.appendMatches(nil, prefix))(t); !slices.Equal(got, want) {
 					t.Fatalf("%s: got %v, want %v", digits, got, want)
 				}
 				hash[19]++
-				if _, err := x.find(hash); !errors.Is(err, errMissing) {
+				if _, err := x.find(hash); !errors.Is(err, ErrMissing) {
 					t.Fatalf("%s: got %v", hash, err)
 				}
 			}
