@@ -167,6 +167,8 @@ func (t *task) run(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err
 	case c.verb == helpVerb:
 		return t.reply(ctx, help())
+	case c.verb == acceptVerb:
+		return t.accept(ctx)
 	}
 	if _, err := t.awaitTurn(ctx); err != nil {
 		return Outcome{}, err

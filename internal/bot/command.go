@@ -18,6 +18,7 @@ const (
 	pruneVerb   verb = "prune"
 	historyVerb verb = "history"
 	whyVerb     verb = "why"
+	acceptVerb  verb = "accept"
 	helpVerb    verb = "help"
 )
 
@@ -48,13 +49,15 @@ func parseCommand(lines []string) (command, error) {
 	}
 	c := command{verb: pruneVerb, settings: options.Settings{}}
 	if len(words) > 0 {
-		if first := verb(strings.ToLower(words[0])); slices.Contains([]verb{pruneVerb, historyVerb, whyVerb, helpVerb}, first) {
+		if first := verb(strings.ToLower(words[0])); slices.Contains([]verb{pruneVerb, historyVerb, whyVerb, acceptVerb, helpVerb}, first) {
 			c.verb, words = first, words[1:]
 		}
 	}
 	switch {
 	case c.verb == helpVerb || slices.ContainsFunc(words, asksForHelp):
 		return command{verb: helpVerb}, nil
+	case c.verb == acceptVerb && len(words) > 0:
+		return command{}, usage.Errorf("`/perfprune accept` takes nothing after it; post it on the pull request that it is for, and put remarks on another line")
 	case c.verb == whyVerb && len(words) != 1:
 		return command{}, errWhyWhat
 	case c.verb == whyVerb:
@@ -113,7 +116,7 @@ func isOption(word string) bool {
 func (c *command) readArgument(word string) error {
 	switch {
 	case !app.IsURL(word):
-		near := usage.DidYouMean(word, append(optionNames(), string(whyVerb), string(helpVerb), string(historyVerb)))
+		near := usage.DidYouMean(word, append(optionNames(), string(whyVerb), string(acceptVerb), string(helpVerb), string(historyVerb)))
 		return usage.Errorf("%q is not a command, an option or a URL%s", word, cmp.Or(near, "; put a listing in a fenced block, and remarks on another line"))
 	case c.argument != "" || c.verb == historyVerb:
 		return usage.Errorf("that names two listings; give one URL, or history")

@@ -24,6 +24,7 @@ const commandHelp = `### perfprune
 | '/perfprune [options] [URL]' | Prunes a listing, and posts or updates the report |
 | '/perfprune history [options]' | The same for the commits in history, whatever the thread lists |
 | '/perfprune why #2619' | Explains the verdict on a pull request or a hash |
+| '/perfprune accept' | Marks this pull request's slowdown as intended |
 | '/perfprune help' | Shows this |
 
 The listing is the first of: a URL or a fenced block in the comment; the one that the report was made from; one in the text of this thread; history.
