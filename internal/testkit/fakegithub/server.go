@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"net/http/httptest"
 	"slices"
 	"strings"
@@ -103,7 +104,7 @@ func Start(dir string, options Options) (*Server, error) {
 		issues: map[int]*Issue{}, pulls: map[int]*Pull{}, comments: map[int64]*Comment{}, threads: map[int][]*Comment{},
 		labels: map[int][]string{}, downloads: map[string][]byte{}, lastID: 3_000_000_000, random: rand.New(rand.NewPCG(options.Seed, 0)),
 	}
-	s.api = httptest.NewUnstartedServer(s)
+	s.api = httptest.NewUnstartedServer(http.HandlerFunc(s.serveGitOrAPI))
 	s.storage = httptest.NewServer(s.storageHandler())
 	s.URL = "http://" + s.api.Listener.Addr().String()
 	s.APIURL, s.GraphQLURL = s.URL, s.URL+"/graphql"
