@@ -17,7 +17,7 @@ func TestOutputs(t *testing.T) {
 	p := newProject(t)
 	o := p.run(p.onMain("schedule", nil), with{"listing": p.write("log", p.listing()), "budget": "1", "format": "source", "output": "clean"})
 	o.wantQueue(p.recent[0])
-	o.wantOutputs(with{"kept": "1", "dropped": "2", "deferred": "2", "matrix": fmt.Sprintf(`{"include":[{"sha":"%s","pr":4}]}`, p.recent[0])})
+	o.wantOutputs(with{"kept": "1", "dropped": "2", "deferred": "2", "matrix": fmt.Sprintf(`{"include":[{"sha":"%s","pr":4,"base":"%s"}]}`, p.recent[0], p.recent[1])})
 	var report struct{ Counts struct{ Listed int } }
 	if err := json.Unmarshal([]byte(readFile(t, o.outputs["report"])), &report); err != nil || report.Counts.Listed != 5 {
 		t.Errorf("the report lists %d commits, want 5: %v", report.Counts.Listed, err)
@@ -152,4 +152,21 @@ func TestNoTextActsAsACommand(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestTheMatrixComparesAPullRequestWithItsMergeBase(t *testing.T) {
+	p := newProject(t)
+	r := p.repo
+	r.Branch("long", p.old[0])
+	r.Commit("Begin")
+	r.Branch("then", p.recent[1])
+	r.Switch("long")
+	r.Merge("then", "Merge branch 'main' into long")
+	head := r.Commit("Finish")
+	p.github.AddPull(fakegithub.Pull{Number: 30, Branch: "long", Head: head})
+	r.SetRef("refs/pull/30/head", head)
+	e := p.onPull("pull_request", 30)
+	r.Branch("scratch", p.recent[0])
+	e.sha = r.Merge("long", fmt.Sprintf("Merge %s into %s", head, p.recent[0]))
+	wantText(t, p.run(e, nil).outputs["matrix"], fmt.Sprintf(`{"sha":"%s","pr":30,"base":"%s"}`, head, p.recent[1]))
 }

@@ -24,13 +24,17 @@ const maxMatrixJobs = 256
 // commits at even steps, both ends included; MatrixWarning then says so.
 func Matrix(w io.Writer, queue []window.Summary) error {
 	type job struct {
-		SHA string `json:"sha"`
-		PR  *int   `json:"pr"`
+		SHA  string  `json:"sha"`
+		PR   *int    `json:"pr"`
+		Base *string `json:"base"`
 	}
 	jobs := make([]job, min(len(queue), maxMatrixJobs))
 	for i := range jobs {
 		c := queue[i*(len(queue)-1)/max(1, len(jobs)-1)]
-		jobs[i] = job{c.Hash.String(), orNull(c.PR)}
+		jobs[i] = job{SHA: c.Hash.String(), PR: orNull(c.PR)}
+		if !c.Base.IsZero() {
+			jobs[i].Base = new(c.Base.String())
+		}
 	}
 	return writeJSON(w, map[string][]job{"include": jobs}, "")
 }

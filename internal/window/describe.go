@@ -15,6 +15,9 @@ type Summary struct {
 	Subject  string
 	PR       int       // 0 if unknown
 	MergedAt time.Time // zero if head does not contain the commit
+	// Base is the commit that this one builds on: its first parent or, for the head of the pull
+	// request under test, its merge base. It is zero for a root commit, and is not stored.
+	Base history.Hash
 }
 
 // Summarize describes a commit that is in Ahead or in Targets.
@@ -22,6 +25,12 @@ func (w *Window) Summarize(c *history.Commit) Summary {
 	s := Summary{Hash: c.Hash, Subject: c.Subject(), PR: w.PROf(c)}
 	if landing := w.Lineage.Landing(c.Hash); landing != nil {
 		s.MergedAt = landing.Time
+	}
+	switch {
+	case w.pull != nil && c.Hash == w.pull.Head && !w.pull.mergeBase.IsZero():
+		s.Base = w.pull.mergeBase
+	case len(c.Parents) > 0:
+		s.Base = c.Parents[0]
 	}
 	return s
 }

@@ -14,6 +14,8 @@ import (
 type pullRequest struct {
 	history.PullRequest
 	own map[history.Hash]bool // its commits that head does not contain
+	// mergeBase is the newest commit that both it and head contain. It is zero if unknown.
+	mergeBase history.Hash
 }
 
 // isTestMerge reports whether c is a synthetic merge of the pull request's head. GitHub makes a
@@ -184,7 +186,32 @@ func (w *Window) findOwnCommits(ctx context.Context) error {
 	for _, c := range commits {
 		w.pull.own[c.Hash] = true
 	}
-	return nil
+	w.pull.mergeBase, err = w.findMergeBase(ctx, commits)
+	return err
+}
+
+// findMergeBase returns the newest parent that the pull request's own commits have outside
+// themselves. There are several such parents if the base branch was merged into it.
+func (w *Window) findMergeBase(ctx context.Context, own []*history.Commit) (newest history.Hash, err error) {
+	for _, c := range own {
+		for _, parent := range c.Parents {
+			if w.pull.own[parent] || parent == newest {
+				continue
+			}
+			if newest.IsZero() {
+				newest = parent
+				continue
+			}
+			newer, _, err := w.Graph.Only(ctx, parent, newest)
+			if err != nil {
+				return history.Hash{}, fmt.Errorf("pull request #%d: %w", w.PR, err)
+			}
+			if len(newer) > 0 {
+				newest = parent
+			}
+		}
+	}
+	return newest, nil
 }
 
 // UnderTest reports whether a commit belongs to the pull request under test.
