@@ -10,6 +10,7 @@ import (
 // Event is a new comment by a person.
 type Event struct {
 	Repository   string // "owner/name"
+	RepositoryID int64
 	Thread       int
 	IsPull       bool
 	Comment      int64
@@ -36,6 +37,7 @@ func ParseEvent(payload []byte) (*Event, error) {
 			Pull   *struct{} `json:"pull_request"`
 		}
 		Repository struct {
+			ID   int64
 			Name string `json:"full_name"`
 		}
 		Installation struct{ ID int64 }
@@ -51,7 +53,7 @@ func ParseEvent(payload []byte) (*Event, error) {
 		return nil, usage.Errorf("the event lacks one of comment.id, comment.user.login, issue.number and repository.full_name")
 	}
 	return &Event{
-		Repository: p.Repository.Name, Thread: p.Issue.Number, IsPull: p.Issue.Pull != nil,
+		Repository: p.Repository.Name, RepositoryID: p.Repository.ID, Thread: p.Issue.Number, IsPull: p.Issue.Pull != nil,
 		Comment: c.ID, Author: c.User.Login, Body: c.Body, Installation: p.Installation.ID,
 	}, nil
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/go-github/v66/github"
+
+	"github.com/perfprune/perfprune/internal/githubapi/transport"
 )
 
 // Login returns who the token is, as a comment's author is named.
@@ -39,11 +41,12 @@ func (c *Client) learnLogin(author *github.User) {
 	}
 }
 
-// loginByREST takes a token that is no user's for a workflow's. If that is wrong, the first
-// comment posted sets it right.
+// loginByREST assumes that a token which belongs to no user is a workflow's, unless it is known
+// to be an App's. If that is wrong, the first comment or reaction corrects it.
 func (c *Client) loginByREST(ctx context.Context, t Task) (string, error) {
 	user, _, err := c.rest.Users.Get(ctx, "")
-	if HasStatus(err, http.StatusForbidden) {
+	_, ofApp := c.config.Token.(transport.NewTokenSource)
+	if HasStatus(err, http.StatusForbidden) && !ofApp {
 		return "github-actions[bot]", nil
 	}
 	return user.GetLogin(), c.Explain(t, err)

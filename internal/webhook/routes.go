@@ -1,23 +1,19 @@
 package webhook
 
 import (
-	"crypto/hmac"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"strings"
 	"time"
 
+	"github.com/google/go-github/v66/github"
+
 	"github.com/perfprune/perfprune/internal/bot"
 )
 
 const (
-	// maxPayloadBytes is ample for the longest issue and the longest comment together.
-	maxPayloadBytes = 2 << 20
 	// requestTimeout is as long as GitHub waits for an answer.
 	requestTimeout = 10 * time.Second
 
@@ -39,7 +35,7 @@ func answer(w http.ResponseWriter, status int, text string) {
 
 func (s *Server) receive(w http.ResponseWriter, req *http.Request) {
 	guid := fmt.Sprintf("%.64s", req.Header.Get("X-GitHub-Delivery"))
-	status, text := s.accept(w, req, guid)
+	status, text := s.accept(w.Header(), req, guid)
 	level := slog.LevelInfo
 	if status >= http.StatusBadRequest {
 		level = slog.LevelWarn
@@ -48,19 +44,24 @@ func (s *Server) receive(w http.ResponseWriter, req *http.Request) {
 	answer(w, status, text)
 }
 
-// accept asks GitHub nothing, so that the answer is at once.
-func (s *Server) accept(w http.ResponseWriter, req *http.Request, guid string) (status int, text string) {
-	signature, ok := strings.CutPrefix(req.Header.Get("X-Hub-Signature-256"), "sha256=")
-	if !ok {
+// accept checks a delivery and queues its command. It makes no request to GitHub, so it answers quickly.
+func (s *Server) accept(reply http.Header, req *http.Request, guid string) (status int, text string) {
+	signature := req.Header.Get(github.SHA256SignatureHeader)
+	if !strings.HasPrefix(signature, "sha256=") { // ValidateSignature would also accept SHA-1
 		return http.StatusUnauthorized, "X-Hub-Signature-256 is missing; give the App a webhook secret"
 	}
-	payload, err := io.ReadAll(http.MaxBytesReader(w, req.Body, maxPayloadBytes))
+	payload, release, err := s.readPayload(req)
 	switch {
-	case errors.As(err, new(*http.MaxBytesError)):
-		return http.StatusRequestEntityTooLarge, fmt.Sprintf("the payload is over the limit of %d MiB", maxPayloadBytes>>20)
+	case errors.Is(err, errPayloadTooLarge):
+		return http.StatusRequestEntityTooLarge, err.Error()
+	case errors.Is(err, errTooManyPayloads):
+		return http.StatusServiceUnavailable, err.Error()
 	case err != nil:
 		return http.StatusBadRequest, "the payload broke off"
-	case !isSigned(payload, signature, s.secret):
+	}
+	defer release()
+	switch {
+	case github.ValidateSignature(signature, payload, s.secret) != nil:
 		return http.StatusUnauthorized, "the signature is wrong; PERFPRUNE_WEBHOOK_SECRET must be the App's webhook secret"
 	case req.Header.Get("X-GitHub-Event") != commentEvent:
 		return http.StatusOK, "ignored: not " + commentEvent
@@ -72,18 +73,13 @@ func (s *Server) accept(w http.ResponseWriter, req *http.Request, guid string) (
 	case event == nil:
 		s.settled.add(guid)
 		return http.StatusOK, "ignored: no command"
-	case !s.queue.add(command{*event, guid}):
-		w.Header().Set("Retry-After", "60")
+	}
+	queued := s.queue.add(command{*event, guid})
+	if !queued {
+		reply.Set("Retry-After", "60")
 		return http.StatusServiceUnavailable, "the queue is full or draining; the command will be recovered from the App's deliveries"
 	}
 	return http.StatusAccepted, "queued"
-}
-
-func isSigned(payload []byte, signature string, secret []byte) bool {
-	mac := hmac.New(sha256.New, secret)
-	mac.Write(payload)
-	given, err := hex.DecodeString(signature)
-	return err == nil && hmac.Equal(given, mac.Sum(nil))
 }
 
 func parseEvent(payload []byte) (*bot.Event, error) {

@@ -45,6 +45,8 @@ type Server struct {
 	log    *slog.Logger
 	limits limits
 
+	largePayloads chan struct{} // a semaphore
+
 	queue   *queue
 	settled settled
 	login   atomic.Pointer[string]
@@ -64,7 +66,7 @@ func New(getenv func(string) string, log *slog.Logger) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{env: app.NewEnv(getenv, nil), secret: []byte(secret), log: log, limits: usualLimits}
+	s := &Server{env: app.NewEnv(getenv, nil), secret: []byte(secret), log: log, limits: usualLimits, largePayloads: make(chan struct{}, largePayloads)}
 	s.env.GitHub.Token = nil // the App's tokens are the only ones
 	s.env.GitHub.Notify = func(message string) { log.Info("waiting for GitHub", "reason", message) }
 	s.app, err = ghapp.New(s.env.GitHub, id, key)

@@ -9,23 +9,29 @@ import (
 
 	"github.com/perfprune/perfprune/internal/bot"
 	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/ghapp"
 )
 
 var errPanic = errors.New("perfprune has a bug, and the server's log has the details")
 
+// triesWithSameToken is how often a command is refused before its token is replaced. It then
+// gets one more try, as the token may have been revoked or lack a permission that was added since.
+const triesWithSameToken = 2
+
 // try runs a command once, as the queue asks.
 func (s *Server) try(c command, failures int) (pause time.Duration) {
 	log, began := s.logFor(c), time.Now()
+	tokens := s.tokensFor(c)
 	outcome, err := s.guarded(c, func(ctx context.Context, b bot.Bot) (bot.Outcome, error) { return b.Handle(ctx, c.Event) })
-	if bot.IsPermanent(err) {
-		s.app.ForgetToken(c.Installation)
-	}
 	tries, cause := failures+1, err
+	if bot.IsPermanent(err) && tries >= triesWithSameToken {
+		tokens.Discard()
+	}
 	switch {
 	case err == nil:
 	case errors.Is(err, errPanic) || tries >= s.limits.tries:
 		outcome, err = s.guarded(c, func(ctx context.Context, b bot.Bot) (bot.Outcome, error) { return b.Abandon(ctx, c.Event, cause) })
-	case !bot.IsPermanent(err) || tries < 3: // a new token may help
+	case !bot.IsPermanent(err) || tries <= triesWithSameToken:
 		pause = min(s.limits.firstWait<<min(failures, 20), s.limits.longestWait)
 		log.Warn("command failed", "error", err, "tries", tries, "retry_in", pause.String())
 		return pause
@@ -42,6 +48,10 @@ func (s *Server) try(c command, failures int) (pause time.Duration) {
 	}
 	log.Info("command finished", "status", outcome.Status, "url", outcome.URL, "tries", tries, "seconds", time.Since(began).Seconds())
 	return 0
+}
+
+func (s *Server) tokensFor(c command) *ghapp.Tokens {
+	return s.app.Tokens(ghapp.Scope{Installation: c.Installation, Repository: c.Repository, RepositoryID: c.RepositoryID})
 }
 
 func (s *Server) logFor(c command) *slog.Logger {
@@ -68,7 +78,7 @@ func (s *Server) guarded(c command, work func(context.Context, bot.Bot) (bot.Out
 // botFor returns the bot, signed in to a command's installation.
 func (s *Server) botFor(ctx context.Context, c command) (bot.Bot, error) {
 	env, log := s.env, s.logFor(c)
-	env.GitHub.Token = s.app.Installation(c.Installation)
+	env.GitHub.Token = s.tokensFor(c)
 	env.GitHub.Notify = func(message string) { log.Info("waiting for GitHub", "reason", message) }
 	if s.login.Load() == nil { // it is the same in every installation
 		client, err := githubapi.New(env.GitHub, c.Repository)

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/transport"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -25,14 +26,16 @@ type App struct {
 	client *githubapi.Client // of no repository
 	rest   *github.Client
 
-	mu            sync.Mutex
-	installations map[int64]oauth2.TokenSource
+	mu     sync.Mutex
+	tokens map[Scope]*Tokens
+
+	largePayload sync.Mutex // held while one is read
 }
 
 // ErrRejected is wrapped when GitHub does not take an App's ID and key.
 var ErrRejected = errors.New("GitHub rejected the App's credentials")
 
-// tokenMargin is how long before its end a token is replaced, since clocks differ.
+// tokenMargin is how long before its expiry a token is replaced, since clocks differ.
 const tokenMargin = 3 * time.Minute
 
 // New takes an App's private key in PEM form. It makes no request, and ignores c's token.
@@ -47,7 +50,7 @@ func New(c githubapi.Config, id int64, keyPEM []byte) (*App, error) {
 		return nil, err
 	}
 	rest, _, _ := client.REST()
-	return &App{client: client, rest: rest, installations: map[int64]oauth2.TokenSource{}}, nil
+	return &App{client: client, rest: rest, tokens: map[Scope]*Tokens{}}, nil
 }
 
 type tokenFunc func() (*oauth2.Token, error)
@@ -62,28 +65,6 @@ func signJWT(id int64, key *rsa.PrivateKey) (*oauth2.Token, error) {
 		Issuer: strconv.FormatInt(id, 10), IssuedAt: jwt.NewNumericDate(now.Add(-time.Minute)), ExpiresAt: jwt.NewNumericDate(expiry),
 	}).SignedString(key)
 	return &oauth2.Token{AccessToken: signed, Expiry: expiry}, err
-}
-
-// Installation returns the tokens of one of the App's installations. They are kept until they
-// near their end.
-func (a *App) Installation(id int64) oauth2.TokenSource {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.installations[id] == nil {
-		a.installations[id] = oauth2.ReuseTokenSourceWithExpiry(nil, tokenFunc(func() (*oauth2.Token, error) {
-			token, _, err := a.rest.Apps.CreateInstallationToken(context.Background(), id, &github.InstallationTokenOptions{})
-			return &oauth2.Token{AccessToken: token.GetToken(), Expiry: token.GetExpiresAt().Time},
-				a.explain(fmt.Sprintf("sign in to installation %d", id), err)
-		}), tokenMargin)
-	}
-	return a.installations[id]
-}
-
-// ForgetToken makes Installation get a new token, as one may be revoked or lack a new permission.
-func (a *App) ForgetToken(installation int64) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	delete(a.installations, installation)
 }
 
 // Delivery is one attempt to send an event to the App's webhook.
@@ -114,9 +95,15 @@ func (a *App) Deliveries(ctx context.Context, since time.Time) (deliveries []Del
 	}
 }
 
-// Payload returns what a delivery sent.
+// Payload returns what a delivery sent. That can be 25 MiB, and GitHub does not give the size in
+// advance. To bound memory, a reply that turns out to be large is requested again, one at a time.
 func (a *App) Payload(ctx context.Context, delivery int64) ([]byte, error) {
-	d, _, err := a.rest.Apps.GetHookDelivery(ctx, delivery)
+	d, _, err := a.rest.Apps.GetHookDelivery(transport.WithReplyLimit(ctx, 1<<20), delivery)
+	if errors.Is(err, transport.ErrReplyTooLarge) {
+		a.largePayload.Lock()
+		defer a.largePayload.Unlock()
+		d, _, err = a.rest.Apps.GetHookDelivery(ctx, delivery)
+	}
 	if err != nil {
 		return nil, a.explain(fmt.Sprintf("read delivery %d", delivery), err)
 	}

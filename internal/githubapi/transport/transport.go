@@ -5,13 +5,16 @@ package transport
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -69,9 +72,12 @@ func (t *Transport) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, fmt.Errorf("the server redirects to %s, which is not the configured API; check GITHUB_API_URL", OneLine(req.URL.Host))
 	}
 	backoff := NewBackoff(t.options)
+	refusalRetries := sync.OnceValue(t.refusalRetries) // asked at the first refusal, when there is a token
 	for {
-		resp, err := t.attempt(req)
+		resp, refused, err := t.attempt(req)
 		switch {
+		case refused && backoff.failed < refusalRetries():
+			err = &TemporaryError{Cause: errors.New("GitHub may not know a new token yet")}
 		case err == nil:
 			return resp, nil
 		case req.Context().Err() != nil:
@@ -99,47 +105,69 @@ func nonDefaultPort(u *url.URL) string {
 	return ""
 }
 
-func (t *Transport) attempt(original *http.Request) (*http.Response, error) {
+func (t *Transport) refusalRetries() int { return t.options.Token.(NewTokenSource).RefusalRetries() }
+
+// attempt sends a request once. It sets refused, and returns the reply as well, if the token is
+// from a NewTokenSource and GitHub may not know it yet.
+func (t *Transport) attempt(original *http.Request) (_ *http.Response, refused bool, _ error) {
 	ctx, cancel := context.WithTimeout(original.Context(), t.options.Timeout)
 	defer cancel()
 	var sent atomic.Bool
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{WroteHeaders: func() { sent.Store(true) }})
 	req, err := t.copyWithToken(ctx, original)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	isQuery := req.URL.Path == t.graphQL.Path
-	resp, body, err := fetch(req)
+	isQuery, limit := req.URL.Path == t.graphQL.Path, replyLimit(ctx)
+	resp, body, err := fetch(req, limit)
 	t.meter.record(resp, isQuery)
 	if err != nil {
 		// GitHub may reset the stream of a query that takes too long.
-		return nil, networkError(req.URL.Host, err, isQuery && sent.Load())
+		return nil, false, networkError(req.URL.Host, err, isQuery && sent.Load())
 	}
-	if len(body) > maxReply {
-		return nil, ErrReplyTooLarge
+	if len(body) > limit {
+		return nil, false, ErrReplyTooLarge
 	}
 	if err := checkStatus(resp, body); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if isQuery && resp.StatusCode == http.StatusOK {
 		if err := checkQueryReply(resp.Header, body); err != nil {
-			return nil, err
+			return nil, false, err
 		}
 	}
 	// With this header and a spent limit, go-github would refuse the next call instead of letting it wait.
 	resp.Header.Del("X-RateLimit-Reset")
 	resp.Body, resp.Request = io.NopCloser(bytes.NewReader(body)), original
-	return resp, nil
+	if source, ok := t.options.Token.(NewTokenSource); ok {
+		refused = isRefusal(resp.StatusCode, body, isQuery)
+		if !refused && !isQuery {
+			source.Accepted()
+		}
+	}
+	return resp, refused, nil
 }
 
-// fetch sends a request and reads its reply, up to one byte more than maxReply.
-func fetch(req *http.Request) (*http.Response, []byte, error) {
+type replyLimitKey struct{}
+
+// WithReplyLimit returns a context whose requests fail with ErrReplyTooLarge at a lower limit.
+func WithReplyLimit(ctx context.Context, bytes int) context.Context {
+	return context.WithValue(ctx, replyLimitKey{}, bytes)
+}
+
+func replyLimit(ctx context.Context) int {
+	limit, _ := ctx.Value(replyLimitKey{}).(int)
+	return cmp.Or(limit, maxReply)
+}
+
+// fetch sends a request and reads its reply, up to one byte more than limit.
+func fetch(req *http.Request, limit int) (*http.Response, []byte, error) {
 	resp, err := network.RoundTrip(req)
 	if err != nil {
 		return nil, nil, err
 	}
 	defer resp.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(resp.Body, maxReply+1))
+	body, err := io.ReadAll(io.LimitReader(resp.Body, int64(limit)+1))
 	return resp, body, err
 }
 

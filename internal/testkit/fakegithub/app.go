@@ -12,6 +12,8 @@ import (
 	"encoding/pem"
 	"fmt"
 	"net/http"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -48,6 +50,7 @@ type App struct {
 	mu         sync.Mutex
 	deliveries []Delivery // oldest first; an id is an index plus one
 	tokens     int
+	newTokens  Identity
 }
 
 // Delivery is an attempt to send an event.
@@ -60,7 +63,7 @@ type Delivery struct {
 
 // AddApp installs the App.
 func (s *Server) AddApp() *App {
-	a := &App{server: s, KeyPEM: pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(appKey())})}
+	a := &App{server: s, newTokens: Identity{Login: AppLogin}, KeyPEM: pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(appKey())})}
 	s.recognize(recognizeJWT)
 	for pattern, handle := range map[string]func(*apiCall) apiReply{
 		"POST /app/installations/{installation_id}/access_tokens": a.createToken,
@@ -89,12 +92,29 @@ func (a *App) createToken(call *apiCall) apiReply {
 	if call.Int("installation_id") != Installation {
 		return notFound()
 	}
+	var scope struct {
+		Repositories  []string
+		RepositoryIDs []uint32 `json:"repository_ids"`
+	}
+	call.Decode(&scope)
+	if slices.ContainsFunc(scope.Repositories, func(name string) bool { return name != path.Base(a.server.Repository) }) ||
+		slices.ContainsFunc(scope.RepositoryIDs, func(id uint32) bool { return id != idOf(a.server.Repository) }) {
+		return refusal(http.StatusUnprocessableEntity, "A repository does not exist or is not accessible to the installation.")
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.tokens++
 	token := installationToken(a.tokens)
-	a.server.AddToken(token, Identity{Login: AppLogin})
+	a.server.AddToken(token, a.newTokens)
 	return apiReply{Status: http.StatusCreated, Body: Object{"token": token, "expires_at": time.Now().Add(time.Hour).UTC()}}
+}
+
+// RefuseNewTokens makes the first requests with each new token fail with a status, as they can
+// until all of GitHub's servers know the token.
+func (a *App) RefuseNewTokens(status, requests int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.newTokens.refusalStatus, a.newTokens.refusalsLeft = status, requests
 }
 
 func installationToken(n int) string { return fmt.Sprint("fake-installation-token-", n) }

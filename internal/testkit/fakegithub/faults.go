@@ -178,3 +178,10 @@ func primaryLimit(route string, header http.Header) apiReply {
 	reply.Header = header
 	return reply
 }
+
+func newTokenRefusal(route string, status int) apiReply {
+	if kind := map[int]string{http.StatusForbidden: "FORBIDDEN", http.StatusNotFound: "NOT_FOUND"}[status]; route == graphQLRoute && kind != "" {
+		return success(Object{"data": nil, "errors": []Object{{"type": kind, "message": http.StatusText(status)}}})
+	}
+	return refusal(status, http.StatusText(status))
+}

@@ -21,6 +21,9 @@ type Identity struct {
 	Login    string
 	ReadOnly bool
 	Lacks    []string // permissions that it does not have at all, such as "actions"
+
+	// The token's next refusalsLeft requests fail with refusalStatus.
+	refusalStatus, refusalsLeft int
 }
 
 func (who Identity) may(permission string, write bool) bool {
@@ -52,6 +55,11 @@ func (s *Server) identify(authorization string) (Identity, bool) {
 	_, token, _ := strings.Cut(authorization, " ")
 	s.mu.Lock()
 	who, known := s.tokens[token]
+	if who.refusalsLeft > 0 {
+		next := who
+		next.refusalsLeft--
+		s.tokens[token] = next
+	}
 	recognizers := s.recognizers
 	s.mu.Unlock()
 	for _, identify := range recognizers {

@@ -181,6 +181,9 @@ func (s *Server) answer(r route, call *apiCall) (reply apiReply) {
 	if call.Who, known = s.identify(call.Header.Get("Authorization")); !known {
 		return refusal(http.StatusUnauthorized, "Bad credentials")
 	}
+	if call.Who.refusalsLeft > 0 {
+		return newTokenRefusal(r.pattern, call.Who.refusalStatus)
+	}
 	header, spent := s.spend()
 	if spent {
 		return primaryLimit(r.pattern, header)
