@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/listing"
-	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/results"
 	"github.com/perfprune/perfprune/internal/snapshot"
 )
@@ -68,25 +66,7 @@ func readResults(input *Input) (*results.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return readWithStatus(input.Name, r)
-}
-
-// readWithStatus reads a result file, and gives each of its commits a run with a status.
-func readWithStatus(name string, r io.Reader) (*results.File, error) {
-	file, err := results.Read(name, r)
-	if err != nil {
-		return nil, err
-	}
-	for i := range file.Runs {
-		file.Runs[i].Status = measure.Succeeded
-	}
-	for _, commit := range file.Failed {
-		file.Runs = append(file.Runs, measure.Run{Commit: commit, Status: measure.Failed})
-	}
-	if len(file.Runs) == 0 && file.Format != "" {
-		file.Runs = []measure.Run{{Status: measure.Failed}}
-	}
-	return file, nil
+	return results.Read(input.Name, r)
 }
 
 func readListing(ctx context.Context, input *Input, now time.Time) (*listing.Listing, error) {

@@ -56,7 +56,7 @@ func (r *reader) readStdout(ctx context.Context, at location) error {
 	if err != nil {
 		return err
 	}
-	file, err := readWithStatus(at.path, content)
+	file, err := results.Read(at.path, content)
 	switch run := (Run{Run: measure.Run{Commit: at.commit, Status: measure.Unreadable}}); {
 	case ctx.Err() != nil:
 		return ctx.Err()

@@ -31,7 +31,7 @@ type Key struct {
 	Suite string // the suite or file that the metric belongs to
 	Name  string
 	// Params is what else tells apart values of one name: parameters, a Go import path, a Rust
-	// binary. For a Go benchmark it ends in ProcsParam and a number.
+	// binary. JoinParams makes it.
 	Params string
 	Unit   string
 }

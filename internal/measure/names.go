@@ -9,6 +9,41 @@ import (
 // the way Go prints it, as in BenchmarkParse-8.
 const ProcsParam = "GOMAXPROCS="
 
+const paramSeparator = "; "
+
+// JoinParams makes a key's Params from parameters that are either "field=value" or plain text.
+// It skips empty ones. Names prints only the parameters that differ.
+func JoinParams(params ...string) string {
+	joined := ""
+	for _, param := range params {
+		if joined != "" && param != "" {
+			joined += paramSeparator
+		}
+		joined += param
+	}
+	return joined
+}
+
+// fieldOf returns the field of a "field=value" parameter, and "" for plain text.
+func fieldOf(param string) string {
+	if field, _, ok := strings.Cut(param, "="); ok {
+		return field
+	}
+	return ""
+}
+
+// differingFields returns the fields of the parameters that only one of two Params has.
+func differingFields(a, b string) []string {
+	first, second := strings.Split(a, paramSeparator), strings.Split(b, paramSeparator)
+	var fields []string
+	for _, param := range slices.Concat(first, second) {
+		if param != "" && slices.Contains(first, param) != slices.Contains(second, param) {
+			fields = append(fields, fieldOf(param))
+		}
+	}
+	return fields
+}
+
 // Names returns the name to print for each key in runs. Runs with an equal Commit are taken together.
 //
 // A name shows only what is needed to tell metrics apart: the suite if there are several, and the
@@ -34,7 +69,8 @@ func Names(runs []Run) map[Key]string {
 // suite and its parameters. A pattern that matches one keeps matching when more results are added.
 func (k Key) Spellings() []string {
 	var spellings []string
-	for _, parts := range []nameParts{{}, {params: true}, {procs: true}, {params: true, procs: true}} {
+	all := differingFields(k.Params, "")
+	for _, parts := range []nameParts{{}, {fields: all}, {procs: true}, {fields: all, procs: true}} {
 		spellings = append(spellings, k.format(parts))
 		parts.suite = true
 		spellings = append(spellings, k.format(parts))
@@ -44,7 +80,10 @@ func (k Key) Spellings() []string {
 }
 
 // nameParts says which optional parts of a key are printed.
-type nameParts struct{ suite, params, procs, unit bool }
+type nameParts struct {
+	suite, procs, unit bool
+	fields             []string // of the parameters
+}
 
 func (k Key) format(parts nameParts) string {
 	name := k.Name
@@ -57,8 +96,10 @@ func (k Key) format(parts nameParts) string {
 		name = k.Suite + "/" + name
 	}
 	var details []string
-	if parts.params && params != "" {
-		details = append(details, params)
+	for param := range strings.SplitSeq(params, paramSeparator) {
+		if param != "" && slices.Contains(parts.fields, fieldOf(param)) {
+			details = append(details, param)
+		}
 	}
 	if parts.unit {
 		details = append(details, strings.TrimSpace("in "+k.Unit))
@@ -72,7 +113,7 @@ func (k Key) format(parts nameParts) string {
 // splitParams separates a Go benchmark's number of processors from the other parameters.
 func (k Key) splitParams() (params, procs string) {
 	params, procs, _ = strings.Cut(k.Params, ProcsParam)
-	return strings.TrimSpace(params), procs
+	return strings.TrimSuffix(params, paramSeparator), procs
 }
 
 // keysByCommit returns the keys of each commit. It leaves out a commit that has the same keys as
@@ -105,15 +146,14 @@ func keysByCommit(runs []Run) [][]Key {
 // ambiguities records where a bare name would stand for several metrics. Each map is indexed by
 // the part of a key that those metrics have in common.
 type ambiguities struct {
-	suites    bool
-	params    map[Key]bool      // by suite and name
-	procs     map[Key]bool      // by suite and Go package
-	units     map[Key]bool      // by all but the unit
-	firstUnit map[Key]Dimension // by all but the unit; metrics in this dimension keep the bare name
+	suites   bool
+	fields   map[Key][]string // the parameters that differ, by suite and name
+	procs    map[Key]bool     // by suite and Go package
+	bareUnit map[Key]string   // the unit that is not printed, by all but the unit
 }
 
 func findAmbiguities(commits [][]Key) ambiguities {
-	a := ambiguities{params: map[Key]bool{}, procs: map[Key]bool{}, units: map[Key]bool{}, firstUnit: map[Key]Dimension{}}
+	a := ambiguities{fields: map[Key][]string{}, procs: map[Key]bool{}, bareUnit: map[Key]string{}}
 	firstSuite := ""
 	for _, keys := range commits {
 		paramsSeen, procsSeen, unitSeen := map[Key]string{}, map[Key]string{}, map[Key]string{}
@@ -125,15 +165,21 @@ func findAmbiguities(commits [][]Key) ambiguities {
 			a.suites = a.suites || key.Suite != keys[0].Suite || (key.Suite != "" && key.Suite != firstSuite)
 
 			params, procs := key.splitParams()
-			if group := (Key{Suite: key.Suite, Name: key.Name}); remember(paramsSeen, group, params) != params {
-				a.params[group] = true
+			namesakes := Key{Suite: key.Suite, Name: key.Name}
+			firstParams := remember(paramsSeen, namesakes, params)
+			if firstParams != params {
+				fields := append(a.fields[namesakes], differingFields(firstParams, params)...)
+				slices.Sort(fields)
+				a.fields[namesakes] = slices.Compact(fields)
 			}
-			if group := (Key{Suite: key.Suite, Params: params}); procs != "" && remember(procsSeen, group, procs) != procs {
-				a.procs[group] = true
+			if procs != "" {
+				pkg := Key{Suite: key.Suite, Params: params}
+				firstProcs := remember(procsSeen, pkg, procs)
+				a.procs[pkg] = a.procs[pkg] || firstProcs != procs
 			}
-			group := key.withoutUnit()
-			if first := remember(unitSeen, group, key.Unit); !convertible(first, key.Unit) && !a.units[group] {
-				a.units[group], a.firstUnit[group] = true, DimensionOf(first)
+			firstUnit := remember(unitSeen, key.withoutUnit(), key.Unit)
+			if !convertible(firstUnit, key.Unit) {
+				remember(a.bareUnit, key.withoutUnit(), firstUnit)
 			}
 		}
 	}
@@ -142,11 +188,12 @@ func findAmbiguities(commits [][]Key) ambiguities {
 
 func (a ambiguities) partsOf(key Key) nameParts {
 	params, _ := key.splitParams()
+	bareUnit, severalUnits := a.bareUnit[key.withoutUnit()]
 	return nameParts{
 		suite:  a.suites,
-		params: a.params[Key{Suite: key.Suite, Name: key.Name}],
+		fields: a.fields[Key{Suite: key.Suite, Name: key.Name}],
 		procs:  a.procs[Key{Suite: key.Suite, Params: params}],
-		unit:   a.units[key.withoutUnit()] && a.firstUnit[key.withoutUnit()] != DimensionOf(key.Unit),
+		unit:   severalUnits && !convertible(bareUnit, key.Unit),
 	}
 }
 

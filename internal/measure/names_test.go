@@ -7,7 +7,9 @@ import (
 )
 
 func TestNames(t *testing.T) {
-	goKey := func(name, procs string) Key { return Key{Name: name, Params: "example.com/p " + ProcsParam + procs} }
+	goKey := func(name, procs string) Key {
+		return Key{Name: name, Params: JoinParams("example.com/p", ProcsParam+procs)}
+	}
 	for name, c := range map[string]struct {
 		commits [][]Key
 		want    []string
@@ -28,6 +30,10 @@ func TestNames(t *testing.T) {
 		"a choice of processors": {
 			[][]Key{{goKey("BenchmarkA B/op (p)", "1"), goKey("BenchmarkA B/op (p)", "4"), goKey("BenchmarkB", "4")}},
 			[]string{"BenchmarkA B/op (p)", "BenchmarkA-4 B/op (p)", "BenchmarkB-4"},
+		},
+		"only the parameters that differ": {
+			[][]Key{{{Name: "a", Params: JoinParams("m=x", "n=1", "")}, {Name: "a", Params: JoinParams("m=x", "n=2", "#2")}}},
+			[]string{"a (n=1)", "a (n=2 #2)"},
 		},
 		"units": {
 			[][]Key{{{Name: "a", Unit: "ms"}, {Name: "a", Unit: "s"}, {Name: "a", Unit: "B"}}, {{Name: "a", Unit: "B"}}},

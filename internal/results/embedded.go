@@ -2,15 +2,16 @@ package results
 
 import (
 	"bytes"
+	"slices"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/results/format"
 )
 
 const maxEmbedded = 8 << 20
 
-// embeddedJSON picks result documents and JSON Lines out of a log or a fenced block. Tools print
-// the same figures that they save, so it counts only where nothing printed was understood.
+// embeddedJSON picks result documents and JSON Lines out of a log or a fenced block.
 type embeddedJSON struct {
-	c        *collector
 	found    bytes.Buffer
 	open     bytes.Buffer // the document being read
 	depth    int
@@ -36,7 +37,8 @@ func (p *embeddedJSON) line(text string) {
 		p.open.WriteString(text)
 		p.depth = 1
 	default:
-		if p.depth = 0; strings.HasPrefix(text, `{"`) && strings.HasSuffix(text, "}") {
+		p.depth = 0
+		if strings.HasPrefix(text, `{"`) && strings.HasSuffix(text, "}") {
 			p.keep(text)
 		}
 	}
@@ -46,20 +48,37 @@ func (p *embeddedJSON) keep(document string) {
 	if p.overflow || !hasResultKey(document) {
 		return
 	}
-	if p.overflow = p.found.Len()+len(document) > maxEmbedded; !p.overflow {
+	p.overflow = p.found.Len()+len(document) > maxEmbedded
+	if !p.overflow {
 		p.found.WriteString(document + "\n")
 	}
 }
 
-func (p *embeddedJSON) finish() {
-	if p.c.claimed() {
+// finish reads the JSON that was found, unless the log has printed results: a log that has both
+// usually has the same figures twice.
+func (p *embeddedJSON) finish(out *format.Output) {
+	if p.found.Len() == 0 {
+		return
+	}
+	if out.Claimed() {
+		p.warnOfOtherFormats(out)
 		return
 	}
 	// A log may quote any JSON, so a fault in it is no reason to refuse the log.
-	if err := readJSON(p.c, &p.found); err != nil && p.c.claimed() {
-		p.c.warnf("some of the JSON in it is damaged and left out")
+	if _, err := readObjects(out, &p.found); err != nil && out.Claimed() {
+		out.Warnf("some of the JSON in it is damaged and left out")
 	}
-	if p.overflow && p.c.claimed() {
-		p.c.warnf("only the first 8 MiB of the JSON in this log are read; save the JSON to a file of its own")
+	if p.overflow && out.Claimed() {
+		out.Warnf("only the first 8 MiB of the JSON in this log are read; save the JSON to a file of its own")
+	}
+}
+
+func (p *embeddedJSON) warnOfOtherFormats(out *format.Output) {
+	trial := format.NewOutput(out.FileName())
+	_, _ = readObjects(trial, &p.found) // only the formats matter
+	for _, name := range trial.Formats() {
+		if !slices.Contains(out.Formats(), name) {
+			out.Warnf("its JSON results (%s) are left out, because it also has printed results; save the JSON to a file of its own", name)
+		}
 	}
 }

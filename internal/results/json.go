@@ -3,13 +3,14 @@ package results
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/results/format"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -17,15 +18,18 @@ var (
 	jsonStart = regexp.MustCompile(`^(?:\s*//.*\n)*\s*(window\.BENCHMARK_DATA\s*=\s*)?(?:\[\s*(?://.*\s*)*)?\{`)
 	// jsonThenText matches a log in which only some lines are JSON.
 	jsonThenText = regexp.MustCompile(`^(?:\s*\{.*\}\s*\n)+\s*[^\s{/]`)
-	// resultKeys has the ends of keys that the formats have early on, and no listing has.
-	resultKeys = strings.Fields(`"unit" "benches" "benchmarks" "machine_info" "num_cpus" "primaryMetric" "stddev" "mean" ` +
-		`"completed" "avg_latency" "tokens_per_second" "Action" _ms" _throughput"`)
 )
 
+// hasResultKey reports whether text has one of the JSON keys of a registered format.
 func hasResultKey(text string) bool {
-	return slices.ContainsFunc(resultKeys, func(key string) bool {
-		return strings.Contains(text, key+":") || strings.Contains(text, key+" :")
-	})
+	for _, known := range registry {
+		for _, key := range known.JSONKeys {
+			if strings.Contains(text, key+":") || strings.Contains(text, key+" :") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // findJSON returns the offset at which JSON results start.
@@ -40,7 +44,7 @@ func findJSON(head []byte) (offset int, ok bool) {
 	return 0, hasResultKey(string(head)) && !jsonThenText.Match(head) || nestsTooDeep(head)
 }
 
-// nestsTooDeep lets JSON that is past the limit be refused as such, even if it shows no results.
+// nestsTooDeep reports whether head is JSON past the depth limit, which is refused even if it shows no results.
 func nestsTooDeep(head []byte) bool {
 	decoder, depth := json.NewDecoder(bytes.NewReader(head)), 0
 	for depth <= maxDepth {
@@ -56,77 +60,82 @@ func nestsTooDeep(head []byte) bool {
 	return true
 }
 
-// A jsonReader hands each object to the format that it belongs to.
-type jsonReader struct {
-	*collector
-	serving servingRuns
-	custom  benchList
-	goTest  goEvents
+// unfinishedJSON describes a whole file that is JSON and is empty or cut off. It returns "" for any other.
+func unfinishedJSON(content []byte) string {
+	if len(bytes.Trim(content, "[]{} \t\r\n")) == 0 {
+		return "the JSON is empty"
+	}
+	if !jsonStart.Match(content) {
+		return ""
+	}
+	for values := json.NewDecoder(bytes.NewReader(content)); ; {
+		err := values.Decode(new(format.Value))
+		if errors.Is(err, io.ErrUnexpectedEOF) {
+			return errCutOff.Error()
+		} else if err != nil {
+			return ""
+		}
+	}
 }
 
-func readJSON(c *collector, r io.Reader) error {
+// readJSON reads a file that is all JSON.
+func readJSON(out *format.Output, r io.Reader) error {
+	unknown, err := readObjects(out, r)
+	if unknown.count > 0 {
+		out.Warnf("the JSON object on line %d is in no known format and is left out; objects like it: %d", unknown.firstLine, unknown.count)
+	}
+	return err
+}
+
+// unknownObjects counts the objects that no format took.
+type unknownObjects struct{ count, firstLine int }
+
+// readObjects offers each outermost object to the formats in turn, until one takes it.
+func readObjects(out *format.Output, r io.Reader) (unknown unknownObjects, err error) {
+	var readers []format.ObjectReader
+	for _, known := range registry {
+		if known.NewObjectReader != nil {
+			readers = append(readers, known.NewObjectReader(out))
+		}
+	}
 	objects := objectScanner{in: bufio.NewReader(r)}
-	reader := jsonReader{collector: c, goTest: goEvents{parser: goParser{c: c}}}
-	for whole := 0; ; whole++ {
+	for count := 0; ; count++ {
 		err := objects.next()
 		if errors.Is(err, errCutOff) {
-			if whole == 0 || objects.arrays > 0 {
-				return usage.Errorf("line %d: %w; write the file again, or remove it to leave a gap", objects.lines+1, err)
+			if count == 0 || objects.arrays > 0 {
+				return unknown, usage.Errorf("line %d: %w; write the file again, or remove it to leave a gap", objects.lines+1, err)
 			}
-			c.warnf("line %d is cut off and left out", objects.start)
-			err = io.EOF
-		}
-		if errors.Is(err, io.EOF) {
-			reader.serving.finish(c)
-			reader.goTest.parser.finish()
-			return nil
+			out.Warnf("line %d is cut off and left out", objects.start)
+			break
+		} else if errors.Is(err, io.EOF) {
+			break
 		} else if err != nil {
-			return err
+			return unknown, err
 		}
-		var o object
-		if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(objects.object, &o)); ok {
-			return usage.Errorf("%s is not valid JSON: %w", objects.position(syntax.Offset), syntax)
+		taken, err := offer(&objects, readers)
+		if err != nil {
+			return unknown, err
 		}
-		if err := reader.read(o); err != nil {
-			return err
+		if !taken {
+			unknown = unknownObjects{unknown.count + 1, cmp.Or(unknown.firstLine, objects.start)}
 		}
 	}
+	for _, reader := range readers {
+		reader.Finish()
+	}
+	return unknown, nil
 }
 
-func (r *jsonReader) read(o object) error {
-	switch {
-	case o.has("entries") && (o.has("lastUpdate") || o.has("repoUrl") || bytes.Contains(o["entries"], []byte(`"benches"`))):
-		return readActionHistory(r.collector, o)
-	case o.has("benchmarks") && o.text("reason") == "":
-		readBenchmarks(r.collector, o)
-	case o.has("results"):
-		readHyperfine(r.collector, o)
-	case o.has("primaryMetric"):
-		readJMH(r.collector, o)
-	case o.text("reason") == "benchmark-complete":
-		readCriterionMessage(r.collector, o)
-	case o.has("Action"):
-		r.goTest.read(o)
-	case o.has("name") && o.has("value") && (o.has("unit") || r.custom.uses != nil):
-		r.claim("custom-json")
-		r.custom.add(r.collector, &r.single, Metric{Name: o.text("name"), Unit: o.text("unit"), Value: o.number("value")})
-	default:
-		r.serving.readJSON(r.collector, o)
+// offer reports whether a reader took the scanner's current object.
+func offer(objects *objectScanner, readers []format.ObjectReader) (bool, error) {
+	o, err := objects.decode()
+	if err != nil {
+		return false, err
 	}
-	return nil
-}
-
-// readBenchmarks tells apart the two tools that write an array named benchmarks.
-func readBenchmarks(c *collector, o object) {
-	benchmarks := o.children("benchmarks")
-	var first object
-	for first = range benchmarks {
-		break
+	for _, reader := range readers {
+		if taken, err := reader.Object(o); taken || err != nil {
+			return taken, err
+		}
 	}
-	switch {
-	case o.has("machine_info") || first.has("stats"):
-		readPytest(c, o, benchmarks)
-	case o.has("context") || first.has("real_time"):
-		readGoogleJSON(c, benchmarks)
-	}
+	return false, nil
 }

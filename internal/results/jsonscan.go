@@ -3,10 +3,11 @@ package results
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 
+	"github.com/perfprune/perfprune/internal/results/format"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -14,14 +15,14 @@ const maxDepth = 200
 
 var errCutOff = errors.New("the JSON is cut off")
 
-// An objectScanner yields the outermost objects of a stream one at a time, be it a document, an
-// array, JSON Lines or a script that assigns one. It mends what encoding/json would refuse and
-// real files have: Python's NaN and Infinity, comments and trailing commas.
+// An objectScanner yields the outermost objects of a document, an array or JSON Lines, one at a
+// time. It repairs what real files have and encoding/json refuses: comments, trailing commas, and
+// Python's NaN and Infinity, which both become the string "NaN".
 type objectScanner struct {
 	in     *bufio.Reader
-	lines  int      // the line ends passed
+	lines  int      // how many line ends have been read
 	start  int      // the line on which object starts
-	arrays int      // the arrays open around the objects
+	arrays int      // how many arrays are open around the objects
 	object []byte   // valid until the next call
 	pieces [][]byte // the start of a large object, while it is being read
 }
@@ -51,8 +52,8 @@ func (s *objectScanner) next() error {
 	return nil
 }
 
-// setAside keeps a large object in pieces, since one slice that grows to the size limit would
-// take several times the memory. The end stays in place, to be looked back at.
+// setAside moves the start of a large object to pieces, because a slice that grows to the size
+// limit by appending would take several times the memory. The last bytes stay, for look-behind.
 func (s *objectScanner) setAside() {
 	const piece, end = 1 << 20, 256
 	if cut := len(s.object) - end; cut >= piece && s.object[cut] != '\\' {
@@ -61,7 +62,7 @@ func (s *objectScanner) setAside() {
 	}
 }
 
-// skipToObject passes the brackets and commas between objects, and whole lines of other text.
+// skipToObject skips the brackets and commas between objects, and whole lines of other text.
 func (s *objectScanner) skipToObject() error {
 	for inText := false; ; {
 		b, err := s.in.ReadByte()
@@ -168,8 +169,12 @@ func (s *objectScanner) copyString() error {
 	}
 }
 
-// position names the line of a byte of the current object.
-func (s *objectScanner) position(offset int64) string {
-	before := s.object[:min(max(offset-1, 0), int64(len(s.object)))]
-	return fmt.Sprintf("line %d", s.start+bytes.Count(before, []byte("\n")))
+// decode parses the current object. The result is valid until the next call of next.
+func (s *objectScanner) decode() (format.Object, error) {
+	var o format.Object
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(s.object, &o)); ok {
+		before := s.object[:min(max(syntax.Offset-1, 0), int64(len(s.object)))]
+		return nil, usage.Errorf("line %d is not valid JSON: %w", s.start+bytes.Count(before, []byte("\n")), syntax)
+	}
+	return o, nil
 }

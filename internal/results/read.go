@@ -10,46 +10,60 @@ import (
 	"io"
 	"os"
 
+	"github.com/perfprune/perfprune/internal/results/format"
 	"github.com/perfprune/perfprune/internal/textio"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
 const (
-	maxSize  = 256 << 20
-	headSize = 256 << 10 // what is looked at to tell JSON and CSV from other text
+	maxSize    = 256 << 20
+	maxLogSize = 2 << 30
+	headSize   = 256 << 10 // how much is looked at to tell JSON and CSV from other text
 	// probeSize is how much of a file past maxSize is read to tell results, which are refused,
 	// from a log that may hold a listing.
 	probeSize = 16 << 20
 )
 
-const formatList = "perfprune reads the results of Go benchmarks, cargo bench, Criterion, Google Benchmark, " +
-	"hyperfine, JMH, pytest-benchmark, vLLM and SGLang, profiler lines such as " +
-	`"[TAG] calls=80 total_avg_ms=1.5", github-action-benchmark's data.js and custom JSON, ` +
-	"and CSV with the columns commit, metric and value"
-
-// ErrTooLarge is wrapped by the error of Read when results are past the limit.
-var ErrTooLarge = errors.New("it is larger than 256 MiB, the limit for a result file")
-
-// Read reads a result file of any known format and encoding, plain or gzipped. The name is only for messages. An
-// empty file has no runs. Content that is no result file gives a usage error that wraps
-// ErrUnrecognized, and takes little memory whatever its size.
+// Read reads a result file of any known format and encoding, plain or gzipped. The name appears in
+// messages, and should be the file's path: Criterion's files are named only by their folders.
+// Content in no known format gives a usage error that wraps ErrUnrecognized, and takes little
+// memory whatever its size.
 func Read(name string, r io.Reader) (*File, error) {
-	return read(name, r, maxSize)
+	return read(name, r, maxSize, maxSize)
 }
 
-func read(name string, r io.Reader, limit int64) (*File, error) {
-	c := &collector{name: name}
-	oversize := exceeds(r, limit)
-	if oversize {
-		limit = min(limit, probeSize)
+// ReadLog is Read for a program's whole output, in which printed results may lie among up to
+// 2 GiB of other text. JSON and CSV have the usual limit.
+func ReadLog(name string, r io.Reader) (*File, error) {
+	return read(name, r, maxSize, maxLogSize)
+}
+
+// A fileReader reads one file.
+type fileReader struct {
+	out     *format.Output
+	blank   bool
+	isJSON  bool   // the start is JSON with a key of some format
+	isLog   bool   // it is neither JSON nor a table
+	failure string // the last sign of a failed run, as a phrase
+}
+
+func (f *fileReader) looksLikeResults() bool { return f.isJSON || f.out.Claimed() }
+
+func read(name string, r io.Reader, limit, logLimit int64) (*File, error) {
+	f := &fileReader{out: format.NewOutput(name)}
+	oversized := exceeds(r, logLimit)
+	pastLimit := func(size int64) bool {
+		if oversized {
+			return size > probeSize || f.looksLikeResults()
+		}
+		return size > logLimit || size > limit && !f.isLog
 	}
-	r, err := decompress(r)
-	blank := false
+	content, err := decompress(r)
 	if err == nil {
-		blank, err = readContent(c, &limitedReader{r: r, left: limit, oversize: oversize, c: c})
+		err = f.readContent(textio.Decode(&limitedReader{r: content, pastLimit: pastLimit}))
 	}
 	switch {
-	case errors.Is(err, ErrTooLarge) && (c.claimed() || c.likely):
+	case errors.Is(err, ErrTooLarge) && f.looksLikeResults():
 		return nil, usage.Errorf("%s: %w; split it, or keep only the results", name, ErrTooLarge)
 	case errors.Is(err, ErrTooLarge):
 		return nil, usage.Errorf("%s: %w at its start, and %s", name, ErrUnrecognized, ErrTooLarge.Error())
@@ -57,32 +71,43 @@ func read(name string, r io.Reader, limit int64) (*File, error) {
 		return nil, usage.Errorf("%s: the gzip data is damaged or cut off (%w); compress or download it again", name, err)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w", name, err)
-	case blank:
+	case f.blank:
 		return &File{}, nil
-	case !c.claimed():
-		return nil, usage.Errorf("%s: %w; %s", name, ErrUnrecognized, formatList)
+	case f.out.Claimed():
+		return fileOf(f.out), nil
+	case f.failure != "":
+		return nil, usage.Errorf("%s: %w, and it looks as if %w: %s", name, ErrUnrecognized, ErrFailedRun, f.failure)
 	}
-	return c.file(), nil
+	return nil, usage.Errorf("%s: %w; %s", name, ErrUnrecognized, formatHelp())
 }
 
-func readContent(c *collector, r io.Reader) (blank bool, err error) {
-	text := textio.Decode(r)
+func (f *fileReader) readContent(text io.Reader) error {
 	head, err := io.ReadAll(io.LimitReader(text, headSize))
 	if err != nil {
-		return false, err
+		return err
 	}
-	if len(head) < headSize && len(bytes.TrimSpace(head)) == 0 {
-		return true, nil
+	if len(head) < headSize {
+		f.blank = len(bytes.TrimSpace(head)) == 0
+		f.failure = unfinishedJSON(head)
+	}
+	if f.blank {
+		return nil
 	}
 	if offset, ok := findJSON(head); ok {
-		c.likely = true
-		return false, readJSON(c, io.MultiReader(bytes.NewReader(head[offset:]), text))
+		f.isJSON = true
+		return readJSON(f.out, io.MultiReader(bytes.NewReader(head[offset:]), text))
 	}
 	whole := io.MultiReader(bytes.NewReader(head), text)
-	if header := findHeader(head); header != nil && holdsResults(head, header) {
-		return false, readCSV(c, whole, header)
+	for _, known := range registry {
+		if known.ReadTable == nil {
+			continue
+		}
+		if ok, err := known.ReadTable(f.out, head, whole); ok || err != nil {
+			return err
+		}
 	}
-	return false, readText(c, whole)
+	f.isLog = true
+	return f.readLog(whole)
 }
 
 func decompress(r io.Reader) (io.Reader, error) {
@@ -101,7 +126,8 @@ func isDamagedGzip(err error) bool {
 		errors.As(err, new(flate.CorruptInputError))
 }
 
-// exceeds reports whether r is a file whose content is known, without moving it, to be past the limit.
+// exceeds reports whether r is a regular file whose content, after decompression, is past the
+// limit. It does not move the file's offset.
 func exceeds(r io.Reader, limit int64) bool {
 	file, ok := r.(*os.File)
 	if !ok {
@@ -111,30 +137,20 @@ func exceeds(r io.Reader, limit int64) bool {
 	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	const bestRatio = 1032 // of deflate
-	if info.Size() > limit || info.Size()*bestRatio < limit {
-		return info.Size() > limit
-	}
-	unpacked, err := gzip.NewReader(io.NewSectionReader(file, 0, info.Size()))
-	if err != nil {
-		return false
-	}
-	size, _ := io.CopyN(io.Discard, unpacked, limit+1)
-	return size > limit
+	return info.Size() > limit || textio.GzipExceeds(io.NewSectionReader(file, 0, info.Size()), info.Size(), limit)
 }
 
-// A limitedReader fails at the limit or, for a file known to be past it, as soon as the content
-// shows itself to be results.
+// A limitedReader fails with ErrTooLarge once pastLimit is true of the number of bytes read.
 type limitedReader struct {
-	r        io.Reader
-	left     int64
-	oversize bool
-	c        *collector
+	r         io.Reader
+	size      int64
+	pastLimit func(size int64) bool
 }
 
 func (l *limitedReader) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
-	if l.left -= int64(n); l.left < 0 || (l.oversize && (l.c.claimed() || l.c.likely)) {
+	l.size += int64(n)
+	if l.pastLimit(l.size) {
 		return 0, ErrTooLarge
 	}
 	return n, err

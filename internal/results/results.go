@@ -1,55 +1,40 @@
-// Package results reads the files that benchmark tools write. It tells the format by content,
-// and gives every figure a name that holds from run to run, a unit and a direction. A run that
-// failed leaves a gap and a warning, never a zero.
+// Package results reads the files that benchmark tools write. It recognizes the format by content,
+// and gives every figure a key that is the same from run to run, a unit and a direction. A
+// benchmark that failed is left out with a warning, and never becomes a zero.
+//
+// This package decodes the input, applies the limits and passes lines or JSON objects to the
+// formats in registry.go. Each format is a package below this one, written against package format.
+// None of them uses git or the network, or opens a file by itself.
 package results
 
 import (
 	"errors"
+	"strings"
 
 	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
 )
 
-// ErrUnrecognized is wrapped by the error of Read when the content is no result file.
-var ErrUnrecognized = errors.New("no benchmark results found")
-
-// Direction says which way a metric is better.
-type Direction = measure.Direction
-
-// The directions of a metric.
-const (
-	Unknown = measure.Unknown
-	Lower   = measure.Lower
-	Higher  = measure.Higher
+// Errors that Read and ReadFolder wrap.
+var (
+	// ErrUnrecognized means that the content is in no known format.
+	ErrUnrecognized = errors.New("no benchmark results found")
+	// ErrFailedRun comes with ErrUnrecognized if the content shows a failed build, a crash or cut-off JSON.
+	ErrFailedRun = errors.New("the run failed")
+	// ErrTooLarge means that the content looks like results and is past the size limit.
+	ErrTooLarge = errors.New("it is larger than 256 MiB, the limit for a result file")
 )
 
-// Metric is one figure of one run.
-type Metric = measure.Metric
-
-// Run is what was measured on one commit. It has at least one metric.
-type Run = measure.Run
-
-// Convert is measure.Convert.
-func Convert(value float64, from, to string) (float64, bool) { return measure.Convert(value, from, to) }
-
-// WithPrintedNames puts each metric's printed name in its Name, for callers that do not use keys.
-func WithPrintedNames(file *File) *File {
-	if file == nil {
-		return nil
-	}
-	names := measure.Names(file.Runs)
-	for _, run := range file.Runs {
-		for i, m := range run.Metrics {
-			run.Metrics[i].Name, run.Metrics[i].Suite, run.Metrics[i].Params = names[m.Key()], "", ""
-		}
-	}
-	return file
+// File is the content of a result file or folder.
+type File struct {
+	Format string
+	// Runs has one run for each commit that the file names, or one run without a commit. A run has
+	// failed if it has no metrics or if the tool said so. A blank file has no runs.
+	Runs     []measure.Run
+	Warnings []string // each starts with the file's name
 }
 
-// File is the content of a result file. A history (data.js or CSV) has a run for each commit, in
-// order of first appearance. Other formats have one run, or none if all of it failed.
-type File struct {
-	Format   string
-	Runs     []Run
-	Failed   []string // commits that a history names, and whose runs all failed
-	Warnings []string // each starts with the file's name
+func fileOf(out *format.Output) *File {
+	runs, warnings := out.Result()
+	return &File{Format: strings.Join(out.Formats(), ", "), Runs: runs, Warnings: warnings}
 }

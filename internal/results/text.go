@@ -3,49 +3,86 @@ package results
 import (
 	"bytes"
 	"io"
-	"math"
 	"regexp"
-	"strings"
 
+	"github.com/perfprune/perfprune/internal/results/format"
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// longestLine is well above any line of results.
+// longestLine is well above any printed line of results. Only JSON is looked for in longer lines.
 const longestLine = 16 << 10
 
-// A lineParser picks one tool's output out of a log. It sees every line, unwrapped and trimmed.
-type lineParser interface {
-	line(text string)
-	finish()
-}
-
-func readText(c *collector, r io.Reader) error {
-	parsers := []lineParser{
-		&goParser{c: c}, &rustParser{c: c}, &googleParser{c: c}, &hyperfineParser{c: c},
-		&jmhParser{c: c}, &pytestParser{c: c}, &servingParser{c: c}, &profileParser{c: c}, &embeddedJSON{c: c},
-	}
-	var quoted commitMessages
+// readLog passes each line to the readers of printed output, and then reads any JSON among the lines.
+func (f *fileReader) readLog(r io.Reader) error {
+	var (
+		sources       = newSources(f.out)
+		withPrefixes  = newLineReaders(f.out, true)
+		embedded      embeddedJSON
+		quoted        commitMessages
+		claimsAtCrash int
+	)
 	lines := textio.NewLines(r)
 	for lines.Next() {
 		line := textio.Unwrapped(lines.Line().Text)
-		if len(line) > longestLine || quoted.contain(line) {
+		if quoted.contain(line) {
 			continue
 		}
-		text := string(bytes.TrimSpace(line))
-		for _, p := range parsers {
-			p.line(text)
+		whole := string(bytes.TrimSpace(line))
+		source, text := sources.split(whole)
+		embedded.line(text)
+		if len(whole) > longestLine {
+			continue
+		}
+		source.readers.line(text)
+		withPrefixes.line(whole)
+		if showsFailure(text) {
+			f.failure, claimsAtCrash = describeFailure(lines.Line().Number, text), f.out.Claims()
 		}
 	}
-	for _, p := range parsers {
-		p.finish()
+	if err := lines.Err(); err != nil {
+		return err
 	}
-	return lines.Err()
+	crashedLast := f.failure != "" && claimsAtCrash > 0 && claimsAtCrash == f.out.Claims()
+	for _, source := range sources.all {
+		source.readers.finish()
+	}
+	withPrefixes.finish()
+	embedded.finish(f.out)
+	// A server that is shut down after its benchmark often prints a traceback, so this is only a warning.
+	if crashedLast && !f.out.HasFailedRun() {
+		f.out.Warnf("the run may be incomplete: after the last result, %s", f.failure)
+	}
+	return nil
+}
+
+type lineReaders []format.LineReader
+
+func newLineReaders(out *format.Output, keepPrefixes bool) lineReaders {
+	var readers lineReaders
+	for _, known := range registry {
+		if known.NewLineReader != nil && known.KeepPrefixes == keepPrefixes {
+			readers = append(readers, known.NewLineReader(out))
+		}
+	}
+	return readers
+}
+
+func (readers lineReaders) line(text string) {
+	for _, reader := range readers {
+		reader.Line(text)
+	}
+}
+
+func (readers lineReaders) finish() {
+	for _, reader := range readers {
+		reader.Finish()
+	}
 }
 
 var commitHeader = regexp.MustCompile(`^commit [0-9a-f]{7,40}\b`)
 
-// commitMessages follows the output of git log. The figures that a message quotes were not
-// measured here.
+// commitMessages finds the message bodies in the output of git log. Figures that a message quotes
+// are not results of this run.
 type commitMessages struct{ inHeader, inBody bool }
 
 func (m *commitMessages) contain(line []byte) bool {
@@ -58,25 +95,4 @@ func (m *commitMessages) contain(line []byte) bool {
 		m.inBody = bytes.HasPrefix(line, []byte("    "))
 	}
 	return m.inBody
-}
-
-// matchAfter spares most lines the pattern by checking its literal start first.
-func matchAfter(prefix string, pattern *regexp.Regexp, text string) []string {
-	if !strings.HasPrefix(text, prefix) {
-		return nil
-	}
-	return pattern.FindStringSubmatch(text)
-}
-
-// in returns a printed number in the target unit, or NaN.
-func in(target, number, unit string) float64 {
-	if value, ok := Convert(parseFloat(number), unit, target); ok {
-		return value
-	}
-	return math.NaN()
-}
-
-func decimals(number string) int {
-	_, fraction, _ := strings.Cut(number, ".")
-	return len(fraction)
 }

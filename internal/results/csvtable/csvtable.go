@@ -1,0 +1,190 @@
+// Package csvtable reads results from CSV and TSV as spreadsheets save them: in long form, with the
+// columns commit, metric and value, or in wide form, with a column for each metric. It imports
+// format, measure, textio, history and usage.
+package csvtable
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"math"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
+	"github.com/perfprune/perfprune/internal/textio"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// Format is the entry for the registry.
+var Format = format.Format{Title: "CSV and TSV", ReadTable: readTable}
+
+func readTable(out *format.Output, head []byte, text io.Reader) (bool, error) {
+	l := findHeader(head)
+	if l == nil || !holdsResults(head, l) {
+		return false, nil
+	}
+	return true, readCSV(out, text, l)
+}
+
+// A rowKey is what a row's repeats have in common.
+type rowKey struct{ commit, scope string }
+
+// A csvReader keeps each value in a few bytes until the end of the file. Only then is it known
+// whether the file writes a decimal point or a decimal comma.
+type csvReader struct {
+	out *format.Output
+	*layout
+	separator byte
+	series    []csvSeries
+	seriesOf  map[seriesKey]int32
+	runs      []*csvRun
+	runOf     map[string]*csvRun
+	columns   []csvColumn // parallel to layout.values
+	firstRows map[rowKey][]string
+}
+
+type seriesKey struct {
+	scope, unit, better string
+	column              int
+}
+
+type csvSeries struct {
+	measure.Metric
+	column    int
+	notations notations
+}
+
+type csvRun struct {
+	commit string
+	values []csvValue
+}
+
+type csvValue struct {
+	value    float64
+	series   int32
+	notation notation
+}
+
+// A csvColumn counts what a column holds: in a wide table only those of numbers are metrics.
+type csvColumn struct {
+	numbers, others int
+	fault           error // the first cell that has digits but is no number
+	gaps, firstGap  int
+}
+
+func readCSV(out *format.Output, text io.Reader, l *layout) error {
+	table, err := textio.NewTable(text, isResultHeader)
+	if err != nil {
+		return err
+	}
+	r := &csvReader{
+		out: out, layout: l, separator: table.Separator,
+		seriesOf: map[seriesKey]int32{}, runOf: map[string]*csvRun{}, columns: make([]csvColumn, len(l.values)),
+		firstRows: map[rowKey][]string{},
+	}
+	if !l.wide {
+		out.Claim("csv")
+	}
+	var fault error // reported only once a number shows that the table holds results
+	for row, err := range table.Rows() {
+		if err == nil {
+			err = r.row(row)
+		}
+		if err != nil && !usage.Is(err) {
+			return err
+		}
+		fault = cmp.Or(fault, err)
+		if fault != nil && out.Claimed() {
+			return fault
+		}
+	}
+	return r.finish()
+}
+
+func (r *csvReader) record(run *csvRun, key seriesKey, n cellNumber, at cellAt) {
+	i, seen := r.seriesOf[key]
+	if !seen {
+		i = int32(len(r.series))
+		r.seriesOf[key] = i
+		r.series = append(r.series, csvSeries{Metric: r.describe(key), column: key.column})
+	}
+	r.columns[key.column].numbers++
+	r.series[i].notations.note(n.notation, at)
+	run.values = append(run.values, csvValue{n.value, i, n.notation})
+}
+
+func (r *csvReader) describe(key seriesKey) measure.Metric {
+	title, unit := splitUnit(r.titles[r.values[key.column]])
+	name := key.scope
+	if r.wide {
+		name = strings.TrimPrefix(name+"/"+title, "/")
+	}
+	_, unitInBrackets := splitUnit(name)
+	m := measure.Metric{Name: name, Unit: cmp.Or(key.unit, unit, unitInBrackets, unitOf(name))}
+	switch better := strings.ToLower(key.better); {
+	case strings.HasPrefix(better, "lower") || strings.HasPrefix(better, "smaller"):
+		m.Better = measure.Lower
+	case strings.HasPrefix(better, "higher") || strings.HasPrefix(better, "bigger"):
+		m.Better = measure.Higher
+	default:
+		m.Better = format.GuessDirection(m.Name, m.Unit)
+	}
+	return m
+}
+
+// reject notes a cell that gives no value. A word such as NaN, N/A or failed is a gap.
+func (c *csvColumn) reject(at cellAt, failed bool) {
+	if failed || !strings.ContainsAny(at.cell, "0123456789") || strings.HasPrefix(at.cell, "#") {
+		c.gaps++
+		c.firstGap = cmp.Or(c.firstGap, at.line)
+		return
+	}
+	c.others++
+	if c.fault == nil {
+		c.fault = usage.Errorf("line %d: %q is not a number; write it like 1234.5, or leave it empty for a gap", at.line, at.cell)
+	}
+}
+
+func (r *csvReader) isMetric(column int) bool {
+	return !r.wide || (r.columns[column].numbers > 0 && r.columns[column].numbers >= r.columns[column].others)
+}
+
+func (r *csvReader) finish() error {
+	for i, column := range r.columns {
+		if r.isMetric(i) && column.fault != nil {
+			return column.fault
+		}
+		if r.isMetric(i) && column.gaps > 0 {
+			r.out.Warnf("line %d has no %q (empty, NaN or failed) and is left out; rows like it: %d", column.firstGap, r.titles[r.values[i]], column.gaps)
+		}
+	}
+	groups, err := r.groupingMark()
+	if err != nil {
+		return err
+	}
+	for _, run := range r.runs {
+		target := r.out.Run(run.commit)
+		for _, v := range run.values {
+			if series := &r.series[v.series]; r.isMetric(series.column) {
+				m := series.Metric
+				m.Value = v.value
+				if v.notation == groups {
+					m.Value = math.Round(v.value * 1000)
+				}
+				target.Add(m)
+			}
+		}
+		target.Close()
+		run.values = nil
+	}
+	return nil
+}
+
+// holdsResults tells a wide table of results from a listing, or from a line of a log that looks
+// like a header, by whether its first rows have numbers.
+func holdsResults(head []byte, l *layout) bool {
+	trial := format.NewOutput("")
+	_ = readCSV(trial, bytes.NewReader(head), l) // a fault shows again in the real reading
+	return trial.Claimed()
+}

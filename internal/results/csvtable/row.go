@@ -1,0 +1,147 @@
+package csvtable
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/results/format"
+	"github.com/perfprune/perfprune/internal/textio"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+func (r *csvReader) row(row textio.Row) error {
+	if isNote(row) {
+		return nil
+	}
+	if slices.ContainsFunc(r.values, func(column int) bool { return !r.out.Claimed() && isNumber(row.Cell(column)) }) {
+		r.out.Claim("csv")
+	}
+	if err := r.checkWidth(row); err != nil {
+		return err
+	}
+	run, err := r.run(row)
+	if run == nil {
+		return err
+	}
+	scope := r.scope(row)
+	r.checkRepeat(rowKey{run.commit, scope}, row)
+	failed := slices.Contains(failedStatuses, strings.ToLower(row.Cell(r.status)))
+	for i, column := range r.values {
+		cell := row.Cell(column)
+		if n, ok := parseNumber(cell); ok && !failed {
+			key := seriesKey{scope, cmp.Or(n.unit, row.Cell(r.unit)), row.Cell(r.better), i}
+			r.record(run, key, n, cellAt{row.Line, cell})
+		} else {
+			r.columns[i].reject(cellAt{row.Line, cell}, ok)
+		}
+	}
+	return nil
+}
+
+// checkRepeat warns of a row that passes for a repeat, though a column that is not read sets it
+// apart. The first rows are enough to show that.
+func (r *csvReader) checkRepeat(key rowKey, row textio.Row) {
+	const enoughLines = 2000
+	if row.Line > enoughLines {
+		return
+	}
+	first, seen := r.firstRows[key]
+	if !seen {
+		r.firstRows[key] = slices.Clone(row.Cells)
+	}
+	for i, was := range first[:min(len(first), len(r.titles))] {
+		if now := row.Cell(i); was != now && r.isSetting(i, was) && r.isSetting(i, now) {
+			r.out.Warnf(`rows that differ in %q are taken for repeats; if they are other benchmarks, title that column "config"`, r.titles[i])
+		}
+	}
+}
+
+// isSetting reports whether a cell may say what was measured.
+func (r *csvReader) isSetting(column int, cell string) bool {
+	key := columnKey(r.titles[column])
+	switch n, numeric := parseNumber(cell); {
+	case cell == "" || slices.Contains([]int{r.commit, r.unit, r.better}, column):
+	case slices.Contains(bookkeepingColumns, key) || bookkeepingEnd.MatchString(key) || deviationWord.MatchString(key):
+	case slices.Contains(r.values, column):
+		return r.wide && !numeric
+	default:
+		return !numeric || n.notation == whole
+	}
+	return false
+}
+
+// isNote reports whether a row is a comment, a rule or a lone remark below the table.
+func isNote(row textio.Row) bool {
+	first := row.Cell(0)
+	return strings.HasPrefix(first, "# ") || (!history.LooksLikeHash(first) && !slices.ContainsFunc(row.Cells[1:], hasText))
+}
+
+func isNumber(cell string) bool {
+	if cell == "" || (cell[0] >= 'A' && cell[0] <= 'z') { // spares the units of a long file the patterns
+		return false
+	}
+	_, ok := parseNumber(cell)
+	return ok
+}
+
+func hasText(cell string) bool { return cell != "" && !strings.Contains(cell, "---") }
+
+// checkWidth catches a number that an unquoted comma has split in two.
+func (r *csvReader) checkWidth(row textio.Row) error {
+	spills := len(row.Cells) > len(r.titles) && slices.ContainsFunc(row.Cells[len(r.titles):], hasText)
+	if spills || (r.separator == ',' && slices.Contains(r.values, r.unit-1) && isNumber(row.Cell(r.unit))) {
+		return usage.Errorf("line %d does not fit the header: %q; put quotes round a value that has %q in it, or write 1234.5",
+			row.Line, strings.Join(row.Cells, string(r.separator)), r.separator)
+	}
+	return nil
+}
+
+var (
+	commitLink     = regexp.MustCompile(`/commits?/([0-9a-fA-F]{7,40})\b`)
+	failedStatuses = strings.Fields("failed fail failure error timeout crashed")
+	summaryRows    = strings.Fields("total totals sum average mean median min max")
+)
+
+// run returns the run that a row belongs to, or nil for a row that sums up the others.
+func (r *csvReader) run(row textio.Row) (*csvRun, error) {
+	written := row.Cell(r.commit)
+	if run := r.runOf[written]; run != nil {
+		return run, nil
+	}
+	commit := written
+	if m := commitLink.FindStringSubmatch(commit); m != nil {
+		commit = m[1]
+	}
+	switch {
+	case r.commit >= 0 && slices.Contains(summaryRows, strings.ToLower(strings.TrimSuffix(cmp.Or(commit, row.Cell(0)), ":"))):
+		return nil, nil
+	case commit == "" && r.commit >= 0:
+		return nil, usage.Errorf("line %d names no commit; fill in the %q column on every row", row.Line, r.titles[r.commit])
+	case textio.IsMangledHash(commit) && strings.ContainsAny(commit, "eE"): // plain numbers can be tags
+		return nil, usage.Errorf("line %d: a spreadsheet has turned a hash into the number %s; format the %q column as text and enter it again",
+			row.Line, commit, r.titles[r.commit])
+	}
+	commit = strings.Clone(format.NormalizeCommit(commit))
+	if r.runOf[commit] == nil {
+		r.runOf[commit] = &csvRun{commit: commit}
+		r.runs = append(r.runs, r.runOf[commit])
+	}
+	r.runOf[strings.Clone(written)] = r.runOf[commit]
+	return r.runOf[commit], nil
+}
+
+func (r *csvReader) scope(row textio.Row) string {
+	if len(r.names) == 1 {
+		return row.Cell(r.names[0])
+	}
+	var parts []string
+	for _, column := range r.names {
+		if cell := row.Cell(column); cell != "" {
+			parts = append(parts, cell)
+		}
+	}
+	return strings.Join(parts, "/")
+}

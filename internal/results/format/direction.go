@@ -1,0 +1,57 @@
+package format
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/measure"
+)
+
+var (
+	// Fewer of these is better, even as a rate.
+	faultWords = strings.Fields("error errors failure failures failed miss misses timeouts dropped alloc allocs gc")
+	costWords  = strings.Fields("latency latencies time duration elapsed delay overhead ttft tpot itl e2el " +
+		"memory mem rss allocations cycles instructions loss ns us ms sec seconds")
+	gainWords = strings.Fields("throughput goodput bandwidth qps rps tps fps iops flops gflops tflops speedup accuracy")
+
+	wordPattern = regexp.MustCompile(`[A-Z]?[a-z][a-z0-9]*|[A-Z][A-Z0-9]*`)
+	ratePattern = regexp.MustCompile(`(?i)(?:per[_ -]|/)s(?:ec|econd)?(?:$|[^a-z])`)
+)
+
+// GuessDirection says which way a metric is better. It goes by the unit and, if that does not
+// tell, by the words of the name.
+func GuessDirection(name, unit string) measure.Direction {
+	switch d := measure.DimensionOf(unit); {
+	case d.Per == measure.Seconds && slices.Contains(faultWords, d.Of):
+		return measure.Lower
+	case d.Per == measure.Seconds:
+		return measure.Higher
+	case d.Of == measure.Seconds || d.Of == measure.Bytes || strings.HasSuffix(unit, "/op") || strings.HasSuffix(unit, "/iter"):
+		return measure.Lower
+	}
+	words := name + " " + unit
+	fault := NamesFault(words)
+	if NamesRate(name) && !fault {
+		return measure.Higher
+	}
+	switch cost, gain := fault || hasWord(words, costWords), hasWord(words, gainWords); {
+	case cost && !gain:
+		return measure.Lower
+	case gain && !cost:
+		return measure.Higher
+	}
+	return measure.Unknown
+}
+
+// NamesRate reports whether a name says "per second", as tokens_per_sec does.
+func NamesRate(name string) bool { return ratePattern.MatchString(name) }
+
+// NamesFault reports whether a name has a word such as "errors" or "dropped".
+func NamesFault(name string) bool { return hasWord(name, faultWords) }
+
+func hasWord(text string, list []string) bool {
+	return slices.ContainsFunc(wordPattern.FindAllString(text, -1), func(word string) bool {
+		return slices.Contains(list, strings.ToLower(word))
+	})
+}

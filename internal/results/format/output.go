@@ -1,0 +1,137 @@
+package format
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
+)
+
+// MaxWarnings is how many warnings are given for one file. The rest are counted.
+const MaxWarnings = 20
+
+// Output collects what the readers find in one file.
+type Output struct {
+	*findings
+	source string // the log prefix of the lines being read; see From
+}
+
+type findings struct {
+	name     string
+	formats  []string
+	claims   int
+	runs     []*runState // in order of first appearance
+	byCommit map[string]*runState
+	spare    metricSet // the memory of the last closed run, for the next one
+	warnings []string
+	warned   map[string]bool
+}
+
+// NewOutput starts the output for the file with this name.
+func NewOutput(name string) *Output {
+	return &Output{findings: &findings{name: name, byCommit: map[string]*runState{}, warned: map[string]bool{}}}
+}
+
+// From returns a view of o for the lines that one container or task wrote to a shared log.
+// Values from different sources are not repeats.
+func (o *Output) From(source string) *Output { return &Output{o.findings, source} }
+
+// FileName returns the name that the file was opened under.
+func (o *Output) FileName() string { return o.name }
+
+// Claim records that the file holds this format, even if every benchmark in it failed.
+func (o *Output) Claim(format string) {
+	o.claims++
+	if !slices.Contains(o.formats, format) {
+		o.formats = append(o.formats, format)
+	}
+}
+
+// Claims returns how often Claim has been called.
+func (o *Output) Claims() int { return o.claims }
+
+// Claimed reports whether any reader has recognized the file.
+func (o *Output) Claimed() bool { return o.claims > 0 }
+
+// Formats returns the formats that were claimed.
+func (o *Output) Formats() []string { return o.formats }
+
+// Warnf adds a warning, unless it was given before. Quote text from the file with %q.
+func (o *Output) Warnf(format string, args ...any) {
+	const maxRemembered = 10_000
+	warning := o.name + ": " + fmt.Sprintf(format, args...)
+	if o.warned[warning] || len(o.warned) == maxRemembered {
+		return
+	}
+	o.warned[warning] = true
+	if len(o.warnings) < MaxWarnings {
+		o.warnings = append(o.warnings, warning)
+	}
+}
+
+// LeaveOut warns that a metric has no value in this run.
+func (o *Output) LeaveOut(metric, reason string) { o.Warnf("%q is left out: %s", metric, reason) }
+
+// Run returns the run of a commit, or with "" the run of a file that names no commit.
+func (o *Output) Run(commit string) Run {
+	commit = NormalizeCommit(commit)
+	state := o.byCommit[commit]
+	if state == nil {
+		state = &runState{commit: strings.Clone(commit), metrics: o.spare}
+		o.spare = metricSet{}
+		o.byCommit[state.commit] = state
+		o.runs = append(o.runs, state)
+	}
+	return Run{o, state}
+}
+
+// Add adds a metric to the run that names no commit.
+func (o *Output) Add(m measure.Metric) { o.Run("").Add(m) }
+
+// HasFailedRun reports whether a reader has called Fail.
+func (o *Output) HasFailedRun() bool {
+	return slices.ContainsFunc(o.runs, func(run *runState) bool { return run.failed })
+}
+
+// Result returns the runs and warnings. A file in which nothing finished has one failed run.
+func (o *Output) Result() ([]measure.Run, []string) {
+	if len(o.runs) == 0 {
+		o.Run("")
+	}
+	// In a log that names one commit, the results of other tools belong to it too.
+	if unnamed := slices.Index(o.runs, o.byCommit[""]); unnamed >= 0 && len(o.runs) == 2 {
+		named := o.runs[1-unnamed]
+		named.absorb(o.runs[unnamed])
+		o.runs = []*runState{named}
+	}
+	runs := make([]measure.Run, len(o.runs))
+	for i, state := range o.runs {
+		runs[i] = state.result()
+	}
+	if len(o.warnings) == 0 && !slices.ContainsFunc(runs, func(r measure.Run) bool { return len(r.Metrics) > 0 }) {
+		o.Warnf("it holds no finished benchmark")
+	}
+	if more := len(o.warned) - len(o.warnings); more > 0 {
+		return runs, append(o.warnings, fmt.Sprintf("%s: %d more warnings", o.name, more))
+	}
+	return runs, o.warnings
+}
+
+// NormalizeCommit puts a hash in lower case and leaves other revisions as they are.
+func NormalizeCommit(revision string) string {
+	if history.LooksLikeHash(revision) {
+		return strings.ToLower(revision)
+	}
+	return revision
+}
+
+// HashOrNone returns text if it is a commit hash, and otherwise "". Tools write words such as
+// "unversioned" when they find no repository.
+func HashOrNone(text string) string {
+	if history.LooksLikeHash(text) {
+		return text
+	}
+	return ""
+}

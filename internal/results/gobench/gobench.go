@@ -1,0 +1,259 @@
+// Package gobench reads the Go benchmark format, as go test -bench prints it with or without -json.
+// See https://go.dev/design/14313-benchmark-format. It imports format and measure.
+package gobench
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/perf/benchfmt"
+
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
+)
+
+// Format is the entry for the registry.
+var Format = format.Format{
+	Title:           "Go benchmarks",
+	NewLineReader:   func(out *format.Output) format.LineReader { return newReader(out) },
+	Landmarks:       format.Patterns(`Benchmark[^a-z\s:]\S*\s+\d+\s+[\d.]+ \S`, `goos: [a-z0-9]+$`),
+	NewObjectReader: newEventReader,
+	JSONKeys:        []string{`"Action"`},
+}
+
+var (
+	resultName    = regexp.MustCompile(`^Benchmark[^\s:]\S*`)
+	englishWord   = regexp.MustCompile(`^Benchmark(?:s|ed|ing|er)$`)
+	figuresAlone  = regexp.MustCompile(`\d+\s+[\d.]+ ns/op.*`)
+	startOfFigure = regexp.MustCompile(`^\S+\s+\d+\s+[\d.]+(?:\s|$)`)
+	failedName    = regexp.MustCompile(`--- FAIL: (Benchmark\S*)`)
+	failedPackage = regexp.MustCompile(`^FAIL\s+(\S+)\s+(?:\[|[\d.]+s)`)
+	configLine    = regexp.MustCompile(`^([a-z][a-z0-9_.-]*):(?:\s+(.*))?$`)
+	procsSuffix   = regexp.MustCompile(`^(.+)-(\d+)$`)
+	majorVersion  = regexp.MustCompile(`/v\d+(/|$)`)
+
+	machineKeys = []string{"goos", "goarch", "cpu"}
+	// Lines with these keys have the form of configuration, but are log messages or differ on every run.
+	ignoredKeys = regexp.MustCompile(`^(?:go|warning|warn|error|info|debug|trace|panic|fatal|hint|coverage|seed|run|iteration|pid)$|date|time|stamp|\.go$`)
+)
+
+const maxConfigKeys = 32
+
+// A section is the configuration that applies to a stretch of results. It does not change once a
+// result refers to it.
+type section struct {
+	commit, pkg string
+	config      map[string]string
+}
+
+// A benchmark is a name as printed, with its -N, in one package and commit.
+type benchmark struct{ commit, pkg, name string }
+
+type series struct {
+	*section
+	name, unit string
+}
+
+type reader struct {
+	out     *format.Output
+	parser  benchfmt.Reader // it remembers what Unit lines say
+	section *section
+	started string // a benchmark whose name has been printed, but not its figures
+
+	order          []series
+	values         map[series][]float64
+	failed         map[benchmark]bool
+	failedPackages []section
+}
+
+func newReader(out *format.Output) *reader {
+	return &reader{out: out, section: &section{config: map[string]string{}}, values: map[series][]float64{}, failed: map[benchmark]bool{}}
+}
+
+func (r *reader) Line(text string) {
+	if m := format.MatchAround("--- FAIL", failedName, text); m != nil && (strings.HasPrefix(text, m[0]) || strings.HasPrefix(text, "Benchmark")) {
+		r.fail(m[1])
+	} else if m := format.MatchAfter("Benchmark", resultName, text); m != nil && !englishWord.MatchString(m[0]) {
+		r.resultLine(m[0], text)
+	} else if m := format.MatchAround(" ns/op", figuresAlone, text); m != nil && (r.started != "" || m[0] == text) {
+		r.lateFigures(m[0])
+	} else if strings.HasPrefix(text, "Unit ") {
+		r.parse(text)
+	} else if m := format.MatchAfter("FAIL", failedPackage, text); m != nil {
+		r.failedPackages = append(r.failedPackages, section{commit: r.section.commit, pkg: m[1]})
+	} else if key, _, ok := strings.Cut(text, ":"); ok && !strings.Contains(key, " ") && r.started == "" {
+		r.configure(configLine.FindStringSubmatch(text))
+	} else if text == "PASS" || strings.HasPrefix(text, "--- SKIP") {
+		r.started = ""
+	}
+}
+
+// resultLine reads a line that starts with a benchmark's name. Go prints the name before it runs
+// the benchmark, so whatever the benchmark prints comes between the name and the figures.
+func (r *reader) resultLine(name, text string) {
+	r.started = ""
+	if r.parse(text) {
+		return
+	}
+	if startOfFigure.MatchString(text) && !strings.Contains(text, " ns/op") || strings.Contains(text, " ns/op") && !r.parse(name+" "+figuresAlone.FindString(text)) {
+		r.out.LeaveOut(name, "its line is cut off or damaged")
+	}
+	if !strings.Contains(text, " ns/op") {
+		r.started = name
+	}
+}
+
+// lateFigures reads the figures of the benchmark that was started on an earlier line.
+func (r *reader) lateFigures(figures string) {
+	if r.started == "" || !r.parse(r.started+" "+figures) {
+		r.out.Warnf("the figures %.60q are left out: they are damaged, or no benchmark's name comes before them", figures)
+	}
+	r.started = ""
+}
+
+func (r *reader) configure(match []string) {
+	if match == nil || ignoredKeys.MatchString(match[1]) {
+		return
+	}
+	next := *r.section
+	switch key, value := match[1], match[2]; {
+	case key == "pkg":
+		next.pkg = value
+	case key == "commit" && format.HashOrNone(value) != "":
+		next.commit = format.NormalizeCommit(value)
+	case next.config[key] != value && (len(next.config) < maxConfigKeys || next.config[key] != "" || slices.Contains(machineKeys, key)):
+		next.config = maps.Clone(next.config)
+		next.config[key] = value
+	}
+	r.section = &next
+}
+
+func (r *reader) fail(name string) {
+	r.out.Claim("go")
+	r.out.LeaveOut(name, "it failed")
+	r.out.Run(r.section.commit).Fail()
+	r.failed[benchmark{r.section.commit, r.section.pkg, name}] = true
+	r.started = ""
+}
+
+// parse records a result line or a Unit line, and reports whether it was a result.
+func (r *reader) parse(text string) bool {
+	r.parser.Reset(strings.NewReader(text), "")
+	if !r.parser.Scan() {
+		return false
+	}
+	result, ok := r.parser.Result().(*benchfmt.Result)
+	if !ok || endsInCutUnit(result.Values) {
+		return false
+	}
+	r.out.Claim("go")
+	r.out.Run(r.section.commit) // keeps the commits in the file's order
+	name := "Benchmark" + result.Name.String()
+	for _, v := range result.Values {
+		if v.OrigUnit != "" {
+			v.Value, v.Unit = v.OrigValue, v.OrigUnit
+		}
+		s := series{r.section, name, v.Unit}
+		if r.values[s] == nil {
+			r.order = append(r.order, s)
+		}
+		r.values[s] = append(r.values[s], v.Value)
+	}
+	return true
+}
+
+// endsInCutUnit reports whether the last unit is the start of a standard one, as "ns/" is.
+func endsInCutUnit(values []benchfmt.Value) bool {
+	last := values[len(values)-1]
+	unit := cmp.Or(last.OrigUnit, last.Unit)
+	return slices.ContainsFunc([]string{"ns/op", "B/op", "MB/s", "allocs/op"}, func(standard string) bool {
+		return unit != standard && strings.HasPrefix(standard, unit) && (len(values) == 1 && standard == "ns/op" || strings.Contains(unit, "/"))
+	})
+}
+
+func (r *reader) Finish() {
+	if len(r.order) == 0 {
+		return
+	}
+	for _, failed := range r.failedPackages {
+		r.out.Warnf("package %q failed, so some of its benchmarks may be missing", failed.pkg)
+		r.out.Run(failed.commit).Fail()
+	}
+	// If the only commit line comes after the results, this run takes them over.
+	if r.order[len(r.order)-1].commit == "" && r.section.commit != "" {
+		r.out.Run(r.section.commit)
+	}
+	varying := r.varyingKeys()
+	for _, s := range r.order {
+		r.add(s, varying)
+	}
+}
+
+// varyingKeys returns the configuration keys that have two values for one benchmark of one commit.
+func (r *reader) varyingKeys() []string {
+	varying := map[string]bool{}
+	earlier := map[benchmark]*section{}
+	for _, s := range r.order {
+		b := benchmark{s.commit, s.pkg, s.name}
+		if before := earlier[b]; before != nil {
+			for key, value := range before.config {
+				if s.config[key] != value {
+					varying[key] = true
+				}
+			}
+		}
+		earlier[b] = s.section
+	}
+	return slices.Sorted(maps.Keys(varying))
+}
+
+func (r *reader) add(s series, varyingKeys []string) {
+	name, procs := s.name, "1" // Go prints no suffix for one processor
+	if m := procsSuffix.FindStringSubmatch(name); m != nil && m[2] != "1" {
+		name, procs = m[1], m[2]
+	}
+	if r.failed[benchmark{s.commit, s.pkg, s.name}] || r.failed[benchmark{s.commit, s.pkg, name}] {
+		return
+	}
+	run := r.out.Run(s.commit)
+	for _, key := range machineKeys {
+		run.Machine(key, s.config[key])
+	}
+	run.Machine("GOMAXPROCS", procs)
+	params := []string{s.pkg}
+	for _, key := range varyingKeys {
+		params = append(params, key+"="+s.config[key])
+	}
+	if s.unit != "ns/op" {
+		name += " " + s.unit
+	}
+	m := measure.Metric{
+		Name: format.Qualify(name, shortPackage(s.pkg)), Params: measure.JoinParams(append(params, measure.ProcsParam+procs)...),
+		Unit: s.unit, Better: r.direction(s.unit),
+	}
+	for _, m.Value = range r.values[s] {
+		run.Add(m)
+	}
+}
+
+func (r *reader) direction(unit string) measure.Direction {
+	switch r.parser.Units().GetBetter(unit) {
+	case 1:
+		return measure.Higher
+	case -1:
+		return measure.Lower
+	}
+	return format.GuessDirection("", unit)
+}
+
+// shortPackage drops the host, owner, repository and major version from an import path.
+func shortPackage(pkg string) string {
+	parts := strings.Split(strings.TrimSuffix(majorVersion.ReplaceAllString(pkg, "/"), "/"), "/")
+	if !strings.Contains(parts[0], ".") {
+		return pkg
+	}
+	return strings.Join(parts[min(3, len(parts)-1):], "/")
+}

@@ -1,0 +1,106 @@
+// Package hyperfine reads hyperfine's --export-json and its printed output. It imports format and measure.
+package hyperfine
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
+)
+
+// Format is the entry for the registry.
+var Format = format.Format{
+	Title:           "hyperfine",
+	NewLineReader:   func(out *format.Output) format.LineReader { return &reader{out: out, positions: format.Positions{}} },
+	Landmarks:       format.Patterns(title),
+	NewObjectReader: format.EachObject(readJSON),
+	JSONKeys:        []string{`"mean"`, `"stddev"`},
+}
+
+func readJSON(out *format.Output, document format.Object) (found bool) {
+	positions := format.Positions{}
+	for result := range document["results"].Objects() {
+		if !result.Has("command") || !result.Has("mean") {
+			continue
+		}
+		found = true
+		out.Claim("hyperfine")
+		m := positions.Number(out, measure.Metric{
+			Name: result["command"].Text(), Params: result["parameters"].Object().Pairs(), Unit: "s", Better: measure.Lower,
+			Value: result["mean"].Float(), Samples: result["times"].Floats(),
+		})
+		addSuccessful(out, m, result["exit_codes"].Floats())
+	}
+	return found
+}
+
+// addSuccessful leaves out the runs that --ignore-failure let through, because a command that
+// crashes looks fast. The exit code of a run that a signal ended is NaN.
+func addSuccessful(out *format.Output, m measure.Metric, exitCodes []float64) {
+	if !slices.ContainsFunc(exitCodes, func(code float64) bool { return code != 0 }) {
+		out.Add(m)
+		return
+	}
+	var passed []float64
+	for i, code := range exitCodes {
+		if code == 0 && len(exitCodes) == len(m.Samples) {
+			passed = append(passed, m.Samples[i])
+		}
+	}
+	if len(passed) == 0 {
+		out.LeaveOut(m.Name, "the command failed")
+		return
+	}
+	out.Warnf("%d of %d runs of %q failed and are left out", len(exitCodes)-len(passed), len(exitCodes), m.Name)
+	m.Value, m.Samples = format.Mean(passed), passed
+	out.Add(m)
+}
+
+const title = `Benchmark #?(\d+): (.+)`
+
+var (
+	titleLine = regexp.MustCompile("^" + title)
+	timeLine  = regexp.MustCompile(`^Time \((?:mean|abs) [^)]*\):\s+([\d.]+) (\S+)(?: ±\s+([\d.]+) (\S+))?`)
+	rangeLine = regexp.MustCompile(`^Range \(min.*\s(\d+) runs$`)
+)
+
+type reader struct {
+	out       *format.Output
+	positions format.Positions
+	command   string
+	pending   *measure.Metric // held back, because a warning after it can say that the command failed
+}
+
+func (r *reader) Line(text string) {
+	if m := format.MatchAfter("Benchmark ", titleLine, text); m != nil {
+		r.Finish()
+		r.command = m[2]
+		if m[1] == "1" { // another invocation, whose results are repeats
+			clear(r.positions)
+		}
+	} else if m := format.MatchAfter("Time (", timeLine, text); m != nil && r.command != "" {
+		r.out.Claim("hyperfine")
+		r.pending = new(r.positions.Number(r.out, measure.Metric{
+			Name: r.command, Unit: "s", Better: measure.Lower,
+			Value: format.In("s", format.Float(m[1]), m[2]), Spread: format.In("s", format.Float(m[3]), m[4]),
+		}))
+	} else if m := format.MatchAfter("Range (", rangeLine, text); m != nil && r.pending != nil {
+		r.pending.Count = format.Int(m[1])
+	} else if r.pending != nil && strings.HasPrefix(text, "Warning: Ignoring non-zero exit code") {
+		r.out.LeaveOut(r.command, "the command failed")
+		r.pending = nil
+	} else if r.command != "" && strings.HasPrefix(text, "Error: Command terminated") {
+		r.out.Claim("hyperfine")
+		r.out.LeaveOut(r.command, "the command failed")
+		r.out.Run("").Fail()
+	}
+}
+
+func (r *reader) Finish() {
+	if r.pending != nil {
+		r.out.Add(*r.pending)
+	}
+	r.pending = nil
+}

@@ -1,0 +1,74 @@
+package results_test
+
+import (
+	"testing"
+
+	"github.com/perfprune/perfprune/internal/testkit/resulttest"
+)
+
+var logs = []resulttest.Example{
+	{
+		Name: "a task runner's prefix is learned",
+		Input: `web:bench: goos: linux
+web:bench: pkg: m/p
+web:bench: BenchmarkA-4 1 5 ns/op
+`,
+		Want: []string{"BenchmarkA (m/p) = 5 ns/op lower"},
+	},
+	{
+		Name: "a logger's prefix without punctuation",
+		Input: `I0301 10:00:09 main starting
+I0301 10:00:09 main Benchmark  Mode  Cnt  Score  Error  Units
+I0301 10:00:10 main B.a  avgt  2.000  us/op
+`,
+		Want: []string{"B.a (avgt) = 2 us/op lower"},
+	},
+	{
+		Name: "two containers are interleaved",
+		Input: `arm-1  | test a ... starting
+x86-1  | test a ... starting
+arm-1  | bench: 9 ns/iter
+x86-1  | bench: 5 ns/iter
+`,
+		Want: []string{"a (arm) = 9 ns/iter lower", "a (x86) = 5 ns/iter lower"},
+	},
+	{
+		Name: "JSON behind a prefix",
+		Input: `[INFO] {
+[INFO] "avg_latency": 2
+[INFO] }
+`,
+		Want: []string{"avg_latency = 2 s lower"},
+	},
+	{
+		Name: "JSON beside printed results",
+		Input: `BenchmarkA 1 5 ns/op
+{"avg_latency": 2}
+`,
+		Want:    []string{"BenchmarkA = 5 ns/op lower"},
+		Warning: "its JSON results (vllm) are left out",
+	},
+	{
+		Name:    "a crash after the last result",
+		Input:   "BenchmarkA 1 5 ns/op\nSegmentation fault\n",
+		Want:    []string{"BenchmarkA = 5 ns/op lower"},
+		Warning: `after the last result, line 2 says "Segmentation fault"`,
+	},
+	{
+		Name:  "an error before the results",
+		Input: "error: retrying the download\nBenchmarkA 1 5 ns/op\n",
+		Want:  []string{"BenchmarkA = 5 ns/op lower"},
+	},
+	{
+		Name: "other tools share the commit",
+		Input: `commit: aaaaaaa
+BenchmarkA 1 5 ns/op
+test b ... bench: 7 ns/iter
+`,
+		Want: []string{"aaaaaaa: BenchmarkA = 5 ns/op lower", "aaaaaaa: b = 7 ns/iter lower"},
+	},
+}
+
+func TestLogs(t *testing.T) { resulttest.Check(t, "go, cargo-bench, go jmh vllm", logs) }
+
+func FuzzLog(f *testing.F) { resulttest.Fuzz(f, logs) }

@@ -1,0 +1,167 @@
+package results
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/perfprune/perfprune/internal/results/format"
+)
+
+const (
+	maxSources      = 64
+	maxPrefixLength = 200
+)
+
+var (
+	// wrapper matches prefixes that never start a line of results and name no source.
+	wrapper = regexp.MustCompile(`^(?:` +
+		`\[(?i:info|warn|warning|error|debug|success|java|exec|stdout|stderr)\]` + // sbt, Maven, Ant
+		`|#\d+ \d+\.\d+` + // docker build
+		`|std(?:out|err) [FP]` + // a Kubernetes node's log
+		`|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]?` + // a logger's time
+		`)(?:\s+|$)`)
+	// container matches the prefixes of docker compose and of kubectl logs --prefix.
+	container = regexp.MustCompile(`^(?:[A-Za-z][\w.-]*[-_]\d+ +\||\[pod/\S+\])(?:\s|$)`)
+	// listingEntry matches the start of a commit's line in a listing, whose subject may quote a result.
+	listingEntry = regexp.MustCompile(`^(?:[-*+] |#\d+ \pL|[0-9a-f]{7,40} \pL)`)
+)
+
+// A source is one of the programs that wrote to a log, known by the prefix on its lines. Each has
+// its own readers, because the lines of several sources can be interleaved.
+type source struct {
+	shape   string // the prefix, as shapeOf gives it
+	readers lineReaders
+}
+
+// sources assigns the lines of a log to their sources. It needs no list of build tools: it learns
+// a prefix from the first line on which a format's landmark follows other text.
+type sources struct {
+	out      *format.Output
+	all      []*source // the first takes the lines without a known prefix
+	previous string    // the last line that was not blank
+}
+
+func newSources(out *format.Output) *sources {
+	return &sources{out: out, all: []*source{{readers: newLineReaders(out, false)}}}
+}
+
+// split returns the source of a line, and the line without its prefixes.
+func (s *sources) split(line string) (*source, string) {
+	line = trimWrappers(line)
+	previous := s.previous
+	if line == "" {
+		return s.all[0], ""
+	}
+	s.previous = line
+	for _, known := range s.all[1:] {
+		if text, ok := cutShape(line, known.shape); ok {
+			return known, trimWrappers(text)
+		}
+	}
+	prefix := findPrefix(line, previous)
+	if prefix == "" || len(s.all) == maxSources {
+		return s.all[0], line
+	}
+	shape := shapeOf(prefix)
+	label := strings.Trim(strings.ReplaceAll(shape, anyNumber, ""), " []()|:>-.")
+	added := &source{shape, newLineReaders(s.out.From(label), false)}
+	s.all = append(s.all, added)
+	return added, trimWrappers(strings.TrimSpace(line[len(prefix):]))
+}
+
+func trimWrappers(line string) string {
+	for line != "" && (line[0] == '[' || line[0] == '#' || line[0] == '2' || strings.HasPrefix(line, "std")) {
+		end := wrapper.FindStringIndex(line)
+		if end == nil {
+			break
+		}
+		line = line[end[1]:]
+	}
+	return line
+}
+
+// findPrefix returns the prefix of a line from a new source, or "". Text in front of a landmark is
+// a prefix if it ends in punctuation that sets it off, or if the previous line starts the same way.
+func findPrefix(line, previous string) string {
+	if strings.Contains(line, " |") || strings.HasPrefix(line, "[pod/") {
+		if prefix := container.FindString(line); prefix != "" {
+			return strings.TrimSpace(prefix)
+		}
+	}
+	prefix := strings.TrimSpace(line[:firstLandmark(line)])
+	if prefix == "" || listingEntry.MatchString(line) && !strings.HasSuffix(prefix, "|") {
+		return ""
+	}
+	if _, repeated := cutShape(previous, shapeOf(prefix)); repeated || strings.ContainsAny(prefix[len(prefix)-1:], "])|:>") {
+		return prefix
+	}
+	return ""
+}
+
+// A landmark is a pattern of format.Format.Landmarks, and the literal text that it starts with.
+type landmark struct {
+	literal string
+	pattern *regexp.Regexp
+}
+
+var landmarks = sync.OnceValue(func() []landmark {
+	var all []landmark
+	for _, known := range registry {
+		for _, pattern := range known.Landmarks {
+			literal, _ := pattern.LiteralPrefix()
+			all = append(all, landmark{literal, pattern})
+		}
+	}
+	return all
+})
+
+// firstLandmark returns the offset of the first landmark that starts a word, or 0 if there is none.
+func firstLandmark(line string) int {
+	first := maxPrefixLength
+	for _, l := range landmarks() {
+		if !strings.Contains(line, l.literal) {
+			continue
+		}
+		if at := l.pattern.FindStringIndex(line); at != nil && (at[0] == 0 || strings.ContainsAny(line[at[0]-1:at[0]], " \t]|:")) {
+			first = min(first, at[0])
+		}
+	}
+	if first == maxPrefixLength {
+		return 0
+	}
+	return first
+}
+
+var (
+	// A number counts as part of a word if it follows a lower-case letter, as in x86 and arm64.
+	number   = regexp.MustCompile(`(^|[^a-z\d])\d+`)
+	spaceRun = regexp.MustCompile(`[ \t]+`)
+)
+
+const anyNumber = "\x00"
+
+// shapeOf reduces each number in a prefix to anyNumber and each run of spaces to one, because times and
+// padding differ from line to line.
+func shapeOf(prefix string) string {
+	return spaceRun.ReplaceAllString(number.ReplaceAllString(prefix, "${1}"+anyNumber), " ")
+}
+
+// cutShape removes a prefix of the given shape from line, and reports whether it had one.
+func cutShape(line, shape string) (rest string, ok bool) {
+	for i := range len(shape) {
+		switch shape[i] {
+		case anyNumber[0]:
+			rest = strings.TrimLeft(line, "0123456789")
+		case ' ':
+			rest = strings.TrimLeft(line, " \t")
+		default:
+			rest = strings.TrimPrefix(line, shape[i:i+1])
+		}
+		if len(rest) == len(line) {
+			return "", false
+		}
+		line = rest
+	}
+	return strings.TrimSpace(line), true
+}

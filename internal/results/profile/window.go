@@ -1,0 +1,152 @@
+package profile
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/aclements/go-moremath/stats"
+
+	"github.com/perfprune/perfprune/internal/arith"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
+)
+
+// A window is the work between two readings.
+type window struct {
+	calls, tokens float64
+	spent         []float64 // milliseconds in each part, summed over the workers
+	workers       float64
+}
+
+// lockstepWindows takes the differences within each session. Workers that run at the same time do
+// the same work in lockstep, so their windows count once.
+func lockstepWindows(sessions []session) []*window {
+	type moment struct {
+		generation, restarts int
+		from, to             float64
+	}
+	var windows []*window
+	at := map[moment]*window{}
+	generation, end := 0, 0
+	for i, l := range sessions {
+		if l.readings[0].line > end && (len(l.readings) > 1 || i == 0 || len(sessions[i-1].readings) > 1) {
+			generation++
+		}
+		end = max(end, l.readings[len(l.readings)-1].line)
+		previous, readings := l.origin()
+		for _, r := range readings {
+			key := moment{generation, l.restarts, previous.calls, r.calls}
+			if at[key] == nil {
+				at[key] = &window{calls: r.calls - previous.calls, tokens: r.tokens - previous.tokens, spent: make([]float64, len(r.totals))}
+				windows = append(windows, at[key])
+			}
+			at[key].workers++
+			for part, total := range r.totals {
+				at[key].spent[part] += total - previous.totals[part]
+			}
+			previous = r
+		}
+	}
+	return windows
+}
+
+// origin returns the reading to count from, and those after it. That is zero unless the log has
+// lost its start, as the first line then sums up many windows.
+func (l session) origin() (reading, []reading) {
+	first := l.readings[0]
+	if len(l.readings) > 1 && first.calls > l.readings[1].calls-first.calls {
+		return first, l.readings[1:]
+	}
+	return reading{totals: make([]float64, len(first.totals))}, l.readings
+}
+
+// largestBatch is the most tokens that a decode call is taken to have.
+const largestBatch = 256
+
+// A phase is the windows of one kind of work.
+type phase struct {
+	name     string
+	perToken bool
+	windows  []*window
+}
+
+func splitPhases(windows []*window) []phase {
+	decode, prefill, plain := phase{name: "decode"}, phase{name: "prefill", perToken: true}, phase{}
+	batch := decodeBatch(windows)
+	for _, w := range windows {
+		switch width := w.tokens / w.calls; {
+		case !arith.Finite(width):
+			plain.windows = append(plain.windows, w)
+		case width == batch:
+			decode.windows = append(decode.windows, w)
+		case width > batch:
+			prefill.windows = append(prefill.windows, w)
+		}
+	}
+	return slices.DeleteFunc([]phase{decode, prefill, plain}, func(p phase) bool { return len(p.windows) == 0 })
+}
+
+// decodeBatch returns the number of tokens in one decode call. That is 1, unless most windows have
+// the same number of tokens a call and some windows, the prefills, have more.
+func decodeBatch(windows []*window) float64 {
+	votes := map[float64]int{}
+	widest := 0.0
+	for _, w := range windows {
+		if width := w.tokens / w.calls; arith.Finite(width) {
+			votes[width]++
+			widest = max(widest, width)
+		}
+	}
+	for width, n := range votes {
+		if 2*n > len(windows) && width == math.Trunc(width) && width > 1 && width <= largestBatch && width < widest {
+			return width
+		}
+	}
+	return 1
+}
+
+func (p phase) report(out *format.Output, profile string, parts []string) {
+	if p.mayHoldDecode() {
+		out.Warnf("most prefill windows of %q are small enough to be decode batches of varying size; profile with a fixed batch", profile)
+	}
+	prefix := strings.TrimSpace(profile+" "+p.name) + " "
+	for i, part := range parts {
+		m := p.metric(i)
+		m.Name = prefix + part
+		if part != "total" && slices.Contains(parts, "total") {
+			m.PartOf = prefix + "total"
+		}
+		out.Add(m)
+	}
+}
+
+func (p phase) mayHoldDecode() bool {
+	small := 0
+	for _, w := range p.windows {
+		if w.tokens <= largestBatch*w.calls {
+			small++
+		}
+	}
+	return p.perToken && small > 1 && 2*small > len(p.windows)
+}
+
+// metric divides all of a part's time by all of the work. Unlike a median of the windows, that
+// cancels the rounding of the printed averages, which grows with the number of calls.
+func (p phase) metric(part int) measure.Metric {
+	m := measure.Metric{Unit: "ms", Better: measure.Lower}
+	var spent, work float64
+	for _, w := range p.windows {
+		amount := w.calls
+		if p.perToken {
+			amount, m.Unit = w.tokens/1000, "µs/token"
+		}
+		m.Samples = append(m.Samples, w.spent[part]/w.workers/amount)
+		spent, work = spent+w.spent[part], work+amount*w.workers
+	}
+	m.Value = spent / work
+	if slices.Min(m.Samples) < 0 { // rounding swamps single windows
+		m.Count, m.Spread, m.Samples = len(m.Samples), stats.StdDev(m.Samples), nil
+	}
+	return m
+}

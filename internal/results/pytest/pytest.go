@@ -1,0 +1,112 @@
+// Package pytest reads pytest-benchmark's --benchmark-json, its saved runs and its printed table.
+// It imports format, measure and textio.
+package pytest
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/arith"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
+	"github.com/perfprune/perfprune/internal/textio"
+)
+
+// Format is the entry for the registry.
+var Format = format.Format{
+	Title:           "pytest-benchmark",
+	NewLineReader:   func(out *format.Output) format.LineReader { return &reader{out: out} },
+	Landmarks:       format.Patterns(header),
+	NewObjectReader: format.EachObject(readJSON),
+	JSONKeys:        []string{`"benchmarks"`, `"machine_info"`},
+}
+
+const formatName = "pytest-benchmark"
+
+func readJSON(out *format.Output, document format.Object) bool {
+	if !document.Has("benchmarks") || !document.Has("machine_info") && !document["benchmarks"].First().Has("stats") {
+		return false
+	}
+	out.Claim(formatName)
+	run := out.Run(format.HashOrNone(document["commit_info"].Object()["id"].Text()))
+	machine := document["machine_info"].Object()
+	cpu := machine["cpu"].Object()
+	run.Machine("cpu", cmp.Or(cpu["brand_raw"].Text(), cpu["brand"].Text()))
+	run.Machine("cpus", cpu["count"].Text())
+	run.Machine("arch", machine["machine"].Text())
+	run.Machine("os", strings.TrimSpace(machine["system"].Text()+" "+machine["release"].Text()))
+	run.Machine("python", strings.TrimSpace(machine["python_implementation"].Text()+" "+machine["python_version"].Text()))
+	positions := format.Positions{}
+	for b := range document["benchmarks"].Objects() {
+		stats := b["stats"].Object()
+		m := measure.Metric{
+			Name: cmp.Or(b["fullname"].Text(), b["name"].Text()), Unit: "s", Better: measure.Lower,
+			Value: stats["mean"].Float(), Count: stats["rounds"].Int(), Spread: stats["stddev"].Float(),
+		}
+		if data := stats["data"].Floats(); len(data) >= m.Count && arith.Finite(format.Mean(data)) {
+			m.Samples = data
+		}
+		run.Add(positions.Number(out, m))
+	}
+	return true
+}
+
+const header = `Name \(time in (\S+)\)\s+(.+)`
+
+var (
+	headerLine = regexp.MustCompile("^" + header)
+	ratio      = regexp.MustCompile(` \((?:[\d.]+|>1000\.0|inf)\)`)
+	opsUnit    = regexp.MustCompile(` \(\w?ops/s\)`)
+	failures   = regexp.MustCompile(`^=+ (\d+ failed|.*\b\d+ errors?)\b.* in [\d.]+s`)
+)
+
+type reader struct {
+	out       *format.Output
+	unit      string
+	columns   []string // nil before the first table
+	rules     int      // the lines of dashes since the header; the second ends the table
+	positions format.Positions
+}
+
+func (r *reader) Line(text string) {
+	if m := format.MatchAfter("Name (", headerLine, text); m != nil {
+		r.unit, r.columns, r.rules, r.positions = m[1], strings.Fields(opsUnit.ReplaceAllString(m[2], "")), 0, format.Positions{}
+	} else if r.columns == nil {
+		return
+	} else if strings.HasPrefix(text, "---") {
+		r.rules++
+	} else if m := format.MatchAfter("=", failures, text); m != nil {
+		r.out.Warnf("some tests failed, so their benchmarks may be missing")
+		r.out.Run("").Fail()
+	} else if r.rules == 1 && text != "" {
+		r.row(strings.Fields(ratio.ReplaceAllString(text, "")))
+	}
+}
+
+func (r *reader) row(fields []string) {
+	nameWords := len(fields) - len(r.columns)
+	cell := func(column string) string {
+		if i := slices.Index(r.columns, column); i >= 0 && nameWords > 0 {
+			return fields[nameWords+i]
+		}
+		return ""
+	}
+	seconds := func(column string) float64 { return format.In("s", format.GroupedFloat(cell(column)), r.unit) }
+	// --benchmark-columns can leave out the mean.
+	column := textio.FindColumn(r.columns, "Mean", "Median", "Min")
+	if column < 0 || !arith.Finite(seconds(r.columns[column])) {
+		if len(fields) > 1 && arith.Finite(format.GroupedFloat(fields[1])) {
+			r.out.LeaveOut(fields[0], "its line is cut off or has no time")
+		}
+		return
+	}
+	r.out.Claim(formatName)
+	r.out.Add(r.positions.Number(r.out, measure.Metric{
+		Name: strings.Join(fields[:nameWords], " "), Unit: "s", Better: measure.Lower,
+		Value: seconds(r.columns[column]), Count: format.Int(cell("Rounds")), Spread: seconds("StdDev"),
+	}))
+}
+
+func (*reader) Finish() {}
