@@ -58,7 +58,7 @@ func (j *Job) Prune(ctx context.Context, input *ingest.Input) (*Pruned, error) {
 		return nil, err
 	}
 	if list != nil {
-		result.Warnings = append(result.Warnings, list.Warnings...)
+		result.AddListingWarnings(list)
 	}
 	return &Pruned{result, j, input, list}, nil
 }
@@ -139,15 +139,11 @@ func (p *Pruned) writeSource(w io.Writer) error {
 		}
 		return report.Listing(w, staying)
 	}
-	dropped := make([]bool, len(p.Commits))
-	for _, c := range p.Commits {
-		dropped[c.Entry] = c.Verdict() == prune.Drop
-	}
 	original, err := p.input.FromStart()
 	if err != nil {
 		return err
 	}
-	return p.listing.Rewrite(w, original, func(entry int) bool { return dropped[entry] })
+	return p.listing.Rewrite(w, original, p.Verdicts())
 }
 
 // Finish does what --write asks for, and then returns the GateError of --strict, if it trips.

@@ -47,7 +47,7 @@ func TestZipOfARunListsEachEntryOnce(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 		var out bytes.Buffer
-		if err := l.Rewrite(&out, strings.NewReader(archive), func(int) bool { return false }); !usage.Is(err) || out.Len() > 0 {
+		if err := l.Rewrite(&out, strings.NewReader(archive), verdicts(l, func(int) bool { return false })); !usage.Is(err) || out.Len() > 0 {
 			t.Errorf("%s: Rewrite wrote %d bytes and returned %v", name, out.Len(), err)
 		}
 	}
@@ -79,28 +79,26 @@ func TestSizeLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = sparse.Close() })
-	if err := sparse.Truncate(maxBytes + 1); err != nil {
+	if err := sparse.Truncate(2<<30 + 1); err != nil {
 		t.Fatal(err)
 	}
 	var declared bytes.Buffer
 	archive := zip.NewWriter(&declared)
-	if _, err := archive.CreateRaw(&zip.FileHeader{Name: "log", UncompressedSize64: maxBytes + 1}); err != nil || archive.Close() != nil {
+	if _, err := archive.CreateRaw(&zip.FileHeader{Name: "log", UncompressedSize64: 2<<30 + 1}); err != nil || archive.Close() != nil {
 		t.Fatal(err)
 	}
 	for name, r := range map[string]io.Reader{"file": sparse, "zip": &declared} {
-		if _, err := Read(context.Background(), r, clock); !errors.Is(err, errTooLarge) {
+		if _, err := Read(context.Background(), r, clock); !usage.Is(err) || !strings.Contains(err.Error(), "limit of 2 GiB") {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}
-	stream := &meter{ctx: context.Background(), in: strings.NewReader("3f2a9c1 a"), read: maxBytes - 1}
-	if err := readPlain(stream, &findings{}); !errors.Is(err, errTooLarge) {
-		t.Errorf("stream: got %v", err)
-	}
 }
 
-func TestEntryLimit(t *testing.T) {
-	almostFull := &findings{candidates: make([]candidate, maxEntries+maxDoubtful-1, maxEntries+maxDoubtful+1)}
-	if err := readFile(strings.NewReader("3f2a9c1 a\nb81c0de b\n"), almostFull); !errors.Is(err, errTooManyEntries) {
+func TestTooManyEntries(t *testing.T) {
+	if testing.Short() {
+		t.Skip("reads a million entries")
+	}
+	if _, err := read(strings.Repeat("3f2a9c1\n", 1_100_000)); !usage.Is(err) || !strings.Contains(err.Error(), "1,000,000 entries") {
 		t.Errorf("got %v", err)
 	}
 }

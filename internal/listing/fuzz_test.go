@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing/jsonlist"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -28,18 +29,18 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("malformed: %+v", e)
 			}
 		}
-		if l.frozen != "" || strings.HasPrefix(text, gzipMagic) {
+		if l.frozen != "" || strings.HasPrefix(text, "\x1f\x8b") {
 			return
 		}
 		var out strings.Builder
-		if err := l.Rewrite(&out, strings.NewReader(text), func(i int) bool { return mask>>(i%8)&1 == 1 }); err != nil {
+		if err := l.Rewrite(&out, strings.NewReader(text), verdicts(l, func(i int) bool { return mask>>(i%8)&1 == 1 })); err != nil {
 			t.Fatal(err)
 		}
 		got := out.String()
 		if mask == 0 && got != text {
 			t.Fatalf("with nothing dropped, got %q", got)
 		}
-		if isJSON([]byte(text)) && json.Valid([]byte(text)) && strings.TrimSpace(got) != "" && !json.Valid([]byte(got)) {
+		if jsonlist.Detect([]byte(text)) && json.Valid([]byte(text)) && strings.TrimSpace(got) != "" && !json.Valid([]byte(got)) {
 			t.Fatalf("no longer JSON: %q", got)
 		}
 	})

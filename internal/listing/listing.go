@@ -10,32 +10,34 @@ import (
 	"bufio"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
+	"github.com/perfprune/perfprune/internal/listing/archive"
+	"github.com/perfprune/perfprune/internal/listing/candidate"
+	"github.com/perfprune/perfprune/internal/listing/document"
+	"github.com/perfprune/perfprune/internal/listing/entry"
+	"github.com/perfprune/perfprune/internal/listing/jsonlist"
+	"github.com/perfprune/perfprune/internal/listing/logs"
+	"github.com/perfprune/perfprune/internal/listing/table"
 	"github.com/perfprune/perfprune/internal/textio"
 	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/words"
 )
-
-// Entry is one mention of a commit or PR. A commit that is listed twice has two.
-type Entry struct {
-	Line    int    // 1-based, where the entry starts
-	Hash    string // 7 to 40 lower-case hex digits, or "" when only a PR is named
-	PR      int    // the PR that the line itself names as its own; 0 if none
-	Subject string // the title as written, without decoration, links or "by @x in URL"; may be ""
-	Repo    string // "owner/name" when the entry is a link into a repository, else ""
-}
 
 // Listing is what Read found.
 type Listing struct {
-	Entries []Entry
+	Entries []entry.Entry
 	// Printed is the newest runner timestamp on the entries' lines that is not after the
 	// clock, or zero. A commit's own date is no runner timestamp.
 	Printed  time.Time
 	Warnings []string
 
-	places []place // of Entries
-	frozen string  // why Rewrite cannot work, if so
+	places      []candidate.Place // of Entries
+	notes       *notes            // nil if the text has no list items
+	isChangelog bool
+	frozen      string // why Rewrite cannot work, if so
 }
 
 // ErrNoEntries is wrapped by Read's error for text that lists nothing.
@@ -51,46 +53,87 @@ It may also be a table or CSV with a "commit" column, or JSON from the API or gh
 // Its memory follows the entries, not the input. Blank input is an empty Listing. Input that is
 // malformed, past a limit or without entries is a usage error.
 func Read(ctx context.Context, r io.Reader, clock time.Time) (*Listing, error) {
-	found := &findings{clock: clock}
-	if err := unpack(ctx, r, found); err != nil {
+	found := candidate.NewSet(clock)
+	var doc *document.Document
+	isZip, err := archive.Each(ctx, r, func(file io.Reader) (err error) {
+		found.NextFile()
+		doc, err = readFile(file, found)
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
-	listing := found.listing()
-	if len(listing.Entries) > maxEntries {
-		return nil, errTooManyEntries
+	listing := newListing(found, doc, isZip)
+	if len(listing.Entries) > candidate.MaxEntries {
+		return nil, candidate.ErrTooManyEntries
 	}
-	if len(listing.Entries) == 0 && found.sawText && !found.sawEmptyList {
-		return nil, noEntries(listing.Warnings, found.longLines)
+	if len(listing.Entries) == 0 && found.SawText && !found.SawEmptyList {
+		return nil, noEntries(listing, found)
 	}
 	return listing, nil
 }
 
-func noEntries(warnings []string, longLines int) error {
-	why := ""
-	switch {
-	case len(warnings) > 0:
-		why = " (" + warnings[0] + ")"
-	case longLines > 0:
-		why = " (lines of 1 MiB or more were passed over)"
+func newListing(found *candidate.Set, doc *document.Document, isZip bool) *Listing {
+	chosen, warnings := found.Choose()
+	l := &Listing{Entries: make([]entry.Entry, len(chosen)), places: make([]candidate.Place, len(chosen)), Warnings: warnings}
+	if isZip {
+		l.frozen = "a zip holds many files; unpack it and pass the one with the listing"
+	} else if doc != nil {
+		l.notes, l.isChangelog = newNotes(doc, chosen), found.IsChangelog
 	}
-	return usage.Errorf("%w%s. %s", ErrNoEntries, why, acceptedForms)
+	var newest int64
+	for i, c := range chosen {
+		l.Entries[i], l.places[i], newest = c.Entry, c.Place, max(newest, c.Printed)
+		if c.Item > 0 {
+			l.places[i] = candidate.Place{} // it is removed as part of its note
+		}
+		if c.Place == (candidate.Place{}) && l.frozen == "" {
+			l.frozen = fmt.Sprintf("the JSON at line %d has colour codes or no-break spaces; print it without them", c.Line)
+		}
+	}
+	if newest > 0 {
+		l.Printed = time.Unix(0, newest).UTC()
+	}
+	return l
 }
 
 // headSize is how much of a file decides its format.
 const headSize = 64 << 10
 
 // readFile adds the entries of one uncompressed file.
-func readFile(raw io.Reader, found *findings) error {
+func readFile(raw io.Reader, found *candidate.Set) (*document.Document, error) {
 	text := bufio.NewReaderSize(textio.Decode(raw), headSize)
 	head, err := text.Peek(headSize)
 	if err != nil && !errors.Is(err, io.EOF) {
-		return err
+		return nil, err
 	}
 	switch {
-	case isJSON(head):
-		return readJSON(text, found)
-	case isCSV(head):
-		return readCSV(text, found)
+	case jsonlist.Detect(head):
+		return nil, jsonlist.Read(text, found)
+	case table.IsCSV(head):
+		return nil, table.ReadCSV(text, found)
 	}
-	return readText(text, found)
+	return logs.Read(text, found)
+}
+
+// Entry is one place where a listing names a commit or PR.
+type Entry = entry.Entry
+
+// noEntries explains why a text has no entries, and what to pass instead.
+func noEntries(l *Listing, found *candidate.Set) error {
+	why := ""
+	switch notes := l.CountNotes(func(int) bool { return false }); {
+	case found.SawShortlog:
+		why = " (git shortlog prints no hashes, and these subjects have no PR numbers; run `git log --oneline` on the same range)"
+	case len(l.Warnings) > 0:
+		why = " (" + l.Warnings[0] + ")"
+	case 2*notes.CitingIssues > notes.Total:
+		why = fmt.Sprintf(" (%d of %s link to issues, which do not say what commit closed them; run `git log --oneline` on the same range)",
+			notes.CitingIssues, words.Count(notes.Total, "note"))
+	case notes.Total > 1:
+		why = fmt.Sprintf(" (none of the %d notes names its commit or PR; run `git log --oneline` on the same range)", notes.Total)
+	case found.LongLines > 0:
+		why = " (lines of 1 MiB or more were passed over)"
+	}
+	return usage.Errorf("%w%s. %s", ErrNoEntries, why, acceptedForms)
 }

@@ -38,7 +38,7 @@ func mustRead(t testing.TB, text string) *Listing {
 func names(l *Listing) string {
 	var all []string
 	for _, e := range l.Entries {
-		all = append(all, e.name())
+		all = append(all, e.Name())
 	}
 	return strings.Join(all, " ")
 }
@@ -192,7 +192,7 @@ func TestBadInputNamesItsCause(t *testing.T) {
 		"commit,title\n3f2a9c1,a\nb81c0de,\"": "line 3: a cell opens a quote",
 		"[\n{\"sha\": \"3f2a9c1\"},\n]":       "line 3: the JSON is not valid",
 		"[\n{\"sha\": \"3f2a9c1\"},":          "the JSON is cut short at line 2",
-		strings.Repeat("[", maxDepth+1):       "limit of 200 levels",
+		strings.Repeat("[", 201):              "limit of 200 levels",
 		"\x28\xb5\x2f\xfd....":                "compressed with zstd",
 		gzipped("3f2a9c1 a")[:20]:             "damaged or cut short",
 		zipped("log.txt", "3f2a9c1 a")[:40]:   "damaged or cut short",

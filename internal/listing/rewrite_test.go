@@ -10,7 +10,7 @@ func rewrite(t testing.TB, text string, dropped ...string) string {
 	t.Helper()
 	l := mustRead(t, text)
 	var out strings.Builder
-	if err := l.Rewrite(&out, strings.NewReader(text), func(i int) bool { return slices.Contains(dropped, l.Entries[i].name()) }); err != nil {
+	if err := l.Rewrite(&out, strings.NewReader(text), verdicts(l, func(i int) bool { return slices.Contains(dropped, l.Entries[i].Name()) })); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -54,4 +54,15 @@ func TestRewriteLeavesTheOtherEntries(t *testing.T) {
 			t.Errorf("%s: got %q, want %q", name, got, want)
 		}
 	}
+}
+
+func verdicts(l *Listing, drop func(entry int) bool) Verdicts {
+	v := Verdicts{Dropped: make([]bool, len(l.Entries))}
+	for i, e := range l.Entries {
+		v.Dropped[i] = drop(i)
+		if !v.Dropped[i] {
+			v.Staying = append(v.Staying, e)
+		}
+	}
+	return v
 }

@@ -2,6 +2,7 @@ package prune
 
 import (
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/window"
 )
 
@@ -83,6 +84,8 @@ type Result struct {
 	// the rules would not drop.
 	Unlisted []window.Summary
 	Warnings []string
+	// NoteCount is zero unless the listing is a changelog.
+	NoteCount listing.NoteCount
 	// FromHistory says that there was no listing.
 	FromHistory bool
 	// Short says that a shallow clone hides commits which belong in the queue.

@@ -13,6 +13,11 @@ type jsonCounts struct {
 	Defer  int `json:"defer"`
 }
 
+type jsonNotes struct {
+	Total      int `json:"total"`
+	Unresolved int `json:"unresolved"`
+}
+
 type jsonVerdict struct {
 	jsonSummary
 	Line    int           `json:"line"`
@@ -27,12 +32,14 @@ func PruneJSON(w io.Writer, r *prune.Result) error {
 	return writeJSON(w, struct {
 		jsonFrame
 		Counts   jsonCounts    `json:"counts"`
+		Notes    jsonNotes     `json:"notes,omitzero"`
 		Commits  []jsonVerdict `json:"commits"`
 		Unlisted []jsonSummary `json:"unlisted"`
 		Warnings []string      `json:"warnings"`
 	}{
 		newJSONFrame(r.Frame),
 		jsonCounts{len(r.Commits), r.Count(prune.Keep), r.Count(prune.Drop), r.Count(prune.Defer)},
+		jsonNotes{r.NoteCount.Total, r.NoteCount.Unresolved},
 		convert(r.Commits, newJSONVerdict),
 		convert(r.Unlisted, newJSONSummary),
 		orEmpty(r.Warnings),

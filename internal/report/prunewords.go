@@ -61,6 +61,9 @@ func pruneHeadline(r *prune.Result) string {
 	if deferred := r.Count(prune.Defer); deferred > 0 {
 		line += fmt.Sprintf(", %d deferred", deferred)
 	}
+	if notes := r.NoteCount; notes.IsMostlyUnresolved() {
+		line = fmt.Sprintf("%d of %d notes cannot be judged; in the rest, %s", notes.Unresolved, notes.Total, line)
+	}
 	return line
 }
 

@@ -1,0 +1,142 @@
+package archive
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+
+	"github.com/klauspost/compress/gzip"
+
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+const gzipMagic = "\x1f\x8b"
+
+// Each reads each file in r into found.
+func Each(ctx context.Context, r io.Reader, read func(io.Reader) error) (isZip bool, err error) {
+	if file, ok := r.(fs.File); ok {
+		if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
+			return false, errTooLarge
+		}
+	}
+	meter := &meter{ctx: ctx}
+	in := bufio.NewReader(&stickyReader{in: r})
+	var content io.Reader = in
+	switch {
+	case hasMagic(in, 0, "PK\x03\x04") || hasMagic(in, 0, "PK\x05\x06"):
+		return true, readZip(in, meter, read)
+	case hasMagic(in, 0, gzipMagic):
+		content, err = gunzipWithinLimit(in, meter)
+		if err != nil {
+			return false, err
+		}
+	}
+	return false, readPlain(meter.over(content), read)
+}
+
+// readPlain reads a file, unless it is packed in a way that would be misread as text.
+func readPlain(r io.Reader, read func(io.Reader) error) error {
+	in := bufio.NewReader(&stickyReader{in: r})
+	for _, packed := range []struct {
+		offset      int
+		magic, name string
+	}{
+		{257, "ustar\x00", "a tar archive"},
+		{257, "ustar  \x00", "a tar archive"},
+		{0, "\x28\xb5\x2f\xfd", "compressed with zstd"},
+		{0, "\xfd7zXZ\x00", "compressed with xz"},
+		{4, "1AY&SY", "compressed with bzip2"},
+		{0, gzipMagic, "compressed twice"},
+		{0, "PK\x03\x04", "compressed twice"},
+	} {
+		if hasMagic(in, packed.offset, packed.magic) {
+			return usage.Errorf("the listing is %s; unpack it first, as only one zip or gzip is opened", packed.name)
+		}
+	}
+	return read(in)
+}
+
+func hasMagic(in *bufio.Reader, offset int, magic string) bool {
+	head, _ := in.Peek(offset + len(magic)) // the next read meets the error again
+	return len(head) > offset && string(head[offset:]) == magic
+}
+
+// stickyReader repeats its first error, which bufio's Peek would otherwise use up.
+type stickyReader struct {
+	in  io.Reader
+	err error
+}
+
+func (s *stickyReader) Read(p []byte) (n int, err error) {
+	if s.err == nil {
+		n, s.err = s.in.Read(p)
+	}
+	return n, s.err
+}
+
+// gunzipWithinLimit measures the start of a gzip before it is parsed, because parsing 2 GiB of
+// short lines only to refuse them is slow.
+func gunzipWithinLimit(in io.Reader, m *meter) (io.Reader, error) {
+	const probeSize, bestRatio = 8 << 20, 1032
+	probe, err := io.ReadAll(io.LimitReader(in, probeSize))
+	if err != nil {
+		return nil, err
+	}
+	if len(probe) > maxBytes/bestRatio {
+		if start, err := gzip.NewReader(bytes.NewReader(probe)); err == nil {
+			if _, err := io.Copy(io.Discard, &meter{ctx: m.ctx, in: start}); errors.Is(err, errTooLarge) {
+				return nil, err
+			}
+		}
+	}
+	packed := &stickyReader{in: io.MultiReader(bytes.NewReader(probe), in)}
+	content, err := gzip.NewReader(packed)
+	unpacked := &unpacker{content, packed}
+	return unpacked, unpacked.blame(err)
+}
+
+// unpacker tells a damaged archive, which is the user's to mend, from a failed read of it.
+type unpacker struct {
+	content io.Reader
+	packed  *stickyReader
+}
+
+func (u *unpacker) Read(p []byte) (int, error) {
+	n, err := u.content.Read(p)
+	if errors.Is(err, io.EOF) {
+		return n, err
+	}
+	return n, u.blame(err)
+}
+
+func (u *unpacker) blame(err error) error {
+	if err == nil || u.packed != nil && u.packed.err != nil && !errors.Is(u.packed.err, io.EOF) {
+		return err
+	}
+	return damaged(err)
+}
+
+func damaged(err error) error {
+	return usage.Errorf("the archive is damaged or cut short (%v); download it again", err)
+}
+
+// Filter passes the content of original through filter to w. If original is a gzip, so is the output.
+func Filter(w io.Writer, original io.Reader, filter func(io.Writer, io.Reader) error) error {
+	in := bufio.NewReader(&stickyReader{in: original})
+	if !hasMagic(in, 0, gzipMagic) {
+		return filter(w, in)
+	}
+	content, err := gzip.NewReader(in)
+	if err != nil {
+		return err
+	}
+	packed := gzip.NewWriter(w)
+	packed.Header = content.Header
+	if err := filter(packed, content); err != nil {
+		return err
+	}
+	return packed.Close()
+}

@@ -1,0 +1,165 @@
+package document
+
+import (
+	"bytes"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	"github.com/yuin/goldmark/text"
+
+	"github.com/perfprune/perfprune/internal/textio"
+)
+
+// markdown parses blocks only. Inline text is left to package note, which also knows
+// reStructuredText and plain references.
+var markdown = parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+
+// blockParser collects the items and headings of goldmark's tree.
+type blockParser struct {
+	document *Document
+	titles   map[int]lineRange // see convertSections
+
+	items    []Item
+	headings []heading
+	rules    []int
+}
+
+// tree is a run of lines that goldmark has parsed: the document, or a code block in it.
+type tree struct {
+	lines  [][]byte
+	first  int // the index of the first of them in the document
+	source []byte
+	starts []int // of the lines in source
+	isMain bool
+}
+
+// parse reads lines, of which the first has the index first in the document.
+func (p *blockParser) parse(lines [][]byte, first int, isMain bool) {
+	t := &tree{lines: lines, first: first, starts: make([]int, len(lines)), isMain: isMain}
+	for i, line := range lines {
+		t.starts[i] = len(t.source)
+		t.source = append(append(t.source, line...), '\n')
+	}
+	p.sections(t, markdown.Parse(text.NewReader(t.source)), first+len(lines))
+}
+
+// lineAt returns the index in the document of the line that has an offset of t.source.
+func (t *tree) lineAt(offset int) int { return t.first + sort.SearchInts(t.starts, offset+1) - 1 }
+
+// firstLine returns the line on which a block starts.
+func (t *tree) firstLine(block ast.Node) int {
+	if block.Kind() == ast.KindTextBlock { // it replaces a paragraph, and has no position
+		return t.lineAt(block.Lines().At(0).Start)
+	}
+	// Where the margin has tabs, goldmark's position is in columns, and can pass the line's end.
+	line := t.lineAt(block.Pos())
+	if child := block.FirstChild(); child != nil && child.Type() == ast.TypeBlock {
+		return min(line, t.firstLine(child))
+	}
+	if block.Lines().Len() > 0 {
+		return min(line, t.lineAt(block.Lines().At(0).Start))
+	}
+	return line
+}
+
+// extent returns the lines of a block, without blank ones at its end. Its parent ends at limit.
+func (t *tree) extent(block ast.Node, limit int) lineRange {
+	r := lineRange{min(t.firstLine(block), limit-1), limit}
+	if next := block.NextSibling(); next != nil {
+		r.end = max(r.first+1, min(limit, t.firstLine(next)))
+	}
+	for r.end > r.first+1 && isBlank(t.lines[r.end-1-t.first]) {
+		r.end--
+	}
+	return r
+}
+
+// joined returns the text of a paragraph or heading as one line.
+func (t *tree) joined(block ast.Node) string {
+	var joined strings.Builder
+	for i := range block.Lines().Len() {
+		segment := block.Lines().At(i)
+		if i > 0 {
+			joined.WriteByte(' ')
+		}
+		joined.Write(bytes.TrimSpace(t.source[segment.Start:segment.Stop]))
+	}
+	return joined.String()
+}
+
+// sections reads the blocks of a document or a quotation, which ends at limit.
+func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
+	outline := outline{parser: p}
+	for block := parent.FirstChild(); block != nil; block = block.NextSibling() {
+		lines := t.extent(block, limit)
+		switch block := block.(type) {
+		case *ast.Heading:
+			outline.addHeading(t, block, lines)
+		case *ast.List:
+			p.list(t, block, lines.end)
+		case *ast.Blockquote:
+			p.sections(t, block, lines.end)
+		case *ast.FencedCodeBlock:
+			if slices.Contains(proseLanguages, string(block.Language(t.source))) {
+				p.code(t, block)
+			}
+		case *ast.CodeBlock:
+			p.code(t, block)
+		case *ast.ThematicBreak:
+			p.rules = append(p.rules, lines.first)
+		case *ast.Paragraph:
+			if next := block.NextSibling(); next != nil && next.Kind() == ast.KindList && boldLine.MatchString(t.joined(block)) {
+				outline.addCaption(lines, t.extent(next, limit).end)
+			}
+		}
+	}
+	outline.endBody(limit)
+}
+
+var (
+	proseLanguages = []string{"", "text", "txt", "md", "markdown", "rst", "console", "log"}
+	boldLine       = regexp.MustCompile(`^(?:\*\*[^*#]+\*\*|__[^_#]+__):?$`)
+)
+
+// code reads a changelog that was pasted as a code block, as into an issue.
+func (p *blockParser) code(t *tree, block ast.Node) {
+	if !t.isMain || block.Lines().Len() == 0 {
+		return
+	}
+	lines := make([][]byte, block.Lines().Len())
+	for i := range lines {
+		segment := block.Lines().At(i)
+		lines[i] = bytes.TrimSuffix(t.source[segment.Start:segment.Stop], []byte("\n"))
+	}
+	p.parse(lines, t.lineAt(block.Lines().At(0).Start), false)
+}
+
+// list adds the items of a list, which ends at limit.
+func (p *blockParser) list(t *tree, list ast.Node, limit int) {
+	for node := list.FirstChild(); node != nil; node = node.NextSibling() {
+		index, lines := len(p.items), t.extent(node, limit)
+		p.items = append(p.items, Item{}) // it comes before the items nested in it
+		var opening, closing string
+		for block := node.FirstChild(); block != nil; block = block.NextSibling() {
+			switch kind := block.Kind(); {
+			case kind == ast.KindList:
+				p.list(t, block, t.extent(block, lines.end).end)
+			case kind != ast.KindParagraph && kind != ast.KindTextBlock && kind != ast.KindHeading:
+			case block == node.FirstChild():
+				opening = t.joined(block)
+			default:
+				closing = t.joined(block)
+			}
+		}
+		first, last := p.document.lines[lines.first], p.document.lines[lines.end-1]
+		p.items[index] = Item{
+			Span: textio.Span{Start: first.Start, End: last.End}, FirstLine: first.number, LastLine: last.number,
+			Logged: first.logged, Printed: first.printed,
+			Opening: opening, Closing: closing, lineRange: lines, next: len(p.items),
+		}
+	}
+}

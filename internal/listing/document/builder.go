@@ -1,0 +1,154 @@
+package document
+
+import (
+	"bytes"
+
+	"github.com/perfprune/perfprune/internal/listing/ascii"
+	"github.com/perfprune/perfprune/internal/textio"
+)
+
+// A document is held in memory, so its size is limited.
+const (
+	maxBytes = 32 << 20
+	maxLines = 1_000_000
+
+	// maxProse is how much text is kept after the last list item. Text with no list for this
+	// long is a log, and is treated as one until the next item.
+	maxProse = 256 << 10
+)
+
+// Origin says where a line comes from, which decides whether it can be part of a document.
+type Origin uint8
+
+// The origins.
+const (
+	Written Origin = iota // it may be any part of a document
+	Logged                // a CI log has it: only lists, headings and link definitions count
+	Foreign               // it belongs to something else, such as the output of git log
+)
+
+// Line is a line of the input.
+type Line struct {
+	textio.Span // with the line end
+	Number      int
+	Text        []byte // without the line end, and without the prefix of a CI runner
+	Origin      Origin
+	Printed     int64 // the runner's timestamp, which is passed on to the Item that starts here
+}
+
+// line is a Line as a document keeps it.
+type line struct {
+	textio.Span // in the input, with the line end
+	number      int
+	end         int // where it ends in the document's text, after a line feed
+	printed     int64
+	logged      bool
+	opaque      bool // it is ordinary content, whatever it looks like, and ends any list
+}
+
+// Builder collects the lines of a document from a stream. Of a log it keeps only the stretches
+// that have a list, so that its memory does not grow with the log.
+type Builder struct {
+	text  []byte
+	lines []line
+
+	sinceItem  int  // bytes of written text since the last list item
+	stretch    int  // the index of the first line after the last opaque one
+	hasLink    bool // the stretch may have a reference
+	inItem     bool // the last unindented line started a list item
+	sawHeading bool
+	sawItem    bool
+	tooLarge   bool
+}
+
+// SawHeading reports whether a heading was among the lines so far.
+func (b *Builder) SawHeading() bool { return b.sawHeading }
+
+// InItem reports whether an indented line would continue a list item.
+func (b *Builder) InItem() bool { return b.inItem }
+
+// TooLarge reports whether the document was given up because it is over 32 MiB or 1,000,000 lines.
+func (b *Builder) TooLarge() bool { return b.tooLarge }
+
+// Add takes the next line. It copies what it keeps.
+func (b *Builder) Add(l Line) {
+	if b.tooLarge {
+		return
+	}
+	text, origin := l.Text, l.Origin
+	next := line{Span: l.Span, number: l.Number, printed: l.Printed, logged: origin == Logged, opaque: origin == Foreign}
+	content := trimMargin(text)
+	isItem := !next.opaque && markerLength(content) > 0 && (origin == Written || content[0] != '+') // "+" is set -x
+	isHeading := !next.opaque && isATXHeading(content)
+	isIndented := len(content) == 0 || ascii.IsSpace(text[0])
+	if origin != Logged {
+		b.sinceItem += len(text) + 1
+	}
+	if isItem {
+		b.sinceItem = 0
+	}
+	inLog := origin == Logged || b.sinceItem > maxProse
+	continues := isIndented && b.stretch < len(b.lines)
+	if inLog && (next.opaque || !isItem && !isHeading && !continues && !startsDefinition(content)) {
+		b.endStretch(next)
+		return
+	}
+	if !isIndented && !isItem && b.inItem && !b.sawHeading && !isHeading && startsSentence(content) {
+		next.opaque = true // Markdown would add it to the item, but in plain text it follows the list
+	}
+	b.sawHeading = b.sawHeading || isHeading || isUnderline(text)
+	b.sawItem = b.sawItem || isItem
+	b.inItem = isItem || b.inItem && isIndented
+	b.hasLink = b.hasLink || !inLog || mayRefer(content)
+	b.append(next, text)
+}
+
+// endStretch puts one opaque line in the place of all the lines of a log up to the next stretch.
+// It forgets the stretch before it if that has no reference.
+func (b *Builder) endStretch(next line) {
+	if b.stretch == len(b.lines) {
+		return
+	}
+	if b.hasLink {
+		next.opaque = true
+		b.append(next, []byte("."))
+	} else {
+		b.text, b.lines = b.text[:lineStart(b.lines, b.stretch)], b.lines[:b.stretch]
+	}
+	b.stretch, b.hasLink, b.inItem = len(b.lines), false, false
+}
+
+func (b *Builder) append(next line, text []byte) {
+	if len(b.text)+len(text) > maxBytes || len(b.lines) == maxLines {
+		*b = Builder{tooLarge: true}
+		return
+	}
+	b.text = append(append(b.text, text...), '\n')
+	next.end = len(b.text)
+	b.lines = append(b.lines, next)
+}
+
+func lineStart(lines []line, i int) int {
+	if i == 0 {
+		return 0
+	}
+	return lines[i-1].end
+}
+
+// mayRefer reports whether text has a number, a link, or seven hex digits in a row.
+func mayRefer(text []byte) bool {
+	const shortHash = 7
+	digits := 0
+	for _, c := range text {
+		digits++
+		if !ascii.IsHex(c) {
+			digits = 0
+		}
+		if digits == shortHash {
+			return true
+		}
+	}
+	return bytes.ContainsAny(bytes.TrimLeft(text, "#"), "#[`") || bytes.Contains(text, []byte("/pull"))
+}
+
+func startsSentence(text []byte) bool { return text[0]-'A' < 26 || ascii.IsDigit(text[0]) }

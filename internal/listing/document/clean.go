@@ -1,0 +1,172 @@
+package document
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/textio"
+)
+
+// Note is a list item that is removed whole or not at all, with the items nested in it. Those are
+// the indexes from First up to, but not including, End.
+type Note struct{ First, End int }
+
+// Notes divides the items into notes. A list item is a note unless it is part of one, or is only a
+// label for the notes nested in it, such as "**parser:**". An item that names a commit is no label.
+func (d *Document) Notes(namesCommit func(item int) bool) (notes []Note) {
+	for i := 0; i < len(d.Items); {
+		item := d.Items[i]
+		if item.next > i+1 && !namesCommit(i) && isLabel(item) {
+			i++
+			continue
+		}
+		notes, i = append(notes, Note{i, item.next}), item.next
+	}
+	return notes
+}
+
+func isLabel(item Item) bool {
+	const maxWords = 5
+	text := strings.TrimRight(item.Opening, "*_")
+	return item.Closing == "" && (strings.HasSuffix(text, ":") || strings.Count(text, " ") < maxWords)
+}
+
+// Cuts returns the spans of the input to leave out in order to remove some notes, sorted. With the
+// notes go the labels and headings that they leave empty, the link definitions that only removed
+// text used, and the blank lines that would be left over. keepLabel can spare an emptied label.
+func (d *Document) Cuts(notes []Note, keepLabel func(item int) bool) []textio.Span {
+	c := cleaner{Document: d, removed: make([]bool, len(d.lines)), isDefinition: make([]bool, len(d.lines))}
+	for _, def := range d.definitions {
+		fill(c.isDefinition, def.lineRange, true)
+	}
+	for _, note := range notes {
+		fill(c.removed, d.Items[note.First].lineRange, true)
+	}
+	c.removeEmptiedLabels(keepLabel)
+	c.removeEmptiedHeadings()
+	c.settleDefinitions()
+	c.removeSpareBlankLines()
+	return c.spans()
+}
+
+type cleaner struct {
+	*Document
+	removed, isDefinition []bool // by line
+}
+
+func fill(marks []bool, lines lineRange, value bool) {
+	for i := lines.first; i < lines.end; i++ {
+		marks[i] = value
+	}
+}
+
+func (c *cleaner) removeEmptiedLabels(keep func(item int) bool) {
+	stays := func(item int) bool { return !c.removed[c.Items[item].first] }
+	for i, item := range slices.Backward(c.Items) {
+		if children := c.children(i); len(children) > 0 && stays(i) && !slices.ContainsFunc(children, stays) && !keep(i) {
+			fill(c.removed, item.lineRange, true)
+		}
+	}
+}
+
+// removeEmptiedHeadings removes each heading whose section lost something, and has nothing left
+// but link definitions and rules. It goes backwards, so that subsections come first.
+func (c *cleaner) removeEmptiedHeadings() {
+	isRule := make([]bool, len(c.lines))
+	for _, i := range c.rules {
+		isRule[i] = true
+	}
+	lostText, hasText := make([]bool, len(c.headings)), make([]bool, len(c.headings))
+	for h, heading := range slices.Backward(c.headings) {
+		for i := heading.end; i < heading.bodyEnd; i++ {
+			lostText[h] = lostText[h] || c.removed[i]
+			hasText[h] = hasText[h] || !c.removed[i] && !c.isDefinition[i] && !isRule[i] && !isBlank(c.lineText(i))
+		}
+		isEmptied := lostText[h] && !hasText[h]
+		if isEmptied {
+			fill(c.removed, heading.lineRange, true)
+			for i := heading.end; i < heading.bodyEnd; i++ {
+				c.removed[i] = c.removed[i] || isRule[i]
+			}
+		}
+		if p := heading.parent; p >= 0 {
+			lostText[p], hasText[p] = lostText[p] || isEmptied, hasText[p] || !isEmptied
+		}
+	}
+}
+
+// settleDefinitions removes the definitions that only removed text used, and keeps those that
+// remaining text uses, even inside a removed note. One that nothing used is left as it is.
+func (c *cleaner) settleDefinitions() {
+	if len(c.definitions) == 0 {
+		return
+	}
+	stillUsed := map[string]bool{} // has the labels that were used
+	for label, line := range c.labelsUsed() {
+		if _, isDefined := c.urls[label]; isDefined && !c.isDefinition[line] {
+			stillUsed[label] = stillUsed[label] || !c.removed[line]
+		}
+	}
+	for _, def := range c.definitions {
+		if isUsed, wasUsed := stillUsed[def.label]; wasUsed {
+			fill(c.removed, def.lineRange, !isUsed)
+		}
+	}
+}
+
+// removeSpareBlankLines looks at each run of blank and removed lines. Of the blank lines before,
+// between and after the removed ones, it keeps one group, so that the spacing stays as it was.
+func (c *cleaner) removeSpareBlankLines() {
+	isHeading := make(map[int]bool, len(c.headings))
+	for _, heading := range c.headings {
+		isHeading[heading.first] = true
+	}
+	for start := 0; start < len(c.lines); start++ {
+		end, first, last := start, -1, -1
+		for ; end < len(c.lines) && (c.removed[end] || isBlank(c.lineText(end))); end++ {
+			if c.removed[end] && first < 0 {
+				first = end
+			}
+			if c.removed[end] {
+				last = end
+			}
+		}
+		if first >= 0 {
+			before, after := lineRange{start, first}, lineRange{last + 1, end}
+			kept := before
+			if start > 0 && (end == len(c.lines) || first == start || isHeading[end] && after.first < after.end) {
+				kept = after
+			}
+			if kept.first == kept.end && start > 0 && end < len(c.lines) {
+				kept = c.separatorIn(first, last, end)
+			}
+			fill(c.removed, lineRange{start, end}, true)
+			fill(c.removed, kept, false)
+		}
+		start = end
+	}
+}
+
+// separatorIn returns a blank line from between the removed lines first and last, if the line
+// next needs one above it: a definition cannot directly follow a list item.
+func (c *cleaner) separatorIn(first, last, next int) lineRange {
+	for i := last; i > first && c.isDefinition[next] && !c.isDefinition[first-1]; i-- {
+		if isBlank(c.lineText(i)) {
+			return lineRange{i, i + 1}
+		}
+	}
+	return lineRange{}
+}
+
+func (c *cleaner) spans() (spans []textio.Span) {
+	for i, line := range c.lines {
+		switch last := len(spans) - 1; {
+		case !c.removed[i]:
+		case last >= 0 && spans[last].End == line.Start:
+			spans[last].End = line.End
+		default:
+			spans = append(spans, line.Span)
+		}
+	}
+	return spans
+}

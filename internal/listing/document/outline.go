@@ -1,0 +1,68 @@
+package document
+
+import (
+	"regexp"
+
+	"github.com/yuin/goldmark/ast"
+)
+
+// outline works out which section each heading is in.
+type outline struct {
+	parser *blockParser
+	open   []section // the sections that the next block is in, outermost first
+}
+
+type section struct {
+	heading   int // an index into parser.headings
+	level     int
+	isRelease bool
+}
+
+var (
+	releaseTitle = regexp.MustCompile(`^(?:Version |Release )?\[?v?\d+\.\d+[\w.+-]*(?:\]|$| +[-–(/])`)
+	anchor       = regexp.MustCompile(`^<a (?:name|id)="[^"]*"></a>$`)
+)
+
+// addHeading starts a section. Generators of changelogs use levels loosely: a patch release gets a
+// deeper heading than a minor one, often as deep as its own "Bug Fixes". So a release is never part
+// of another release, and a heading directly below a release's is always part of that release.
+func (o *outline) addHeading(t *tree, node *ast.Heading, lines lineRange) {
+	if title, ok := o.parser.titles[lines.first]; ok {
+		lines = title
+	}
+	if above := lines.first - 1 - t.first; above >= 0 && anchor.Match(t.lines[above]) {
+		lines.first--
+	}
+	o.endBody(lines.first)
+
+	next := section{len(o.parser.headings), node.Level, releaseTitle.MatchString(t.joined(node))}
+	if above := node.PreviousSibling(); above != nil && above.Kind() == ast.KindHeading && !next.isRelease {
+		if last := &o.open[len(o.open)-1]; last.isRelease {
+			last.level = min(last.level, next.level-1)
+		}
+	}
+	for i, s := range o.open {
+		if s.level >= next.level || s.isRelease && next.isRelease {
+			o.open = o.open[:i]
+			break
+		}
+	}
+	parent := -1
+	if len(o.open) > 0 {
+		parent = o.open[len(o.open)-1].heading
+	}
+	o.parser.headings = append(o.parser.headings, heading{lineRange: lines, parent: parent})
+	o.open = append(o.open, next)
+}
+
+// addCaption adds a bold line that serves as the heading of the list below it.
+func (o *outline) addCaption(lines lineRange, listEnd int) {
+	o.parser.headings = append(o.parser.headings, heading{lineRange: lines, bodyEnd: listEnd, parent: -1})
+}
+
+// endBody says where the text under the last heading ends.
+func (o *outline) endBody(end int) {
+	if len(o.open) > 0 {
+		o.parser.headings[o.open[len(o.open)-1].heading].bodyEnd = end
+	}
+}

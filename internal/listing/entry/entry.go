@@ -1,0 +1,53 @@
+package entry
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/listing/ascii"
+)
+
+// Entry is one mention of a commit or PR. A commit that is listed twice has two.
+type Entry struct {
+	Line    int    // 1-based, where the entry starts
+	Hash    string // 7 to 40 lower-case hex digits, or "" when only a PR is named
+	PR      int    // the PR that the line itself names as its own; 0 if none
+	Subject string // the title as written, without decoration, links or "by @x in URL"; may be ""
+	Repo    string // "owner/name" when the entry is a link into a repository, else ""
+}
+
+const ShortHash, FullHash = 7, 40
+
+// Name is how a message refers to e.
+func (e Entry) Name() string {
+	if e.Hash != "" {
+		return e.Hash
+	}
+	return "#" + strconv.Itoa(e.PR)
+}
+
+// Fill gives e what it lacks and other has.
+func (e *Entry) Fill(other Entry) {
+	if e.Hash == "" && other.Hash != "" {
+		e.Hash = other.Hash
+		if other.Repo != "" {
+			e.Repo = other.Repo
+		}
+	}
+	sameRepo := e.Repo == "" || other.Repo == "" || strings.EqualFold(e.Repo, other.Repo)
+	if e.PR == 0 && sameRepo {
+		e.PR = other.PR
+	}
+	if e.Repo == "" && (e.Hash == "" || strings.HasPrefix(other.Hash, e.Hash)) {
+		e.Repo = other.Repo
+	}
+}
+
+// IsMixed reports whether a hash has both digits and letters.
+func IsMixed(hash string) bool {
+	return ascii.Count(hash, ascii.IsDigit) < len(hash) && ascii.Count(hash, ascii.IsLetter) < len(hash)
+}
+
+// MaxText is the longest text that is searched for references. A longer line can be an entry
+// only if it starts with a hash.
+const MaxText = 8192

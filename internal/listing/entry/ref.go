@@ -1,0 +1,75 @@
+package entry
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing/ascii"
+)
+
+// ParsePR reads plain digits, and returns 0 for anything else.
+func ParsePR(s string) int {
+	const maxDigits = 8
+	if len(s) > maxDigits || ascii.Count(s, ascii.IsDigit) != len(s) {
+		return 0
+	}
+	n, _ := strconv.Atoi(s) // 0 for ""
+	return n
+}
+
+// Quotes are what Markdown and people put around a reference.
+const Quotes = "`*'\"[]() \t"
+
+// ParseRef reads a word that is a hash, #N, owner/name#N, owner/name@hash, or the URL of a
+// commit or PR.
+func ParseRef(word string) (Entry, bool) {
+	word = strings.Trim(word, Quotes)
+	if history.LooksLikeHash(word) {
+		return Entry{Hash: word}, true
+	}
+	if ref, ok := ParseURL(word); ok {
+		return ref, true
+	}
+	at := strings.IndexAny(word, "#@")
+	if at < 0 {
+		return Entry{}, false
+	}
+	repo, id := word[:at], word[at+1:]
+	switch {
+	case repo == "" || strings.EqualFold(strings.TrimSpace(repo), "PR"):
+		repo = ""
+	case !repoName.MatchString(repo):
+		return Entry{}, false
+	}
+	if word[at] == '@' {
+		return Entry{Hash: id, Repo: repo}, repo != "" && history.LooksLikeHash(id)
+	}
+	pr := ParsePR(id)
+	return Entry{PR: pr, Repo: repo}, pr > 0 && id[0] != '0'
+}
+
+var (
+	repoName = regexp.MustCompile(`^[\w-]+/[\w.-]+$`)
+	refURL   = regexp.MustCompile(`(?i)^(?:(?:\S*/)?([\w-]+/[\w.-]+?)(?:/-)?/|[./]+)` +
+		`(?:commits?/([0-9a-f]{7,40})|pulls?/(\d+)(?:/(?:commits|files|changes)(?:/([0-9a-f]{7,40}))?)?)` +
+		`(?:/|\.patch|\.diff)?(?:\?[^\s#]*)?(?:#diff\S*)?$`)
+)
+
+// ParseURL reads the address of a commit or PR, on any host, in a browser's or the API's form.
+func ParseURL(url string) (Entry, bool) {
+	if !MayLink(url) {
+		return Entry{}, false
+	}
+	match := refURL.FindStringSubmatch(url)
+	if match == nil {
+		return Entry{}, false
+	}
+	ref := Entry{Repo: match[1], Hash: match[2] + match[4], PR: ParsePR(match[3])}
+	return ref, ref.Hash != "" || ref.PR > 0
+}
+
+func MayLink(s string) bool {
+	return strings.Contains(s, "/commit") || strings.Contains(s, "/pull")
+}

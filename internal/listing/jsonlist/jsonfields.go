@@ -1,0 +1,93 @@
+package jsonlist
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing/candidate"
+	"github.com/perfprune/perfprune/internal/listing/entry"
+	"github.com/perfprune/perfprune/internal/listing/oneline"
+	"github.com/perfprune/perfprune/internal/listing/table"
+)
+
+// fields are the scalars of one JSON value that say what it is, by path.
+type fields map[string]string
+
+func paths(names []string, more string) []string {
+	var all []string
+	for _, name := range append(names[:len(names):len(names)], strings.Fields(more)...) {
+		all = append(all, "."+name)
+	}
+	return all
+}
+
+var (
+	hashPaths  = paths(table.HashNames, "commit.oid commit.sha commit.id commit.hash mergecommit.oid")
+	prPaths    = paths(table.PrNames, "number pr.number")
+	titlePaths = paths(table.TitleNames, "commit.messageheadline commit.message")
+	urlPaths   = paths(nil, "htmlurl url commit.url")
+	knownPaths = func() map[string]bool {
+		known := map[string]bool{"": true}
+		for _, list := range [][]string{hashPaths, prPaths, titlePaths, urlPaths, paths(nil, "id mergecommitsha mergedat")} {
+			for _, path := range list {
+				known[path] = true
+			}
+		}
+		return known
+	}()
+)
+
+func (f fields) note(path string, token json.Token) {
+	if rest, ok := strings.CutPrefix(path, ".node."); ok { // a GraphQL edge
+		path = "." + rest
+	}
+	if !knownPaths[path] {
+		return
+	}
+	switch value := token.(type) {
+	case string:
+		f[path] = value
+	case json.Number:
+		if path != "" && path != ".id" {
+			f[path] = value.String()
+		}
+	}
+}
+
+func (f fields) first(paths []string, isValid func(string) bool) string {
+	for _, path := range paths {
+		if value := strings.TrimSpace(f[path]); isValid(value) {
+			return value
+		}
+	}
+	return ""
+}
+
+func (f fields) entry() entry.Entry {
+	if text, isScalar := f[""]; isScalar {
+		return oneline.ParseCell(oneline.FirstLine(text))
+	}
+	isSet := func(value string) bool { return value != "" }
+	e := entry.Entry{
+		Hash:    f.first(hashPaths, history.LooksLikeHash),
+		PR:      entry.ParsePR(strings.TrimPrefix(f.first(prPaths, isSet), "#")),
+		Subject: candidate.Clip(oneline.FirstLine(f.first(titlePaths, isSet))),
+	}
+	if id := f[".id"]; len(id) == entry.FullHash && history.LooksLikeHash(id) {
+		e.Fill(entry.Entry{Hash: id})
+	}
+	// Before the merge, merge_commit_sha is a trial merge that will never land.
+	if merge := f[".mergecommitsha"]; f[".mergedat"] != "" && history.LooksLikeHash(merge) {
+		e.Fill(entry.Entry{Hash: merge})
+	}
+	url := f.first(urlPaths, isSet)
+	if strings.Contains(url, "/issues/") {
+		return entry.Entry{}
+	}
+	if ref, ok := entry.ParseURL(url); ok {
+		e.Fill(ref)
+		e.Repo = ref.Repo
+	}
+	return e
+}

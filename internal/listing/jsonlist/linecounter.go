@@ -1,0 +1,42 @@
+package jsonlist
+
+import (
+	"errors"
+	"io"
+
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// lineCounter tells the line of an offset in what has been read through it.
+type lineCounter struct {
+	in     io.Reader
+	unseen []byte // read, and past the last offset asked for
+	read   int64
+	number int
+	lastCR bool
+	atEnd  bool
+}
+
+// maxJSONValue bounds one string or one stretch of white space, which the decoder holds whole.
+const maxJSONValue = 8 << 20
+
+func (c *lineCounter) Read(p []byte) (int, error) {
+	if len(c.unseen) > maxJSONValue {
+		return 0, usage.Errorf("line %d: a value in the JSON is over the limit of 8 MiB", c.number)
+	}
+	n, err := c.in.Read(p)
+	c.unseen, c.read, c.atEnd = append(c.unseen, p[:n]...), c.read+int64(n), errors.Is(err, io.EOF)
+	return n, err
+}
+
+func (c *lineCounter) lineAt(offset int64) int {
+	n := max(0, len(c.unseen)-int(c.read-offset))
+	for _, b := range c.unseen[:n] {
+		if b == '\r' || b == '\n' && !c.lastCR {
+			c.number++
+		}
+		c.lastCR = b == '\r'
+	}
+	c.unseen = c.unseen[n:]
+	return c.number
+}

@@ -1,0 +1,170 @@
+package logs
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+
+	"github.com/perfprune/perfprune/internal/listing/ascii"
+	"github.com/perfprune/perfprune/internal/listing/candidate"
+	"github.com/perfprune/perfprune/internal/listing/document"
+	"github.com/perfprune/perfprune/internal/listing/oneline"
+)
+
+// collect passes a line on to the document that may be in the text.
+func (s *scanner) collect(l *line, origin document.Origin) {
+	next := document.Line{Span: l.Span, Number: l.number, Text: l.written, Origin: origin}
+	if l.logged && origin == document.Written {
+		next.Origin = document.Logged
+		if len(l.text) > 1 && (ascii.IsSpace(l.text[1]) || l.text[1] == '.') { // it may have a bullet
+			next.Printed = s.Stamp(l.printed())
+		}
+	}
+	s.shortlog.add(&s.document, next, l)
+}
+
+// originOf says whether a line that has been scanned can be part of a document. The lines of git
+// log cannot, although a graph and many commit messages have bullets.
+func (s *scanner) originOf(l *line) document.Origin {
+	t := &s.open
+	if t.expect == none || s.document.InItem() && l.indent > 0 {
+		return document.Written
+	}
+	isGraph := t.inGraph && t.startsWithHash && (l.text[0] != '*' || s.fenced || l.logged || !s.document.SawHeading())
+	isOneline := t.startsWithHash && !t.bulleted && !s.shortlog.active
+	if t.isBlock || t.incidental || isGraph || isOneline {
+		return document.Foreign
+	}
+	return document.Written
+}
+
+// readDocument replaces the candidates that were found line by line in a document's list items
+// with those of the whole items. first is the index of this file's first candidate. It returns
+// nil if the text has no list.
+func (s *scanner) readDocument(first int) *document.Document {
+	doc := s.document.Document()
+	if doc == nil {
+		if s.document.TooLarge() && slices.ContainsFunc(s.All[first:], func(c candidate.Candidate) bool { return c.Bulleted && c.Form == candidate.Linked }) {
+			s.Warnf("the changelog is over 32 MiB or 1,000,000 lines, so it is read line by line, " +
+				"without wrapped notes, link definitions or headings; split it")
+		}
+		return nil
+	}
+	notes, others := splitCandidates(doc, s.All[first:])
+	s.IsChangelog = isChangelog(notes, others)
+	if s.IsChangelog {
+		s.warnings = nil // they were about lines, which are not a changelog's units
+		if s.SawOtherText {
+			others = s.withoutProse(others)
+		}
+		s.trust(notes)
+	}
+	all := slices.Concat(notes, others)
+	slices.SortStableFunc(all, func(a, b candidate.Candidate) int { return cmp.Compare(a.Line, b.Line) })
+	s.Replace(first, all)
+	return doc
+}
+
+// splitCandidates returns the candidates of doc's items, and those of scanned that are left: the
+// ones outside link definitions, and outside items that have candidates of their own.
+func splitCandidates(doc *document.Document, scanned []candidate.Candidate) (notes, others []candidate.Candidate) {
+	slices.SortStableFunc(scanned, func(a, b candidate.Candidate) int { return cmp.Compare(a.Line, b.Line) })
+	firstFrom := func(line int) int {
+		return sort.Search(len(scanned), func(i int) bool { return scanned[i].Line >= line })
+	}
+	replaced := make([]bool, len(scanned))
+	var run int32
+	for i, item := range doc.Items {
+		from, to := firstFrom(item.FirstLine), firstFrom(item.LastLine+1)
+		inside := scanned[from:to]
+		if len(inside) > 0 {
+			run = inside[0].Run
+		}
+		found := parseItem(doc, item, inside)
+		for _, c := range found {
+			c.Line, c.Item, c.Run = item.FirstLine, int32(i+1), run
+			c.Place, c.Logged, c.Printed = candidate.PlaceOf(item.Span), item.Logged, item.Printed
+			notes = append(notes, c)
+		}
+		for j, c := range inside {
+			replaced[from+j] = replaced[from+j] || len(found) > 0 || c.Line == item.FirstLine || c.Form == candidate.Loose
+		}
+	}
+	for i, c := range scanned {
+		if !replaced[i] && !doc.IsDefinition(c.Line) {
+			others = append(others, c)
+		}
+	}
+	return notes, others
+}
+
+// parseItem returns the candidates that an item names as its own. inside are those that were
+// found on its lines.
+func parseItem(doc *document.Document, item document.Item, inside []candidate.Candidate) []candidate.Candidate {
+	if len(inside) > 0 && inside[0].Line == item.FirstLine && inside[0].Masked != "" {
+		return inside[:1]
+	}
+	if len(inside) > 1 && isPlainHashLine(inside[0]) && isPlainHashLine(inside[1]) {
+		return nil // the item is only a label above a pasted log
+	}
+	found := oneline.ParseItem(withoutTags(item.Opening), doc.URL)
+	if len(found) > 0 || item.Closing == "" {
+		return found
+	}
+	// Some generators put the references of a long note at the end of its last paragraph.
+	found = oneline.ParseItem(withoutTags(item.Closing), doc.URL)
+	found = slices.DeleteFunc(found, func(c candidate.Candidate) bool { return c.Doubt != candidate.Sure || c.Form != candidate.Linked })
+	for i := range found {
+		found[i].Subject = item.Opening
+	}
+	return found
+}
+
+func isPlainHashLine(c candidate.Candidate) bool {
+	return !c.Bulleted && c.Hash != "" && (c.Form == candidate.Titled || c.Form == candidate.Bare)
+}
+
+// isChangelog reports whether the list items are what the text is about, and not a few remarks
+// beside a list of another form.
+func isChangelog(notes, others []candidate.Candidate) bool {
+	const shortestList = 3
+	rivals := 0
+	for run := range candidate.Runs(others) {
+		for _, c := range run {
+			if c.Doubt == candidate.Sure && (c.Form <= candidate.Titled || c.Form == candidate.Embedded || c.Bulleted || len(run) >= shortestList) {
+				rivals++
+			}
+		}
+	}
+	return rivals == 0 || len(notes) > max(1, rivals) && !notes[0].Logged
+}
+
+// withoutProse leaves out the candidates in a changelog's paragraphs. Removing such a line would
+// break a sentence. Tables, JSON, HTML lists and pasted logs stay.
+func (s *scanner) withoutProse(others []candidate.Candidate) (kept []candidate.Candidate) {
+	for run := range candidate.Runs(others) {
+		for _, c := range run {
+			switch {
+			case c.Form < candidate.Titled, c.Form == candidate.Embedded, c.Bulleted, isPlainHashLine(c) && (len(run) > 1 || c.Fenced):
+				kept = append(kept, c)
+			case c.Form == candidate.Titled && c.Doubt == candidate.Sure:
+				s.WarnApart(c)
+			}
+		}
+	}
+	return kept
+}
+
+// trust makes the notes of a changelog one list. Among several notes, a PR at the end of a
+// sentence is the note's own.
+func (s *scanner) trust(notes []candidate.Candidate) {
+	s.Run++
+	isSeveral := len(notes) > 0 && notes[0].Item != notes[len(notes)-1].Item
+	for i := range notes {
+		c := &notes[i]
+		c.Run, c.InChangelog = s.Run, true
+		if c.Doubt == candidate.Possible && isSeveral && (c.Hash == "" || c.Repo != "") {
+			c.Doubt = candidate.Sure
+		}
+	}
+}

@@ -1,0 +1,115 @@
+package logs
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/listing/ascii"
+	"github.com/perfprune/perfprune/internal/listing/candidate"
+	"github.com/perfprune/perfprune/internal/listing/jsonlist"
+)
+
+// snippet gathers the lines of a JSON value that a log or an issue holds.
+type snippet struct {
+	text   []byte
+	pieces []piece // of text, one a line
+	indent int
+	exact  bool // every piece is in the input just as it is in text
+}
+
+type piece struct {
+	at      int64 // in the snippet
+	offset  int64 // in the input
+	line    int
+	printed int64
+}
+
+const maxSnippet = 8 << 20
+
+// gatherJSON follows the lines of embedded JSON, and adds its entries when it closes.
+func (s *scanner) gatherJSON(l *line) {
+	j := &s.snippet
+	isFirst := len(j.pieces) == 0
+	if !isFirst && (len(j.text) > maxSnippet || !mayContinueJSON(l.text[0])) {
+		j.pieces, isFirst = j.pieces[:0], true
+	}
+	if isFirst {
+		if !jsonlist.Opens(l.text) {
+			return
+		}
+		j.text, j.indent, j.exact = j.text[:0], l.indent, true
+	}
+	last := l.text[len(l.text)-1]
+	isLast := l.indent <= j.indent && (last == ']' || last == '}')
+	if isFirst && isLast && !mayListCommits(l.text) {
+		return
+	}
+	at := bytes.LastIndex(l.raw, l.text)
+	j.pieces = append(j.pieces, piece{int64(len(j.text)), l.Start + int64(at), l.number, s.Stamp(l.printed())})
+	j.text, j.exact = append(append(j.text, l.text...), '\n'), j.exact && at >= 0
+	if isLast {
+		s.addSnippet(l)
+		j.pieces = j.pieces[:0]
+	}
+}
+
+func mayContinueJSON(first byte) bool {
+	return ascii.IsDigit(first) || bytes.IndexByte([]byte(`"{}[],-tfn`), first) >= 0
+}
+
+// mayListCommits spares the decoder the lines of a structured log.
+func mayListCommits(text []byte) bool {
+	if text[0] == '[' {
+		return mayNameCommit(text, false) || bytes.Contains(text, []byte(`"number"`))
+	}
+	return slices.ContainsFunc([]string{`"sha"`, `"oid"`, `"commits"`, `"number"`}, func(key string) bool {
+		return bytes.Contains(text, []byte(key))
+	})
+}
+
+func (s *scanner) addSnippet(last *line) {
+	j := &s.snippet
+	if !mayListCommits(j.text) {
+		return
+	}
+	found, firstStray, err := jsonlist.Find(j.text, func(at int64) int { return j.pieceAt(at).line })
+	if err != nil {
+		if len(found) > 0 || !last.logged && j.text[0] == '{' {
+			s.warnOfLine("line %d: the JSON that starts here is not valid, and is passed over", j.pieces[0].line)
+		}
+		return
+	}
+	if firstStray > 0 && bytes.Contains(j.text, []byte(mask)) {
+		s.Warnf("line %d: an element of the JSON names no commit or PR; the runner may have masked its hash", firstStray)
+	}
+	for _, c := range found {
+		isWhole := c.Start == 0
+		if isWhole && last.logged && (len(j.pieces) > 1 || c.Subject == "") {
+			continue // a dump of the run's context, whose "sha" is the checkout
+		}
+		c.Form, c.Printed = candidate.Embedded, j.pieceAt(c.Start).printed
+		switch {
+		case !j.exact:
+			c.Place = candidate.Place{}
+		case isWhole && len(j.pieces) == 1:
+			c.Place = candidate.PlaceOf(last.Span)
+		default:
+			c.After = min(c.After, int64(len(j.text)-1))
+			for _, at := range []*int64{&c.Start, &c.End, &c.Before, &c.After} {
+				*at += j.pieceAt(*at).offset - j.pieceAt(*at).at
+			}
+		}
+		s.Run++
+		s.Add(c)
+	}
+	s.Run++
+}
+
+func (j *snippet) pieceAt(at int64) piece {
+	i, exact := slices.BinarySearchFunc(j.pieces, at, func(p piece, at int64) int { return cmp.Compare(p.at, at) })
+	if !exact {
+		i--
+	}
+	return j.pieces[i]
+}

@@ -1,0 +1,267 @@
+package logs
+
+import (
+	"bytes"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/listing/ascii"
+	"github.com/perfprune/perfprune/internal/listing/candidate"
+	"github.com/perfprune/perfprune/internal/listing/document"
+	"github.com/perfprune/perfprune/internal/listing/entry"
+	"github.com/perfprune/perfprune/internal/listing/jsonlist"
+	"github.com/perfprune/perfprune/internal/listing/oneline"
+	"github.com/perfprune/perfprune/internal/listing/table"
+	"github.com/perfprune/perfprune/internal/textio"
+)
+
+// line is a line of free text.
+type line struct {
+	textio.Span
+	number  int
+	raw     []byte
+	written []byte // without the runner's wrapping
+	full    []byte // without the runner's wrapping and quote marks
+	text    []byte // and without the white space around it
+	indent  int
+	logged  bool
+	quoted  bool
+}
+
+func (l *line) printed() time.Time {
+	_, printed := textio.Unwrap(cutQuotes(l.raw))
+	return printed
+}
+
+// scanner collects candidates from free text. Most lines of a large log name no commit, so
+// the path that they take allocates nothing.
+type scanner struct {
+	*candidate.Set
+	steps    steps
+	open     tail
+	snippet  snippet
+	markup   markup
+	document document.Builder
+	shortlog shortlog
+	warnings []string    // held back until it is known whether the text is a changelog
+	masked   *maskedHash // the hash that was replaced in the current line, if any
+
+	table    table.Columns
+	inTable  bool
+	fenced   bool
+	lastRoll int   // the last line that was part of a dependency roll's log
+	unread   int   // the last line that followed an entry and had a hash, yet was no entry
+	numbered int32 // the run in which "#N" is not a PR, plus one
+}
+
+// Read adds the candidates of free text to found. If the text has lists, it also returns them as
+// a document, into whose items the candidates' Item fields point.
+func Read(text io.Reader, found *candidate.Set) (*document.Document, error) {
+	s, first := &scanner{Set: found}, len(found.All)
+	lines := textio.NewLines(text)
+	var l line
+	for s.Run++; lines.Next(); {
+		next := lines.Line()
+		if next.TooLong {
+			s.LongLines++
+			s.SawText = true
+		}
+		l.Span, l.number, l.raw, s.masked = next.Span, next.Number, next.Text, nil
+		origin := s.scan(&l)
+		if next.TooLong {
+			origin = document.Foreign
+		}
+		s.collect(&l, origin)
+		if err := s.CheckCount(); err != nil {
+			return nil, err
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return nil, err
+	}
+	s.flushHTML(&l)
+	s.shortlog.flush(&s.document)
+	doc := s.readDocument(first)
+	for _, warning := range s.warnings {
+		s.Warnf("%s", warning)
+	}
+	s.SawShortlog = s.SawShortlog || s.shortlog.seen
+	return doc, nil
+}
+
+// warnOfLine holds back a warning that does not apply if the text turns out to be a changelog.
+func (s *scanner) warnOfLine(format string, args ...any) {
+	const enough = 10_000
+	if len(s.warnings) < enough {
+		s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
+	}
+}
+
+// scan adds the candidates of a line, and returns whether it can be part of a document.
+func (s *scanner) scan(l *line) document.Origin {
+	unquoted := l.raw
+	if len(l.raw) > 0 && (l.raw[0] == '>' || ascii.IsSpace(l.raw[0]) && !s.open.inUnquotedText()) {
+		unquoted = cutQuotes(l.raw)
+	}
+	l.quoted = len(unquoted) < len(l.raw)
+	l.full = textio.Unwrapped(unquoted)
+	l.indent = ascii.Count(l.full, ascii.IsSpace)
+	l.text = bytes.TrimSpace(l.full)
+	l.written = l.full
+	if l.quoted && !isStamped(unquoted, l.full) {
+		l.written = l.raw
+	}
+	if len(l.text) == 0 {
+		s.open.blank()
+		if s.markup.element == "p" { // its end tag is optional
+			s.flushHTML(l)
+		}
+		return document.Written
+	}
+	s.SawText = true
+	l.logged = s.steps.seen || isStamped(unquoted, l.full)
+	if s.followSteps(l) {
+		s.interrupt()
+		return document.Foreign
+	}
+	if bytes.IndexByte(l.text, '*') >= 0 && len(s.snippet.pieces) == 0 && !jsonlist.Opens(l.text) {
+		l.full, s.masked = unmask(l.full)
+		l.text = bytes.TrimSpace(l.full)
+	}
+	switch {
+	case s.extend(l):
+	case s.markup.claims(l):
+		s.scanHTML(l)
+	default:
+		s.gatherJSON(l)
+		s.scanContent(l)
+	}
+	return s.originOf(l)
+}
+
+// interrupt ends the run of candidates, as other text comes between.
+func (s *scanner) interrupt() {
+	s.SawOtherText, s.inTable = true, false
+	s.open.close()
+	s.Run++
+}
+
+func (s *scanner) scanContent(l *line) {
+	first := l.text[0]
+	switch {
+	case oneline.IsFence(l.text):
+		s.fenced = !s.fenced
+		s.interrupt()
+	case first == '#' && s.skipNumbered(l.text):
+	case (first == '|' || s.inTable || !l.logged) && bytes.IndexByte(l.text, '|') >= 0 && s.scanRow(l):
+	case mayNameCommit(l.text, !l.logged || s.inRun() || !startsWithName(l.text)) && s.scanEntries(l):
+	case isFiller(l.text):
+		s.open.close()
+	default:
+		s.interrupt()
+		if _, isRoll := oneline.RollTitle(l.text); isRoll && (!l.logged || s.lastRoll == l.number-1) {
+			s.lastRoll = l.number
+			s.Warnf("line %d: this line of a roll's log names no commit or PR; run `git log --oneline OLD..NEW` in the dependency's repository", l.number)
+		}
+	}
+}
+
+// inRun reports whether only filler has come since the last candidate.
+func (s *scanner) inRun() bool {
+	return len(s.All) > 0 && s.All[len(s.All)-1].Run == s.Run
+}
+
+// skipNumbered passes over the "#N" lines of buildkit and of backtraces, and takes back those
+// just before that looked like PRs.
+func (s *scanner) skipNumbered(text []byte) bool {
+	digits := ascii.Count(text[1:], ascii.IsDigit)
+	if digits == 0 {
+		return false
+	}
+	if s.numbered == s.Run+1 {
+		return true
+	}
+	if text[1] != '0' && !oneline.IsNumberedOutput(string(bytes.TrimSpace(text[1+digits:min(len(text), 32+digits)]))) {
+		return false
+	}
+	for n := len(s.All); n > 0 && s.All[n-1].Run == s.Run && s.All[n-1].Hash == "" && s.All[n-1].Form >= candidate.Bare; n-- {
+		s.All = s.All[:n-1]
+	}
+	s.interrupt()
+	s.numbered = s.Run + 1
+	return true
+}
+
+// scanEntries adds the candidates on a line, and reports whether there were any.
+func (s *scanner) scanEntries(l *line) bool {
+	text := string(l.text)
+	if s.startBlock(l, text) || s.scanBisect(l, text) || s.scanRangeDiff(l, text) {
+		return true
+	}
+	if words := oneline.SplitRefs(text); words != nil {
+		s.addInline(l, words)
+		return true
+	}
+	found := oneline.Parse(withoutTags(text))
+	if len(found) == 0 || l.logged && text[0] == '+' && found[0].Form == candidate.Linked { // set -x
+		if !l.logged && s.inRun() && s.All[len(s.All)-1].End == l.Start && (hasMixedHash(text) || entry.MayLink(text)) {
+			s.unread = l.number
+		}
+		return false
+	}
+	if s.unread > 0 && s.unread == l.number-1 {
+		s.warnOfLine("line %d: it names a commit or PR, but not as the entries around it do, and is passed over", s.unread)
+	}
+	if _, isRoll := oneline.RollTitle(text); isRoll {
+		s.lastRoll = l.number
+	}
+	s.open.start(l, len(s.All), found[0].Bulleted, found[0].Form == candidate.Titled)
+	s.addAt(l, found...)
+	return true
+}
+
+// addInline adds each of the references that make up a line.
+func (s *scanner) addInline(l *line, words []string) {
+	s.open.close()
+	places, from := make([]candidate.Place, len(words)), max(0, bytes.LastIndex(l.raw, l.text))
+	for i, word := range words {
+		at := bytes.Index(l.raw[from:], []byte(word))
+		if at < 0 {
+			places[i] = candidate.PlaceOf(l.Span)
+			continue
+		}
+		from += at + len(word)
+		places[i] = candidate.PlaceOf(textio.Span{Start: l.Start + int64(from-len(word)), End: l.Start + int64(from)})
+		if i > 0 {
+			places[i].Before, places[i-1].After = places[i-1].End, places[i].Start
+		}
+	}
+	found := make([]candidate.Candidate, len(words))
+	for i, word := range words {
+		ref, _ := entry.ParseRef(word)
+		found[i] = candidate.Candidate{Entry: ref, Place: places[i], Form: candidate.Bare}
+	}
+	s.addAt(l, found...)
+}
+
+// addAt adds the candidates of l. Those without a place of their own take the whole line.
+func (s *scanner) addAt(l *line, found ...candidate.Candidate) {
+	if s.steps.incidental == l.number {
+		s.open.incidental = true
+		s.SawOtherText = true
+		s.Run++
+		return
+	}
+	printed := s.Stamp(l.printed())
+	for _, c := range found {
+		if c.Place == (candidate.Place{}) {
+			c.Place = candidate.PlaceOf(l.Span)
+		}
+		c.Line, c.Printed, c.Fenced, c.Logged = l.number, printed, s.fenced, l.logged
+		if s.masked != nil {
+			s.masked.restore(&c)
+		}
+		s.Add(c)
+	}
+}

@@ -1,0 +1,179 @@
+package note
+
+import (
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/listing/entry"
+)
+
+// creditWords stand between a note's references and the names of its authors.
+var creditWords = newWordSet("by thanks thank to and in via see contributed")
+
+// readStart returns the references that tokens start with, and the index at which the title starts.
+func readStart(tokens []token) (own []*token, start int) {
+	depth := 0
+	for i := range tokens {
+		t := &tokens[i]
+		switch {
+		case t.kind == reference:
+			own = append(own, t)
+		case t.kind == opening:
+			depth++
+			continue
+		case t.kind == closing && depth > 0 && own != nil:
+			depth--
+		case t.is("*") && (own == nil || !t.spaced), t.isWordIn(labelWords):
+			continue
+		case own != nil && (t.is(":,-–—!") || t.text == "Thanks" || t.kind == user && (tokens[i-1].text == "Thanks" || tokens[i-1].is(","))):
+		default:
+			return leadingOnly(own, start)
+		}
+		if depth == 0 {
+			start = i + 1
+		}
+	}
+	return leadingOnly(own, start)
+}
+
+// leadingOnly rejects references in a bracket that has other words too.
+func leadingOnly(own []*token, start int) ([]*token, int) {
+	if start == 0 {
+		return nil, 0
+	}
+	return own, start
+}
+
+// readEnd returns the references that tokens end with, and the index at which the title ends. It
+// reads backwards, down to start, past punctuation, credits, closed issues and remarks in brackets.
+func readEnd(tokens []token, start int) (own []*token, end int) {
+	end = len(tokens)
+	for i := len(tokens) - 1; i >= start; i-- {
+		t := &tokens[i]
+		hasStrong := len(own) > 0 && isStrong(own[0])
+		switch {
+		case t.kind == closing && t.partner >= start:
+			group := tokens[t.partner : i+1]
+			found := referencesIn(group)
+			if hasStrong && (len(found) == 0 || isPlainNumberGroup(group) && own[0].target.Hash == "") {
+				return inOrder(own), end
+			}
+			own = takeAll(own, found)
+			if isPlainNumberGroup(group) {
+				end = i + 1
+			} else if len(found) > 0 || slices.ContainsFunc(group, func(t token) bool { return t.kind == user }) {
+				end = t.partner
+			}
+			i = t.partner
+		case t.kind == reference && t.role == mention && !hasStrong && isClosed(tokens[start:i]):
+		case t.kind == reference:
+			isInTitle := t.isPlainHash() && i < len(tokens)-1 || hasStrong && !isSameKind(t, own[0]) && !t.isLink
+			if t.role == mention || hasStrong && t.role == weak && !isSameKind(t, own[0]) || isInTitle {
+				return inOrder(own), end
+			}
+			own, end = takeAll(own, []*token{t}), i
+		case t.kind == user, t.kind == punctuation && (!hasStrong || !t.is(".")):
+		case i+1 < len(tokens) && tokens[i+1].kind != opening && (t.isWordIn(labelWords) || t.isWordIn(creditWords)),
+			!hasStrong && t.isWordIn(closingWords) && i+1 < len(tokens) && tokens[i+1].kind != opening:
+			end = i
+		default:
+			return inOrder(own), end
+		}
+	}
+	return inOrder(own), end
+}
+
+// maxOwn bounds the references of one note, as each of them becomes an entry.
+const maxOwn = 256
+
+// takeAll adds references that were found while reading backwards. It keeps a strong one, if
+// there is any, at index 0.
+func takeAll(own, found []*token) []*token {
+	for _, t := range slices.Backward(found) {
+		if len(own) > 0 && !isStrong(own[0]) && isStrong(t) {
+			own = slices.DeleteFunc(own, func(t *token) bool { return !t.isIssue })
+			own = slices.Insert(own, 0, t)
+		} else if len(own) < maxOwn {
+			own = append(own, t)
+		}
+	}
+	return own
+}
+
+func inOrder(backwards []*token) []*token {
+	slices.Reverse(backwards)
+	return backwards
+}
+
+func isSameKind(a, b *token) bool { return a.isLink == b.isLink && a.role == b.role }
+
+// isClosed reports whether before ends in a closing word and, perhaps, other closed issues.
+func isClosed(before []token) bool {
+	const longestSeries = 64
+	for i := len(before) - 1; i >= max(0, len(before)-longestSeries); i-- {
+		if t := &before[i]; t.kind != reference && t.kind != punctuation && t.text != "and" {
+			return t.isWordIn(closingWords)
+		}
+	}
+	return false
+}
+
+// isPlainNumberGroup reports whether group is "(#12)", the form that ends a commit's subject.
+func isPlainNumberGroup(group []token) bool {
+	return len(group) == 3 && group[0].text == "(" && group[1].isPlainNumber() && group[1].target.Repo == ""
+}
+
+// referencesIn returns the references in a bracket that can be the note's own. A plain hash of
+// only digits or only letters, and an issue, count only if they are alone in it.
+func referencesIn(group []token) (found []*token) {
+	for i := range group {
+		t := &group[i]
+		needsToBeAlone := t.isIssue || t.isPlainHash() && !entry.IsMixed(t.target.Hash)
+		if t.kind == reference && t.role != mention && (!needsToBeAlone || len(group) == 3) {
+			found = append(found, t)
+		}
+	}
+	return found
+}
+
+// readMiddle returns the first references that end a sentence or a clause of the note, as in
+// "Pool buffers (#12). This halves …", and the index at which the title ends.
+func readMiddle(tokens []token, start int) (own []*token, end int) {
+	isQuoted := false
+	for i := start; i < len(tokens); i++ {
+		t := &tokens[i]
+		if t.text == `"` || t.text == "“" || t.text == "”" {
+			isQuoted = !isQuoted
+		}
+		if isQuoted || i == 0 || !endsClause(tokens, i) {
+			continue
+		}
+		if own, end = readEnd(tokens[:i+1], start); slices.ContainsFunc(own, isStrong) {
+			return own, end
+		}
+		start = i + 1
+	}
+	return nil, 0
+}
+
+// endsClause reports whether tokens[i] is the last of a series of references, or of brackets with
+// references, that is not part of the sentence around it.
+func endsClause(tokens []token, i int) bool {
+	t, rest := &tokens[i], tokens[i+1:]
+	if len(rest) == 0 || rest[0].kind == reference || len(rest) > 1 && rest[1].kind == reference && rest[0].kind != word && !rest[0].is(".") {
+		return false
+	}
+	switch {
+	case t.kind == closing && t.partner >= 0:
+		last := &tokens[i-1]
+		isSeparate := rest[0].kind != word || rest[0].isWordIn(newSentenceWords) || last.isLink && last.target.Hash != ""
+		return isSeparate && len(referencesIn(tokens[max(t.partner, i-maxOwn):i+1])) > 0
+	case t.kind == reference && t.isLink && isStrong(t):
+		before := &tokens[i-1]
+		return before.is(".:!") || before.kind == reference || before.isWordIn(labelWords) && (rest[0].kind != word || rest[0].isWordIn(newSentenceWords)) ||
+			before.text == "in"
+	}
+	return false
+}
+
+// newSentenceWords start a credit after a note's references.
+var newSentenceWords = newWordSet("by thanks contributed")

@@ -1,0 +1,172 @@
+package listing
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/listing/candidate"
+	"github.com/perfprune/perfprune/internal/listing/document"
+	"github.com/perfprune/perfprune/internal/listing/entry"
+	"github.com/perfprune/perfprune/internal/listing/note"
+	"github.com/perfprune/perfprune/internal/textio"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// notes is a document among whose list items some entries were found.
+type notes struct {
+	document *document.Document
+	all      []document.Note
+	entries  [][]int // of each of all, as indexes into Listing.Entries
+}
+
+func newNotes(doc *document.Document, chosen []candidate.Candidate) *notes {
+	byItem := make([][]int, len(doc.Items))
+	for i, c := range chosen {
+		if c.Item > 0 {
+			byItem[c.Item-1] = append(byItem[c.Item-1], i)
+		}
+	}
+	all := doc.Notes(func(item int) bool { return len(byItem[item]) > 0 })
+	entries := make([][]int, len(all))
+	for i, n := range all {
+		entries[i] = slices.Concat(byItem[n.First:n.End]...)
+	}
+	return &notes{doc, all, entries}
+}
+
+// cuts returns the spans to leave out. A note goes if all its entries are dropped, and it names no
+// commit that stays, not even in passing.
+func (n *notes) cuts(entries []Entry, verdicts Verdicts) []textio.Span {
+	staying, droppedPRs := newCommitSet(verdicts.Staying), map[int]bool{}
+	kept := map[Entry]bool{}
+	for i, e := range entries {
+		if verdicts.Dropped[i] {
+			droppedPRs[e.PR] = true
+		} else {
+			kept[identity(e)] = true
+		}
+	}
+	for _, i := range verdicts.Repeated {
+		kept[identity(entries[i])] = true
+	}
+	isKept := func(i int) bool { return kept[identity(entries[i])] }
+	namesStaying := func(item int) bool {
+		return slices.ContainsFunc(note.References(n.document.Text(item), n.document.URL), staying.has)
+	}
+	var removed []document.Note
+	for i, each := range n.all {
+		isDropped := len(n.entries[i]) > 0 && !slices.ContainsFunc(n.entries[i], isKept)
+		if pr := n.welcomedPR(i); pr != 0 {
+			isDropped = droppedPRs[pr]
+		}
+		if isDropped && !namesStaying(each.First) {
+			removed = append(removed, each)
+		}
+	}
+	return n.document.Cuts(removed, namesStaying)
+}
+
+// identity is equal for two entries that name a commit in the same way.
+func identity(e Entry) Entry {
+	if e.Hash != "" {
+		return Entry{Hash: e.Hash}
+	}
+	return Entry{PR: e.PR, Repo: e.Repo}
+}
+
+// welcomedPR returns the PR in a note under GitHub's "New Contributors", or 0. Such a note only
+// repeats a PR, so it is no entry, but it goes with that PR.
+func (n *notes) welcomedPR(i int) int {
+	text := n.document.Items[n.all[i].First].Opening
+	if len(n.entries[i]) > 0 || !strings.Contains(text, " made their first contribution in ") {
+		return 0
+	}
+	if named := note.References(text, n.document.URL); len(named) == 1 {
+		return named[0].PR
+	}
+	return 0
+}
+
+// NoteCount says how much of a changelog could be judged.
+type NoteCount struct {
+	Total        int
+	Unresolved   int // those that name no commit that was found, and so always stay
+	CitingIssues int // those of Unresolved that link to an issue
+	FirstLine    int // of the first of Unresolved
+}
+
+// CountNotes counts the notes of a changelog, given which entries were found in the repository.
+// It returns the zero value for a listing of another kind.
+func (l *Listing) CountNotes(isFound func(entry int) bool) NoteCount {
+	if !l.isChangelog {
+		return NoteCount{}
+	}
+	n := l.notes
+	count := NoteCount{Total: len(n.all)}
+	for i, each := range n.all {
+		if slices.ContainsFunc(n.entries[i], isFound) || n.welcomedPR(i) != 0 {
+			continue
+		}
+		count.Unresolved++
+		count.FirstLine = cmp.Or(count.FirstLine, n.document.Items[each.First].FirstLine)
+		if note.CitesIssue(n.document.Text(each.First), n.document.URL) {
+			count.CitingIssues++
+		}
+	}
+	return count
+}
+
+// IsMostlyUnresolved reports whether over half of the notes cannot be judged.
+func (c NoteCount) IsMostlyUnresolved() bool { return 2*c.Unresolved > c.Total }
+
+// Warning describes the unresolved notes in a sentence. It is empty if there are none.
+func (c NoteCount) Warning() string {
+	if c.Unresolved == 0 {
+		return ""
+	}
+	text := fmt.Sprintf("%d of %s name no commit or PR that was found, so they stay (the first is on line %d)",
+		c.Unresolved, words.Count(c.Total, "note"), c.FirstLine)
+	if c.Unresolved == 1 {
+		text = fmt.Sprintf("the note on line %d names no commit or PR that was found, so it stays", c.FirstLine)
+	}
+	if 2*c.CitingIssues > c.Unresolved {
+		text += "; a link to an issue does not say which commit closed it"
+	}
+	if c.IsMostlyUnresolved() {
+		text = "most of this changelog cannot be cleaned: " + text
+	}
+	return text
+}
+
+// commitSet finds commits by hash or PR number.
+type commitSet struct {
+	hashes map[string][]string // by their first digits
+	prs    map[int]bool
+}
+
+func newCommitSet(commits []Entry) commitSet {
+	s := commitSet{map[string][]string{}, map[int]bool{}}
+	for _, c := range commits {
+		if len(c.Hash) >= entry.ShortHash {
+			s.hashes[c.Hash[:entry.ShortHash]] = append(s.hashes[c.Hash[:entry.ShortHash]], c.Hash)
+		}
+		if c.PR != 0 {
+			s.prs[c.PR] = true
+		}
+	}
+	return s
+}
+
+// has reports whether e may name one of the commits. It ignores e's repository, which may be this
+// one under a former name.
+func (s commitSet) has(e Entry) bool {
+	if s.prs[e.PR] || e.Hash == "" {
+		return s.prs[e.PR]
+	}
+	hash := strings.ToLower(e.Hash)
+	return slices.ContainsFunc(s.hashes[hash[:entry.ShortHash]], func(other string) bool {
+		return strings.HasPrefix(other, hash) || strings.HasPrefix(hash, other)
+	})
+}

@@ -1,0 +1,165 @@
+package oneline
+
+import (
+	"bytes"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing/ascii"
+	"github.com/perfprune/perfprune/internal/listing/entry"
+)
+
+// CutBullet takes off a list marker, a number, a checkbox, or the drawing of git log --graph.
+func CutBullet(s string) (rest string, found bool) {
+	n := BulletLength(s)
+	if n == 0 || n == len(s) || !ascii.IsSpace(s[n]) {
+		return s, false
+	}
+	return cutCheckbox(strings.TrimSpace(s[n:])), true
+}
+
+func cutCheckbox(s string) string {
+	for _, box := range []string{"[ ] ", "[x] ", "[X] "} {
+		s = strings.TrimPrefix(s, box)
+	}
+	return s
+}
+
+func BulletLength(s string) int {
+	if n := NodeLength(s); n > 0 {
+		return n
+	}
+	if n := ascii.Count(s, ascii.IsDigit); n > 0 && n < entry.ShortHash && n < len(s) && (s[n] == '.' || s[n] == ')') {
+		return n + 1
+	}
+	for _, bullet := range []string{"-", "+", "•", "◦", "·", "–", "—", "<", "="} {
+		if strings.HasPrefix(s, bullet) {
+			return len(bullet)
+		}
+	}
+	return 0
+}
+
+// NodeLength measures the drawing before a commit in git log --graph, or returns 0. A node
+// stands in an even column, close to the lines beside it; a star in a message does not.
+func NodeLength[T string | []byte](s T) int {
+	node, gap := 0, 0
+	for ; node < len(s) && IsEdge(s[node]) && gap < 4; node++ {
+		if gap++; s[node] != ' ' {
+			gap = 0
+		}
+	}
+	if node == len(s) || node%2 == 1 || gap == 4 || s[node] != '*' && (s[node] != 'o' || node == 0) {
+		return 0
+	}
+	end := node + 1
+	for i := end; i < len(s) && (IsEdge(s[i]) || i == end && (s[i] == '-' || s[i] == '.')); i++ {
+		if s[i] != ' ' && (i+1 == len(s) || s[i+1] == ' ') {
+			end = i + 1
+		}
+	}
+	return end
+}
+
+func IsEdge(c byte) bool { return c == '|' || c == ' ' || c == '/' || c == '\\' || c == '_' }
+
+var rebaseVerbs = strings.Fields("pick reword edit squash fixup drop p r e s f d o")
+
+// CutLead takes off what may stand between a bullet and a hash: a verb of git rebase, a line
+// number, a counter, or a date.
+func CutLead(s string) string {
+	word, rest := CutWord(s)
+	counter := strings.Trim(word, "[]():")
+	switch {
+	case slices.Contains(rebaseVerbs, word) && startsWithHash(strings.TrimPrefix(rest, "-C ")):
+		return strings.TrimPrefix(rest, "-C ")
+	case len(word) < entry.ShortHash && entry.ParsePR(word) > 0 && strings.HasPrefix(s[len(word):], "\t"):
+		return rest
+	case len(word) < entry.ShortHash && entry.ParsePR(strings.TrimLeft(counter, "#0")) > 0 && startsWithSureHash(rest):
+		return rest // a row number
+	case strings.Count(counter, "/") == 1 && strings.Trim(counter, "0123456789") == "/":
+		return rest
+	case isUnixTime(word):
+		if next, _ := CutWord(rest); history.LooksLikeHash(next) {
+			return rest
+		}
+	}
+	return cutSeparator(cutDate(s), s)
+}
+
+func isUnixTime(word string) bool {
+	return len(word) == 10 && word[0] == '1' && ascii.Count(word, ascii.IsDigit) == len(word)
+}
+
+func CutWord(s string) (word, rest string) {
+	n := ascii.Count(s, func(c byte) bool { return !ascii.IsSpace(c) })
+	return s[:n], strings.TrimSpace(s[n:])
+}
+
+// cutSeparator takes a dash, bar or colon off the start of s, if s is less than whole.
+func cutSeparator(s, whole string) string {
+	if word, rest := CutWord(s); len(s) < len(whole) && slices.Contains(separators, word) {
+		return rest
+	}
+	return s
+}
+
+var (
+	separators = strings.Fields("- -- | : – — · #")
+	dateWords  = strings.Fields(`Mon Tue Wed Thu Fri Sat Sun Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec
+		January February March April June July August September October November December UTC GMT AM PM`)
+	ageWords = strings.Fields("second minute hour day week month year")
+)
+
+// cutDate takes off a leading date in any of git's formats, bare or in brackets.
+func cutDate(s string) string {
+	afterDate, named := s, false
+	for rest := s; rest != ""; {
+		var word string
+		word, rest = CutWord(rest)
+		inner := strings.Trim(word, "[](),:")
+		isPart := isDateDigits(inner)
+		switch {
+		case inner == "ago" && named, isPart && len(inner) >= len("1/2/06") && !isVersion(inner),
+			isPart && len(inner) >= len("2006") && named:
+			afterDate, named = rest, true
+		case slices.Contains(dateWords, inner), slices.Contains(ageWords, strings.TrimSuffix(inner, "s")):
+			if len(afterDate) < len(s) && (inner == "UTC" || inner == "GMT" || inner == "AM" || inner == "PM") {
+				afterDate = rest
+			}
+			named = true
+		case !isPart:
+			return afterDate
+		}
+	}
+	return afterDate
+}
+
+// isDateDigits accepts the numeric parts of a date, a time and a zone, but no hash.
+func isDateDigits(word string) bool {
+	digits := ascii.Count(word, ascii.IsDigit)
+	return word != "" && (digits <= len("2006") && strings.Trim(word, "0123456789-+:./TZ") == "") &&
+		(digits > 0 || len(word) >= len("+0100"))
+}
+
+// isVersion tells 1.22.3 from 19.09.2025.
+func isVersion(word string) bool {
+	return strings.Trim(word, "0123456789.") == "" && len(word) != len("02.01.2006")
+}
+
+// IsFence reports whether text opens or closes a block of code in Markdown.
+func IsFence(text []byte) bool {
+	if len(text) < 3 || text[0] != '`' && text[0] != '~' {
+		return false
+	}
+	marks := ascii.Count(text, func(c byte) bool { return c == text[0] })
+	info := text[marks:]
+	isRule := marks > 6
+	return marks >= 3 && !isRule && bytes.IndexByte(info, '`') < 0 && (text[0] == '`' || bytes.IndexByte(info, ' ') < 0)
+}
+
+func startsWithSureHash(s string) bool {
+	hash, rest, ok := CutHash(s)
+	return ok && (entry.IsMixed(hash) || entry.LooksLikeTitle(strings.TrimSpace(rest)))
+}

@@ -1,0 +1,103 @@
+package table
+
+import (
+	"bytes"
+	"io"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing/candidate"
+	"github.com/perfprune/perfprune/internal/listing/entry"
+	"github.com/perfprune/perfprune/internal/listing/oneline"
+	"github.com/perfprune/perfprune/internal/textio"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+func isHeader(cells []string) bool {
+	_, ok := FindColumns(cells)
+	return ok
+}
+
+// IsCSV reports whether head starts a file that is a table. A table in a log or in Markdown
+// is left to the scanner, which also reads what is around it.
+func IsCSV(head []byte) bool {
+	table, err := textio.NewTable(bytes.NewReader(head), isHeader)
+	if err != nil || table.Separator == '|' || isWrapped(head, table.HeaderLine) {
+		return false
+	}
+	columns, _ := FindColumns(table.Header)
+	const sample = 20
+	rows, entries := 0, 0
+	for row, err := range table.Rows() {
+		if err != nil || rows == sample {
+			break
+		}
+		_, ok := columns.Entry(row.Cells)
+		if len(table.Header) == 1 { // or else it is a heading above a list
+			_, ok = entry.ParseRef(strings.Join(row.Cells, ","))
+		}
+		if rows++; ok || isMangled(row.Cell(columns.hash)) {
+			entries++
+		}
+	}
+	return 4*entries >= rows && (len(table.Header) > 1 || entries == rows)
+}
+
+// isWrapped reports whether a fence, a timestamp or an entry comes before the header's end.
+func isWrapped(head []byte, headerLine int) bool {
+	for lines := textio.NewLines(bytes.NewReader(head)); lines.Next() && lines.Line().Number <= headerLine; {
+		text, printed := textio.Unwrap(lines.Line().Text)
+		found := oneline.Parse(strings.TrimSpace(string(text)))
+		if !printed.IsZero() || oneline.IsFence(text) || len(found) > 0 && found[0].Doubt == candidate.Sure && found[0].Form != candidate.Loose {
+			return true
+		}
+	}
+	return false
+}
+
+func ReadCSV(text io.Reader, found *candidate.Set) error {
+	table, err := textio.NewTable(text, isHeader)
+	if err != nil {
+		return err
+	}
+	columns, _ := FindColumns(table.Header)
+	found.SawText = true
+	rows := 0
+	var sum prSum
+	for row, err := range table.Rows() {
+		if err != nil {
+			return err
+		}
+		if err := addRow(row, columns, &sum, found); err != nil {
+			return err
+		}
+		rows++
+	}
+	found.SawEmptyList = found.SawEmptyList || rows == 0
+	return nil
+}
+
+func addRow(row textio.Row, columns Columns, sum *prSum, found *candidate.Set) error {
+	e, ok := columns.Entry(row.Cells)
+	if columns.IsTotal(row.Cells) || sum.isTotal(e) {
+		return nil
+	}
+	if cell := row.Cell(columns.hash); e.Hash == "" && isMangled(cell) {
+		if e.PR == 0 {
+			e.PR = history.SubjectPR(e.Subject)
+		}
+		if ok = e.PR > 0; !ok {
+			return usage.Errorf("line %d: a spreadsheet has turned a hash into the number %s; "+
+				"format the commit column as text, and fill it again", row.Line, cell)
+		}
+		found.Warnf("line %d: a spreadsheet has turned a hash into the number %s, so #%d stands for it; "+
+			"format the commit column as text", row.Line, cell, e.PR)
+	}
+	if !ok {
+		found.Warnf("line %d: the row names no commit or PR: %.60q", row.Line, strings.Join(row.Cells, " "))
+		return nil
+	}
+	e.Line = row.Line
+	found.Add(candidate.Candidate{Entry: e, Place: candidate.PlaceOf(row.Span), Form: candidate.Record})
+	return found.CheckCount()
+}
