@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"compress/zlib"
 	"crypto/sha1"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -26,13 +29,24 @@ type Repo struct {
 	// Clock is the date of the next commit. Each commit moves it on by an hour.
 	Clock time.Time
 
-	t        testing.TB
-	branch   string
-	tips     map[string]history.Hash
-	trees    map[history.Hash]tree
-	written  map[history.Hash]bool
-	deflater *zlib.Writer
+	t       testing.TB
+	branch  string
+	tips    map[string]history.Hash
+	trees   map[history.Hash]tree
+	parents map[history.Hash][]history.Hash
+	written map[history.Hash]bool
+	oracle  struct {
+		sync.Mutex
+		parents map[history.Hash][]history.Hash // as git last listed them
+	}
 }
+
+const config = `[core]
+	repositoryformatversion = 0
+	bare = true
+[uploadpack]
+	allowFilter = true
+`
 
 // NewRepo returns an empty repository whose HEAD is, and stays, the branch main.
 func NewRepo(t testing.TB) *Repo {
@@ -40,9 +54,13 @@ func NewRepo(t testing.TB) *Repo {
 	r := &Repo{
 		Dir: t.TempDir(), Clock: Epoch, t: t, branch: "main",
 		tips: map[string]history.Hash{}, trees: map[history.Hash]tree{}, written: map[history.Hash]bool{},
+		parents: map[history.Hash][]history.Hash{},
 	}
-	r.deflater, _ = zlib.NewWriterLevel(nil, zlib.BestSpeed)
-	r.Git("init", "--quiet", "--bare", "--template=", "--initial-branch=main")
+	r.writeFile("HEAD", []byte("ref: refs/heads/main\n"))
+	r.writeFile("config", []byte(config))
+	for _, folder := range []string{"objects/info", "objects/pack", "refs/heads", "refs/tags"} {
+		r.must(os.MkdirAll(filepath.Join(r.Dir, folder), 0o755))
+	}
 	return r
 }
 
@@ -56,8 +74,7 @@ func (r *Repo) Git(args ...string) string {
 func (r *Repo) Clone(flags ...string) string {
 	r.t.Helper()
 	dir := r.t.TempDir()
-	r.Git("config", "uploadpack.allowFilter", "true")
-	r.Git(slices.Concat([]string{"clone", "--quiet"}, flags, []string{"file://" + r.Dir, dir})...)
+	r.Git(slices.Concat([]string{"clone", "--quiet", "--template="}, flags, []string{"file://" + r.Dir, dir})...)
 	return dir
 }
 
@@ -98,13 +115,31 @@ func (r *Repo) Commit(message string, options ...Option) history.Hash {
 }
 
 // Merge merges a branch with a merge commit. It works file by file, and a file that both
-// sides changed is taken from the merged branch; options can then mend it.
+// sides changed is taken from the merged branch; options can then change it.
 func (r *Repo) Merge(branch, message string, options ...Option) history.Hash {
 	r.t.Helper()
 	theirs := r.tips[branch]
-	out, _ := GitCommand(r.Dir, "merge-base", r.Tip().String(), theirs.String()).Output() // unrelated histories have none
-	base, _ := history.ParseHash(strings.TrimSpace(string(out)))
+	base := r.mergeBase(r.Tip(), theirs)
 	return r.commit(message, []history.Hash{r.Tip(), theirs}, r.trees[r.Tip()].merged(r.trees[base], r.trees[theirs]), options)
+}
+
+// mergeBase returns the best common ancestor, or the zero Hash for unrelated histories.
+func (r *Repo) mergeBase(a, b history.Hash) (base history.Hash) {
+	common, ofB := reachable(r.parents, a), reachable(r.parents, b)
+	maps.DeleteFunc(common, func(hash history.Hash, _ bool) bool { return !ofB[hash] })
+	best := maps.Clone(common)
+	for hash := range common {
+		for _, parent := range r.parents[hash] {
+			delete(best, parent)
+		}
+	}
+	if len(best) > 1 { // after criss-cross merges, take the one that git would
+		return r.Hashes("merge-base", a.String(), b.String())[0]
+	}
+	for hash := range best {
+		base = hash
+	}
+	return base
 }
 
 func (r *Repo) commit(message string, parents []history.Hash, files tree, options []Option) history.Hash {
@@ -121,7 +156,7 @@ func (r *Repo) commit(message string, parents []history.Hash, files tree, option
 	}
 	fmt.Fprintf(&body, "author Dev <dev@example.com> %d +0000\ncommitter Dev <%s> %[1]d +0000\n\n%[3]s\n", d.date.Unix(), d.committer, message)
 	hash := r.writeObject("commit", body.Bytes())
-	r.trees[hash] = d.files
+	r.trees[hash], r.parents[hash] = d.files, parents
 	r.Clock = r.Clock.Add(time.Hour)
 	r.advance(hash)
 	return hash
@@ -159,26 +194,46 @@ func (r *Repo) writeTree(files tree) history.Hash {
 	return r.writeObject("tree", body)
 }
 
+// deflaters are shared, because one is far larger than a test's repository.
+var deflaters = sync.Pool{New: func() any {
+	deflater, _ := zlib.NewWriterLevel(nil, zlib.BestSpeed) // the level is valid
+	return deflater
+}}
+
 func (r *Repo) writeObject(kind string, body []byte) history.Hash {
 	object := fmt.Appendf(nil, "%s %d\x00%s", kind, len(body), body)
 	hash := history.Hash(sha1.Sum(object))
-	if !r.written[hash] {
-		var packed bytes.Buffer
-		r.deflater.Reset(&packed)
-		_, _ = r.deflater.Write(object) // a bytes.Buffer cannot fail
-		_ = r.deflater.Close()
-		r.writeFile("objects/"+hash.String()[:2]+"/"+hash.String()[2:], packed.Bytes())
-		r.written[hash] = true
+	if r.written[hash] {
+		return hash
 	}
+	var deflated bytes.Buffer
+	deflater := deflaters.Get().(*zlib.Writer)
+	defer deflaters.Put(deflater)
+	deflater.Reset(&deflated)
+	_, err := deflater.Write(object)
+	r.must(errors.Join(err, deflater.Close()))
+	r.writeFile("objects/"+hash.String()[:2]+"/"+hash.String()[2:], deflated.Bytes())
+	r.written[hash] = true
 	return hash
 }
 
+// writeFile truncates after it writes and not before, because ext4 flushes a file to disk when it
+// is emptied and written again.
 func (r *Repo) writeFile(name string, content []byte) {
 	path := filepath.Join(r.Dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		r.t.Fatal(err)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o644)
+	if errors.Is(err, fs.ErrNotExist) {
+		r.must(os.MkdirAll(filepath.Dir(path), 0o755))
+		file, err = os.Create(path)
 	}
-	if err := os.WriteFile(path, content, 0o644); err != nil {
+	r.must(err)
+	_, err = file.Write(content)
+	r.must(errors.Join(err, file.Truncate(int64(len(content))), file.Close()))
+}
+
+func (r *Repo) must(err error) {
+	if err != nil {
+		r.t.Helper()
 		r.t.Fatal(err)
 	}
 }
