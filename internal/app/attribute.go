@@ -11,6 +11,7 @@ import (
 	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/report/attributereport"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -52,19 +53,19 @@ func (j *Job) Attribute(ctx context.Context, results []string) (*Attributed, err
 func (a *Attributed) Render(w io.Writer, format options.Format, style report.Style) error {
 	switch format {
 	case options.JSON:
-		return report.AttributeJSON(w, a.Result)
+		return attributereport.JSON(w, a.Result)
 	case options.Markdown, options.Listing, options.Matrix:
 		return renderAlike(w, a, format)
 	case options.HTML:
-		return report.AttributeHTML(w, a.Result, a.job.env.GitHub.Server())
+		return attributereport.HTML(w, a.Result, a.job.env.GitHub.Server())
 	}
 	style.Verbose = a.job.Options.Verbose
-	return report.AttributeText(w, a.Result, style)
+	return attributereport.Text(w, a.Result, style)
 }
 
 // Markdown returns the report in at most limit bytes.
 func (a *Attributed) Markdown(limit int) string {
-	return report.AttributeMarkdown(a.Result, a.job.env.GitHub.Server(), limit)
+	return attributereport.Markdown(a.Result, a.job.env.GitHub.Server(), limit)
 }
 
 // Finish returns the GateError of --fail-on-regression, if it trips.

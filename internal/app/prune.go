@@ -14,6 +14,7 @@ import (
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/prune"
 	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/report/prunereport"
 	"github.com/perfprune/perfprune/internal/usage"
 	"github.com/perfprune/perfprune/internal/window"
 	"github.com/perfprune/perfprune/internal/words"
@@ -113,19 +114,19 @@ func (j *Job) checkQueue(short bool, err error) error {
 func (p *Pruned) Render(w io.Writer, format options.Format, style report.Style) error {
 	switch format {
 	case options.JSON:
-		return report.PruneJSON(w, p.Result)
+		return prunereport.JSON(w, p.Result)
 	case options.Markdown, options.Listing, options.Matrix:
 		return renderAlike(w, p, format)
 	case options.Source:
 		return p.writeSource(w)
 	}
 	style.Verbose = p.job.Options.Verbose
-	return report.PruneText(w, p.Result, style)
+	return prunereport.Text(w, p.Result, style)
 }
 
 // Markdown returns the report in at most limit bytes.
 func (p *Pruned) Markdown(limit int) string {
-	return report.PruneMarkdown(p.Result, p.job.env.GitHub.Server(), limit)
+	return prunereport.Markdown(p.Result, p.job.env.GitHub.Server(), limit)
 }
 
 // writeSource writes the listing without its dropped entries.

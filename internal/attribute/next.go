@@ -6,11 +6,12 @@ import (
 	"slices"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/search"
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// planner picks the commits to measure next. It turns commits into numbers for the pure functions
-// in split.go, which make the choice.
+// planner picks the commits to measure next. It weighs the suspects, and search.Spread makes
+// the choice.
 type planner struct {
 	*timeline
 	offPath    map[int]bool
@@ -83,11 +84,11 @@ func (p planner) pick(ranges []weightedRange, n int) (picks []int) {
 	if edge >= 0 && !p.wasTried(edge) {
 		picks = append(picks, edge)
 	}
-	return append(picks, spread(p.splits(ranges), n-len(picks))...)
+	return append(picks, search.Spread(p.splits(ranges), n-len(picks))...)
 }
 
 // splits returns the suspects that can be measured and would tell something, by ascending share.
-func (p planner) splits(ranges []weightedRange) (splits []split) {
+func (p planner) splits(ranges []weightedRange) (splits []search.Split) {
 	// A commit off the path is unlikely to be the cause, so it is the last to be told from the others.
 	const offPathWeight = 0.001
 	weightOf := weightsOf(ranges)
@@ -106,12 +107,12 @@ func (p planner) splits(ranges []weightedRange) (splits []split) {
 	}
 	sums := p.weigh(first, weights)
 	for _, at := range suspects {
-		if share := sums[at-first] / total; share < 1-rounding && p.isMeasurable(at) {
-			splits = append(splits, split{at, share})
+		if share := sums[at-first] / total; share < 1-search.ShareTolerance && p.isMeasurable(at) {
+			splits = append(splits, search.Split{Commit: at, Share: share})
 		}
 	}
-	slices.SortStableFunc(splits, func(x, y split) int { return cmp.Compare(x.share, y.share) })
-	if safe := slices.DeleteFunc(slices.Clone(splits), func(s split) bool { return p.hasHalfARevert(ranges, s.at) }); len(safe) > 0 {
+	slices.SortStableFunc(splits, func(x, y search.Split) int { return cmp.Compare(x.Share, y.Share) })
+	if safe := slices.DeleteFunc(slices.Clone(splits), func(s search.Split) bool { return p.hasHalfARevert(ranges, s.Commit) }); len(safe) > 0 {
 		return safe
 	}
 	return splits
@@ -146,4 +147,22 @@ func (p planner) unmeasuredEdge() *window.Summary {
 		return nil
 	}
 	return new(p.summarize(at))
+}
+
+// shareBudget divides a budget among findings, none of which gets more than it needs. The urgent
+// ones take turns until they need no more, and then the others do.
+func shareBudget(budget int, needs []int, urgent []bool) []int {
+	shares := make([]int, len(needs))
+	for _, turn := range []bool{true, false} {
+		for before := -1; budget != before; {
+			before = budget
+			for i := range needs {
+				if budget > 0 && shares[i] < needs[i] && urgent[i] == turn {
+					shares[i]++
+					budget--
+				}
+			}
+		}
+	}
+	return shares
 }

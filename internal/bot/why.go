@@ -14,6 +14,7 @@ import (
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/prune"
 	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/report/prunereport"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -127,7 +128,7 @@ func (t *task) explain(r *prune.Result, verdicts []prune.Commit) string {
 	const most = 3
 	var parts []string
 	for _, c := range verdicts[:min(most, len(verdicts))] {
-		parts = append(parts, report.VerdictMarkdown(r, c, t.env.GitHub.Server()))
+		parts = append(parts, prunereport.VerdictMarkdown(r, c, t.env.GitHub.Server()))
 	}
 	if len(verdicts) > most {
 		parts = append(parts, fmt.Sprintf("That fits %d more. Ask about one by its whole hash.\n", len(verdicts)-most))

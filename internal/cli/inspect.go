@@ -9,7 +9,7 @@ import (
 	"github.com/perfprune/perfprune/internal/atomicfile"
 	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/options"
-	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/report/inspectreport"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -50,8 +50,8 @@ func runInspect(ctx context.Context, p Process, file string, format options.Form
 	defer p.warn(content.Warnings())
 	return atomicfile.Buffered(p.Stdout, func(w io.Writer) error {
 		if format == options.JSON {
-			return report.ContentJSON(w, content)
+			return inspectreport.JSON(w, content)
 		}
-		return report.ContentText(w, content, p.style())
+		return inspectreport.Text(w, content, p.style())
 	})
 }

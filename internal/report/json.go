@@ -1,12 +1,18 @@
 package report
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"io"
-	"slices"
+	"iter"
+	"math"
 	"time"
+	"unicode"
+	"unicode/utf8"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/window"
 )
@@ -14,29 +20,127 @@ import (
 // schema is the version of the JSON reports. Fields are only ever added to it.
 const schema = 1
 
-// writeJSON also escapes what an Actions runner would obey, which changes no value.
-func writeJSON(w io.Writer, value any, indent string) error {
+// WriteJSON writes a value and a newline. An empty indent puts it on one line.
+func WriteJSON(w io.Writer, value any, indent string) error {
+	encoded, err := encodeJSON(value, "", indent)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(append(encoded, '\n'))
+	return err
+}
+
+// JSONField is a field of a report. Its value may be a JSONList.
+type JSONField struct {
+	Name  string
+	Value any
+}
+
+// JSONList is a list whose elements are made and written one at a time.
+type JSONList iter.Seq[any]
+
+// Lazily returns a list of the converted elements.
+func Lazily[From, To any](list []From, convert func(From) To) JSONList {
+	return func(yield func(any) bool) {
+		for _, element := range list {
+			if !yield(convert(element)) {
+				return
+			}
+		}
+	}
+}
+
+// WriteJSONReport writes an indented object with the fields of the frame, and then the others. It
+// holds only one element of a JSONList in memory, so a report may be far larger than that.
+func WriteJSONReport(w io.Writer, frame window.Frame, fields []JSONField) error {
+	const indent = "  "
+	start, err := encodeJSON(NewJSONFrame(frame), "", indent)
+	if err != nil {
+		return err
+	}
+	out := bufio.NewWriter(w) // keeps the first error for Flush
+	_, _ = out.Write(bytes.TrimSuffix(start, []byte("\n}")))
+	write := func(before string, value any, prefix string) error {
+		encoded, err := encodeJSON(value, prefix, indent)
+		if err != nil {
+			return err
+		}
+		_, _ = out.WriteString(before)
+		_, err = out.Write(encoded)
+		return err
+	}
+	for _, field := range fields {
+		fmt.Fprintf(out, ",\n%s%q: ", indent, field.Name)
+		list, isList := field.Value.(JSONList)
+		if !isList {
+			if err := write("", field.Value, indent); err != nil {
+				return err
+			}
+			continue
+		}
+		separator, end := "[\n", "[]"
+		for element := range list {
+			if err := write(separator+indent+indent, element, indent+indent); err != nil {
+				return err
+			}
+			separator, end = ",\n", "\n"+indent+"]"
+		}
+		_, _ = out.WriteString(end)
+	}
+	_, _ = out.WriteString("\n}\n")
+	return out.Flush()
+}
+
+// encodeJSON returns a value without a final newline, and safe to print.
+func encodeJSON(value any, prefix, indent string) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", indent)
-	if err := encoder.Encode(value); err != nil {
-		return err
-	}
-	for rest, found := out.Bytes(), true; found; {
-		var part []byte
-		if part, rest, found = bytes.Cut(rest, []byte("##[")); found {
-			part = append(slices.Clip(part), `#\u0023[`...)
-		}
-		if _, err := w.Write(part); err != nil {
-			return err
-		}
-	}
-	return nil
+	encoder.SetIndent(prefix, indent)
+	err := encoder.Encode(value)
+	return escapeControls(bytes.TrimSuffix(out.Bytes(), []byte("\n"))), err
 }
 
-// orNull makes the zero value null.
-func orNull[T comparable](value T) *T {
+// escapeControls writes as \u escapes what encoding/json leaves, but a terminal or an Actions
+// runner would obey: DEL, C1 controls, bidirectional controls and "##[". These can only occur
+// inside strings, so no value changes.
+func escapeControls(encoded []byte) []byte {
+	const del = 0x7f
+	var escaped []byte
+	copied := 0
+	for i, b := range encoded {
+		if b < del && b != '#' || !utf8.RuneStart(b) {
+			continue
+		}
+		r, size := utf8.DecodeRune(encoded[i:])
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) || i > 0 && bytes.HasPrefix(encoded[i-1:], []byte("##[")) {
+			escaped = fmt.Appendf(append(escaped, encoded[copied:i]...), `\u%04x`, r)
+			copied = i + size
+		}
+	}
+	if copied == 0 {
+		return encoded
+	}
+	return append(escaped, encoded[copied:]...)
+}
+
+// JSONPercent returns a fraction as a percentage with two decimals, or null if it is not finite.
+func JSONPercent(fraction float64) *float64 {
+	percent := math.Round(fraction*100*100) / 100
+	if !arith.Finite(percent) {
+		return nil
+	}
+	if percent == 0 {
+		return new(0.0) // and not -0
+	}
+	return &percent
+}
+
+// JSONValue rounds a measured value to 12 digits, which hides the error of converting its unit.
+func JSONValue(value float64) float64 { return Significant(value, 12) }
+
+// OrNull makes the zero value null.
+func OrNull[T comparable](value T) *T {
 	var zero T
 	if value == zero {
 		return nil
@@ -44,29 +148,32 @@ func orNull[T comparable](value T) *T {
 	return &value
 }
 
-// orEmpty makes a nil list [] and not null.
-func orEmpty[T any](list []T) []T {
+// OrEmpty makes a nil list [] and not null.
+func OrEmpty[T any](list []T) []T {
 	if list == nil {
 		return []T{}
 	}
 	return list
 }
 
-func jsonTime(t time.Time) *string {
+// JSONTime returns a time in RFC 3339, or null for the zero time.
+func JSONTime(t time.Time) *string {
 	if t.IsZero() {
 		return nil
 	}
-	return orNull(t.UTC().Format(time.RFC3339))
+	return OrNull(t.UTC().Format(time.RFC3339))
 }
 
-func jsonHash(hash history.Hash) *string {
+// JSONHash returns a whole hash, or null for the zero hash.
+func JSONHash(hash history.Hash) *string {
 	if hash.IsZero() {
 		return nil
 	}
-	return orNull(hash.String())
+	return OrNull(hash.String())
 }
 
-type jsonFrame struct {
+// JSONFrame is the fields that every JSON report starts with.
+type JSONFrame struct {
 	Schema   int           `json:"schema"`
 	Source   string        `json:"source"`
 	Now      *string       `json:"now"`
@@ -85,27 +192,30 @@ type jsonBaseline struct {
 	MergedAt *string `json:"merged_at"`
 }
 
-func newJSONFrame(f window.Frame) jsonFrame {
-	frame := jsonFrame{schema, f.Source, jsonTime(f.Now), jsonTime(f.Cutoff), jsonRef{f.Head.Name, f.Head.Hash.String()}, nil}
+// NewJSONFrame describes a window.
+func NewJSONFrame(f window.Frame) JSONFrame {
+	frame := JSONFrame{schema, f.Source, JSONTime(f.Now), JSONTime(f.Cutoff), jsonRef{f.Head.Name, f.Head.Hash.String()}, nil}
 	if b := f.Baseline; b != nil {
-		frame.Baseline = &jsonBaseline{jsonRef{b.Name, b.Hash.String()}, jsonTime(b.MergedAt)}
+		frame.Baseline = &jsonBaseline{jsonRef{b.Name, b.Hash.String()}, JSONTime(b.MergedAt)}
 	}
 	return frame
 }
 
-type jsonSummary struct {
+// JSONCommit is the fields that describe a commit.
+type JSONCommit struct {
 	SHA      string  `json:"sha"`
 	Subject  string  `json:"subject"`
 	PR       *int    `json:"pr"`
 	MergedAt *string `json:"merged_at"`
 }
 
-func newJSONSummary(c window.Summary) jsonSummary {
-	return jsonSummary{c.Hash.String(), c.Subject, orNull(c.PR), jsonTime(c.MergedAt)}
+// NewJSONCommit describes a commit.
+func NewJSONCommit(c window.Summary) JSONCommit {
+	return JSONCommit{c.Hash.String(), c.Subject, OrNull(c.PR), JSONTime(c.MergedAt)}
 }
 
-// convert maps a list, and never returns nil.
-func convert[From, To any](list []From, f func(From) To) []To {
+// Map converts each element of a list. It never returns nil, which JSON would show as null.
+func Map[From, To any](list []From, f func(From) To) []To {
 	converted := make([]To, len(list))
 	for i, element := range list {
 		converted[i] = f(element)

@@ -11,29 +11,30 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-type fact struct{ label, text string }
+// Fact is one labelled line about how a report was made. Its text is not yet safe to show.
+type Fact struct{ Label, Text string }
 
-// frameFacts says where a window lies. Its text is not yet safe to show. What follows the
-// clock is given in days, so that a second run has no cause to edit a comment.
-func frameFacts(f window.Frame) []fact {
-	facts := []fact{{"Baseline", "none"}}
+// FrameFacts says where a window lies. Ages are given in whole days, so that a second run on the
+// same day has no cause to edit a comment.
+func FrameFacts(f window.Frame) []Fact {
+	facts := []Fact{{"Baseline", "none"}}
 	if b := f.Baseline; b != nil {
 		age := words.Span(f.Now.Sub(b.MergedAt)) + " old"
 		if b.MergedAt.After(f.Now) {
-			age = "from " + day(b.MergedAt)
+			age = "from " + Day(b.MergedAt)
 		} else if f.Now.Sub(b.MergedAt) < 24*time.Hour {
 			age = "under a day old"
 		}
-		facts[0].text = fmt.Sprintf("%s, %s, %s", refLabel(b.Ref), age, b.How)
+		facts[0].Text = fmt.Sprintf("%s, %s, %s", refLabel(b.Ref), age, b.How)
 	}
 	if !f.Cutoff.IsZero() {
-		facts = append(facts, fact{"Cutoff", day(f.Cutoff)})
+		facts = append(facts, Fact{"Cutoff", Day(f.Cutoff)})
 	}
 	head := refLabel(f.Head)
 	if f.Rewound > 0 {
-		head += ", as it stood on " + minute(f.Now)
+		head += ", as it stood on " + Minute(f.Now)
 	}
-	return append(facts, fact{"Head", head})
+	return append(facts, Fact{"Head", head})
 }
 
 func refLabel(ref history.Ref) string {
@@ -43,26 +44,29 @@ func refLabel(ref history.Ref) string {
 	return fmt.Sprintf("%s (%s)", ref.Name, ref.Hash.Short())
 }
 
-// title returns a subject without the pull request that is shown beside it.
-func title(c window.Summary) string {
+// Title returns a subject without the pull request that is shown beside it.
+func Title(c window.Summary) string {
 	if history.SubjectPR(c.Subject) == c.PR {
 		return history.Title(c.Subject)
 	}
 	return c.Subject
 }
 
-func prLabel(pr int) string {
+// PRLabel returns "#12", or "-" for 0.
+func PRLabel(pr int) string {
 	if pr == 0 {
 		return "-"
 	}
 	return "#" + strconv.Itoa(pr)
 }
 
-func day(t time.Time) string {
+// Day returns the date in UTC, or "-" for the zero time.
+func Day(t time.Time) string {
 	if t.IsZero() {
 		return "-"
 	}
 	return t.UTC().Format(time.DateOnly)
 }
 
-func minute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
+// Minute returns the date and time in UTC.
+func Minute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }

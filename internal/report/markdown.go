@@ -7,13 +7,14 @@ import (
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/window"
+	"github.com/perfprune/perfprune/internal/words"
 )
 
 // Code returns any text as a Markdown code span, in which GitHub obeys no markup, notifies no
 // one and links to nothing. It is safe in a table's cell too.
 func Code(text string) string {
 	const longest = 160 // columns
-	if text = strings.TrimSpace(clip(Plain(text), longest)); text == "" {
+	if text = strings.TrimSpace(Clip(Plain(text), longest)); text == "" {
 		return ""
 	}
 	fence := "`"
@@ -40,7 +41,7 @@ var (
 func Prose(text string) string {
 	const longest = 600 // columns
 	var parts []string
-	for _, m := range proseToken.FindAllStringSubmatch(clip(Plain(text), longest), -1) {
+	for _, m := range proseToken.FindAllStringSubmatch(Clip(Plain(text), longest), -1) {
 		before, word, after := m[1], m[2]+m[3], m[4]
 		startsList := len(parts) == 0 && listNumber.MatchString(m[0])
 		if m[2] != "" || !harmlessWord.MatchString(word) || linkedWord.MatchString(word) || startsList {
@@ -53,91 +54,117 @@ func Prose(text string) string {
 	return strings.Join(parts, " ")
 }
 
-// page builds Markdown about one repository.
-type page struct {
+// Page builds Markdown about one repository.
+type Page struct {
 	strings.Builder
 	server, repository string
-	rows               int // the most that a table may show
-	limit              int // bytes; past it, if set, the page will not be used
+	// Rows is the most rows that a table or list may show.
+	Rows  int
+	limit int // bytes, or 0 for none; a page that grows past it is thrown away
 }
 
-// fit returns the page with the most rows in each table that keeps it within limit bytes.
-func fit(server, repository string, limit int, write func(*page)) string {
+// NewPage returns a page without a limit of size, whose tables show that many rows. Server is
+// GitHub's web address, and repository is "owner/name" or empty.
+func NewPage(server, repository string, rows int) *Page {
+	return &Page{server: server, repository: repository, Rows: rows}
+}
+
+// FitMarkdown returns the page with the most rows in each table that keeps it within limit bytes.
+func FitMarkdown(server, repository string, limit int, write func(*Page)) string {
 	const shortestRow = 40 // bytes
 	for rows := limit / shortestRow; ; rows = rows * 3 / 4 {
-		p := &page{server: server, repository: repository, rows: rows, limit: limit}
-		if write(p); p.Len() <= limit || rows == 0 {
+		p := &Page{server: server, repository: repository, Rows: rows, limit: limit}
+		write(p)
+		if p.Len() <= limit || rows == 0 {
 			return p.String()
 		}
 	}
 }
 
-func (p *page) printf(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
+// Printf writes a line. Text from outside must have been through Code or Prose.
+func (p *Page) Printf(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
-func (p *page) frame(f window.Frame) { p.facts(frameFacts(f)) }
+// Frame writes where the window lies.
+func (p *Page) Frame(f window.Frame) { p.Facts(FrameFacts(f)) }
 
-func (p *page) facts(facts []fact) {
-	p.printf("")
+// Facts writes a list of facts.
+func (p *Page) Facts(facts []Fact) {
+	p.Printf("")
 	for _, fact := range facts {
-		p.printf("- **%s:** %s", fact.label, Prose(fact.text))
+		p.Printf("- **%s:** %s", fact.Label, Prose(fact.Text))
 	}
 }
 
-func (p *page) warnings(warnings []string) {
-	shown := min(len(warnings), p.rows, 10)
+// Warnings writes the first few warnings in an alert box, and counts the others.
+func (p *Page) Warnings(warnings []string) {
+	shown := min(len(warnings), p.Rows, 10)
 	if len(warnings) > 0 {
-		p.printf("\n> [!WARNING]")
+		p.Printf("\n> [!WARNING]")
 	}
 	for _, warning := range warnings[:shown] {
-		p.printf("> - %s", Prose(warning))
+		p.Printf("> - %s", Prose(warning))
 	}
 	if shown < len(warnings) {
-		p.printf("> - and %d more", len(warnings)-shown)
+		p.Printf("> - and %d more", len(warnings)-shown)
 	}
 }
 
-// folded hides what write adds behind a summary, which must be safe as HTML.
-func (p *page) folded(summary string, write func()) {
-	p.printf("\n<details><summary>%s</summary>", summary)
+// Folded hides what write adds behind a summary, which must be safe as HTML.
+func (p *Page) Folded(summary string, write func()) {
+	p.Printf("\n<details><summary>%s</summary>", summary)
 	write()
-	p.printf("\n</details>")
+	p.Printf("\n</details>")
 }
 
-// table writes as many of n rows as the page allows, and counts the others.
-func (p *page) table(header []string, n int, row func(i int) []string) {
-	shown := min(n, p.rows)
+// Table writes as many of n rows as the page allows, and counts the others.
+func (p *Page) Table(header []string, n int, row func(i int) []string) {
+	shown := min(n, p.Rows)
 	if shown > 0 {
-		p.printf("\n| %s |\n|%s", strings.Join(header, " | "), strings.Repeat(" --- |", len(header)))
+		p.Printf("\n| %s |\n|%s", strings.Join(header, " | "), strings.Repeat(" --- |", len(header)))
 	}
 	for i := 0; i < shown && (p.limit == 0 || p.Len() <= p.limit); i++ {
-		p.printf("| %s |", strings.Join(row(i), " | "))
+		p.Printf("| %s |", strings.Join(row(i), " | "))
 	}
 	if shown < n {
-		p.printf("\n%d more do not fit here. The JSON report has them all.", n-shown)
+		p.Printf("\n%d more do not fit here. The JSON report has them all.", n-shown)
 	}
 }
 
-// The date's heading cannot wrap and is wider than a date, so dates do not wrap either.
-var commitHeader = []string{"PR", "Commit", "Merged&nbsp;(UTC)", "Subject"}
+// CommitHeader is the header for CommitCells. The date's heading cannot wrap and is wider than a
+// date, so dates do not wrap either.
+var CommitHeader = []string{"PR", "Commit", "Merged&nbsp;(UTC)", "Subject"}
 
-func (p *page) commitCells(c window.Summary) []string {
-	return []string{p.pullLink(c.PR), p.commitLink(c.Hash), day(c.MergedAt), Code(title(c))}
+// CommitCells returns the cells of a table's row about a commit.
+func (p *Page) CommitCells(c window.Summary) []string {
+	return []string{p.PullLink(c.PR), p.CommitLink(c.Hash), Day(c.MergedAt), Code(Title(c))}
 }
 
-// pullLink puts no backlink on the pull request. Only github.com has an address for that.
-func (p *page) pullLink(pr int) string {
+// PullLink links to a pull request without adding a mention to its timeline. Only github.com has
+// an address for that, so on other servers it returns the bare number.
+func (p *Page) PullLink(pr int) string {
 	switch {
 	case pr == 0:
 		return "-"
 	case p.server != "https://github.com" || p.repository == "":
-		return Code(prLabel(pr))
+		return Code(PRLabel(pr))
 	}
 	return fmt.Sprintf("[#%d](https://redirect.github.com/%s/pull/%[1]d)", pr, p.repository)
 }
 
-func (p *page) commitLink(hash history.Hash) string {
+// CommitLink returns a short hash, linked if the repository is known.
+func (p *Page) CommitLink(hash history.Hash) string {
 	if p.repository == "" {
 		return Code(hash.Short())
 	}
 	return fmt.Sprintf("[%s](%s/%s/commit/%s)", Code(hash.Short()), p.server, p.repository, hash)
+}
+
+// FoldedTable shows the first few rows, and folds the others away.
+func (p *Page) FoldedTable(header []string, n, unfolded int, noun string, row func(i int) []string) {
+	p.Table(header, min(n, unfolded), row)
+	if n > unfolded {
+		p.Folded(words.Count(n-unfolded, "more "+noun), func() {
+			p.Table(header, n-unfolded, func(i int) []string { return row(unfolded + i) })
+		})
+	}
 }

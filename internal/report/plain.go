@@ -1,5 +1,7 @@
-// Package report shows results as text, Markdown and JSON. Whatever came from a log, a commit
-// or a comment stays text in each of them.
+// Package report has what every report is built from: terminal lines, Markdown pages, HTML pages,
+// JSON, figures and the queue. Text from a log, a commit or a comment stays text in each of them.
+// Each command's own report is a package below this one. This package may import window and the
+// packages below that, but no command's rules.
 package report
 
 import (
@@ -37,8 +39,8 @@ func PlainLines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// clip shortens text to a number of terminal columns.
-func clip(text string, columns int) string {
+// Clip shortens text to a number of terminal columns.
+func Clip(text string, columns int) string {
 	const longestCluster = 32 // bytes; any number of combining marks takes no column
 	if len(text) <= columns {
 		return text
@@ -59,16 +61,16 @@ func clip(text string, columns int) string {
 	return text[:end] + "…"
 }
 
-// pad fills text with spaces up to a number of terminal columns.
-func pad(text string, columns int) string {
+// Pad fills text with spaces up to a number of terminal columns.
+func Pad(text string, columns int) string {
 	return text + strings.Repeat(" ", max(0, columns-uniseg.StringWidth(text)))
 }
 
-// wrap breaks text at spaces into safe lines of at most that many columns.
-func wrap(text string, columns int) (lines []string) {
+// Wrap breaks text at spaces into safe lines of at most that many columns.
+func Wrap(text string, columns int) (lines []string) {
 	var line string
 	for word := range strings.FieldsSeq(text) {
-		word = clip(Plain(word), columns)
+		word = Clip(Plain(word), columns)
 		switch {
 		case line == "":
 			line = word
@@ -79,4 +81,19 @@ func wrap(text string, columns int) (lines []string) {
 		}
 	}
 	return append(lines, line)
+}
+
+// ClipStart shortens a name from the left, since names differ most at their ends.
+func ClipStart(name string, columns int) string {
+	if Clip(name, columns) == name {
+		return name
+	}
+	runes := []rune(name)
+	runes = runes[max(0, len(runes)-columns):]
+	for tail := "…" + string(runes); ; tail = "…" + string(runes) {
+		if Clip(tail, columns) == tail || len(runes) == 0 {
+			return tail
+		}
+		runes = runes[1:]
+	}
 }

@@ -31,12 +31,12 @@ func Matrix(w io.Writer, queue []window.Summary) error {
 	jobs := make([]job, min(len(queue), maxMatrixJobs))
 	for i := range jobs {
 		c := queue[i*(len(queue)-1)/max(1, len(jobs)-1)]
-		jobs[i] = job{SHA: c.Hash.String(), PR: orNull(c.PR)}
+		jobs[i] = job{SHA: c.Hash.String(), PR: OrNull(c.PR)}
 		if !c.Base.IsZero() {
 			jobs[i].Base = new(c.Base.String())
 		}
 	}
-	return writeJSON(w, map[string][]job{"include": jobs}, "")
+	return WriteJSON(w, map[string][]job{"include": jobs}, "")
 }
 
 // MatrixWarning returns a warning if Matrix leaves out part of the queue, and otherwise none.

@@ -14,71 +14,87 @@ type Style struct {
 	Verbose bool
 }
 
-// lineWidth is the number of columns that text fits in.
-const lineWidth = 80
+// LineWidth is the number of columns that text fits in.
+const LineWidth = 80
 
-// A color is the parameter of a terminal's SGR sequence.
-type color string
+// Color is the parameter of a terminal's SGR escape sequence.
+type Color string
 
+// The colors that reports use.
 const (
-	plain  color = ""
-	bold   color = "1"
-	faint  color = "2"
-	red    color = "31"
-	green  color = "32"
-	yellow color = "33"
+	NoColor Color = ""
+	Bold    Color = "1"
+	Faint   Color = "2"
+	Red     Color = "31"
+	Green   Color = "32"
+	Yellow  Color = "33"
 )
 
-// terminal writes lines, and remembers the first error.
-type terminal struct {
+// Terminal writes lines, and remembers the first error.
+type Terminal struct {
 	Style
 	w   io.Writer
 	err error
 }
 
-// printf writes a line. Text from outside must have been through Plain.
-func (t *terminal) printf(format string, args ...any) {
+// NewTerminal returns a Terminal that writes to w.
+func NewTerminal(w io.Writer, style Style) *Terminal { return &Terminal{Style: style, w: w} }
+
+// Err returns the first error in writing.
+func (t *Terminal) Err() error { return t.err }
+
+// Printf writes a line. Text from outside must have been through Plain.
+func (t *Terminal) Printf(format string, args ...any) {
 	if t.err == nil {
 		_, t.err = fmt.Fprintf(t.w, format+"\n", args...)
 	}
 }
 
-func (t *terminal) paint(c color, text string) string {
-	if !t.Color || c == plain || text == "" {
+// Paint colors text, if the style has color.
+func (t *Terminal) Paint(c Color, text string) string {
+	if !t.Color || c == NoColor || text == "" {
 		return text
 	}
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
 }
 
-// paragraph writes any text, wrapped, with each line indented by that many columns.
-func (t *terminal) paragraph(c color, indent int, text string) {
-	for _, line := range wrap(text, lineWidth-indent) {
-		t.printf("%*s%s", indent, "", t.paint(c, line))
+// Paragraph writes any text, wrapped, with each line indented by that many columns.
+func (t *Terminal) Paragraph(c Color, indent int, text string) {
+	for _, line := range Wrap(text, LineWidth-indent) {
+		t.Printf("%*s%s", indent, "", t.Paint(c, line))
 	}
 }
 
-func (t *terminal) heading(text string) {
-	t.printf("")
-	t.paragraph(bold, 0, text)
+// Heading writes a blank line and a bold one.
+func (t *Terminal) Heading(text string) {
+	t.Printf("")
+	t.Paragraph(Bold, 0, text)
 }
 
-// frame writes where the window lies.
-func (t *terminal) frame(f window.Frame) { t.facts(frameFacts(f)) }
+// Frame writes where the window lies.
+func (t *Terminal) Frame(f window.Frame) { t.Facts(FrameFacts(f)) }
 
-func (t *terminal) facts(facts []fact) {
+// Facts writes a blank line, and each fact beside its label.
+func (t *Terminal) Facts(facts []Fact) {
 	const labelWidth = 10
-	t.printf("")
+	t.Printf("")
 	for _, fact := range facts {
-		for _, line := range wrap(fact.text, lineWidth-labelWidth) {
-			t.printf("%s%s", pad(fact.label, labelWidth), line)
-			fact.label = ""
+		for _, line := range Wrap(fact.Text, LineWidth-labelWidth) {
+			t.Printf("%s%s", Pad(fact.Label, labelWidth), line)
+			fact.Label = ""
 		}
 	}
 }
 
-// commit writes one line with a commit's hash, pull request, merge date and subject.
-func (t *terminal) commit(sha string, c window.Summary) {
-	start := fmt.Sprintf("%-7s %-10s", prLabel(c.PR), day(c.MergedAt))
-	subject := clip(Plain(title(c)), lineWidth-len(start)-16)
-	t.printf("  %s  %s  %s", t.paint(yellow, fmt.Sprintf("%-10.10s", cmp.Or(sha, "-"))), start, subject)
+// Commit writes one line with a commit's hash, pull request, merge date and subject.
+func (t *Terminal) Commit(sha string, c window.Summary) {
+	start := fmt.Sprintf("%-7s %-10s", PRLabel(c.PR), Day(c.MergedAt))
+	subject := Clip(Plain(Title(c)), LineWidth-len(start)-16)
+	t.Printf("  %s  %s  %s", t.Paint(Yellow, fmt.Sprintf("%-10.10s", cmp.Or(sha, "-"))), start, subject)
+}
+
+// Subheading writes a blank line and an indented one.
+func (t *Terminal) Subheading(text string) {
+	t.Printf("")
+	t.Paragraph(NoColor, 2, text)
 }

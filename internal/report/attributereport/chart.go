@@ -1,10 +1,11 @@
-package report
+package attributereport
 
 import (
 	"fmt"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/report"
 )
 
 // chart is one metric's values around a change. Its coordinates run from 0 to 100 both ways, and
@@ -50,7 +51,7 @@ func driftChart(d attribute.Drift) chart {
 func newChart(s attribute.Shift, state string, all []attribute.Point, from, to int) chart {
 	points := all[from:to]
 	ch := chart{
-		Metric: Plain(s.Metric), Delta: delta(s), State: state, Levels: levels(s), Worse: s.Worse,
+		Metric: report.Plain(s.Metric), Delta: delta(s), State: state, Levels: levels(s), Worse: s.Worse,
 		First: pointLabel(points[0]), Last: pointLabel(points[len(points)-1]),
 		from: from, count: len(points), scale: newScale(points, s, 1.5),
 	}
@@ -69,7 +70,7 @@ func newChart(s attribute.Shift, state string, all []attribute.Point, from, to i
 			ch.Window = ch.between(at-0.5, float64(to)-0.5)
 		}
 		if len(points) <= chartWidth {
-			ch.Columns = append(ch.Columns, column{*ch.between(at-0.5, at+0.5), pointLabel(p) + ": " + amount(p.Value, s.Unit, 4)})
+			ch.Columns = append(ch.Columns, column{*ch.between(at-0.5, at+0.5), pointLabel(p) + ": " + report.Amount(p.Value, s.Unit, 4)})
 		}
 	}
 	ch.Line, ch.Dots, ch.OffScale = "M"+line.String(), dots.String(), offScale.String()
@@ -95,5 +96,5 @@ func pointLabel(p attribute.Point) string {
 	if p.MergedAt.IsZero() {
 		return p.Hash.Short()[:7]
 	}
-	return day(p.MergedAt) + " " + p.Hash.Short()[:7]
+	return report.Day(p.MergedAt) + " " + p.Hash.Short()[:7]
 }

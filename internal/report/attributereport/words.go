@@ -1,4 +1,4 @@
-package report
+package attributereport
 
 import (
 	"cmp"
@@ -8,16 +8,20 @@ import (
 
 	"github.com/perfprune/perfprune/internal/attribute"
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/report/comparison"
 	"github.com/perfprune/perfprune/internal/snapshot"
 	"github.com/perfprune/perfprune/internal/window"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// attributeHeadline is the result in one line. It names no one, and quotes no input.
-func attributeHeadline(r *attribute.Result) string {
-	var worse, unconfirmed, better, recovered int
+// headline is the result in one line. It names no one, and quotes no input.
+func headline(r *attribute.Result) string {
+	var worse, unconfirmed, better, recovered, machine int
 	for _, c := range r.Changes() {
 		switch {
+		case c.BothLevels != nil:
+			machine++
 		case c.Stands() && c.Unconfirmed:
 			unconfirmed++
 		case c.Stands():
@@ -47,8 +51,14 @@ func attributeHeadline(r *attribute.Result) string {
 	if better > 0 {
 		parts = append(parts, words.Count(better, "improvement"))
 	}
+	if machine > 0 {
+		parts = append(parts, words.Count(machine, "change")+" due to the machine")
+	}
 	if len(r.Drifts) > 0 {
 		parts = append(parts, words.Count(len(r.Drifts), "drift"))
+	}
+	if r.FailedRun != nil && r.FailedRun.File != "" && r.Measured > 0 {
+		parts = append(parts, "but the newest run failed")
 	}
 	return strings.Join(parts, ", ")
 }
@@ -58,6 +68,8 @@ func noRegression(r *attribute.Result) string {
 	switch {
 	case r.Measured == 0:
 		return "Nothing to tell: no run has results"
+	case r.PullRequestUnmeasured:
+		return "Nothing to tell: the pull request has no results"
 	case r.Recent == 0:
 		return "Nothing to tell: no commit in the window has results"
 	case r.Undecided >= r.Metrics && len(r.Findings) == 0:
@@ -66,6 +78,24 @@ func noRegression(r *attribute.Result) string {
 		return fmt.Sprintf("No regression found (too few results for %s)", words.Count(r.Undecided, "metric"))
 	}
 	return "No regression"
+}
+
+// notices limit what the whole report can show, so they come before all else.
+func notices(r *attribute.Result) (all []string) {
+	if c := r.Comparison; c != nil && c.Behind > 0 {
+		all = append(all, fmt.Sprintf("The nearest measured commit, %s, is %s behind the pull request's base. "+
+			"The commits between may be the cause of any difference; measure the base to rule them out.",
+			c.Before.Hash.Short(), words.Count(c.Behind, "commit")))
+	}
+	if failed := r.FailedRun; failed != nil && failed.File != "" && r.Measured > 0 {
+		all = append(all, fmt.Sprintf("The newest run, of %s, failed or cannot be read, so a change there may not show. See %s",
+			failed.Hash.Short(), failed.File))
+	}
+	return all
+}
+
+func comparisonTitle(c *attribute.Comparison, name func(history.Hash) string) string {
+	return "From " + name(c.Before.Hash) + " to " + name(c.After.Hash) + ": " + comparison.Summary(c.Rows)
 }
 
 // How much of a long list a report shows at first.
@@ -89,6 +119,8 @@ func leadingFindings(r *attribute.Result, n int) (full, brief []attribute.Findin
 func findingTitle(f attribute.Finding) string {
 	kind := "Improvement"
 	switch lead := f.Changes[0]; {
+	case lead.BothLevels != nil:
+		kind = "Change of machine"
 	case lead.Stands():
 		kind = "Regression"
 	case lead.Worse:
@@ -97,7 +129,7 @@ func findingTitle(f attribute.Finding) string {
 	if f.Changes[0].Unconfirmed {
 		kind = "Unconfirmed " + strings.ToLower(kind)
 	}
-	switch from, to := day(f.LastGood.MergedAt), day(f.FirstBad.MergedAt); {
+	switch from, to := report.Day(f.LastGood.MergedAt), report.Day(f.FirstBad.MergedAt); {
 	case f.FirstBad.MergedAt.IsZero():
 		kind += " in the pull request"
 	case from < to && len(f.Suspects)+f.Older > 1:
@@ -135,7 +167,7 @@ func partsMoved(c attribute.Change) string {
 	if len(c.Parts) == 0 {
 		return ""
 	}
-	parts := convert(c.Parts, func(part attribute.Shift) string {
+	parts := report.Map(c.Parts, func(part attribute.Shift) string {
 		share := (part.After - part.Before) / (c.After - c.Before) * 100
 		return fmt.Sprintf("%s, %s (%.0f%% of the change)", part.Metric[strings.LastIndex(part.Metric, " ")+1:], levels(part), share)
 	})
@@ -149,10 +181,15 @@ type caution struct {
 }
 
 func cautions(f attribute.Finding) (all []caution) {
+	if f.BothLevels != nil {
+		all = append(all, caution{Text: fmt.Sprintf("Separate runs of %s gave both levels, so the machine changed and not the code. "+
+			"This does not trip the gate.", f.BothLevels.Hash.Short())})
+	}
+	if len(f.Workload) > 0 {
+		all = append(all, caution{"The workload changed at the same place, so these results may not be comparable:", someFacts(f.Workload, describeChange)})
+	}
 	if len(f.Environment) > 0 {
-		all = append(all, caution{"The environment changed at the same place. Rule that out first:", someFacts(f.Environment, func(d snapshot.Difference) string {
-			return fmt.Sprintf("%s: %s → %s", d.Fact, cmp.Or(d.Before, "none"), cmp.Or(d.After, "none"))
-		})})
+		all = append(all, caution{"The environment changed at the same place. Rule that out first:", someFacts(f.Environment, describeChange)})
 	}
 	if len(f.Faults) > 0 {
 		all = append(all, caution{"The machine was busy or faulty on both sides. Rule that out first:", someFacts(f.Faults, func(d snapshot.Difference) string {
@@ -174,12 +211,16 @@ func cautions(f attribute.Finding) (all []caution) {
 	return all
 }
 
+func describeChange(d snapshot.Difference) string {
+	return fmt.Sprintf("%s: %s → %s", d.Fact, cmp.Or(d.Before, "none"), cmp.Or(d.After, "none"))
+}
+
 func someFacts(facts []snapshot.Difference, tell func(snapshot.Difference) string) []string {
 	const most = 8
 	if len(facts) <= most {
-		return convert(facts, tell)
+		return report.Map(facts, tell)
 	}
-	return append(convert(facts[:most], tell), fmt.Sprintf("and %d more", len(facts)-most))
+	return append(report.Map(facts[:most], tell), fmt.Sprintf("and %d more", len(facts)-most))
 }
 
 // suspectsTitle is empty if there are none.
@@ -219,8 +260,8 @@ func remarks(f attribute.Finding) (all []string) {
 	switch {
 	case len(f.Next) > 0 || len(f.Suspects) == 0:
 	case len(f.Suspects) == 1:
-		if !f.SameMachine && len(f.Environment) == 0 && f.Older == 0 {
-			all = append(all, "No snapshots rule out the machine. To be sure, run the last good and the first bad commit back to back.")
+		if !f.SameMachine && len(f.Environment)+len(f.Workload) == 0 && f.BothLevels == nil && f.Older == 0 {
+			all = append(all, "The machine may have changed between these runs. `perfprune run` can confirm the commit.")
 		}
 	case slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return s.Untestable != "" }):
 		all = append(all, "Skipped or failed commits keep these from being told apart.")
@@ -238,12 +279,16 @@ func bounds(f attribute.Finding, name func(history.Hash) string) string {
 }
 
 func driftSpan(d attribute.Drift) string {
-	return "from " + day(d.First.MergedAt) + " to " + day(d.Last.MergedAt)
+	return "from " + report.Day(d.First.MergedAt) + " to " + report.Day(d.Last.MergedAt)
 }
 
 // whoInBrief names a finding's suspects in a few words, unless something is to be said first.
 func whoInBrief(f attribute.Finding) string {
 	switch {
+	case f.BothLevels != nil:
+		return "the machine changed"
+	case len(f.Workload) > 0:
+		return "the workload changed"
 	case len(f.Environment) > 0:
 		return "the environment changed"
 	case len(f.Faults) > 0:
@@ -272,20 +317,20 @@ const (
 	driftTitle   = "Gradual drift, which no one commit caused"
 )
 
-// attributeFacts says what was looked at. Its text is not yet safe to show.
-func attributeFacts(r *attribute.Result) []fact {
-	facts := append(frameFacts(r.Frame), fact{"Results", fmt.Sprintf("%s on %s, %d in the window; changes from %s%%",
-		words.Count(r.Metrics, "metric"), words.Count(r.Measured, "commit"), r.Recent, figure(r.Threshold*100, 6))})
+// facts says what was looked at. Its text is not yet safe to show.
+func facts(r *attribute.Result) []report.Fact {
+	facts := append(report.FrameFacts(r.Frame), report.Fact{Label: "Results", Text: fmt.Sprintf("%s on %s, %d in the window; changes from %s%%",
+		words.Count(r.Metrics, "metric"), words.Count(r.Measured, "commit"), r.Recent, report.Figure(r.Threshold*100, 6))})
 	if d := r.Unclear; d != nil {
 		text := fmt.Sprintf("%s is %s worse (%s), which may be noise; ", d.Metric, delta(d.Shift), levels(d.Shift))
 		remedy := "measure the same commits again"
 		if len(d.Next) > 0 {
-			remedy = "measure " + words.Some(convert(d.Next, func(c window.Summary) string { return c.Hash.Short() }))
+			remedy = "measure " + words.Some(report.Map(d.Next, func(c window.Summary) string { return c.Hash.Short() }))
 		}
-		facts = append(facts, fact{"Unclear", text + remedy})
+		facts = append(facts, report.Fact{Label: "Unclear", Text: text + remedy})
 	}
 	if r.Unmeasured != nil {
-		facts = append(facts, fact{"Missing", fmt.Sprintf("nothing from before the window has results, so a change may be older than the first of them; measure %s",
+		facts = append(facts, report.Fact{Label: "Missing", Text: fmt.Sprintf("nothing from before the window has results, so a change may be older than the first of them; measure %s",
 			r.Unmeasured.Hash.Short())})
 	}
 	return facts

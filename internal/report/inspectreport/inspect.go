@@ -1,4 +1,6 @@
-package report
+// Package inspectreport shows what was read from a file, as text and JSON. It may import report,
+// ingest and what is below them.
+package inspectreport
 
 import (
 	"cmp"
@@ -10,6 +12,7 @@ import (
 	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/report"
 	"github.com/perfprune/perfprune/internal/results"
 	"github.com/perfprune/perfprune/internal/words"
 )
@@ -31,8 +34,8 @@ func latestMetrics(file *results.File) (metrics []measure.Metric) {
 	return metrics
 }
 
-// ContentJSON writes what was read for scripts.
-func ContentJSON(w io.Writer, c ingest.Content) error {
+// JSON writes what was read for scripts.
+func JSON(w io.Writer, c ingest.Content) error {
 	type entry struct {
 		Line    int     `json:"line"`
 		SHA     *string `json:"sha"`
@@ -54,63 +57,68 @@ func ContentJSON(w io.Writer, c ingest.Content) error {
 		Facts    map[string]any `json:"facts,omitzero"`
 		Warnings []string       `json:"warnings,omitempty"`
 	}
-	switch out.Warnings = c.Warnings(); {
+	out.Warnings = c.Warnings()
+	switch {
 	case c.Listing != nil:
 		out.Kind = "listing"
-		out.Entries = convert(c.Listing.Entries, func(e listing.Entry) entry { return entry{e.Line, orNull(e.Hash), orNull(e.PR), e.Subject} })
+		out.Entries = report.Map(c.Listing.Entries, func(e listing.Entry) entry {
+			return entry{e.Line, report.OrNull(e.Hash), report.OrNull(e.PR), e.Subject}
+		})
 	case c.Results != nil:
 		out.Kind, out.Format = "results", c.Results.Format
-		out.Metrics = convert(latestMetrics(c.Results), func(m measure.Metric) metric {
+		out.Metrics = report.Map(latestMetrics(c.Results), func(m measure.Metric) metric {
 			return metric{m.Name, m.Unit, m.Better.String(), m.Value, m.Count}
 		})
 	default:
 		out.Kind, out.Facts = "environment", c.Snapshot.Facts
 	}
-	return writeJSON(w, out, "  ")
+	return report.WriteJSON(w, out, "  ")
 }
 
-// ContentText writes what was read for a person.
-func ContentText(w io.Writer, c ingest.Content, style Style) error {
-	t := &terminal{Style: style, w: w}
+// Text writes what was read for a person.
+func Text(w io.Writer, c ingest.Content, style report.Style) error {
+	t := terminal{report.NewTerminal(w, style)}
 	switch {
 	case c.Listing != nil:
 		t.listing(c.Listing)
 	case c.Results != nil:
 		t.results(c.Results)
 	default:
-		t.paragraph(bold, 0, "An environment snapshot")
+		t.Paragraph(report.Bold, 0, "An environment snapshot")
 		for _, name := range slices.Sorted(maps.Keys(c.Snapshot.Facts)) {
-			t.paragraph(plain, 2, fmt.Sprint(name, ": ", c.Snapshot.Facts[name]))
+			t.Paragraph(report.NoColor, 2, fmt.Sprint(name, ": ", c.Snapshot.Facts[name]))
 		}
 	}
-	return t.err
+	return t.Err()
 }
 
-func (t *terminal) listing(l *listing.Listing) {
+type terminal struct{ *report.Terminal }
+
+func (t terminal) listing(l *listing.Listing) {
 	headline := "A listing of " + words.Count(len(l.Entries), "commit")
 	if !l.Printed.IsZero() {
-		headline += ", printed on " + minute(l.Printed)
+		headline += ", printed on " + report.Minute(l.Printed)
 	}
-	t.paragraph(bold, 0, headline)
+	t.Paragraph(report.Bold, 0, headline)
 	if len(l.Entries) > 0 {
-		t.printf("\n%s", t.paint(faint, "   line  commit      PR      subject"))
+		t.Printf("\n%s", t.Paint(report.Faint, "   line  commit      PR      subject"))
 	}
 	for _, e := range l.Entries {
-		start := fmt.Sprintf("%7d  %-10.10s  %-7s ", e.Line, cmp.Or(e.Hash, "-"), prLabel(e.PR))
-		t.printf("%s%s", start, clip(Plain(e.Subject), lineWidth-len(start)))
+		start := fmt.Sprintf("%7d  %-10.10s  %-7s ", e.Line, cmp.Or(e.Hash, "-"), report.PRLabel(e.PR))
+		t.Printf("%s%s", start, report.Clip(report.Plain(e.Subject), report.LineWidth-len(start)))
 	}
 }
 
 // results puts the name last and whole, since --metric needs it.
-func (t *terminal) results(file *results.File) {
+func (t terminal) results(file *results.File) {
 	metrics := latestMetrics(file)
 	headline := fmt.Sprintf("Results (%s): %s", file.Format, words.Count(len(metrics), "metric"))
 	if len(file.Runs) > 1 {
 		headline += fmt.Sprintf(" on %d commits, each with its last value", len(file.Runs))
 	}
-	t.paragraph(bold, 0, headline)
-	t.printf("\n%s", t.paint(faint, "       value unit       better  samples  metric"))
+	t.Paragraph(report.Bold, 0, headline)
+	t.Printf("\n%s", t.Paint(report.Faint, "       value unit       better  samples  metric"))
 	for _, m := range metrics {
-		t.printf("%12.6g %s %-7s %7d  %s", m.Value, pad(Plain(m.Unit), 10), m.Better, m.Count, Plain(m.Name))
+		t.Printf("%12.6g %s %-7s %7d  %s", m.Value, report.Pad(report.Plain(m.Unit), 10), m.Better, m.Count, report.Plain(m.Name))
 	}
 }

@@ -1,13 +1,12 @@
-package report
+package attributereport
 
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/attribute"
-	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/report"
 )
 
 func direction(s attribute.Shift) string {
@@ -17,35 +16,15 @@ func direction(s attribute.Shift) string {
 	return "improvement"
 }
 
-// delta returns "+17.5%" or, where a percentage would be hard to take in, "×12" or "÷12".
-func delta(s attribute.Shift) string {
-	switch ratio := s.After / s.Before; {
-	case s.Before == 0:
-		return "from 0"
-	case ratio >= 3:
-		return "×" + figure(ratio, 3)
-	case ratio > 0 && ratio <= 0.1:
-		return "÷" + figure(1/ratio, 3)
-	case s.After > s.Before:
-		return "+" + figure(s.Percent(), 3) + "%"
-	}
-	return figure(s.Percent(), 3) + "%"
-}
+func delta(s attribute.Shift) string { return report.Delta(s.Before, s.After) }
 
-// levels returns "101 ms → 119 ms", with as many digits as it takes to tell the two apart.
-func levels(s attribute.Shift) string {
-	for digits := 3; ; digits++ {
-		if before, after := amount(s.Before, s.Unit, digits), amount(s.After, s.Unit, digits); before != after || digits == 12 {
-			return before + " → " + after
-		}
-	}
-}
+func levels(s attribute.Shift) string { return report.Levels(s.Before, s.After, s.Unit) }
 
 // aftermath says where a metric has gone since a change, or nothing if it has stayed.
 func aftermath(c attribute.Change) string {
-	switch latest := amount(c.Latest, c.Unit, 3); {
+	switch latest := report.Amount(c.Latest, c.Unit, 3); {
 	case c.Retired:
-		return "last seen at " + latest + " on " + day(c.Points[len(c.Points)-1].MergedAt)
+		return "last seen at " + latest + " on " + report.Day(c.Points[len(c.Points)-1].MergedAt)
 	case c.To < len(c.Points):
 		return "now " + latest
 	}
@@ -55,28 +34,6 @@ func aftermath(c attribute.Change) string {
 // course is a shift's levels and any note on them.
 func course(s attribute.Shift, note string) string {
 	return strings.TrimSuffix(levels(s)+", "+note, ", ")
-}
-
-// amount shows a time in the unit that suits it, and anything else in its own.
-func amount(value float64, unit string, digits int) string {
-	for _, suited := range []string{"s", "ms", "µs", "ns"} {
-		if v, ok := measure.Convert(value, unit, suited); ok && value != 0 && (math.Abs(significant(v, digits)) >= 1 || suited == "ns") {
-			value, unit = v, suited
-			break
-		}
-	}
-	return strings.TrimSpace(figure(value, digits) + " " + clip(Plain(unit), 16))
-}
-
-// figure rounds to a number of digits, but never away from a whole number.
-func figure(value float64, digits int) string {
-	switch size := math.Abs(value); {
-	case size >= 1e12 || size != 0 && size < 1e-4:
-		return strconv.FormatFloat(value, 'g', digits, 64)
-	case size >= math.Pow10(digits):
-		return strconv.FormatFloat(value, 'f', 0, 64)
-	}
-	return strconv.FormatFloat(significant(value, digits), 'f', -1, 64)
 }
 
 // around returns the bounds of up to width points of n, with the one at index at as near to the
@@ -108,7 +65,7 @@ func driftSpark(d attribute.Drift) string {
 func sparkline(points []attribute.Point, s attribute.Shift) []rune {
 	blocks := []rune("▁▂▃▄▅▆▇█")
 	scale := newScale(points, s, 0.5)
-	return convert(points, func(p attribute.Point) rune {
+	return report.Map(points, func(p attribute.Point) rune {
 		return blocks[int(math.Round(scale.place(p.Value)*float64(len(blocks)-1)))]
 	})
 }
@@ -119,7 +76,7 @@ type scale struct{ low, high float64 }
 // newScale fits the points, but lets no outlier flatten the shift: past margin times its size,
 // the highest and the lowest twentieth are left out.
 func newScale(points []attribute.Point, s attribute.Shift, margin float64) scale {
-	values := append(convert(points, func(p attribute.Point) float64 { return p.Value }), s.Before, s.After)
+	values := append(report.Map(points, func(p attribute.Point) float64 { return p.Value }), s.Before, s.After)
 	slices.Sort(values)
 	last, outliers := len(values)-1, (len(values)+19)/20
 	low, high := min(s.Before, s.After), max(s.Before, s.After)

@@ -1,4 +1,4 @@
-package report
+package attributereport
 
 import (
 	"bytes"
@@ -9,14 +9,17 @@ import (
 	"testing"
 
 	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/report"
 	"github.com/perfprune/perfprune/internal/snapshot"
+	"github.com/perfprune/perfprune/internal/testkit/reporttest"
 	"github.com/perfprune/perfprune/internal/window"
 )
 
 // attributionOf has the text in every place that text from outside can reach, and lists of that size.
 func attributionOf(text string, size int) *attribute.Result {
-	pruned := resultOf(text, size)
-	commit := pruned.Unlisted[0]
+	commits := reporttest.Commits(text, size)
+	commit := commits[0]
 	shift := attribute.Shift{Metric: text, Unit: text, Before: 100, After: 130, Worse: true}
 	change := attribute.Change{Shift: shift, Parts: []attribute.Shift{shift}, At: 30, To: 50, Latest: 110}
 	for i := range 60 {
@@ -25,25 +28,29 @@ func attributionOf(text string, size int) *attribute.Result {
 		})
 	}
 	change.Blame = attribute.Blame{LastGood: commit, FirstBad: commit, Suspects: []attribute.Suspect{{Summary: commit}}}
-	r := &attribute.Result{Frame: pruned.Frame, Warnings: pruned.Warnings, Unmeasured: &commit, Measured: 60, Recent: 39, Metrics: size}
-	crowded := attribute.Finding{Blame: attribute.Blame{LastGood: commit, FirstBad: commit, Next: pruned.Unlisted, Older: 2}}
-	for _, c := range pruned.Unlisted {
+	r := &attribute.Result{Frame: reporttest.Frame(text), Warnings: []string{text}, Unmeasured: &commit, Measured: 60, Recent: 39, Metrics: size}
+	crowded := attribute.Finding{Blame: attribute.Blame{LastGood: commit, FirstBad: commit, Next: commits, Older: 2}}
+	for _, c := range commits {
 		crowded.Changes = append(crowded.Changes, change)
 		crowded.Suspects = append(crowded.Suspects, attribute.Suspect{Summary: c, OffPath: true})
 		crowded.Cleared = append(crowded.Cleared, attribute.Cleared{Summary: c})
 		crowded.Environment = append(crowded.Environment, snapshot.Difference{Fact: text, Before: text, After: text})
-		crowded.Faults = crowded.Environment
+		crowded.Faults, crowded.Workload = crowded.Environment, crowded.Environment
 		r.Findings = append(r.Findings, attribute.Finding{Changes: []attribute.Change{change}, Blame: change.Blame})
 		r.Stale = append(r.Stale, change)
 		r.Drifts = append(r.Drifts, attribute.Drift{Shift: shift, First: c, Last: c, Points: change.Points, From: 5, To: 55})
 	}
+	r.FailedRun = &attribute.FailedRun{File: text}
+	r.Comparison = &attribute.Comparison{Behind: 3, Rows: []measure.Comparison{
+		{Metric: text, Unit: text, Before: 100, After: 130, Delta: 0.3, Low: 0.2, High: 0.4, CountBefore: 5, CountAfter: 5, Verdict: measure.Worse},
+	}}
 	r.Findings[0], r.Unclear = crowded, &attribute.Unclear{Shift: shift}
 	return r
 }
 
-func textOf(t *testing.T, r *attribute.Result, style Style) string {
+func textOf(t *testing.T, r *attribute.Result, style report.Style) string {
 	var out bytes.Buffer
-	if err := AttributeText(&out, r, style); err != nil {
+	if err := Text(&out, r, style); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -51,7 +58,7 @@ func textOf(t *testing.T, r *attribute.Result, style Style) string {
 
 func htmlOf(t *testing.T, r *attribute.Result) string {
 	var out bytes.Buffer
-	if err := AttributeHTML(&out, r, "https://github.com"); err != nil {
+	if err := HTML(&out, r, "https://github.com"); err != nil {
 		t.Fatal(err)
 	}
 	return out.String()
@@ -60,20 +67,21 @@ func htmlOf(t *testing.T, r *attribute.Result) string {
 func TestAttributionStaysText(t *testing.T) {
 	const size = 2
 	markdown := func(text string) string {
-		return AttributeMarkdown(attributionOf(text, size), "https://github.com", 1<<20)
+		return Markdown(attributionOf(text, size), "https://github.com", 1<<20)
 	}
 	tagName := regexp.MustCompile(`</?\w+`)
-	wantMarkdown, _ := skeleton(t, markdown("harmless"))
+	wantMarkdown, _ := reporttest.Skeleton(t, markdown("harmless"))
 	wantHTML := strings.Join(tagName.FindAllString(htmlOf(t, attributionOf("harmless", size)), -1), "")
-	for _, text := range append(hostileTexts, `"><script>alert(1)</script>`) {
+	for _, text := range append(reporttest.HostileTexts, `"><script>alert(1)</script>`) {
 		r := attributionOf(text, size)
-		checkTerminalSafe(t, textOf(t, r, Style{}), 80)
-		checkTerminalSafe(t, textOf(t, r, Style{Verbose: true}), 80)
-		if tags, visible := skeleton(t, markdown(text)); tags != wantMarkdown || liveText.MatchString(visible) {
+		reporttest.CheckTerminalSafe(t, textOf(t, r, report.Style{}), 80)
+		reporttest.CheckTerminalSafe(t, textOf(t, r, report.Style{Verbose: true}), 80)
+		if tags, visible := reporttest.Skeleton(t, markdown(text)); tags != wantMarkdown || reporttest.LiveText.MatchString(visible) {
 			t.Errorf("markup got through in Markdown for %.40q", text)
 		}
 		page := htmlOf(t, r)
-		if checkTerminalSafe(t, page, 0); strings.Join(tagName.FindAllString(page, -1), "") != wantHTML {
+		reporttest.CheckTerminalSafe(t, page, 0)
+		if strings.Join(tagName.FindAllString(page, -1), "") != wantHTML {
 			t.Errorf("markup got through in HTML for %.40q", text)
 		}
 	}
@@ -83,9 +91,9 @@ func TestCautionsComeBeforeAnyName(t *testing.T) {
 	r := attributionOf("x", 2)
 	r.Unmeasured = nil
 	name := r.Findings[0].Suspects[0].Hash.Short()
-	for format, out := range map[string]string{"text": textOf(t, r, Style{}), "Markdown": AttributeMarkdown(r, "", 65536), "HTML": htmlOf(t, r)} {
+	for format, out := range map[string]string{"text": textOf(t, r, report.Style{}), "Markdown": Markdown(r, "", 65536), "HTML": htmlOf(t, r)} {
 		first, _, named := strings.Cut(out, name)
-		for _, caution := range []string{"The environment changed", "The machine was busy or faulty", "No suspect changes anything under", "The cause may be older"} {
+		for _, caution := range []string{"3 commits behind", "The newest run", "The workload changed", "The environment changed", "The machine was busy or faulty", "No suspect changes anything under", "The cause may be older"} {
 			if !named || !strings.Contains(first, caution) {
 				t.Errorf("%s does not say %q before it names a suspect", format, caution)
 			}
@@ -96,7 +104,7 @@ func TestCautionsComeBeforeAnyName(t *testing.T) {
 func TestAttributionFitsAComment(t *testing.T) {
 	r := attributionOf(strings.Repeat("宽", 60), 300)
 	for _, limit := range []int{65536, 4000} {
-		out := AttributeMarkdown(r, "https://github.com", limit)
+		out := Markdown(r, "https://github.com", limit)
 		if len(out) > limit || !strings.Contains(out, "599 regressions") || !strings.Contains(out, "300 regressions not recovered") {
 			t.Errorf("%d bytes for a limit of %d, starting %.80q", len(out), limit, out)
 		}
@@ -136,7 +144,7 @@ func TestAChangeFromZeroHasNoPercentage(t *testing.T) {
 	r.Findings[0].Changes[0].Before = 0
 	r.Stale[0].Before, r.Stale[0].After = math.SmallestNonzeroFloat64, math.MaxFloat64
 	var out bytes.Buffer
-	if err := AttributeJSON(&out, r); err != nil || !json.Valid(out.Bytes()) || strings.Count(out.String(), `"delta_pct": null`) != 2 {
+	if err := JSON(&out, r); err != nil || !json.Valid(out.Bytes()) || strings.Count(out.String(), `"delta_pct": null`) != 2 {
 		t.Errorf("got error %v and %s", err, &out)
 	}
 }
@@ -149,7 +157,7 @@ func TestNoResultsAreNoAllClear(t *testing.T) {
 		"No regression found (too few results for 1 metric)":   {Metrics: 2, Undecided: 1, Measured: 9, Recent: 1},
 		"No regression": {Metrics: 2, Measured: 9, Recent: 1, Frame: window.Frame{PR: 7}},
 	} {
-		if got := attributeHeadline(&r); got != want {
+		if got := headline(&r); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}

@@ -1,4 +1,4 @@
-package report
+package prunereport
 
 import (
 	"fmt"
@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/perfprune/perfprune/internal/prune"
+	"github.com/perfprune/perfprune/internal/report"
 )
 
 const (
@@ -22,7 +23,7 @@ type weekRow struct {
 }
 
 // histogram draws the listing by week of merge, newest first.
-func (t *terminal) histogram(r *prune.Result) {
+func (t terminal) histogram(r *prune.Result) {
 	rows, fullest := weekRows(r), 0
 	for _, row := range rows {
 		fullest = max(fullest, row.total)
@@ -33,27 +34,27 @@ func (t *terminal) histogram(r *prune.Result) {
 	parts := []struct {
 		verdict      prune.Verdict
 		block, label string
-		color        color
-	}{{prune.Keep, "█", "kept", green}, {prune.Defer, "▒", "deferred", yellow}, {prune.Drop, "░", "dropped", faint}}
-	legend := t.paint(bold, "By week merged")
+		color        report.Color
+	}{{prune.Keep, "█", "kept", report.Green}, {prune.Defer, "▒", "deferred", report.Yellow}, {prune.Drop, "░", "dropped", report.Faint}}
+	legend := t.Paint(report.Bold, "By week merged")
 	for _, part := range parts {
 		if r.Count(part.verdict) > 0 {
-			legend += "  " + t.paint(part.color, part.block) + " " + part.label
+			legend += "  " + t.Paint(part.color, part.block) + " " + part.label
 		}
 	}
-	t.printf("\n%s", legend)
+	t.Printf("\n%s", legend)
 	for _, row := range rows {
 		line := fmt.Sprintf("  %-10s %*d ", row.label, len(fmt.Sprint(fullest)), row.total)
 		used := len(line)
 		for _, part := range parts {
 			scale := max(fullest, maxBar)
 			blocks := (row.counts[part.verdict]*maxBar + scale - 1) / scale // rounded up, so that one commit shows
-			line, used = line+t.paint(part.color, strings.Repeat(part.block, blocks)), used+blocks
+			line, used = line+t.Paint(part.color, strings.Repeat(part.block, blocks)), used+blocks
 		}
 		if row.edge != "" {
-			line += clip(" ◀ "+Plain(row.edge), lineWidth-used)
+			line += report.Clip(" ◀ "+report.Plain(row.edge), report.LineWidth-used)
 		}
-		t.printf("%s", strings.TrimRight(line, " "))
+		t.Printf("%s", strings.TrimRight(line, " "))
 	}
 }
 
@@ -72,7 +73,7 @@ func weekRows(r *prune.Result) (rows []weekRow) {
 	rowOf := func(t time.Time) *weekRow {
 		at := int(first.Sub(t.Truncate(week)) / week)
 		for len(rows) <= min(at, maxWeeks-1) {
-			rows = append(rows, weekRow{label: day(first.Add(-time.Duration(len(rows)) * week)), counts: map[prune.Verdict]int{}})
+			rows = append(rows, weekRow{label: report.Day(first.Add(-time.Duration(len(rows)) * week)), counts: map[prune.Verdict]int{}})
 		}
 		if at >= maxWeeks {
 			at = maxWeeks - 1

@@ -1,4 +1,4 @@
-package report
+package prunereport
 
 import (
 	"fmt"
@@ -49,8 +49,8 @@ func groups(r *prune.Result, v prune.Verdict) (found []group) {
 	return found
 }
 
-// pruneHeadline is the verdict in one line.
-func pruneHeadline(r *prune.Result) string {
+// headline is the verdict in one line.
+func headline(r *prune.Result) string {
 	if len(r.Commits) == 0 && r.FromHistory {
 		return "Nothing to run: no commit is in the window"
 	}

@@ -1,0 +1,175 @@
+// Package attributereport shows the result of attribute as text, Markdown, HTML and JSON. The
+// wording that they share is in words.go. It may import report, attribute and what is below them.
+package attributereport
+
+import (
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/perfprune/perfprune/internal/attribute"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/report/comparison"
+	"github.com/perfprune/perfprune/internal/window"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// Text writes the report for a person. Warnings are not part of it.
+func Text(w io.Writer, r *attribute.Result, style report.Style) error {
+	t := &terminal{Terminal: report.NewTerminal(w, style)}
+	t.Paragraph(report.Bold, 0, headline(r))
+	for _, notice := range notices(r) {
+		t.Printf("")
+		t.Paragraph(report.Yellow, 0, notice)
+	}
+	full, brief := r.Findings, []attribute.Finding(nil)
+	if !t.Verbose {
+		full, brief = leadingFindings(r, mostFindings)
+	}
+	for _, f := range full {
+		t.finding(f)
+	}
+	t.briefs(brief)
+	if c := r.Comparison; c != nil {
+		t.Heading(comparisonTitle(c, history.Hash.Short))
+		t.cut = comparison.Text(t.Terminal, c.Rows) || t.cut
+	}
+	t.drifts(r.Drifts)
+	t.stale(standingStale(r))
+	t.Facts(facts(r))
+	if t.cut {
+		t.Printf("\n%s", t.Paint(report.Faint, "--verbose shows everything."))
+	}
+	return t.Err()
+}
+
+type terminal struct {
+	*report.Terminal
+	cut bool // something was left out
+}
+
+// some writes the first few of a list, and counts the others.
+func some[T any](t *terminal, list []T, most int, noun string, write func(T)) {
+	if t.Verbose || len(list) == most+1 {
+		most = math.MaxInt
+	}
+	for _, element := range list[:min(most, len(list))] {
+		write(element)
+	}
+	if len(list) > most {
+		t.cut = true
+		t.Paragraph(report.Faint, 2, "and "+words.Count(len(list)-most, "more "+noun))
+	}
+}
+
+func (t *terminal) finding(f attribute.Finding) {
+	t.Heading(findingTitle(f))
+	some(t, f.Changes, mostChanges, "metric", t.change)
+	for _, c := range cautions(f) {
+		t.Printf("")
+		t.Paragraph(report.Yellow, 2, c.Text)
+		for _, detail := range c.Details {
+			t.Paragraph(report.NoColor, 4, detail)
+		}
+	}
+	if title := suspectsTitle(f); title != "" {
+		t.Subheading(title + " (" + bounds(f, history.Hash.Short) + "):")
+		some(t, f.Suspects, mostSuspects, "suspect", func(s attribute.Suspect) { t.noted(s.Summary, suspectNote(s)) })
+	}
+	if len(f.Cleared) > 0 {
+		t.Subheading("Cleared, as each cancels out with its exact inverse:")
+		some(t, f.Cleared, mostSuspects, "commit", func(c attribute.Cleared) { t.noted(c.Summary, "") })
+	}
+	if len(f.Next) > 0 {
+		t.Subheading("Measure next:")
+		some(t, f.Next, mostSuspects, "commit", func(c window.Summary) { t.noted(c, "") })
+	}
+	for _, remark := range remarks(f) {
+		t.Paragraph(report.Faint, 2, remark)
+	}
+}
+
+// noted writes a commit's line. The note takes its room from the subject.
+func (t *terminal) noted(c window.Summary, note string) {
+	if note != "" {
+		c.Subject = "(" + note + ") " + report.Title(c)
+	}
+	t.Commit(c.Hash.String(), c)
+}
+
+func (t *terminal) change(c attribute.Change) {
+	before, after := changeSpark(c)
+	t.shift(c.Shift, before, after, changeState(c), aftermath(c))
+	if parts := partsMoved(c); parts != "" {
+		t.Paragraph(report.NoColor, 4, parts)
+	}
+}
+
+func (t *terminal) shift(s attribute.Shift, before, after, state, note string) {
+	tone := report.Green
+	if s.Worse {
+		tone = report.Red
+	}
+	t.Printf("  %s", report.ClipStart(report.Plain(s.Metric), report.LineWidth-2))
+	indent, start := len([]rune(before+after))+6, delta(s)+" "+state+": "
+	figures := report.Wrap(start+course(s, note), report.LineWidth-indent)
+	if len(figures) > 1 && note != "" {
+		figures = append(report.Wrap(start+levels(s), report.LineWidth-indent), note)
+	}
+	t.Printf("    %s%s  %s", before, t.Paint(tone, after), figures[0])
+	for _, line := range figures[1:] {
+		t.Printf("%*s%s", indent, "", report.Clip(line, report.LineWidth-indent))
+	}
+}
+
+// briefs gives each finding two lines.
+func (t *terminal) briefs(findings []attribute.Finding) {
+	if len(findings) == 0 {
+		return
+	}
+	t.cut = true
+	t.Heading("Also changed")
+	some(t, findings, mostBriefs, "place", func(f attribute.Finding) {
+		t.oneLine(f.Changes[0], len(f.Changes)-1)
+		who := whoInBrief(f)
+		if who == "" {
+			who = fmt.Sprint(f.Suspects[0].Hash.Short(), " ", f.Suspects[0].Subject)
+		}
+		t.Printf("%14s%s", "", t.Paint(report.Faint, report.Clip(report.Plain(who), report.LineWidth-14)))
+	})
+}
+
+func (t *terminal) oneLine(c attribute.Change, others int) {
+	start := fmt.Sprintf("  %-10s  %s %s: ", report.Day(c.FirstBad.MergedAt), delta(c.Shift), changeState(c))
+	end := ""
+	if others > 0 {
+		end = fmt.Sprintf(" and %d more", others)
+	}
+	t.Printf("%s%s%s", start, report.ClipStart(report.Plain(c.Metric), report.LineWidth-len([]rune(start))-len(end)), end)
+}
+
+func (t *terminal) drifts(drifts []attribute.Drift) {
+	if len(drifts) > 0 {
+		t.Heading(driftTitle)
+	}
+	some(t, drifts, mostChanges, "drift", func(d attribute.Drift) {
+		t.shift(d.Shift, "", driftSpark(d), shiftState(d.Shift), driftSpan(d))
+	})
+}
+
+// stale counts the changes, and lists them if the style is verbose.
+func (t *terminal) stale(changes []attribute.Change) {
+	if len(changes) == 0 {
+		return
+	}
+	t.Heading(staleTitle(len(changes)))
+	t.Paragraph(report.Faint, 2, staleMeaning)
+	if !t.Verbose {
+		t.cut = true
+		return
+	}
+	for _, c := range changes {
+		t.oneLine(c, 0)
+	}
+}
