@@ -57,5 +57,18 @@ jobs:
             gh release edit "$VERSION" --draft=false --prerelease
           else
             gh release edit "$VERSION" --draft=false
-            git push --force origin "HEAD:refs/tags/${VERSION%%.*}"
           fi
+
+  # This is a job of its own, so that "Re-run failed jobs" repeats only the move.
+  major-tag:
+    needs: release
+    runs-on: ubuntu-latest
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          token: ${{ secrets.RELEASE_TOKEN || github.token }}
+      - run: .ci/major-tag "$VERSION"
+        env:
+          VERSION: ${{ inputs.version }}

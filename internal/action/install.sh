@@ -96,20 +96,31 @@ use_release() {
 	use "$work/perfprune"
 }
 
-# find_go prints the go command on PATH, else the last in the runner's tool cache, else the one
-# in Go's usual folder. From 1.21 on, any of them fetches the toolchain that go.mod asks for.
+# as_number turns the first Go version in its input, such as 1.26.3, into a number such as 26003.
+as_number() {
+	sed -n 's/^go \(version \)\{0,1\}\(devel \)\{0,1\}\(go\)\{0,1\}1\.\([0-9][0-9]*\)\.\{0,1\}\([0-9]*\).*/\4 \5/p' | {
+		read -r minor patch || :
+		echo $((${minor:-0} * 1000 + ${patch:-0}))
+	}
+}
+
+# find_go prints the first go that is as new as go.mod asks: on PATH, in Go's usual folder, or in
+# the runner's tool cache. Failing that it prints the newest from 1.21 on, since those can
+# download the toolchain that go.mod asks for.
 find_go() {
-	command -v go && return
-	newest=''
-	for go in "${GOROOT:-/usr/local/go}/bin/go" "${RUNNER_TOOL_CACHE:-/opt/hostedtoolcache}"/go/1.[2-9][0-9]*/*/bin/go; do
-		if "$go" version >/dev/null 2>&1; then newest=$go; fi
+	needed=$(as_number <"$here/../../go.mod")
+	newest='' newest_version=20999
+	for go in "$(command -v go)" "${GOROOT:-/usr/local/go}/bin/go" "${RUNNER_TOOL_CACHE:-/opt/hostedtoolcache}"/go/*/*/bin/go; do
+		go_version=$(GOROOT='' GOTOOLCHAIN=local "$go" version 2>/dev/null | as_number)
+		if [ "$go_version" -gt "$newest_version" ]; then newest=$go newest_version=$go_version; fi
+		[ "$go_version" -lt "$needed" ] || break
 	done
 	echo "$newest"
 }
 
 use_source() {
 	go=$(find_go)
-	[ -n "$go" ] || fail 3 "$trouble, and there is no Go to build it with. Add a step with 'uses: actions/setup-go@v6' and 'go-version: stable' before this one, or give the path of a perfprune program in the input binary"
+	[ -n "$go" ] || fail 3 "$trouble, and there is no Go 1.21 or later to build it with. Add a step with 'uses: actions/setup-go@v6' and 'go-version: stable' before this one, or give the path of a perfprune program in the input binary"
 	[ -z "$version" ] || annotate warning "$trouble, so perfprune is built from source"
 	echo "Building perfprune from source."
 	(

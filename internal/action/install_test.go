@@ -143,3 +143,36 @@ func TestInstallWithoutGoSaysWhatToDo(t *testing.T) {
 		}
 	}
 }
+
+// goOfVersion stands in for a go command. The program that it builds gives that version as its own.
+func goOfVersion(version string) string {
+	return `#!/bin/sh
+[ "$1" != version ] || { echo 'go version go` + version + ` linux/amd64'; exit; }
+while [ "$1" != -o ]; do shift; done
+printf '#!/bin/sh\necho perfprune ` + version + `\n' >"$2" && chmod +x "$2"
+`
+}
+
+func TestInstallBuildsWithAGoThatIsNewEnough(t *testing.T) {
+	for _, test := range []struct{ onPath, cached, want string }{
+		{"1.19.8", "1.9.7 1.26.2", "1.26.2"},
+		{"1.22.1", "1.26.0", "1.26.0"},
+		{"1.26.1", "1.27.0", "1.26.1"},
+		{"1.27rc1", "1.26.0", "1.27rc1"},
+		{"1.20", "1.24.10 1.24.9", "1.24.10"},
+		{"1.23.0", "1.22.5", "1.23.0"},
+		{"1.19.8", "1.20.14", ""},
+	} {
+		i, cache, bin := newInstaller(t, copyAction(t, ""), "chmod"), t.TempDir(), t.TempDir()
+		writeFile(t, bin+"/go", goOfVersion(test.onPath))
+		for version := range strings.FieldsSeq(test.cached) {
+			writeFile(t, cache+"/go/"+version+"/x64/bin/go", goOfVersion(version))
+		}
+		o := i.run(i.env[0]+":"+bin, "RUNNER_TOOL_CACHE="+cache)
+		if test.want == "" {
+			o.wantRefusal(3, "no Go 1.21 or later")
+		} else {
+			o.wantProgram(test.want)
+		}
+	}
+}

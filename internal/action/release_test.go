@@ -39,6 +39,7 @@ func newRelease(t *testing.T, program string) release {
 func copyAction(t *testing.T, releaseText string) string {
 	dir := t.TempDir()
 	writeFile(t, filepath.Join(dir, "internal/action/install.sh"), readFile(t, "install.sh"))
+	writeFile(t, filepath.Join(dir, "go.mod"), "module example\n\ngo 1.26.0\n")
 	writeFile(t, filepath.Join(dir, "internal/action/release.txt"), releaseText)
 	return dir
 }
