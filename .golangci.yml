@@ -5,6 +5,7 @@ run:
     - act
     - conformance
     - install
+    - live
     - soak
 
 linters:
