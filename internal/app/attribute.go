@@ -43,6 +43,10 @@ func (j *Job) Attribute(ctx context.Context, results []string) (*Attributed, err
 		return nil, err
 	}
 	result.Warnings = append(result.Warnings, read.Warnings...)
+	// A file that the user named and that has no results is bad input, unless the gate reports it.
+	if read.NamedFailure != nil && (!o.FailOnRegression || result.FailedRun == nil) {
+		return nil, read.NamedFailure
+	}
 	if o.FailOnRegression && result.Measured == 0 {
 		return nil, errNothingToGate(result.Warnings)
 	}

@@ -185,6 +185,18 @@ func TestAPullRequestIsComparedWithWhatItContains(t *testing.T) {
 	l.expect("b..p2; suspects p2 p1")
 }
 
+func TestAPullRequestsTableSaysHowFarBackItsBaseWasMeasured(t *testing.T) {
+	l := pulled(t)
+	l.measure("a", 100)
+	checkGate(l, "no commit of pull request #7 has results")
+	l.measure("testmerge", 130)
+	c := l.run().Comparison
+	check(t, "before, after and behind", []any{c.Before.Subject, c.After.Subject, c.Behind}, []any{"a", "p2", 3})
+	l.measure("d", 100)
+	c = l.run().Comparison
+	check(t, "with the base measured", []any{c.Before.Subject, c.Behind}, []any{"d", 0})
+}
+
 func TestATestMergeIsComparedWithTheBase(t *testing.T) {
 	l := pulled(t)
 	l.measure("a b", 100)

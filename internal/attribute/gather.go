@@ -16,7 +16,11 @@ import (
 // gatherSeries sorts the runs' values into one series for each printed name. Values in units that
 // do not convert are separate series of one name.
 func gatherSeries(t *timeline, selection ingest.Selection) (all []*series, warnings []string, err error) {
-	names := printedNames(t)
+	commits := make([][]*ingest.Run, len(t.measured))
+	for i, at := range t.measured {
+		commits[i] = t.runsAt[at]
+	}
+	names := ingest.Names(commits)
 	choices, flagWarnings, err := selection.Resolve(names)
 	if err != nil {
 		return nil, nil, err
@@ -40,18 +44,6 @@ func gatherSeries(t *timeline, selection ingest.Selection) (all []*series, warni
 		all = append(all, &s.series)
 	}
 	return all, append(g.warnings.list(), flagWarnings...), nil
-}
-
-// printedNames names the metrics of the placed runs, however those spell their commits.
-func printedNames(t *timeline) map[measure.Key]string {
-	runs := make([]measure.Run, 0, len(t.measured))
-	for _, at := range t.measured {
-		commit := strconv.Itoa(at)
-		for _, run := range t.runsAt[at] {
-			runs = append(runs, measure.Run{Commit: commit, Metrics: run.Metrics})
-		}
-	}
-	return measure.Names(runs)
 }
 
 // gatherer builds the series, one value at a time, in order of ancestry.

@@ -37,12 +37,7 @@ func runInspect(ctx context.Context, p Process, file string, format options.Form
 	env, status := p.env()
 	defer status.stop()
 	status.stage("reading " + file)
-	input, err := env.Open(ctx, file)
-	if err != nil {
-		return err
-	}
-	defer input.Close()
-	content, err := ingest.Inspect(ctx, input, env.Clock())
+	content, err := ingest.Inspect(ctx, env.Open, file, env.Clock())
 	status.stop()
 	if err != nil {
 		return err

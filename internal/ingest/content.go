@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/listing"
@@ -29,9 +30,19 @@ func (c Content) Warnings() []string {
 	return nil
 }
 
-// Inspect reads a result file, a snapshot or a listing, whichever the input is. Now is the
-// present time, against which a log's timestamps are checked.
-func Inspect(ctx context.Context, input *Input, now time.Time) (Content, error) {
+// Inspect reads a result file, a tool's folder of results, a snapshot or a listing, whichever the
+// argument is. Now is the present time, against which a log's timestamps are checked.
+func Inspect(ctx context.Context, open Opener, argument string, now time.Time) (Content, error) {
+	if isFolder(argument) {
+		if file, err := results.ReadFolder(argument, os.DirFS(argument)); !errors.Is(err, results.ErrUnrecognized) {
+			return Content{Results: file}, err
+		}
+	}
+	input, err := open(ctx, argument)
+	if err != nil {
+		return Content{}, err
+	}
+	defer input.Close()
 	content, notResults := readResultsOrSnapshot(input)
 	if !errors.Is(notResults, results.ErrUnrecognized) {
 		return content, notResults

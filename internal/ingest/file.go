@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -42,6 +43,19 @@ func (r *reader) readFile(ctx context.Context, at location) error {
 	return nil
 }
 
+// readToolFolder records the runs in a folder that one tool lays out, such as asv's or Criterion's.
+// It reports false for any other folder.
+func (r *reader) readToolFolder(at location) (isTools bool, err error) {
+	file, err := results.ReadFolder(at.path, os.DirFS(at.path))
+	switch {
+	case errors.Is(err, results.ErrUnrecognized):
+		return false, nil
+	case err != nil:
+		return true, r.addUnread(at, err)
+	}
+	return true, r.addResults(at, file)
+}
+
 func errNoCommit(path string) error {
 	return usage.Errorf("%s does not say which commit it is of; write REV=%[1]s, as in HEAD=%[1]s", path)
 }
@@ -53,6 +67,13 @@ func (r *reader) addUnread(at location, err error) error {
 	run := Run{Run: measure.Run{Commit: at.commit, Status: measure.Unreadable}}
 	tooLarge := errors.Is(err, results.ErrTooLarge)
 	switch {
+	case at.commit != "" && errors.Is(err, results.ErrFailedRun):
+		if !at.inFolder() {
+			r.namedFailure = cmp.Or(r.namedFailure, err)
+		}
+		r.warnf("%v", err)
+		run.Status = measure.Failed
+		r.add(at, run, showsFailure)
 	case !at.inFolder() || !usage.Is(err) || tooLarge && !r.statusOnly:
 		return err
 	case tooLarge || errors.Is(err, results.ErrUnrecognized):
@@ -89,13 +110,16 @@ func (r *reader) addResults(at location, file *results.File) error {
 		if run.Commit == "" {
 			return errNoCommit(at.path)
 		}
-		content := hasResults
-		if len(run.Metrics) == 0 {
-			content = showsFailure
-		}
-		r.add(at, Run{Run: run, History: isHistory}, content)
+		r.add(at, Run{Run: run, History: isHistory}, contentOf(run))
 	}
 	return nil
+}
+
+func contentOf(run measure.Run) contentKind {
+	if len(run.Metrics) == 0 {
+		return showsFailure
+	}
+	return hasResults
 }
 
 // warnOfOtherCommit warns if a file names another hash than the one that it is filed under.

@@ -4,11 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"os"
 	"path"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/usage"
@@ -18,6 +15,10 @@ import (
 // readFolder reads a folder that has an entry for each commit or, if no entry is named by a hash,
 // the files below it that name their own commits.
 func (r *reader) readFolder(ctx context.Context, folder string) error {
+	isTools, err := r.readToolFolder(location{path: folder, origin: &origin{singleFile, folder}})
+	if isTools {
+		return err
+	}
 	names, err := visibleNames(folder)
 	if err != nil {
 		return err
@@ -49,11 +50,8 @@ func (r *reader) readFolder(ctx context.Context, folder string) error {
 // pytest-benchmark's .benchmarks do, and passes over all others.
 func (r *reader) readSelfNamed(ctx context.Context, folder string) error {
 	var passedOver []string
-	err := walk(ctx, folder, func(file string, _ []string, regular bool) error {
-		if !regular {
-			return nil
-		}
-		err := r.readFile(ctx, location{path: file, origin: &origin{singleFile, file}})
+	err := walk(ctx, folder, func(file string, _ []string, kind fileKind) error {
+		err := r.readFound(ctx, location{path: file, origin: &origin{singleFile, file}}, kind)
 		if usage.Is(err) {
 			passedOver = append(passedOver, file)
 			return nil
@@ -82,17 +80,13 @@ func (r *reader) readEntry(ctx context.Context, entry string) error {
 // the commit counts as tried.
 func (r *reader) readCommit(ctx context.Context, at location) error {
 	before := len(r.records)
-	err := walk(ctx, at.path, func(file string, names []string, regular bool) error {
-		if !regular {
-			r.unknown = append(r.unknown, file)
-			return nil
-		}
+	err := walk(ctx, at.path, func(file string, names []string, kind fileKind) error {
 		inner := at
 		inner.path = file
 		for _, name := range names {
 			inner.inner = path.Join(inner.inner, fileLabel(name, at.commit))
 		}
-		return r.readFile(ctx, inner)
+		return r.readFound(ctx, inner, kind)
 	})
 	if err != nil && r.statusOnly && ctx.Err() == nil {
 		r.add(at, Run{Run: measure.Run{Commit: at.commit, Status: measure.Unreadable}}, showsFailure)
@@ -104,81 +98,19 @@ func (r *reader) readCommit(ctx context.Context, at location) error {
 	return err
 }
 
-var errTooDeep = errors.New("over 8 folders deep")
-
-// A visitor is called for each file of a walk. Names is its path below the root. Regular is false
-// for a broken link, a pipe or a device.
-type visitor func(file string, names []string, regular bool) error
-
-// walk visits the files at or below root that are not hidden. It follows links, but enters each
-// folder only once, and never a folder that contains root.
-func walk(ctx context.Context, root string, visit visitor) error {
-	w := &walker{visit: visit}
-	return w.walk(ctx, root, nil)
-}
-
-type walker struct {
-	visit visitor
-	// entered has the real paths of root's ancestors and of the folders walked so far.
-	entered map[string]bool
-}
-
-func (w *walker) walk(ctx context.Context, file string, names []string) error {
-	const deepest = 8
-	if err := ctx.Err(); err != nil {
-		return err
-	}
-	switch info, err := os.Stat(file); {
-	case errors.Is(err, fs.ErrPermission):
-		return usage.Errorf("%s: %w; make it readable", file, fs.ErrPermission)
-	case err != nil || !info.IsDir():
-		return w.visit(file, names, err == nil && info.Mode().IsRegular())
-	}
-	if first, err := w.enter(file); err != nil || !first {
-		return err
-	}
-	if len(names) >= deepest {
-		return usage.Errorf("%s lies %w; move it up, or remove the link that leads there", file, errTooDeep)
-	}
-	children, err := visibleNames(file)
-	if err != nil {
-		return err
-	}
-	for _, child := range children {
-		if err := w.walk(ctx, filepath.Join(file, child), append(slices.Clip(names), child)); err != nil {
-			return err
+// readFound reads what a walk has found. It returns fs.SkipDir for a folder that it has read whole.
+func (r *reader) readFound(ctx context.Context, at location, kind fileKind) error {
+	switch kind {
+	case regularFile:
+		return r.readFile(ctx, at)
+	case directory:
+		isTools, err := r.readToolFolder(at)
+		if isTools && err == nil {
+			return fs.SkipDir
 		}
+		return err
+	default:
+		r.unknown = append(r.unknown, at.path)
+		return nil
 	}
-	return nil
-}
-
-// enter marks a folder as entered, and reports whether that is the first time.
-func (w *walker) enter(folder string) (first bool, err error) {
-	absolute, err := filepath.Abs(folder)
-	if err != nil {
-		return false, err
-	}
-	resolved, err := filepath.EvalSymlinks(absolute)
-	if err != nil || w.entered[resolved] {
-		return false, err
-	}
-	if w.entered == nil {
-		w.entered = map[string]bool{}
-		for above := resolved; !w.entered[above]; above = filepath.Dir(above) {
-			w.entered[above] = true
-		}
-	}
-	w.entered[resolved] = true
-	return true, nil
-}
-
-// visibleNames lists a folder without the names that start with a dot.
-func visibleNames(folder string) (names []string, err error) {
-	entries, err := os.ReadDir(folder)
-	for _, entry := range entries {
-		if !strings.HasPrefix(entry.Name(), ".") {
-			names = append(names, entry.Name())
-		}
-	}
-	return names, err
 }

@@ -6,6 +6,7 @@ package ingest
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/perfprune/perfprune/internal/measure"
@@ -33,6 +34,9 @@ type Run struct {
 type Results struct {
 	Runs     []Run
 	Warnings []string
+	// NamedFailure is a usage error if a file given as REV=FILE is the log of a crash or is cut
+	// off. Its run is among Runs, as a failed one.
+	NamedFailure error
 }
 
 // Opener opens an argument that is not a folder. OpenFile is the simplest.
@@ -54,11 +58,25 @@ func Read(ctx context.Context, open Opener, arguments []string) (*Results, error
 		}
 	}
 	r.warnings = append(r.warnings, labelRecords(r.records)...)
-	results := &Results{Runs: make([]Run, len(r.records)), Warnings: r.allWarnings()}
+	results := &Results{Runs: make([]Run, len(r.records)), Warnings: r.allWarnings(), NamedFailure: r.namedFailure}
 	for i, record := range r.records {
 		results.Runs[i] = record.Run
 	}
 	return results, nil
+}
+
+// Names returns the printed name of each metric, given the runs of each commit.
+//
+// A history drops details that a tool's own output has, such as the number of processors. So its
+// runs are named apart from a commit's other runs, and that difference does not split a series.
+func Names(commits [][]*Run) map[measure.Key]string {
+	var runs []measure.Run
+	for i, commit := range commits {
+		for _, run := range commit {
+			runs = append(runs, measure.Run{Commit: fmt.Sprint(i, run.History), Metrics: run.Metrics})
+		}
+	}
+	return measure.Names(runs)
 }
 
 // Failure takes the runs of one commit, and returns the one that shows that the commit has no

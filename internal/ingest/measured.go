@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/listing"
@@ -27,7 +26,7 @@ type Measured struct {
 func ReadMeasured(ctx context.Context, open Opener, path string, now time.Time) (Measured, error) {
 	r := newReader(open)
 	r.statusOnly = true
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
+	if isFolder(path) {
 		if err := r.readFolder(ctx, path); err != nil {
 			return Measured{}, err
 		}

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"maps"
 	"os"
 	"slices"
@@ -52,23 +51,19 @@ func (r *reader) readStdout(ctx context.Context, at location) error {
 		return err
 	}
 	defer input.Close()
-	content, err := r.withinLimit(input)
-	if err != nil {
-		return err
-	}
-	file, err := results.Read(at.path, content)
-	switch run := (Run{Run: measure.Run{Commit: at.commit, Status: measure.Unreadable}}); {
+	file, err := results.ReadLog(at.path, input)
+	run := Run{Run: measure.Run{Commit: at.commit, Status: measure.Unreadable}}
+	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err == nil:
 		for _, run := range file.Runs {
-			content := hasResults
-			if len(run.Metrics) == 0 {
-				content = showsFailure
-			}
-			r.add(at, Run{Run: run}, content)
+			r.add(at, Run{Run: run}, contentOf(run))
 		}
 		r.warnings = append(r.warnings, file.Warnings...)
+	case errors.Is(err, results.ErrFailedRun):
+		run.Status = measure.Failed
+		r.add(at, run, showsFailure)
 	case errors.Is(err, results.ErrUnrecognized):
 		r.add(at, run, unknownFormat)
 	case usage.Is(err):
@@ -78,21 +73,6 @@ func (r *reader) readStdout(ctx context.Context, at location) error {
 		return err
 	}
 	return nil
-}
-
-// withinLimit returns a file's content or, if that is past the limit for results, its two ends.
-func (r *reader) withinLimit(input *Input) (io.Reader, error) {
-	const endSize = 100 << 20
-	file, ok := input.content.(*os.File)
-	if !ok {
-		return input, nil
-	}
-	info, err := file.Stat()
-	if err != nil || info.Size() <= 2*endSize {
-		return file, err
-	}
-	r.warnf("standard output is so long that only its first and last 100 MiB were read; write the results to $PERFPRUNE_OUTPUT instead")
-	return io.MultiReader(io.NewSectionReader(file, 0, endSize), strings.NewReader("\n"), io.NewSectionReader(file, info.Size()-endSize, endSize)), nil
 }
 
 // joinRecords makes one run of all that a benchmark left.
@@ -134,11 +114,8 @@ func joinStatuses(records []record) measure.Status {
 
 // joinFacts returns the facts of both. Where they disagree it keeps both values.
 func joinFacts(a, b measure.Facts) measure.Facts {
-	if len(a) == 0 || len(b) == 0 {
-		if len(a) == 0 {
-			return b
-		}
-		return a
+	if len(a) == 0 {
+		return b
 	}
 	joined := maps.Clone(a)
 	for name, value := range b {

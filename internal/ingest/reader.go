@@ -23,6 +23,8 @@ type reader struct {
 	folders  map[string]*origin // by path, for entries that the shell has listed one by one
 	unknown  []string           // files that are neither results nor snapshots
 	warnings []string
+	// namedFailure is for Results.NamedFailure.
+	namedFailure error
 }
 
 type fileOfCommit struct{ path, commit string }
