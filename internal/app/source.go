@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/githubapi/remote"
@@ -96,6 +98,9 @@ func (j *Job) windowOptions(printed time.Time) window.Options {
 		Now: now, Rewind: !stated.IsZero(), Cutoff: o.Cutoff(now),
 		Head: o.Head, Start: j.request.Start, PR: o.PR, Baseline: o.Baseline, EventPull: j.request.EventPull,
 	}
+	if j.local != nil {
+		w.Project = projectName(j.local)
+	}
 	if j.Client != nil {
 		w.Repository = j.Client.Repository()
 	}
@@ -107,6 +112,12 @@ func (j *Job) windowOptions(printed time.Time) window.Options {
 		return runs, err
 	}
 	return w
+}
+
+// projectName returns the last part of a clone's origin URL or, if it has none, of its folder.
+func projectName(clone *gitrepo.Repo) string {
+	location := strings.TrimRight(filepath.ToSlash(cmp.Or(clone.OriginURL(), clone.Root())), "/")
+	return strings.TrimSuffix(location[strings.LastIndexAny(location, "/:")+1:], ".git")
 }
 
 func (j *Job) successfulRuns(ctx context.Context, workflow string) ([]history.Run, error) {

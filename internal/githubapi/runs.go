@@ -16,7 +16,11 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// SuccessfulRuns returns a workflow's successful runs, newest first, whatever their event.
+// measuringEvents are the events whose runs test the commit that they are recorded under. A run of
+// issue_comment or pull_request_target is recorded under the default branch's tip, whatever it did.
+var measuringEvents = []string{"push", "schedule", "workflow_dispatch", "repository_dispatch"}
+
+// SuccessfulRuns returns a workflow's successful runs of a push, a schedule or a dispatch, newest first.
 // The workflow is given by its file's name or path, its id or its display name.
 func (c *Client) SuccessfulRuns(ctx context.Context, workflow string) ([]history.Run, error) {
 	t := Task{"read the workflow runs of " + c.Repository(), "actions: read"}
@@ -42,12 +46,12 @@ func (c *Client) SuccessfulRuns(ctx context.Context, workflow string) ([]history
 	}
 	var runs []history.Run
 	for _, run := range listed {
-		if commit, ok := history.ParseHash(run.GetHeadSHA()); ok && run.GetConclusion() == "success" {
+		if commit, ok := history.ParseHash(run.GetHeadSHA()); ok && run.GetConclusion() == "success" && slices.Contains(measuringEvents, run.GetEvent()) {
 			date := run.GetHeadCommit().GetTimestamp()
 			if date.IsZero() {
 				date = run.GetCreatedAt()
 			}
-			runs = append(runs, history.Run{Number: run.GetRunNumber(), Commit: commit, Time: date.UTC()})
+			runs = append(runs, history.Run{Number: run.GetRunNumber(), Commit: commit, Time: date.UTC(), Started: run.GetCreatedAt().UTC()})
 		}
 	}
 	return runs, nil

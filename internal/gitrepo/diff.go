@@ -22,8 +22,17 @@ func (r *Repo) Changes(ctx context.Context, c *history.Commit) ([]history.Change
 			return nil, err
 		}
 	}
+	return r.diffTrees(ctx, before, c.Tree)
+}
+
+// Diff implements history.Source.
+func (r *Repo) Diff(ctx context.Context, from, to *history.Commit) ([]history.Change, error) {
+	return r.diffTrees(ctx, from.Tree, to.Tree)
+}
+
+func (r *Repo) diffTrees(ctx context.Context, before, after history.Hash) ([]history.Change, error) {
 	d := treeDiff{repo: r}
-	if err := d.compareTrees(ctx, before, c.Tree); err != nil {
+	if err := d.compareTrees(ctx, before, after); err != nil {
 		return nil, err
 	}
 	return d.changes, nil

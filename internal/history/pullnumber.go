@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -11,23 +12,39 @@ import (
 var prTrailer = regexp.MustCompile(`(?mi)^(?:Summary: )?(?:Pull Request resolved|PR-URL):[ \t]*` +
 	`(?:https?://[^/\s]+/([^/\s]+/[^/\s]+)/pull/|([^/\s]+/[^/\s#]+)?#)([1-9]\d{0,8})\b`)
 
+// ParsePR reads the number of a pull request or an issue, written as "N" or "#N". It returns 0 for
+// anything else.
+func ParsePR(s string) int {
+	n, err := strconv.ParseUint(strings.TrimPrefix(s, "#"), 10, 31)
+	if err != nil {
+		return 0
+	}
+	return int(n)
+}
+
+// MayBeSameRepository reports whether a pull request's number is plausible in a repository that has
+// reached the number known. A fork's numbers are much smaller. The bound of one half is empirical.
+func MayBeSameRepository(number, known int) bool { return 2*number >= known }
+
+// IsByGitHub reports whether GitHub made the commit, as it does when it merges or squashes a pull request.
+func (c *Commit) IsByGitHub() bool { return c.CommitterEmail == "noreply@github.com" }
+
 // OwnPR returns the pull request that c's message names for it, by a trailer for the
 // repository "owner/name" or else by its subject. It returns 0 for none.
 func OwnPR(c *Commit, repository string) int {
-	fromSubject := SubjectPR(c.Subject())
+	fromSubject := c.subjectPR()
 	return cmp.Or(trailerPR(c.Message, repository, fromSubject), fromSubject)
 }
 
 // innerPR returns the pull request of a commit that a merge of pull request outer brought in.
-// A number in such a commit's subject is often an issue or a fork's pull request. A fork's
-// numbers are small, and only GitHub itself adds one to a squashed commit.
+// A number in such a commit's subject is often an issue or a fork's pull request. It counts only
+// on a merge, or on a commit that GitHub squashed.
 func innerPR(c *Commit, repository string, outer int) int {
-	fromSubject := SubjectPR(c.Subject())
+	fromSubject := c.subjectPR()
 	if fromTrailer := trailerPR(c.Message, repository, fromSubject); fromTrailer != 0 {
 		return fromTrailer
 	}
-	byGitHub := c.IsMerge() || c.CommitterEmail == "noreply@github.com"
-	if fromSubject != 0 && byGitHub && 2*fromSubject >= outer {
+	if fromSubject != 0 && (c.IsMerge() || c.IsByGitHub()) && MayBeSameRepository(fromSubject, outer) {
 		return fromSubject
 	}
 	return outer
@@ -41,7 +58,7 @@ func trailerPR(message, repository string, fromSubject int) int {
 	var numbers []int
 	for _, m := range prTrailer.FindAllStringSubmatch(message, -1) {
 		if named := m[1] + m[2]; named == "" || strings.EqualFold(named, repository) {
-			numbers = append(numbers, number(m[3]))
+			numbers = append(numbers, ParsePR(m[3]))
 		}
 	}
 	switch {

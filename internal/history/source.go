@@ -40,6 +40,8 @@ type Source interface {
 	// Changes compares c with its first parent, or with nothing, in byte order of Path.
 	// It fails with ErrNoContent, or with ErrBeyondEdge when the parent is cut off.
 	Changes(ctx context.Context, c *Commit) ([]Change, error)
+	// Diff compares the files of any two commits, as Changes does. It fails with ErrNoContent.
+	Diff(ctx context.Context, from, to *Commit) ([]Change, error)
 	// Files returns one File for each place. It fails with ErrNoContent.
 	Files(ctx context.Context, places []Place) ([]File, error)
 	// Blob returns a file's contents, which the caller must not change. It fails with ErrNoContent.
@@ -106,7 +108,8 @@ type PullRequest struct {
 
 // Run is a successful run of a workflow.
 type Run struct {
-	Number int
-	Commit Hash
-	Time   time.Time // the commit's date
+	Number  int
+	Commit  Hash
+	Time    time.Time // the commit's date
+	Started time.Time
 }

@@ -8,18 +8,32 @@ import (
 
 var (
 	mergeSubject = regexp.MustCompile(`^(?:Merge pull request|Auto merge of|Rollup merge of) #([1-9]\d{0,8})\b`)
-	seriesEnd    = regexp.MustCompile(`^ \d+/\d+\)`)
+	// A label is some text without quotes, such as "perf:" or "[1.x]".
+	labelledMerge = regexp.MustCompile(`^([^"“'\x60]{1,60}?)\bMerge pull request #([1-9]\d{0,8})\b`)
+	seriesEnd     = regexp.MustCompile(`^ \d+/\d+\)`)
 )
 
 // SubjectPR returns the pull request that a subject names as its own, or 0.
 func SubjectPR(subject string) int {
 	if strings.Contains(subject, "erge ") { // spares most subjects the pattern
 		if m := mergeSubject.FindStringSubmatch(subject); m != nil {
-			return number(m[1])
+			return ParsePR(m[1])
 		}
 	}
 	pr, _, _ := ownSuffix(subject)
 	return pr
+}
+
+// subjectPR is SubjectPR, except that on a merge a label may come before "Merge pull request #N".
+// On any other commit those words only refer to a merge.
+func (c *Commit) subjectPR() int {
+	subject := c.Subject()
+	if c.IsMerge() && strings.Contains(subject, "Merge pull") && !strings.HasPrefix(subject, "Merge pull") {
+		if m := labelledMerge.FindStringSubmatch(subject); m != nil && !strings.Contains(strings.ToLower(m[1]), "revert") {
+			return ParsePR(m[2])
+		}
+	}
+	return SubjectPR(subject)
 }
 
 // Title returns a subject without its own "(#N)", and with single spaces.
@@ -52,7 +66,7 @@ func cutPRNumber(s string) (pr int, after string) {
 	if end == "" || len(digits) > maxDigits || strings.HasPrefix(digits, "0") {
 		return 0, ""
 	}
-	return number(digits), after[len(end):]
+	return ParsePR(digits), after[len(end):]
 }
 
 // isQuoted reports whether the text between before and after stands in quotes. Quotes nest

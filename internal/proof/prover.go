@@ -20,6 +20,8 @@ type Prover struct {
 	changes map[history.Hash][]history.Change
 	weights map[history.Hash]uint64
 	lacking map[history.Hash]bool // by commit or blob
+
+	landings map[landingKey]landing
 }
 
 // New returns a Prover that reads from source.
@@ -28,6 +30,7 @@ func New(source history.Source) *Prover {
 	return &Prover{
 		source: source, remote: remote,
 		changes: map[history.Hash][]history.Change{}, weights: map[history.Hash]uint64{}, lacking: map[history.Hash]bool{},
+		landings: map[landingKey]landing{},
 	}
 }
 

@@ -19,7 +19,7 @@ func (p *pruner) applyBudget() {
 	queued := map[history.Hash]bool{}
 	for i := range p.result.Commits {
 		switch c := &p.result.Commits[i]; {
-		case c.Reason == Recent:
+		case c.Reason == Recent || c.Reason == Tip: // a tip is the newest candidate, so it is always taken
 			candidates[c.Hash] = c
 		case c.Queued:
 			queued[c.Hash] = true

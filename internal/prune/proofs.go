@@ -48,7 +48,13 @@ func (p *pruner) prove(ctx context.Context) error {
 
 // proveAgainstBranch compares with the commits that only the baseline has. It returns nil if there are none.
 func (p *pruner) proveAgainstBranch(ctx context.Context) (*proof.Branch, error) {
-	own, lineage, err := p.window.BaselineOnly(ctx)
+	w := p.window
+	// A fork point does not have what was backported to its release branch.
+	isForkPoint := w.Baseline != nil && w.Baseline.Hash != w.Baseline.BranchTip
+	if isForkPoint && !slices.ContainsFunc(p.listedCommits(), func(c *history.Commit) bool { return w.InBaseline(c.Hash) }) {
+		return nil, nil
+	}
+	own, lineage, err := w.BaselineOnly(ctx)
 	if err != nil || len(own) == 0 {
 		return nil, err
 	}
@@ -56,13 +62,14 @@ func (p *pruner) proveAgainstBranch(ctx context.Context) (*proof.Branch, error) 
 	if err != nil {
 		return nil, err
 	}
-	if p.proofs.backported, err = branch.Backports(ctx, p.window.Ahead); err != nil {
+	shared, head, err := p.sharedCommits(ctx)
+	if err != nil {
 		return nil, err
 	}
-	shared, head, err := p.sharedCommits(ctx)
-	if err == nil {
-		p.proofs.undone, err = branch.Undid(ctx, shared, head)
+	if p.proofs.undone, err = branch.Undid(ctx, shared, head); err != nil || isForkPoint {
+		return nil, err
 	}
+	p.proofs.backported, err = branch.Backports(ctx, w.Ahead)
 	return branch, err
 }
 

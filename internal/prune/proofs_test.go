@@ -13,7 +13,7 @@ func TestReverts(t *testing.T) {
 		"exact pair with an edit to the same file between": func(s *scene) {
 			applied, between, undone := s.Commit(raise, raiseParse), s.Commit("Widen", widen), s.Commit(revert, lowerParse)
 			s.expect(prune.Reverted, applied, undone)
-			s.expect(prune.Recent, between)
+			s.expect(prune.Recent, between, s.Commit("Later"))
 			s.check = func(t *testing.T, r *prune.Result) {
 				if r.Commits[0].Related != undone || r.Commits[1].Related != applied {
 					t.Error("the halves do not name each other")
@@ -109,6 +109,7 @@ func TestReverts(t *testing.T) {
 			s.Switch("main")
 			s.expect(prune.Recent, s.Merge("topic", "Merge pull request #1 from octo/topic"))
 			s.expect(prune.Reverted, s.Commit(revert, lowerParse))
+			s.expect(prune.Recent, s.Commit("Later"))
 		},
 		"reapplied after a whole merge was reverted": func(s *scene) {
 			s.Branch("topic", s.Tip())
@@ -129,6 +130,7 @@ func TestReleaseBranches(t *testing.T) {
 			s.release(s.Tip(), func() { s.Commit(backport, raiseParse) })
 			s.expect(prune.Recent, s.Commit("Widen", widen))
 			s.expect(prune.Backported, s.Commit(raise, raiseParse))
+			s.expect(prune.Recent, s.Commit("Later"))
 		},
 		"a backport under another title": func(s *scene) {
 			s.unhinted = true

@@ -25,7 +25,7 @@ type oracle struct {
 
 func TestNoCommitIsWronglyDropped(t *testing.T) {
 	seen := map[prune.Reason]int{}
-	for seed := range uint64(24) {
+	for seed := range uint64(seeds(24)) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			r := testkit.NewTangle(t, seed, 36)
 			o := oracle{Tangle: r, baseline: r.Any(), landings: r.Landings(r.Tip())}
@@ -61,6 +61,9 @@ func TestNoCommitIsWronglyDropped(t *testing.T) {
 			}
 		})
 	}
+	if testing.Short() {
+		return
+	}
 	for _, reason := range []prune.Reason{prune.InBaseline, prune.TooOld, prune.Backported, prune.Reverted, prune.OffPath, prune.UndoneInBaseline, prune.Unknown} {
 		if seen[reason] == 0 {
 			t.Errorf("no history gave %s, so the property says nothing of it", reason)
@@ -78,7 +81,7 @@ func (o oracle) allows(c prune.Commit, shallow bool) bool {
 	case prune.InBaseline:
 		return o.inBaseline[c.Hash]
 	case prune.TooOld:
-		return inHead && (o.mergedAt(c.Hash).Before(o.cutoff) || o.inBaseline[c.Hash])
+		return inHead && (o.landedBeforeCutoff(c.Hash) || o.inBaseline[c.Hash])
 	case prune.Reverted:
 		return o.inWindow(c.Hash) && o.inWindow(c.Related) && o.change(c.Hash) != "" && o.change(c.Hash) == o.change(c.Related, "-R")
 	case prune.Backported:
@@ -90,7 +93,7 @@ func (o oracle) allows(c prune.Commit, shallow bool) bool {
 		return !inHead && (shallow || !o.inBaseline[c.Hash])
 	case prune.UndoneInBaseline:
 		return inHead && o.inBaseline[c.Hash]
-	case prune.Recent:
+	case prune.Recent, prune.Tip:
 		return shallow || o.inWindow(c.Hash)
 	}
 	return shallow && c.Reason == prune.Unknown
@@ -103,7 +106,17 @@ func (o oracle) mergedAt(hash history.Hash) time.Time {
 
 func (o oracle) inWindow(hash history.Hash) bool {
 	_, inHead := o.landings[hash]
-	return inHead && !o.inBaseline[hash] && !o.mergedAt(hash).Before(o.cutoff)
+	return inHead && !o.inBaseline[hash] && !o.landedBeforeCutoff(hash)
+}
+
+// landedBeforeCutoff reports whether a commit's landing and all its first parents are dated before the cutoff.
+func (o oracle) landedBeforeCutoff(hash history.Hash) bool {
+	for date := range strings.FieldsSeq(o.Git("log", "--first-parent", "--format=%cI", o.landings[hash].String())) {
+		if when, _ := time.Parse(time.RFC3339, date); !when.Before(o.cutoff) {
+			return false
+		}
+	}
+	return true
 }
 
 var changedLine = regexp.MustCompile(`(?m)^\+\+\+ (.*)\n@@ -(\d+) .*\n-.*\n\+(.*)`)

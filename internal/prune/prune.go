@@ -68,7 +68,7 @@ func Run(ctx context.Context, source history.Source, list *listing.Listing, opti
 	p.targets = p.window.Targets
 	p.result = &Result{Frame: p.window.Frame, FromHistory: list == nil}
 	for _, step := range []func(context.Context) error{
-		p.listFromHistory, p.learnPRs, p.readSelections, p.findMeasured, p.prove, p.judgeEntries, p.findUnlisted, p.checkPaths,
+		p.listFromHistory, p.learnPRs, p.readSelections, p.findMeasured, p.prove, p.judgeEntries, p.keepTip, p.findUnlisted, p.checkPaths,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, err
@@ -77,7 +77,7 @@ func Run(ctx context.Context, source history.Source, list *listing.Listing, opti
 	p.applyBudget()
 	p.sort()
 	p.warn()
-	return p.result, nil
+	return p.result, p.warnOfEarlyForks(ctx)
 }
 
 // listFromHistory makes up the entries when there is no listing.

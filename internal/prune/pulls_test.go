@@ -36,6 +36,19 @@ func TestPRNumberAndMergeDate(t *testing.T) {
 				s.expectPR(commit, pr, commit)
 			}
 		},
+		"a label before the subject of a merge": func(s *scene) {
+			for subject, pr := range map[string]int{
+				"perf: Merge pull request #31 from octo/a":     31,
+				"[1.x] PERF-7 Merge pull request #32 from o/b": 32,
+				`Redo "Merge pull request #3 from octo/c"`:     0,
+				"Revert Merge pull request #4 from octo/d":     0,
+			} {
+				merge := merged(s, "main", "topic", subject, func() { s.Commit("Work") })
+				s.expectPR(merge, pr, merge)
+			}
+			mention := s.Commit("Follow up on Merge pull request #31")
+			s.expectPR(mention, 0, mention)
+		},
 		"a commit's own date is not its merge date": func(s *scene) {
 			var ancient, future history.Hash
 			merge := merged(s, "main", "topic", "Merge pull request #60 from octo/topic", func() {

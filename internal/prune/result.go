@@ -29,6 +29,7 @@ const (
 	UndoneInBaseline Reason = "undone-in-baseline"
 	InBaseline       Reason = "in-baseline"
 	TooOld           Reason = "too-old"
+	Tip              Reason = "tip"
 	Backported       Reason = "backported"
 	Reverted         Reason = "reverted"
 	OffPath          Reason = "off-path"

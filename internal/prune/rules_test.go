@@ -24,8 +24,8 @@ func TestRules(t *testing.T) {
 		},
 		"the cutoff's own second is inside": func(s *scene) {
 			s.options.Window.Baseline, s.options.Window.Cutoff = "", s.Clock
-			s.expect(prune.Recent, s.Commit("At the cutoff"))
 			s.expect(prune.TooOld, s.Commit("A second before", testkit.Dated(s.options.Window.Cutoff.Add(-time.Second))))
+			s.expect(prune.Recent, s.Commit("At the cutoff", testkit.Dated(s.options.Window.Cutoff)))
 		},
 		"a shared title is no duplicate": func(s *scene) {
 			first := s.Commit("Tune (#1)")

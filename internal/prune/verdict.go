@@ -72,13 +72,6 @@ func (p *pruner) record(index int, r ruling) Commit {
 	return c
 }
 
-var doubts = map[window.Doubt]string{
-	window.NotFound:  "not found in the repository",
-	window.Ambiguous: "the short hash fits several commits",
-	window.Hidden:    "beyond the shallow clone's edge",
-	window.Foreign:   "a link into another repository",
-}
-
 // judge returns the first rule that applies, short of duplicates and the budget.
 func (p *pruner) judge(ctx context.Context, t window.Target) (ruling, error) {
 	c, w := t.Commit, p.window
@@ -88,7 +81,7 @@ func (p *pruner) judge(ctx context.Context, t window.Target) (ruling, error) {
 	case c != nil && w.UnderTest(c):
 		return ruling{UnderTest, fmt.Sprintf("part of pull request #%d", w.PR), nil}, nil
 	case t.Doubt != 0:
-		return ruling{Unknown, doubts[t.Doubt], nil}, nil
+		return ruling{Unknown, t.Doubt.Cause(), nil}, nil
 	case !w.Contains(c.Hash):
 		return p.judgeOutside(c), nil
 	}
@@ -119,7 +112,7 @@ func (p *pruner) judgeInside(ctx context.Context, c *history.Commit) (ruling, er
 		}
 		return ruling{Reverted, "exactly reverted by " + other.Hash.Short(), other}, nil
 	}
-	offPath, known, err := p.prover.OffPath(ctx, c, p.options.Paths)
+	offPath, known, err := p.prover.OffPathIn(ctx, c, p.window.Lineage, p.options.Paths)
 	if !known {
 		p.unreadable++
 	}
@@ -134,13 +127,16 @@ func (p *pruner) judgeInside(ctx context.Context, c *history.Commit) (ruling, er
 	case target != nil:
 		return ruling{Recent, fmt.Sprintf("reverts %s, which may be in %s", target.Hash.Short(), p.window.Baseline.Name), target}, err
 	}
-	return ruling{Recent, p.recency(p.mergedAt(c)), nil}, err
+	return ruling{Recent, p.recency(c), nil}, err
 }
 
 func (p *pruner) mergedAt(c *history.Commit) time.Time { return p.window.Lineage.Landing(c.Hash).Time }
 
-func (p *pruner) recency(merged time.Time) string {
+func (p *pruner) recency(c *history.Commit) string {
+	merged := p.mergedAt(c)
 	switch baseline := p.window.Baseline; {
+	case merged.Before(p.window.Cutoff):
+		return "dated before the cutoff, but " + p.window.LateEvidence(c.Hash).Hash.Short() + " shows that it may have landed later"
 	case baseline != nil && merged.After(baseline.MergedAt):
 		return "merged " + words.Span(merged.Sub(baseline.MergedAt)) + " after " + baseline.Name
 	case baseline != nil:

@@ -1,6 +1,7 @@
 package prune
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -29,11 +30,23 @@ func (p *pruner) warn() {
 	}
 }
 
-var waysOut = map[window.Doubt]string{
-	window.NotFound:  "run `git fetch`, or check --repo and --github",
-	window.Ambiguous: "list longer hashes",
-	window.Hidden:    history.Unshallow,
-	window.Foreign:   "check --github",
+// warnOfEarlyForks names the queued commits whose results cannot be compared with the baseline's.
+func (p *pruner) warnOfEarlyForks(ctx context.Context) error {
+	var queued []history.Hash
+	for _, c := range p.result.Queue() {
+		queued = append(queued, c.Hash)
+	}
+	forked, err := p.window.ForkedBeforeBaseline(ctx, queued)
+	if len(forked) == 0 {
+		return err
+	}
+	names := make([]string, len(forked))
+	for i, hash := range forked {
+		names[i] = hash.Short()
+	}
+	p.warnf("queued, but forked before the baseline %s (%s): such a commit lacks changes that the baseline has, "+
+		"so the two cannot be compared; measure the merge that landed it", p.window.Baseline.Name, words.Some(names))
+	return nil
 }
 
 func (p *pruner) warnOfUnqueued() {
@@ -44,7 +57,7 @@ func (p *pruner) warnOfUnqueued() {
 			continue
 		}
 		doubt := p.targets[c.Entry].Doubt
-		cause := doubts[doubt] + "; " + waysOut[doubt]
+		cause := doubt.Explain()
 		switch {
 		case c.Reason == Unknown:
 			p.result.Short = p.result.Short || doubt == window.Hidden

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -16,7 +15,10 @@ import (
 // Baseline is the commit that recent commits are compared with.
 type Baseline struct {
 	history.Ref
-	// MergedAt is its merge date or, if head does not contain it, its own.
+	// BranchTip is the commit itself or, if the baseline is the fork point of a release branch,
+	// the release's tag on that branch.
+	BranchTip history.Hash
+	// MergedAt is its merge date or, if head does not contain it, its committer date.
 	MergedAt time.Time
 	// How says how it was chosen, as a phrase: "the latest release".
 	How string
@@ -36,88 +38,110 @@ func Kind(spec string) string {
 	return kind
 }
 
-func (w *Window) findBaseline(ctx context.Context) (err error) {
-	spec := w.options.Baseline
-	if spec == "" && w.Cutoff.IsZero() {
+// choice is the outcome of resolving a baseline's spec.
+type choice struct {
+	name      string
+	commit    history.Hash // zero for no baseline
+	branchTip history.Hash // the release's tag, if commit is its fork point
+	how       string
+	warnings  []string
+	partial   bool // a fuller source might choose another
+}
+
+// describe returns the baseline for reports, or nil for none.
+func (c choice) describe(span *Span) *Baseline {
+	if c.commit.IsZero() {
+		return nil
+	}
+	how, landing := c.how, span.Lineage.Landing(c.commit)
+	if landing == nil {
+		landing = span.baseline.Landing(c.commit)
+		if !span.Truncated {
+			how += "; head does not contain it"
+		}
+	}
+	return &Baseline{Ref: history.Ref{Name: c.name, Hash: c.commit}, BranchTip: cmp.Or(c.branchTip, c.commit), MergedAt: landing.Time, How: how}
+}
+
+// baselineFinder resolves the baseline's spec for a head.
+type baselineFinder struct {
+	*reader
+	head history.Ref
+	tip  history.Hash // head before it was moved back
+}
+
+func (f baselineFinder) find(ctx context.Context) (c choice, err error) {
+	spec := f.options.Baseline
+	if spec == "" && f.options.Cutoff.IsZero() {
 		spec = LatestTag
 	}
 	kind, argument, _ := strings.Cut(spec, ":")
 	switch {
 	case spec == "" || spec == None:
 	case kind == LatestTag:
-		w.Baseline, err = w.latestTag(ctx, argument)
+		c, err = f.latestTag(ctx, argument)
 	case kind == LastSuccess:
-		w.Baseline, err = w.lastSuccess(ctx, argument)
+		c, err = f.lastSuccess(ctx, argument)
 	case kind == Changed:
-		w.Baseline, err = w.beforeChange(ctx, argument)
-	case strings.HasPrefix(spec, "#"):
-		w.Baseline, err = w.landedPull(ctx, spec)
+		c, err = f.beforeChange(ctx, argument)
+	case isPullSpec(spec):
+		c, err = f.landedPull(ctx, spec)
 	default:
-		w.Baseline, err = w.revision(ctx, spec)
+		c, err = f.revision(ctx, spec)
 	}
 	if err != nil {
-		return fmt.Errorf("baseline %s: %w", spec, err)
+		return choice{}, fmt.Errorf("baseline %s: %w", spec, err)
 	}
-	return nil
+	return c, nil
 }
 
 var fromHead = regexp.MustCompile(`^(?:HEAD|@)([~^].*)?$`)
 
-func (w *Window) revision(ctx context.Context, spec string) (*Baseline, error) {
+func (f baselineFinder) revision(ctx context.Context, spec string) (choice, error) {
 	revision := spec
-	if m := fromHead.FindStringSubmatch(spec); m != nil && w.options.Head == "" {
-		revision = w.Head.Hash.String() + m[1] // head stands in for HEAD, and may have been moved back
+	if m := fromHead.FindStringSubmatch(spec); m != nil && f.options.Head == "" {
+		revision = f.head.Hash.String() + m[1] // HEAD means head, which may have been moved back
 	}
-	ref, err := w.Graph.Resolve(ctx, revision)
+	ref, err := f.graph.Resolve(ctx, revision)
 	if !usage.Is(err) {
-		return &Baseline{Ref: history.Ref{Name: spec, Hash: ref.Hash}, How: "as given"}, err
+		return choice{name: spec, commit: ref.Hash, how: "as given"}, err
 	}
-	if _, notNumber := strconv.Atoi(spec); notNumber == nil {
-		return nil, fmt.Errorf("%w (for a pull request, write --baseline '#%s')", err, spec)
+	if history.ParsePR(spec) != 0 {
+		return choice{}, fmt.Errorf("%w (for a pull request, write --baseline '#%s')", err, spec)
 	}
 	if hint := usage.DidYouMean(Kind(spec), []string{LatestTag, LastSuccess, Changed}); hint != "" {
-		return nil, usage.Errorf("no such revision or kind of baseline%s", hint)
+		return choice{}, usage.Errorf("no such revision or kind of baseline%s", hint)
 	}
-	return nil, fmt.Errorf("%w (%s)", err, cutoffInstead)
+	return choice{}, fmt.Errorf("%w (%s)", err, cutoffInstead)
 }
 
-// cutoffInstead is the way out that works in any repository.
+// cutoffInstead is the advice that works in any repository.
 const cutoffInstead = "--baseline none --max-age 14d needs no baseline"
 
-func (w *Window) landedPull(ctx context.Context, spec string) (*Baseline, error) {
-	number, err := parsePR(spec)
+func (f baselineFinder) landedPull(ctx context.Context, spec string) (choice, error) {
+	number, err := parsePullSpec(spec)
 	if err != nil {
-		return nil, err
+		return choice{}, err
 	}
-	landed, open, err := w.findPulls(ctx, []int{number})
+	landed, open, err := f.findPulls(ctx, f.tip, []int{number})
 	switch {
 	case err != nil:
-		return nil, err
+		return choice{}, err
 	case open[number] != nil:
-		return nil, usage.Errorf("no commit of %s landed that pull request; its head is --baseline %s", w.Head.Name, open[number].Hash.Short())
+		return choice{}, usage.Errorf("no commit of %s landed that pull request; its head is --baseline %s", f.head.Name, open[number].Hash.Short())
 	case landed[number] == nil:
-		return nil, w.pullNotFound(number)
+		return choice{}, f.pullNotFound(number, f.head.Name)
 	}
-	return &Baseline{Ref: history.Ref{Name: spec, Hash: landed[number].Hash}, How: "the commit that landed it"}, nil
+	return choice{name: spec, commit: landed[number].Hash, how: "the commit that landed it"}, nil
 }
 
-func parsePR(spec string) (int, error) {
-	number, err := strconv.ParseUint(strings.TrimPrefix(spec, "#"), 10, 31)
-	if err != nil || number == 0 {
+// isPullSpec reports whether the value of a flag is meant as "#N".
+func isPullSpec(spec string) bool { return strings.HasPrefix(spec, "#") }
+
+func parsePullSpec(spec string) (int, error) {
+	number := history.ParsePR(spec)
+	if number == 0 {
 		return 0, usage.Errorf("%q is no pull request; write its number, as in '#2917'", spec)
 	}
-	return int(number), nil
-}
-
-// placeBaseline dates the baseline, once it is settled.
-func (w *Window) placeBaseline() {
-	if w.Baseline == nil {
-		return
-	}
-	w.base = w.Graph.Lineage(w.Baseline.Hash, w.Repository)
-	itself := w.base.Landing(w.Baseline.Hash)
-	w.Baseline.MergedAt = cmp.Or(w.Lineage.Landing(itself.Hash), itself).Time
-	if w.Baseline.Hash != w.Head.Hash && w.base.Has(w.Head.Hash) {
-		w.warnf("the baseline %s is newer than head, so no commit is recent", w.Baseline.Name)
-	}
+	return number, nil
 }

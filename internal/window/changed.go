@@ -21,7 +21,8 @@ type pin struct {
 
 func parsePin(argument string) (p pin, err error) {
 	name, pattern, _ := strings.Cut(argument, ":")
-	if p.path = strings.TrimPrefix(path.Clean("/"+name), "/"); p.path == "" {
+	p.path = strings.TrimPrefix(path.Clean("/"+name), "/")
+	if p.path == "" {
 		return p, usage.Errorf("it needs a path from the top of the repository, as in changed:requirements.txt:^torch")
 	}
 	if pattern != "" {
@@ -32,53 +33,53 @@ func parsePin(argument string) (p pin, err error) {
 	return p, nil
 }
 
-// beforeChange returns the parent of the last first-parent commit that changed the pin, or nil
-// if that is the root.
-func (w *Window) beforeChange(ctx context.Context, argument string) (*Baseline, error) {
+// beforeChange returns the parent of the last first-parent commit that changed the pin, or no
+// baseline if that is the root.
+func (f baselineFinder) beforeChange(ctx context.Context, argument string) (choice, error) {
 	p, err := parsePin(argument)
 	if err != nil {
-		return nil, err
+		return choice{}, err
 	}
 	const batch = 64
-	for from := w.Head.Hash; ; {
+	for from := f.head.Hash; ; {
 		var places []history.Place
-		end, err := w.walkFirstParents(ctx, from, func(c *history.Commit) bool {
+		end, err := f.walkFirstParents(ctx, from, func(c *history.Commit) bool {
 			places = append(places, history.Place{Commit: c.Hash, Path: p.path})
 			return len(places) < batch
 		})
 		if err != nil {
-			return nil, err
+			return choice{}, err
 		}
-		at, value, err := w.firstDifference(ctx, p, places)
+		at, value, err := f.firstDifference(ctx, p, places)
 		switch {
 		case errors.Is(err, history.ErrNoContent):
-			return nil, usage.Errorf("reading %s: %w; use a clone without --filter, or --source github", p.path, history.ErrNoContent)
+			return choice{}, usage.Errorf("reading %s: %w; use a clone without --filter, or --source github", p.path, history.ErrNoContent)
 		case err != nil:
-			return nil, err
+			return choice{}, err
 		case at > 0:
 			how := "the commit before " + places[at-1].Commit.Short() + " changed " + p.path
-			return &Baseline{Ref: history.Ref{Name: places[at].Commit.Short(), Hash: places[at].Commit}, How: how}, nil
+			return choice{name: places[at].Commit.Short(), commit: places[at].Commit, how: how}, nil
 		case end == atShallowEdge:
-			return nil, usage.Errorf("the last change to %s is %w; %s", p.path, history.ErrBeyondEdge, history.Unshallow)
+			return choice{}, usage.Errorf("the last change to %s is %w; %s", p.path, history.ErrBeyondEdge, history.Unshallow)
 		case end == atRoot:
-			return nil, w.neverChanged(p, value)
+			return f.neverChanged(p, value)
 		}
 		from = places[len(places)-1].Commit
 	}
 }
 
-// firstDifference returns the first place at which the pin differs from the one before, or 0,
-// and its value until then.
-func (w *Window) firstDifference(ctx context.Context, p pin, places []history.Place) (at int, value string, err error) {
-	files, err := w.source.Files(ctx, places)
+// firstDifference returns the index of the first commit at which the pin differs from the one
+// before, or 0 if it never does, and the pin's value until then.
+func (f baselineFinder) firstDifference(ctx context.Context, p pin, places []history.Place) (at int, value string, err error) {
+	files, err := f.source.Files(ctx, places)
 	if err != nil {
 		return 0, "", err
 	}
-	for i, f := range files {
-		if i > 0 && f == files[i-1] {
+	for i, file := range files {
+		if i > 0 && file == files[i-1] {
 			continue
 		}
-		next, err := w.valueOf(ctx, p, f)
+		next, err := f.valueOf(ctx, p, file)
 		if err != nil || i > 0 && next != value {
 			return i, value, err
 		}
@@ -88,19 +89,20 @@ func (w *Window) firstDifference(ctx context.Context, p pin, places []history.Pl
 }
 
 // valueOf returns what must stay equal for the pin to be unchanged. It is empty if there is no pin.
-func (w *Window) valueOf(ctx context.Context, p pin, f history.File) (string, error) {
+func (f baselineFinder) valueOf(ctx context.Context, p pin, file history.File) (string, error) {
 	switch {
-	case !f.Exists():
+	case !file.Exists():
 		return "", nil
 	case p.lines == nil:
-		return fmt.Sprint(f), nil
-	case !f.IsRegular():
+		return fmt.Sprint(file), nil
+	case !file.IsRegular():
 		return "", usage.Errorf("%s is no ordinary file, so it has no lines to match; write changed:%[1]s", p.path)
 	}
-	content, err := w.source.Blob(ctx, f.Hash)
+	content, err := f.source.Blob(ctx, file.Hash)
 	var matching []byte
 	for line := range bytes.Lines(content) {
-		if line = bytes.TrimRight(line, "\r\n"); p.lines.Match(line) {
+		line = bytes.TrimRight(line, "\r\n")
+		if p.lines.Match(line) {
 			matching = append(append(matching, line...), '\n')
 		}
 	}
@@ -108,13 +110,12 @@ func (w *Window) valueOf(ctx context.Context, p pin, f history.File) (string, er
 }
 
 // neverChanged is no error if the pin has been there since the root commit: all history is then recent.
-func (w *Window) neverChanged(p pin, value string) error {
+func (f baselineFinder) neverChanged(p pin, value string) (choice, error) {
 	switch {
 	case value != "":
-		w.warnf("%s has not changed since the first commit, so there is no baseline", p.path)
-		return nil
+		return choice{warnings: []string{p.path + " has not changed since the first commit, so there is no baseline"}}, nil
 	case p.lines != nil:
-		return usage.Errorf("%s never had a file %s with a line that matches %s; check both with `git grep -E '%[3]s' -- %[2]s`", w.Head.Name, p.path, p.lines)
+		return choice{}, usage.Errorf("%s never had a file %s with a line that matches %s; check both with `git grep -E '%[3]s' -- %[2]s`", f.head.Name, p.path, p.lines)
 	}
-	return usage.Errorf("%s never had a file %s; give its path from the top of the repository, as `git ls-files --full-name` prints it", w.Head.Name, p.path)
+	return choice{}, usage.Errorf("%s never had a file %s; give its path from the top of the repository, as `git ls-files --full-name` prints it", f.head.Name, p.path)
 }

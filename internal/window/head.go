@@ -3,7 +3,6 @@ package window
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -11,76 +10,55 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
+// start is head before it is moved back in time, and the pull request that decided it.
+type start struct {
+	tip  history.Ref
+	pull *history.PullRequest // under test, or nil
+}
+
 func (o Options) start() string { return cmp.Or(o.Head, o.Start, "HEAD") }
 
 func (o Options) rewinds() bool { return o.Rewind && o.Head == "" && o.PR == 0 }
 
-// findTip sets head to where it stands before any rewinding.
-func (w *Window) findTip(ctx context.Context) (err error) {
-	if w.PR != 0 {
-		w.pull, w.Head, err = w.findPullRequest(ctx)
-	} else {
-		w.Head, err = w.resolveStart(ctx)
+func (r *reader) findStart(ctx context.Context) (start, error) {
+	if r.options.PR != 0 {
+		return r.findPullStart(ctx)
 	}
-	w.tip = w.Head.Hash
-	return err
+	tip, err := r.resolveStart(ctx)
+	return start{tip: tip}, err
 }
 
-func (w *Window) resolveStart(ctx context.Context) (history.Ref, error) {
-	ref, err := w.Graph.Resolve(ctx, w.options.start())
+func (r *reader) resolveStart(ctx context.Context) (history.Ref, error) {
+	ref, err := r.graph.Resolve(ctx, r.options.start())
 	if err != nil {
 		return ref, fmt.Errorf("head: %w", err)
 	}
 	return ref, nil
 }
 
-// rewind moves head back to where it stood at Now, but not past a listed commit.
-func (w *Window) rewind(ctx context.Context) error {
-	if !w.options.rewinds() {
-		return nil
+// rewind returns the commit at which tip's branch stood at Now, and how many first parents back
+// that is. It never goes back so far that a listed commit is lost.
+func (r *reader) rewind(ctx context.Context, tip history.Ref, listed []history.Hash) (head history.Ref, steps int, err error) {
+	if !r.options.rewinds() {
+		return tip, 0, nil
 	}
-	lineage := w.Graph.Lineage(w.tip, w.Repository)
+	lineage := r.lineage(tip.Hash)
 	needed := map[*history.Commit]bool{}
-	for _, hash := range w.targetHashes() {
+	for _, hash := range listed {
 		needed[lineage.Landing(hash)] = true
 	}
-	w.Rewound = -1
-	end, err := w.walkFirstParents(ctx, w.tip, func(c *history.Commit) bool {
-		w.Head.Hash = c.Hash
-		w.Rewound++
-		return c.Time.After(w.Now) && !needed[c]
+	now := r.options.Now
+	head, visited := tip, 0
+	end, err := r.walkFirstParents(ctx, tip.Hash, func(c *history.Commit) bool {
+		head.Hash = c.Hash
+		visited++
+		return c.Time.After(now) && !needed[c]
 	})
 	switch end {
 	case atRoot:
-		return usage.Errorf("%s has no commit as old as %s; give a later --now, or name --head", w.Head.Name, w.Now.Format(time.RFC3339))
+		err = usage.Errorf("%s has no commit as old as %s; give a later --now, or name --head", tip.Name, now.Format(time.RFC3339))
 	case atShallowEdge:
-		return usage.Errorf("where %s stood at %s is %w; %s", w.Head.Name, w.Now.Format(time.RFC3339), history.ErrBeyondEdge, history.Unshallow)
+		err = usage.Errorf("where %s stood at %s is %w; %s", tip.Name, now.Format(time.RFC3339), history.ErrBeyondEdge, history.Unshallow)
 	}
-	return err
-}
-
-// walkEnd says why a walk ended.
-type walkEnd int
-
-const (
-	stopped walkEnd = iota
-	atRoot
-	atShallowEdge
-)
-
-// walkFirstParents visits a commit and then its first parents, while visit returns true.
-func (w *Window) walkFirstParents(ctx context.Context, from history.Hash, visit func(*history.Commit) bool) (walkEnd, error) {
-	for next := from; ctx.Err() == nil; {
-		c, err := w.Graph.Commit(ctx, next)
-		switch {
-		case errors.Is(err, history.ErrBeyondEdge):
-			return atShallowEdge, nil
-		case err != nil || !visit(c):
-			return stopped, err
-		case len(c.Parents) == 0:
-			return atRoot, nil
-		}
-		next = c.Parents[0]
-	}
-	return stopped, ctx.Err()
+	return head, visited - 1, err
 }

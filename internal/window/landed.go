@@ -8,51 +8,53 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// label names a landed commit by its pull request and, unless that is empty, its title.
-type label struct {
+// pullKey identifies a landed commit by its pull request and, unless that is empty, its title.
+type pullKey struct {
 	pr    int
 	title string
 }
 
-// How many commits a search for labels may read.
+// Limits on the number of commits that a search of commit messages reads.
 const (
-	wholeHistory = math.MaxInt
-	localDepth   = 5000
-	remoteDepth  = 1000
+	onlyWhatIsRead = 0
+	remoteLimit    = 1000
+	localLimit     = 5000
+	wholeHistory   = math.MaxInt
 )
 
-// findLanded returns the newest commit of the tip that bears each label. It looks through what
-// has been read, and reads on until the graph holds depth commits.
-func (w *Window) findLanded(ctx context.Context, labels []label, depth int) (map[label]*history.Commit, error) {
-	if len(labels) == 0 {
+// findLanded returns, for each key, the newest commit of tip's history that matches it. It looks
+// through what has been read, and reads on until the graph holds limit commits.
+func (r *reader) findLanded(ctx context.Context, tip history.Hash, keys []pullKey, limit int) (map[pullKey]*history.Commit, error) {
+	if len(keys) == 0 {
 		return nil, nil
 	}
-	wanted := map[label]bool{}
-	for _, l := range labels {
-		wanted[l] = true
+	wanted := map[pullKey]bool{}
+	for _, key := range keys {
+		wanted[key] = true
 	}
 	for {
-		// An unsettled commit can seem to belong to a merge that did not bring it in, so
-		// what is found counts only once settling it reads nothing new.
-		before := w.Graph.Len()
-		found, hashes := newestBearers(w.Graph.Lineage(w.tip, w.Repository), wanted)
-		if err := w.Graph.Settle(ctx, hashes...); err != nil {
+		// Until a commit is settled, it can seem to belong to a merge that did not bring it in.
+		// So the matches count only once settling them reads nothing new.
+		before := r.graph.Len()
+		found, hashes := newestMatches(r.lineage(tip), wanted)
+		if err := r.graph.Settle(ctx, hashes...); err != nil {
 			return nil, err
 		}
-		if w.Graph.Len() > before {
+		if r.graph.Len() > before {
 			continue
 		}
-		if len(found) == len(wanted) || before >= depth {
+		if len(found) == len(wanted) || before >= limit {
 			return found, nil
 		}
-		if grew, err := w.Graph.Grow(ctx, max(64, before/2)); err != nil || !grew {
+		grew, err := r.graph.Grow(ctx, max(64, before/2))
+		if err != nil || !grew {
 			return found, err
 		}
 	}
 }
 
-func newestBearers(lineage *history.Lineage, wanted map[label]bool) (map[label]*history.Commit, []history.Hash) {
-	found := map[label]*history.Commit{}
+func newestMatches(lineage *history.Lineage, wanted map[pullKey]bool) (map[pullKey]*history.Commit, []history.Hash) {
+	found := map[pullKey]*history.Commit{}
 	var hashes []history.Hash
 	for at := len(lineage.Commits) - 1; at >= 0 && len(found) < len(wanted); at-- {
 		c := lineage.Commits[at]
@@ -60,44 +62,47 @@ func newestBearers(lineage *history.Lineage, wanted map[label]bool) (map[label]*
 		if pr == 0 {
 			continue
 		}
-		for _, l := range []label{{pr: pr}, {pr, history.Title(c.Subject())}} {
-			if wanted[l] && found[l] == nil {
-				found[l], hashes = c, append(hashes, c.Hash)
+		for _, key := range []pullKey{{pr: pr}, {pr, history.Title(c.Subject())}} {
+			if wanted[key] && found[key] == nil {
+				found[key] = c
+				hashes = append(hashes, c.Hash)
 			}
 		}
 	}
 	return found, hashes
 }
 
-// findPulls returns the commit that landed each pull request. For one that has not landed, it
-// returns the head in open, if the source has that.
-func (w *Window) findPulls(ctx context.Context, numbers []int) (landed, open map[int]*history.Commit, err error) {
-	labels := make([]label, len(numbers))
+// findPulls returns the commit that landed each pull request. For one that has not landed, open
+// has its head, if the source knows that.
+func (r *reader) findPulls(ctx context.Context, tip history.Hash, numbers []int) (landed, open map[int]*history.Commit, err error) {
+	keys := make([]pullKey, len(numbers))
 	for i, n := range numbers {
-		labels[i].pr = n
+		keys[i].pr = n
 	}
-	depth := wholeHistory
-	if w.isRemote() {
-		depth = min(remoteDepth, 100*(len(numbers)-1)) // a page of history costs what asking about one does
+	limit := wholeHistory
+	if r.isRemote() {
+		// A page of 100 commits costs one request, and so does asking about one pull request.
+		limit = min(remoteLimit, 100*(len(numbers)-1))
 	}
-	found, err := w.findLanded(ctx, labels, depth)
+	found, err := r.findLanded(ctx, tip, keys, limit)
 	if err != nil {
 		return nil, nil, err
 	}
 	landed, open = map[int]*history.Commit{}, map[int]*history.Commit{}
-	for _, l := range labels {
-		if landed[l.pr] = found[l]; found[l] != nil {
+	for _, key := range keys {
+		if c := found[key]; c != nil {
+			landed[key.pr] = c
 			continue
 		}
-		pr, err := w.describePull(ctx, l.pr)
+		pull, err := r.describePull(ctx, key.pr)
 		switch {
 		case err != nil:
-		case !pr.Landed.IsZero():
-			landed[l.pr], err = w.Graph.Commit(ctx, pr.Landed)
-			w.askedPR[pr.Landed] = l.pr
-		case !pr.Head.IsZero():
-			open[l.pr], err = w.Graph.Commit(ctx, pr.Head)
-			w.askedPR[pr.Head] = l.pr
+		case !pull.Landed.IsZero():
+			landed[key.pr], err = r.graph.Commit(ctx, pull.Landed)
+			r.numbers[pull.Landed] = key.pr
+		case !pull.Head.IsZero():
+			open[key.pr], err = r.graph.Commit(ctx, pull.Head)
+			r.numbers[pull.Head] = key.pr
 		}
 		if err != nil && !errors.Is(err, history.ErrNotFound) && !errors.Is(err, history.ErrBeyondEdge) {
 			return nil, nil, err

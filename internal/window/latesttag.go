@@ -14,167 +14,181 @@ import (
 )
 
 const (
-	// youngTag is the age below which a release is passed over, so that the commits just
-	// before it still get their night.
-	youngTag = 72 * time.Hour
-	// clockSlack is how much older than its ancestor a tagged or tested commit may claim to
-	// be and still be noticed. Missing one can only make the baseline older.
-	clockSlack = 7 * 24 * time.Hour
+	// youngRelease is the age below which a release is passed over, so that the commits just
+	// before it are still measured once.
+	youngRelease = 72 * time.Hour
+	// muchNewer is how much later a release with another prefix must be to get a warning.
+	muchNewer = 21 * 24 * time.Hour
 )
 
-func (w *Window) latestTag(ctx context.Context, glob string) (*Baseline, error) {
-	match, err := tagFilter(glob)
+// latestTag chooses the last release among the tags that match a glob or, if that is empty,
+// among the tags that the project seems to use for its releases.
+func (f baselineFinder) latestTag(ctx context.Context, glob string) (choice, error) {
+	releases, err := f.listReleases(ctx, glob)
 	if err != nil {
-		return nil, err
+		return choice{}, err
 	}
-	tags, err := w.source.Tags(ctx, match)
+	stable, others := partition(releases, release.isStable)
+	found, err := f.lastOfPreferred(ctx, stable, glob)
+	// A shallow clone may lack the real releases, and a nightly tag would then hide recent commits.
+	if err == nil && found == nil && (!f.source.Shallow() || glob != "") {
+		found, err = f.lastOfPreferred(ctx, others, glob)
+	}
 	if err != nil {
-		return nil, err
+		return choice{}, err
 	}
-	w.Partial = w.Partial || w.source.Shallow() // it may not have been given every tag
-	var aged, young []history.Tag
-	for _, tag := range tags {
-		if w.Now.Sub(tag.Time) < youngTag {
-			young = append(young, tag)
-		} else {
-			aged = append(aged, tag)
-		}
+	if found == nil {
+		return choice{}, f.noRelease(glob, len(releases))
 	}
-	baseline, err := w.latestOf(ctx, aged)
-	if err == nil && baseline == nil {
-		baseline, err = w.latestOf(ctx, young)
-	} else if err == nil {
-		w.notePassedOver(baseline, young)
-	}
-	if err == nil && baseline == nil {
-		err = w.noRelease(glob, len(tags))
-	}
-	return baseline, err
-}
-
-func tagFilter(glob string) (func(string) bool, error) {
+	c := choice{name: found.Name, commit: found.fork.Hash, branchTip: found.Commit, how: found.describe(), partial: f.source.Shallow()}
 	if glob == "" {
-		return func(name string) bool {
-			name = strings.TrimPrefix(name, "v")
-			return name != "" && name[0] >= '0' && name[0] <= '9'
-		}, nil
+		c.warnings, err = f.warnOfNewer(ctx, found, releases)
 	}
-	flatten := strings.NewReplacer("/", "\x00").Replace // as in `git tag --list`, * crosses a slash
-	if _, err := path.Match(flatten(glob), ""); err != nil {
-		return nil, usage.Errorf("%q is no valid glob; try one like latest-tag:v1.*", glob)
-	}
-	return func(name string) bool {
-		ok, _ := path.Match(flatten(glob), flatten(name))
-		return ok
-	}, nil
+	return c, err
 }
 
-// latestOf returns the tag that leaves head's history latest without containing head, or nil.
-// It lengthens head's first-parent line until a tag contains some commit of it.
-func (w *Window) latestOf(ctx context.Context, tags []history.Tag) (*Baseline, error) {
-	for length := 16; len(tags) > 0; length += length / 2 {
-		var line []history.Hash
-		onLine := map[history.Hash]bool{}
-		oldest := w.Now
-		end, err := w.walkFirstParents(ctx, w.Head.Hash, func(c *history.Commit) bool {
-			line, onLine[c.Hash] = append(line, c.Hash), true
-			if c.Time.Before(oldest) {
-				oldest = c.Time
-			}
-			return len(line) < length
-		})
+func (f baselineFinder) listReleases(ctx context.Context, glob string) ([]release, error) {
+	match := hasDigit
+	if glob != "" {
+		hideSlashes := strings.NewReplacer("/", "\x00").Replace // as in `git tag --list`, * matches a slash
+		if _, err := path.Match(hideSlashes(glob), ""); err != nil {
+			return nil, usage.Errorf("%q is no valid glob; try one like latest-tag:v1.*", glob)
+		}
+		match = func(name string) bool {
+			ok, _ := path.Match(hideSlashes(glob), hideSlashes(name))
+			return ok
+		}
+	}
+	tags, err := f.source.Tags(ctx, match)
+	var releases []release
+	for _, tag := range tags {
+		if r := parseRelease(tag); r.version != nil || glob != "" {
+			releases = append(releases, r)
+		}
+	}
+	return releases, err
+}
+
+// lastOfPreferred returns the last release, or nil. Without a glob it prefers plain versions, then
+// tags with the project's name, and then those of the only other prefix.
+func (f baselineFinder) lastOfPreferred(ctx context.Context, releases []release, glob string) (*forkedRelease, error) {
+	if glob != "" {
+		return f.lastOf(ctx, releases)
+	}
+	plain, prefixed := partition(releases, func(r release) bool { return r.family == "" })
+	named, others := partition(prefixed, f.isOfProject)
+	for _, group := range [][]release{plain, named} {
+		found, err := f.lastOf(ctx, group)
+		if err != nil || found != nil {
+			return found, err
+		}
+	}
+	if f.source.Shallow() {
+		return nil, nil // the only prefix in sight may not be the only one in use
+	}
+	return f.lastOfOnlyFamily(ctx, others)
+}
+
+func (f baselineFinder) isOfProject(r release) bool {
+	return r.isOfProject(f.options.Project) || f.options.Repository != "" && r.isOfProject(path.Base(f.options.Repository))
+}
+
+// lastOfOnlyFamily returns the last release if the releases before head all have one prefix, and
+// fails if they have several.
+func (f baselineFinder) lastOfOnlyFamily(ctx context.Context, releases []release) (*forkedRelease, error) {
+	var only *forkedRelease
+	for len(releases) > 0 {
+		newest := newestOf(releases)
+		var family []release
+		family, releases = partition(releases, func(r release) bool { return r.family == newest.family })
+		found, err := f.lastOf(ctx, family)
+		switch {
+		case err != nil:
+			return nil, err
+		case found != nil && only != nil:
+			return nil, usage.Errorf("the tags have several prefixes, such as %s and %s, and none is the repository's name; "+
+				"choose one, as in --baseline %s, or use --max-age 14d", only.Name, found.Name, only.spec())
+		}
+		only = cmp.Or(only, found)
+	}
+	return only, nil
+}
+
+// lastOf returns the release that leaves head's history latest, or nil. It takes a young one only
+// if there is no other.
+func (f baselineFinder) lastOf(ctx context.Context, releases []release) (*forkedRelease, error) {
+	now := f.options.Now
+	young, older := partition(releases, func(r release) bool { return now.Sub(r.Time) < youngRelease })
+	found, err := f.latestFork(ctx, older)
+	if err != nil {
+		return nil, err
+	}
+	if found == nil {
+		return f.latestFork(ctx, young)
+	}
+	existing, _ := partition(young, func(r release) bool { return !r.Time.After(now) })
+	if len(existing) > 0 {
+		found.passedOver = newestOf(existing).Name
+	}
+	return found, nil
+}
+
+// warnOfNewer names a much newer release with another kind of tag, since the project may have
+// changed how it tags its releases.
+func (f baselineFinder) warnOfNewer(ctx context.Context, chosen *forkedRelease, releases []release) ([]string, error) {
+	threshold := chosen.fork.Time.Add(muchNewer)
+	majors := map[int]bool{} // for which a plain vN is a floating tag
+	for _, r := range releases {
+		if r.family == "" && len(r.version) > 1 {
+			majors[r.version[0]] = true
+		}
+	}
+	candidates, _ := partition(releases, func(r release) bool {
+		otherPrefix := r.isStable() && r.family != chosen.family
+		singleNumber := r.family == "" && r.mayFloat() && !r.isBuild() && !majors[r.version[0]] && chosen.isStable()
+		return (otherPrefix || singleNumber) && r.Time.After(threshold) && !r.Time.After(f.options.Now)
+	})
+	named, others := partition(candidates, f.isOfProject)
+	for _, group := range [][]release{named, others} {
+		newer, err := f.latestFork(ctx, group)
 		if err != nil {
 			return nil, err
 		}
-		near := slices.DeleteFunc(slices.Clone(tags), func(tag history.Tag) bool {
-			return end == stopped && !onLine[tag.Commit] && tag.Time.Before(oldest.Add(-clockSlack))
-		})
-		latest, err := w.leavingLatest(ctx, near, line)
-		if err != nil {
-			return nil, err
-		}
-		if len(latest) > 0 || end != stopped {
-			return w.bestRelease(ctx, latest)
+		if newer != nil && newer.fork.Time.After(threshold) {
+			return []string{fmt.Sprintf("the baseline is %s, but %s is much newer; if releases are now tagged that way, use --baseline %s",
+				chosen.Name, newer.Name, newer.spec())}, nil
 		}
 	}
 	return nil, nil
 }
 
-// leavingLatest returns the tags that contain the newest commit of the line that any does,
-// leaving out those that contain all of it.
-func (w *Window) leavingLatest(ctx context.Context, tags []history.Tag, line []history.Hash) (latest []history.Tag, err error) {
-	if len(tags) == 0 {
-		return nil, nil
-	}
-	tips := make([]history.Hash, len(tags))
-	for i, tag := range tags {
-		tips[i] = tag.Commit
-		if _, err := w.Graph.Commit(ctx, tag.Commit); err != nil {
-			return nil, err
-		}
-	}
-	if err := w.Graph.Settle(ctx, line[len(line)-1]); err != nil {
-		return nil, err
-	}
-	best := len(line) - 1
-	for i, at := range w.Graph.NewestContained(line, tips) {
-		if at > 0 && at < best {
-			best, latest = at, nil
-		}
-		if at > 0 && at == best {
-			latest = append(latest, tags[i])
-		}
-	}
-	return latest, nil
-}
-
-// bestRelease chooses among tags that leave the first-parent line at one commit: the one of
-// which head has most, then the newest, then the shortest name, as v2.0 is after v2.0-rc1.
-func (w *Window) bestRelease(ctx context.Context, tags []history.Tag) (*Baseline, error) {
-	slices.SortFunc(tags, func(a, b history.Tag) int {
-		return cmp.Or(b.Time.Compare(a.Time), cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(b.Name, a.Name))
-	})
-	forks := make([][]history.Hash, len(tags))
-	for i, tag := range tags {
-		own, _, err := w.Graph.Only(ctx, tag.Commit, w.Head.Hash)
-		if err != nil {
-			return nil, err
-		}
-		forks[i] = []history.Hash{tag.Commit}
-		for _, c := range own {
-			forks[i] = append(forks[i], c.Parents...)
-		}
-	}
-	lineage := w.Graph.Lineage(w.Head.Hash, w.Repository)
-	var best *Baseline
-	for i, tag := range tags {
-		fork := slices.MaxFunc(forks[i], func(a, b history.Hash) int { return lineage.Position(a) - lineage.Position(b) })
-		if best == nil || lineage.Position(fork) > lineage.Position(best.Hash) {
-			best = &Baseline{Ref: history.Ref{Name: tag.Name, Hash: fork}, How: "the latest release"}
-			if fork != tag.Commit {
-				best.How = "where the latest release branched off"
-			}
-		}
-	}
-	return best, nil
-}
-
-// notePassedOver tells of a newer release that the user may have expected.
-func (w *Window) notePassedOver(baseline *Baseline, young []history.Tag) {
-	young = slices.DeleteFunc(young, func(tag history.Tag) bool { return tag.Time.After(w.Now) })
-	if len(young) > 0 {
-		newest := slices.MaxFunc(young, func(a, b history.Tag) int { return a.Time.Compare(b.Time) })
-		baseline.How += fmt.Sprintf("; %s is under three days old", newest.Name)
-	}
-}
-
-func (w *Window) noRelease(glob string, matching int) error {
+func (f baselineFinder) noRelease(glob string, matching int) error {
 	switch {
-	case w.source.Shallow():
+	case f.source.Shallow():
 		return usage.Errorf("the last release may be %w; %s", history.ErrBeyondEdge, history.Unshallow)
 	case matching > 0:
-		return usage.Errorf("no release comes before %s; name a commit, as in --baseline HEAD~20, or use --max-age 14d", w.Head.Name)
+		return usage.Errorf("no release comes before %s; name a commit, as in --baseline HEAD~20, or use --max-age 14d", f.head.Name)
 	}
 	return usage.Errorf("a tag like %s was %w; run `git fetch --tags`, choose others with --baseline 'latest-tag:release-*', or use --max-age 14d",
 		cmp.Or(glob, "v1.2 or 1.2"), history.ErrNotFound)
+}
+
+func newestOf(releases []release) release { return slices.MaxFunc(releases, compareAge) }
+
+// compareAge orders releases from oldest to newest. Of those on one commit, the highest version is
+// the newest, and v2.0 is newer than v2.0-rc1.
+func compareAge(a, b release) int {
+	return cmp.Or(a.Time.Compare(b.Time), slices.Compare(a.version, b.version), cmp.Compare(len(b.Name), len(a.Name)), cmp.Compare(a.Name, b.Name))
+}
+
+// partition splits items into those that pass a test and those that do not.
+func partition[T any](items []T, test func(T) bool) (passed, failed []T) {
+	for _, item := range items {
+		if test(item) {
+			passed = append(passed, item)
+		} else {
+			failed = append(failed, item)
+		}
+	}
+	return passed, failed
 }

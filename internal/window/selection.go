@@ -48,8 +48,8 @@ func (w *Window) Select(ctx context.Context, flag string, specs []string) (Selec
 
 func (s *Selection) resolve(ctx context.Context) (err error) {
 	graph := s.window.Graph
-	if strings.HasPrefix(s.Spec, "#") {
-		s.pr, err = parsePR(s.Spec)
+	if isPullSpec(s.Spec) {
+		s.pr, err = parsePullSpec(s.Spec)
 		return err
 	}
 	from, to, isRange := strings.Cut(s.Spec, "..")

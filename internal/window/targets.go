@@ -5,203 +5,205 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// Target is what an entry stands for.
-type Target struct {
-	Commit *history.Commit // nil if there is none
-	// Doubt says why the entry cannot be placed. It can be Hidden even when Commit is set.
-	Doubt Doubt
-	// StandIn says that the entry's hash is not in head, and that Commit is the landed commit
-	// with the same pull request and title.
-	StandIn bool
-	// Replaced is the commit that a stand-in stands for, if that still exists.
-	Replaced *history.Commit
+// targetFinder finds the commits that entries stand for.
+type targetFinder struct {
+	*reader
+	from start
 }
 
-// Doubt is a reason why an entry cannot be placed.
-type Doubt int
-
-// The doubts. The zero value is none.
-const (
-	NotFound  Doubt = iota + 1
-	Ambiguous       // its short hash fits several commits
-	Hidden          // it may lie beyond a shallow clone's edge
-	Foreign         // it links into another repository
-)
-
-func (w *Window) findTargets(ctx context.Context, entries []listing.Entry) error {
+// find returns one target for each entry. It fails if there are entries and none is found.
+func (f targetFinder) find(ctx context.Context, entries []Entry) ([]Target, error) {
 	if len(entries) == 0 {
-		return nil
+		return nil, nil
 	}
-	w.Targets = make([]Target, len(entries))
-	if err := w.findByHash(ctx, entries); err != nil {
-		return err
+	targets, err := f.findByHash(ctx, entries)
+	if err != nil {
+		return nil, err
 	}
-	if err := w.findByPR(ctx, entries); err != nil {
-		return err
+	byPR, err := f.findByPR(ctx, entries)
+	if err != nil {
+		return nil, err
 	}
-	if err := w.Graph.Settle(ctx, w.targetHashes()...); err != nil {
-		return err
+	for i, c := range byPR {
+		targets[i].Commit = c
 	}
-	if err := w.findStandIns(ctx, entries); err != nil {
-		return err
+	if err := f.graph.Settle(ctx, hashesOf(targets)...); err != nil {
+		return nil, err
 	}
-	for i, entry := range entries {
-		switch t := &w.Targets[i]; {
-		case t.Commit != nil || t.Doubt != 0:
-		case w.IsForeign(entry):
-			t.Doubt = Foreign
-		case w.source.Shallow():
-			t.Doubt = Hidden
-		default:
-			t.Doubt = NotFound
-			w.Partial = w.Partial || entry.Hash == "" // the API knows pull requests that no message names
+	standIns, err := f.findStandIns(ctx, entries, targets)
+	if err != nil {
+		return nil, err
+	}
+	for i, t := range targets {
+		switch {
+		case standIns[i] != nil:
+			targets[i] = Target{Commit: standIns[i], StandIn: true, Replaced: t.Commit}
+		case t.Commit == nil && t.Doubt == 0:
+			targets[i].Doubt = f.whyNotFound(entries[i])
 		}
 	}
-	if len(w.targetHashes()) == 0 {
-		return w.nothingFound(entries)
+	if len(hashesOf(targets)) == 0 {
+		return nil, f.nothingFound(entries[0], targets[0].Doubt)
 	}
-	return nil
+	return targets, nil
 }
 
-func (w *Window) findByHash(ctx context.Context, entries []listing.Entry) error {
+// findByHash returns one target for each entry, which is zero if the entry has no hash or an unknown one.
+func (f targetFinder) findByHash(ctx context.Context, entries []Entry) ([]Target, error) {
+	targets := make([]Target, len(entries))
 	var prefixes []string
 	var owners []*Target
 	for i, entry := range entries {
 		if entry.Hash != "" {
-			prefixes, owners = append(prefixes, entry.Hash), append(owners, &w.Targets[i])
+			prefixes = append(prefixes, entry.Hash)
+			owners = append(owners, &targets[i])
 		}
 	}
-	matches, err := w.source.Find(ctx, prefixes)
+	matches, err := f.source.Find(ctx, prefixes)
 	for i := 0; i < len(matches) && err == nil; i++ {
 		switch m := matches[i]; {
 		case m.Ambiguous:
 			owners[i].Doubt = Ambiguous
 		case !m.Hash.IsZero():
-			owners[i].Commit, err = w.listedCommit(ctx, m.Hash)
+			owners[i].Commit, err = f.listedCommit(ctx, m.Hash)
 		}
 	}
-	return err
+	return targets, err
 }
 
-// listedCommit returns the commit that a listed hash stands for. A test merge stands for its pull request.
-func (w *Window) listedCommit(ctx context.Context, hash history.Hash) (*history.Commit, error) {
-	c, err := w.Graph.Commit(ctx, hash)
-	if err == nil && w.pull != nil && w.pull.isTestMerge(c) {
-		return w.PullTip(ctx)
+// listedCommit returns the commit that a listed hash stands for. A test merge of the pull request
+// under test stands for that pull request. GitHub makes a new one when the base moves, so it is
+// also recognised by its form.
+func (f targetFinder) listedCommit(ctx context.Context, hash history.Hash) (*history.Commit, error) {
+	c, err := f.graph.Commit(ctx, hash)
+	pull := f.from.pull
+	if err == nil && pull != nil && (hash == pull.TestMerge || history.IsTestMerge(c) && c.Parents[1] == pull.Head) {
+		return f.newestOf(ctx, pull)
 	}
 	return c, err
 }
 
-func (w *Window) findByPR(ctx context.Context, entries []listing.Entry) error {
-	namesOnlyPR := func(entry listing.Entry) bool { return entry.Hash == "" && !w.IsForeign(entry) }
-	var numbers []int
-	for _, entry := range entries {
-		if namesOnlyPR(entry) {
-			numbers = append(numbers, entry.PR)
-		}
-	}
-	slices.Sort(numbers)
-	landed, open, err := w.findPulls(ctx, slices.Compact(numbers))
+// findByPR returns, by index, the commits of the entries that name only a pull request.
+func (f targetFinder) findByPR(ctx context.Context, entries []Entry) (map[int]*history.Commit, error) {
+	numbers := map[int]int{}
 	for i, entry := range entries {
-		if namesOnlyPR(entry) {
-			w.Targets[i].Commit = cmp.Or(landed[entry.PR], open[entry.PR])
+		if entry.Hash == "" && !isForeign(entry, f.options.Repository) {
+			numbers[i] = entry.PR
 		}
 	}
-	return err
+	landed, open, err := f.findPulls(ctx, f.from.tip.Hash, slices.Compact(slices.Sorted(maps.Values(numbers))))
+	commits := map[int]*history.Commit{}
+	for i, number := range numbers {
+		commits[i] = cmp.Or(landed[number], open[number])
+	}
+	return commits, err
 }
 
-// findStandIns replaces hashes that were squashed, rebased or force-pushed away.
-func (w *Window) findStandIns(ctx context.Context, entries []listing.Entry) error {
-	lineage := w.Graph.Lineage(w.tip, w.Repository)
-	labels := map[int]label{}
-	depth := 0 // a commit that exists cannot have landed before its own fork point
+// findStandIns returns, by index, the landed commits that replace hashes which were squashed,
+// rebased or force-pushed away.
+func (f targetFinder) findStandIns(ctx context.Context, entries []Entry, targets []Target) (map[int]*history.Commit, error) {
+	lineage := f.lineage(f.from.tip.Hash)
+	keys := map[int]pullKey{}
+	limit := onlyWhatIsRead
 	for i, entry := range entries {
-		t := w.Targets[i]
-		if entry.Hash == "" || t.Doubt != 0 || w.IsForeign(entry) || t.Commit != nil && lineage.Has(t.Commit.Hash) {
+		t := targets[i]
+		if entry.Hash == "" || t.Doubt != 0 || isForeign(entry, f.options.Repository) || t.Commit != nil && lineage.Has(t.Commit.Hash) {
 			continue
 		}
-		l := label{entry.PR, history.Title(entry.Subject)}
+		key := pullKey{entry.PR, history.Title(entry.Subject)}
 		if t.Commit != nil {
-			l = label{cmp.Or(history.OwnPR(t.Commit, w.Repository), entry.PR), history.Title(t.Commit.Subject())}
+			key = pullKey{cmp.Or(history.OwnPR(t.Commit, f.options.Repository), entry.PR), history.Title(t.Commit.Subject())}
 		}
-		if l.pr == 0 || l.title == "" {
+		if key.pr == 0 || key.title == "" {
 			continue
 		}
-		if labels[i] = l; t.Commit == nil {
-			depth = w.searchDepth()
+		keys[i] = key
+		if t.Commit == nil {
+			limit = f.searchLimit()
+			continue
+		}
+		// A commit that exists cannot have landed before its fork point, so the commits since are enough.
+		if _, _, err := f.graph.Only(ctx, f.from.tip.Hash, t.Commit.Hash); err != nil {
+			return nil, err
 		}
 	}
-	landed, err := w.findLanded(ctx, slices.Collect(maps.Values(labels)), depth)
-	for i, l := range labels {
-		if c := landed[l]; c != nil {
-			w.Targets[i] = Target{Commit: c, StandIn: true, Replaced: w.Targets[i].Commit}
-		}
+	landed, err := f.findLanded(ctx, f.from.tip.Hash, slices.Collect(maps.Values(keys)), limit)
+	standIns := map[int]*history.Commit{}
+	for i, key := range keys {
+		standIns[i] = landed[key]
 	}
-	return err
+	return standIns, err
 }
 
-func (w *Window) searchDepth() int {
-	if w.isRemote() {
-		return remoteDepth
+func (f targetFinder) searchLimit() int {
+	if f.isRemote() {
+		return remoteLimit
 	}
-	return localDepth
+	return localLimit
 }
 
-// markHidden doubts the commits that head may contain by a path that a shallow clone has cut.
-func (w *Window) markHidden() {
-	if !w.source.Shallow() {
-		return
+func (f targetFinder) whyNotFound(entry Entry) Doubt {
+	switch {
+	case isForeign(entry, f.options.Repository):
+		return Foreign
+	case f.source.Shallow():
+		return Hidden
 	}
-	mayHide := w.Graph.MayHide(w.Head.Hash)
-	for i := range w.Targets {
-		t := &w.Targets[i]
-		if c := t.Commit; c != nil && !w.Lineage.Has(c.Hash) && !w.InBaseline(c.Hash) && !w.UnderTest(c) && mayHide(c.Hash) {
-			t.Doubt = Hidden
-		}
-		w.Partial = w.Partial || t.Doubt == Hidden
-	}
+	return NotFound
 }
 
-func (w *Window) nothingFound(entries []listing.Entry) error {
-	first := EntryName(entries[0])
-	switch w.Targets[0].Doubt {
+func (f targetFinder) nothingFound(first Entry, doubt Doubt) error {
+	name := EntryName(first)
+	switch doubt {
 	case Hidden:
-		return usage.Errorf("no listed commit was found: the first, %s, is another repository's or %w; %s", first, history.ErrBeyondEdge, history.Unshallow)
+		return usage.Errorf("no listed commit was found: the first, %s, is another repository's or %w; %s", name, history.ErrBeyondEdge, history.Unshallow)
 	case Ambiguous:
-		return usage.Errorf("no listed commit was found: the first, %s, fits several commits; list longer hashes", first)
+		return usage.Errorf("no listed commit was found: the first, %s, fits several commits; list longer hashes", name)
 	case Foreign:
-		return usage.Errorf("the listing is from another repository: it links to %s, and this is %s; point --repo or --github at that one", entries[0].Repo, w.Repository)
+		return usage.Errorf("the listing is from another repository: it links to %s, and this is %s; point --repo or --github at that one", first.Repo, f.options.Repository)
 	}
 	return usage.Errorf("%s was %w, nor was any other listed commit, so the listing seems to be from another repository; "+
-		"point --repo or --github at that one, or run `git fetch` if this clone is behind", first, history.ErrNotFound)
+		"point --repo or --github at that one, or run `git fetch` if this clone is behind", name, history.ErrNotFound)
 }
 
-// IsForeign reports whether an entry links into another repository.
-func (w *Window) IsForeign(entry listing.Entry) bool {
-	return entry.Repo != "" && w.Repository != "" && !strings.EqualFold(entry.Repo, w.Repository)
+// markHidden returns the targets, with Hidden set on those that seem unmerged but that head may
+// contain by a path which a shallow clone has cut.
+func (r *reader) markHidden(targets []Target, span *Span, pulls *Pulls) []Target {
+	if !r.source.Shallow() {
+		return targets
+	}
+	mayHide := r.graph.MayHide(span.Lineage.Tip())
+	marked := slices.Clone(targets)
+	for i, t := range targets {
+		c := t.Commit
+		if c != nil && !span.Lineage.Has(c.Hash) && !span.InBaseline(c.Hash) && !pulls.UnderTest(c) && mayHide(c.Hash) {
+			marked[i].Doubt = Hidden
+		}
+	}
+	return marked
 }
 
-func (w *Window) targetHashes() (hashes []history.Hash) {
-	for _, t := range w.Targets {
+// fullerSourceMayFind reports whether a full clone or the API might find an entry that was not
+// found. The API knows pull requests that no commit message names.
+func fullerSourceMayFind(entries []Entry, targets []Target) bool {
+	for i, t := range targets {
+		if t.Doubt == Hidden || t.Doubt == NotFound && entries[i].Hash == "" {
+			return true
+		}
+	}
+	return false
+}
+
+func hashesOf(targets []Target) (hashes []history.Hash) {
+	for _, t := range targets {
 		if t.Commit != nil {
 			hashes = append(hashes, t.Commit.Hash)
 		}
 	}
 	return hashes
-}
-
-// EntryName returns an entry's short hash or "#N", for messages.
-func EntryName(entry listing.Entry) string {
-	if entry.Hash == "" {
-		return "#" + strconv.Itoa(entry.PR)
-	}
-	return entry.Hash[:min(10, len(entry.Hash))]
 }

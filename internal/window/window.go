@@ -1,23 +1,28 @@
 // Package window decides which commits are recent: those that head contains, that the baseline
-// does not, and that were merged at or after the cutoff. It is handed a history and a time,
-// and touches no file, variable or clock.
+// does not, and that were merged at or after the cutoff. It is given a history and a time, and
+// reads no file, environment variable or clock. It may import history and the packages below it.
+//
+// Open works in steps, each of which returns a finished value for the next: where head starts
+// (head.go, pull.go), what the entries stand for (targets.go), the baseline (baseline.go), and
+// the commits in between (span.go, cutoff.go).
 package window
 
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/listing"
 )
 
 // Options say where a window lies.
 type Options struct {
 	Repository string    // "owner/name", or empty if unknown
+	Project    string    // the repository's name without its owner, which may start its release tags
 	Now        time.Time // the time at which ages are counted
 	Head       string    // a revision that the user named
-	Start      string    // stands in for HEAD when Head is empty
+	Start      string    // the revision to use in place of HEAD when Head is empty
 	Rewind     bool      // move Start back to where it stood at Now
 	PR         int       // the pull request under test, or 0
 	Baseline   string    // empty means latest-tag, or none when there is a cutoff
@@ -28,37 +33,26 @@ type Options struct {
 	// Of its Base, only the name is used.
 	EventPull history.PullRequest
 
-	// SuccessfulRuns serves the baseline last-success, whose workflow may be empty.
+	// SuccessfulRuns lists a workflow's runs for the baseline last-success. An empty workflow
+	// means the running one.
 	SuccessfulRuns func(ctx context.Context, workflow string) ([]history.Run, error)
 }
 
-// Window is a history, read far enough to place its own commits and the entries it was opened for.
+// Window is the recent part of a history, and the commits that a list of entries stand for.
 type Window struct {
 	Frame
-	// Graph can answer further questions. Lineage does not change with it.
+	*Span
+	*Pulls
+	// Graph can answer further questions about ancestry. The Span does not change as it grows.
 	Graph *history.Graph
-	// Lineage is head's. It is exact for Ahead and for Targets.
-	Lineage *history.Lineage
-	// Ahead are the commits that head contains and the baseline does not, parents first.
-	// With no baseline it may also hold some that are older than the cutoff.
-	Ahead []*history.Commit
-	// Commits are the window's, parents first.
-	Commits []*history.Commit
-	// Targets has what each entry stands for.
+	// Targets has one element for each entry.
 	Targets []Target
-	// Truncated says that a shallow clone's edge cuts through the window, so that Commits may
-	// lack some, and hold some that the baseline contains.
-	Truncated bool
-	// Partial says that a whole history might have given another window.
-	Partial  bool
+	// Partial says that a full clone, or the API, might have given another window.
+	Partial bool
+	// Warnings are for the user. Select and AskForPRs may add to them.
 	Warnings []string
 
-	source  history.Source
-	options Options
-	tip     history.Hash // head before it was moved back
-	base    *history.Lineage
-	pull    *pullRequest
-	askedPR map[history.Hash]int
+	tip history.Hash // head before it was moved back
 }
 
 // Frame is what a report says about a window.
@@ -68,130 +62,164 @@ type Frame struct {
 	Now        time.Time
 	Cutoff     time.Time
 	Head       history.Ref
-	Rewound    int       // first-parent commits by which head was moved back
+	Rewound    int       // the number of first-parent commits by which head was moved back
 	Baseline   *Baseline // nil for none
 	PR         int       // the pull request under test, or 0
 }
 
 // Open finds the window, and the commit that each entry stands for. An error that wraps
 // history.ErrNotFound, ErrBeyondEdge or ErrNoContent might not occur with a fuller source.
-func Open(ctx context.Context, source history.Source, options Options, entries []listing.Entry) (*Window, error) {
-	if w := openByShortcut(ctx, source, options, entries); w != nil {
+func Open(ctx context.Context, source history.Source, options Options, entries []Entry) (*Window, error) {
+	if w := openSkippingNewer(ctx, source, options, entries); w != nil {
 		return w, nil
 	}
-	w := newWindow(source, options)
-	if err := w.findTip(ctx); err != nil {
+	r := newReader(source, options)
+	from, err := r.findStart(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if err := w.place(ctx, entries); err != nil {
-		return nil, err
-	}
-	return w, nil
+	return openFrom(ctx, r, from, entries)
 }
 
-func newWindow(source history.Source, options Options) *Window {
+func openFrom(ctx context.Context, r *reader, from start, entries []Entry) (*Window, error) {
+	targets, err := targetFinder{r, from}.find(ctx, entries)
+	if err != nil {
+		return nil, err
+	}
+	head, rewound, err := r.rewind(ctx, from.tip, hashesOf(targets))
+	if err != nil {
+		return nil, err
+	}
+	chosen, err := baselineFinder{r, head, from.tip.Hash}.find(ctx)
+	if err != nil {
+		return nil, err
+	}
+	branch, err := r.readPullBranch(ctx, from.pull, head.Hash)
+	if err != nil {
+		return nil, err
+	}
+	span, err := r.readSpan(ctx, head, chosen.commit, hashesOf(targets))
+	if err != nil {
+		return nil, err
+	}
+	pulls := &Pulls{reader: r, lineage: span.Lineage, underTest: from.pull, branch: branch}
+	targets = r.markHidden(targets, span, pulls)
+	o := r.options
 	return &Window{
-		Frame: Frame{Source: source.Name(), Repository: options.Repository, Now: options.Now, Cutoff: options.Cutoff, PR: options.PR},
-		Graph: history.NewGraph(source), source: source, options: options, askedPR: map[history.Hash]int{},
-	}
+		Frame: Frame{
+			Source: r.source.Name(), Repository: o.Repository, Now: o.Now, Cutoff: o.Cutoff, PR: o.PR,
+			Head: head, Rewound: rewound, Baseline: chosen.describe(span),
+		},
+		Span: span, Pulls: pulls, Graph: r.graph, Targets: targets,
+		Partial:  chosen.partial || span.Truncated || branch.partial || fullerSourceMayFind(entries, targets),
+		Warnings: slices.Concat(chosen.warnings, span.warnings(chosen.name)),
+		tip:      from.tip.Hash,
+	}, nil
 }
 
-// place finds all that follows from the tip.
-func (w *Window) place(ctx context.Context, entries []listing.Entry) error {
-	if err := w.findTargets(ctx, entries); err != nil {
-		return err
+// openSkippingNewer is a faster Open for an old log, which does not read the commits made since.
+// It skims head's first parents back to just after Now, and opens the window from there. That
+// gives the same window if the commit there contains every entry. If it does not, or anything
+// fails, the result is nil.
+func openSkippingNewer(ctx context.Context, source history.Source, options Options, entries []Entry) *Window {
+	const fewestWorthSkipping = 64
+	skimmer, canSkim := source.(history.Skimmer)
+	// A pull request stands for the newest commit that landed it, which may be a skipped one.
+	namesPR := isPullSpec(options.Baseline) || slices.ContainsFunc(entries, func(e Entry) bool { return e.Hash == "" })
+	if !canSkim || !options.rewinds() || namesPR {
+		return nil
 	}
-	for _, step := range []func(context.Context) error{w.rewind, w.findBaseline, w.findOwnCommits, w.collect} {
-		if err := step(ctx); err != nil {
-			return err
+	tip, err := history.NewGraph(source).Resolve(ctx, options.start())
+	if err != nil {
+		return nil
+	}
+	last, skipped := skimmer.Skim(ctx, tip.Hash, options.Now)
+	if skipped < fewestWorthSkipping {
+		return nil
+	}
+	r := newReader(source, options)
+	if _, err := r.graph.Commit(ctx, last); err != nil {
+		return nil
+	}
+	w, err := openFrom(ctx, r, start{tip: history.Ref{Name: tip.Name, Hash: last}}, entries)
+	if err != nil {
+		return nil
+	}
+	for _, t := range w.Targets {
+		if t.Commit == nil || t.StandIn || !w.Lineage.Has(t.Commit.Hash) {
+			return nil
 		}
 	}
-	return nil
+	w.tip, w.Rewound = tip.Hash, w.Rewound+skipped
+	return w
 }
 
-// InBaseline reports whether the baseline is known to contain a commit.
-func (w *Window) InBaseline(hash history.Hash) bool { return w.base != nil && w.base.Has(hash) }
-
-// TooOld reports whether a commit of head was merged before the cutoff.
-func (w *Window) TooOld(hash history.Hash) bool {
-	landing := w.Lineage.Landing(hash)
-	return landing != nil && landing.Time.Before(w.Cutoff)
+// Summary is what a report says about a commit.
+type Summary struct {
+	Hash     history.Hash
+	Subject  string
+	PR       int       // 0 if unknown
+	MergedAt time.Time // zero if head does not contain the commit
+	// Base is the commit that this one builds on: its first parent or, for the head of the pull
+	// request under test, its merge base. It is zero for a root commit, and is not stored.
+	Base history.Hash
 }
 
-// Contains reports whether a commit is in the window.
-func (w *Window) Contains(hash history.Hash) bool {
-	return w.Lineage.Has(hash) && !w.InBaseline(hash) && !w.TooOld(hash)
+// Summarize describes a commit that is in Ahead or in Targets.
+func (w *Window) Summarize(c *history.Commit) Summary {
+	s := Summary{Hash: c.Hash, Subject: c.Subject(), PR: w.PROf(c)}
+	if landing := w.Lineage.Landing(c.Hash); landing != nil {
+		s.MergedAt = landing.Time
+	}
+	switch {
+	case w.underTest != nil && c.Hash == w.underTest.Head && !w.branch.mergeBase.IsZero():
+		s.Base = w.branch.mergeBase
+	case len(c.Parents) > 0:
+		s.Base = c.Parents[0]
+	}
+	return s
 }
 
-// BaselineOnly returns, parents first, the commits that the baseline contains and head does
-// not, and the baseline's lineage. It returns none if a shallow clone leaves them in doubt.
+// AskForPRs asks a remote source, in one batch, about the commits whose messages name no pull
+// request, so that PROf knows them. A failure is only a warning, as it cannot cause a drop.
+func (w *Window) AskForPRs(ctx context.Context, commits []*history.Commit) error {
+	if err := w.fetchNumbers(ctx, commits); err != nil {
+		w.warnf("only pull requests that messages name are known: %v", err)
+	}
+	return ctx.Err()
+}
+
+// BaselineOnly returns, parents first, the commits of the baseline's own branch that head does not
+// contain, and that branch's lineage. It returns none if a shallow clone may hide some.
 func (w *Window) BaselineOnly(ctx context.Context) ([]*history.Commit, *history.Lineage, error) {
-	if w.Baseline == nil || w.Lineage.Has(w.Baseline.Hash) {
+	if w.Baseline == nil || w.Lineage.Has(w.Baseline.BranchTip) {
 		return nil, nil, nil
 	}
-	commits, whole, err := w.Graph.Only(ctx, w.Baseline.Hash, w.Head.Hash)
-	if err != nil || !whole {
+	commits, complete, err := w.Graph.Only(ctx, w.Baseline.BranchTip, w.Head.Hash)
+	if err != nil || !complete {
 		return nil, nil, err
 	}
-	return commits, w.Graph.Lineage(w.Baseline.Hash, w.Repository), nil
+	return commits, w.Graph.Lineage(w.Baseline.BranchTip, w.Repository), nil
 }
 
-// collect reads the rest of the window, and fixes the lineages.
-func (w *Window) collect(ctx context.Context) error {
-	edge, err := w.edge(ctx)
-	if err != nil {
-		return err
+// ForkedBeforeBaseline returns those of the commits that branched off before the baseline, so that
+// they lack changes which both the baseline and head have. The commits must be in the Graph.
+func (w *Window) ForkedBeforeBaseline(ctx context.Context, commits []history.Hash) ([]history.Hash, error) {
+	mergeBase := w.mergeBase()
+	commits = slices.DeleteFunc(slices.Clone(commits), w.InBaseline)
+	if mergeBase == nil || w.Truncated || len(commits) == 0 {
+		return nil, nil
 	}
-	_, whole, err := w.Graph.Only(ctx, w.Head.Hash, edge)
-	if err != nil {
-		return err
+	if err := w.Graph.Settle(ctx, mergeBase.Hash); err != nil {
+		return nil, err
 	}
-	settled := append(w.targetHashes(), w.Head.Hash)
-	if w.Baseline != nil {
-		settled = append(settled, w.Baseline.Hash)
-	}
-	if err := w.Graph.Settle(ctx, settled...); err != nil {
-		return err
-	}
-	w.Lineage = w.Graph.Lineage(w.Head.Hash, w.Repository)
-	w.placeBaseline()
-	for _, c := range w.Lineage.Commits {
-		if !w.InBaseline(c.Hash) {
-			w.Ahead = append(w.Ahead, c)
-		}
-		if w.Contains(c.Hash) {
-			w.Commits = append(w.Commits, c)
+	var forked []history.Hash
+	for i, contains := range contain(w.Graph, commits, mergeBase.Hash) {
+		if !contains {
+			forked = append(forked, commits[i])
 		}
 	}
-	w.markHidden()
-	if !whole {
-		w.Truncated, w.Partial = true, true
-		w.warnf("this shallow clone ends inside the window, so commits may be missing and no revert or backport is proved; %s", history.Unshallow)
-	}
-	return nil
-}
-
-// edge returns a commit that contains nothing of the window, or the zero Hash.
-func (w *Window) edge(ctx context.Context) (history.Hash, error) {
-	if w.Baseline != nil {
-		return w.Baseline.Hash, nil
-	}
-	if w.Cutoff.IsZero() {
-		return history.Hash{}, nil
-	}
-	// One old date may be a wrong clock. Only a long run of them ends the search.
-	const oldInARow = 100
-	var edge history.Hash
-	old := 0
-	_, err := w.walkFirstParents(ctx, w.Head.Hash, func(c *history.Commit) bool {
-		if !c.Time.Before(w.Cutoff) {
-			edge, old = history.Hash{}, 0
-		} else if old++; old == 1 {
-			edge = c.Hash
-		}
-		return old < oldInARow
-	})
-	return edge, err
+	return forked, nil
 }
 
 func (w *Window) warnf(format string, args ...any) {

@@ -167,8 +167,8 @@ func TestOneWrongClockDoesNotEndTheWindow(t *testing.T) {
 	r.Commit("Recent")
 	eachSource(t, r, func(t *testing.T, source history.Source) {
 		w, err := window.Open(t.Context(), source, window.Options{Now: r.Clock, Cutoff: cutoff}, nil)
-		if err != nil || len(w.Commits) != 2 || w.Baseline != nil {
-			t.Errorf("got %+v and error %v, want two commits and no baseline", w, err)
+		if err != nil || len(w.Commits) != 3 || w.Baseline != nil {
+			t.Errorf("got %+v and error %v, want three commits and no baseline", w, err)
 		}
 	})
 }

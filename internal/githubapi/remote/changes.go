@@ -53,6 +53,21 @@ func (s *source) Changes(ctx context.Context, c *history.Commit) ([]history.Chan
 	return changes, nil
 }
 
+// Diff implements history.Source.
+func (s *source) Diff(ctx context.Context, from, to *history.Commit) ([]history.Change, error) {
+	d := diff{pending: []folderPair{{old: from.Tree, new: to.Tree}}}
+	for len(d.pending) > 0 {
+		err := s.readTrees(ctx, d.pendingTrees())
+		if err != nil && !errors.Is(err, errBudgetSpent) {
+			return nil, err
+		}
+		if !d.descend(&s.trees) {
+			return nil, fmt.Errorf("the trees of %s and %s: %w", from.Hash.Short(), to.Hash.Short(), history.ErrNoContent)
+		}
+	}
+	return d.sortedChanges(), nil
+}
+
 // compareCommits caches the changes of each commit, or marks it as unreadable.
 func (s *source) compareCommits(ctx context.Context, commits []history.Hash) error {
 	if err := s.checkContentsBudget(); err != nil {
@@ -66,9 +81,7 @@ func (s *source) compareCommits(ctx context.Context, commits []history.Hash) err
 	for len(diffs) > 0 {
 		var wanted []history.Hash
 		for _, d := range diffs {
-			for _, pair := range d.pending {
-				wanted = append(wanted, pair.old, pair.new)
-			}
+			wanted = append(wanted, d.pendingTrees()...)
 		}
 		if err := s.readTrees(ctx, wanted); err != nil {
 			return err
@@ -82,8 +95,7 @@ func (s *source) compareCommits(ctx context.Context, commits []history.Hash) err
 			case len(d.pending) > 0:
 				unfinished = append(unfinished, d)
 			default:
-				slices.SortFunc(d.changes, func(a, b history.Change) int { return cmp.Compare(a.Path, b.Path) })
-				s.changes[d.commit] = d.changes
+				s.changes[d.commit] = d.sortedChanges()
 			}
 		}
 		diffs = unfinished
@@ -142,4 +154,16 @@ func (d *diff) descend(trees *treeCache) bool {
 	}
 	d.pending = below
 	return true
+}
+
+func (d *diff) pendingTrees() (trees []history.Hash) {
+	for _, pair := range d.pending {
+		trees = append(trees, pair.old, pair.new)
+	}
+	return trees
+}
+
+func (d *diff) sortedChanges() []history.Change {
+	slices.SortFunc(d.changes, func(a, b history.Change) int { return cmp.Compare(a.Path, b.Path) })
+	return d.changes
 }

@@ -81,9 +81,9 @@ func FuzzMarkdownStaysText(f *testing.F) {
 }
 
 func TestMarkdownFitsWithExactTotals(t *testing.T) {
-	r := resultOf(strings.Repeat("宽", 100), 3000)
+	r := resultOf(strings.Repeat("宽", 100), 3200)
 	out := Markdown(r, "https://github.com", 65536)
-	for _, want := range []string{"1200 of 3000 commits kept, 1600 dropped, 200 deferred", "200 dropped: reverted", "3000 not queued", "more do not fit"} {
+	for _, want := range []string{"1400 of 3200 commits kept, 1600 dropped, 200 deferred", "200 dropped: reverted", "3200 not queued", "more do not fit"} {
 		if !strings.Contains(out, want) {
 			t.Errorf("the report does not say %q", want)
 		}

@@ -16,6 +16,7 @@ var meanings = []struct {
 	{prune.UnderTest, "part of the pull request"},
 	{prune.Forced, "named by --keep"},
 	{prune.Recent, "in the window"},
+	{prune.Tip, "reverted or backported, but nothing else would measure its files"},
 	{prune.UndoneInBaseline, "reverted in the baseline, but still in head"},
 	{prune.Unmerged, "not in head, so not queued"},
 	{prune.Unknown, "cannot be placed, so not queued"},

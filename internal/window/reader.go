@@ -1,0 +1,66 @@
+package window
+
+import (
+	"context"
+	"errors"
+
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// reader is what every step of Open needs: the options, and a history that is read on demand.
+type reader struct {
+	options Options
+	source  history.Source
+	graph   *history.Graph
+	// numbers caches what the source has said about the pull requests of commits. 0 means none.
+	numbers map[history.Hash]int
+}
+
+func newReader(source history.Source, options Options) *reader {
+	return &reader{options: options, source: source, graph: history.NewGraph(source), numbers: map[history.Hash]int{}}
+}
+
+func (r *reader) isRemote() bool {
+	_, ok := r.source.(history.Remote)
+	return ok
+}
+
+// lineage returns what has been read of a commit's history.
+func (r *reader) lineage(tip history.Hash) *history.Lineage {
+	return r.graph.Lineage(tip, r.options.Repository)
+}
+
+// walkEnd says why a walk ended.
+type walkEnd int
+
+const (
+	stopped walkEnd = iota
+	atRoot
+	atShallowEdge
+)
+
+// walkFirstParents visits a commit and then its first parents, while visit returns true.
+func (r *reader) walkFirstParents(ctx context.Context, from history.Hash, visit func(*history.Commit) bool) (walkEnd, error) {
+	for next := from; ctx.Err() == nil; {
+		c, err := r.graph.Commit(ctx, next)
+		switch {
+		case errors.Is(err, history.ErrBeyondEdge):
+			return atShallowEdge, nil
+		case err != nil || !visit(c):
+			return stopped, err
+		case len(c.Parents) == 0:
+			return atRoot, nil
+		}
+		next = c.Parents[0]
+	}
+	return stopped, ctx.Err()
+}
+
+// contain reports, for each tip, whether the graph shows that it contains the ancestor.
+func contain(graph *history.Graph, tips []history.Hash, ancestor history.Hash) []bool {
+	contains := make([]bool, len(tips))
+	for i, at := range graph.NewestContained([]history.Hash{ancestor}, tips) {
+		contains[i] = at == 0
+	}
+	return contains
+}
