@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 )
 
@@ -34,6 +35,21 @@ func hasReasons(printed []byte, want map[string]int) error {
 	}
 	if !maps.Equal(got, want) {
 		return fmt.Errorf("the reasons are %v, not %v", got, want)
+	}
+	return nil
+}
+
+func listsCommits(printed []byte, want []string) error {
+	result, err := parsePruned(printed)
+	if err != nil {
+		return err
+	}
+	var got []string
+	for _, c := range result.Commits {
+		got = append(got, c.SHA)
+	}
+	if !slices.Equal(got, want) {
+		return fmt.Errorf("the %d commits are not the %d that git lists", len(got), len(want))
 	}
 	return nil
 }

@@ -3,7 +3,7 @@
 // Command peers measures perfprune beside other ways to do the same job, checks its answers, and
 // prints a table of ratios. It needs Go, git, bash and grep, and keeps its inputs between runs.
 //
-//	go run ./internal/testkit/peers [-clone DIR [-log FILE]] [-only REGEXP]
+//	go run ./internal/testkit/peers [-clone DIR [-log FILE]] [-git DIR] [-only REGEXP]
 //
 // The exit status is 1 if an answer is wrong or a target is missed.
 package main
@@ -24,6 +24,7 @@ type bench struct {
 	cache      string
 	binary     string
 	clone, log string // real inputs, or empty for generated ones
+	gitClone   string // of git/git, or empty
 	runs       int
 }
 
@@ -39,7 +40,8 @@ func main() {
 	flag.StringVar(&b.binary, "binary", "", "perfprune `program` to measure (default: build this checkout)")
 	flag.StringVar(&b.clone, "clone", "", "full `clone` with a linear history of over 2,000 commits (default: a generated one)")
 	flag.StringVar(&b.log, "log", "", "CI log `file` that lists commits of -clone by their whole hashes (default: a generated one)")
-	flag.IntVar(&b.runs, "runs", 5, "least `number` of runs of each side; quick ones run more often")
+	flag.StringVar(&b.gitClone, "git", "", "full `clone` of git/git, with no commit-graph file (default: skip its rows)")
+	flag.IntVar(&b.runs, "runs", 3, "least `number` of runs of each side; quick ones run more often")
 	only := flag.String("only", "", "run only the rows whose name matches this `regexp`")
 	flag.Parse()
 	if err := b.run(*only); err != nil {
@@ -90,9 +92,18 @@ const tableHeader = `| Work | Peer | CPU time | Ratio | Peak memory | Ratio | Ta
 |---|---|---|---|---|---|---|
 `
 
+// skipped is the error of a row whose input was not given.
+type skipped string
+
+func (s skipped) Error() string { return string(s) }
+
 // report prints a row of the table, unless the answer is wrong.
 func (b *bench) report(r row) error {
 	c, err := r.prepare()
+	if reason, ok := errors.AsType[skipped](err); ok {
+		log.Printf("skipping %q: %s", r.name, reason)
+		return nil
+	}
 	if err != nil {
 		return err
 	}

@@ -89,7 +89,7 @@ func (b *bench) repository(s shape, commits int) (string, error) {
 }
 
 func fastImport(dir string, s shape, commits int) error {
-	cmd := testkit.GitCommand(dir, "fast-import", "--quiet")
+	cmd := testkit.GitCommand(dir, "-c", "fastimport.unpackLimit=0", "fast-import", "--quiet")
 	cmd.Stderr = os.Stderr
 	// glibc would otherwise hand zlib's memory back to the system after each object.
 	cmd.Env = append(cmd.Env, "MALLOC_TRIM_THRESHOLD_=100000000")

@@ -5,6 +5,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -27,7 +28,7 @@ const (
 func (b *bench) rows() []row {
 	const smaller = "The same in 10,000"
 	followsWindow, scales := target{timeRatio: 2, mb: 100}, target{timeRatio: 12, memoryRatio: 12}
-	return []row{
+	return slices.Concat([]row{
 		{"A nightly log", "A shell loop of git", target{timeRatio: 0.1}, b.againstLoop},
 		{"2,000 commits, a pathspec, reverts", "`git log`, `git patch-id`", target{timeRatio: 0.25}, b.againstPatchID},
 		{"200 entries in 1,000,000 commits", smaller, followsWindow, b.inHistories(linear)},
@@ -37,7 +38,7 @@ func (b *bench) rows() []row {
 		{"100,000 entries, all recent", "10,000 entries", scales, b.ofEntries(true)},
 		{"A 1 GiB job log", "`grep -cE`", target{timeRatio: 2, mb: 64}, b.againstGrep},
 		{"`attribute`, 10,000 commits, 100 metrics", "1,000 commits", target{timeRatio: 15}, b.ofResults},
-	}
+	}, b.growthRows())
 }
 
 func (b *bench) perfprune(command, repo string, args ...string) []string {
@@ -72,13 +73,19 @@ func (b *bench) againstLoop() (c comparison, err error) {
 		return c, err
 	}
 	c.ours, c.check = b.perfprune("prune", repo, log), agreesWithLoop
-	_, printed, err := b.measure(c.ours)
+	baseline, err := b.baselineOf(c.ours)
+	c.theirs = script(loopScript, repo, baseline, log)
+	return c, err
+}
+
+// baselineOf runs prune, and returns the hash of the baseline that it chose.
+func (b *bench) baselineOf(command []string) (string, error) {
+	_, printed, err := b.measure(command)
 	if err != nil {
-		return c, err
+		return "", err
 	}
 	result, err := parsePruned(printed)
-	c.theirs = script(loopScript, repo, result.Baseline.SHA, log)
-	return c, err
+	return result.Baseline.SHA, err
 }
 
 // patchIDScript leaves out the prefixes a/ and b/, as -R would swap them.
