@@ -13,6 +13,7 @@ import (
 	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/gitrepo"
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/job"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -28,6 +29,10 @@ type Env struct {
 	Workflow string
 	// Stage, if set, is told what the job is busy with.
 	Stage func(doing string)
+	// Environ is the environment that `run` hands on to the benchmark, without the tokens.
+	Environ []string
+	// Progress, if set, is told of each build and run.
+	Progress func(job.Progress)
 }
 
 // NewEnv reads the variables that a shell or an Actions runner sets.

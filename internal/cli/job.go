@@ -14,6 +14,7 @@ func (p Process) env() (app.Env, *progress) {
 	status := startProgress(p.Stderr, p.isTerminal(p.Stderr), progressDelay)
 	env := app.NewEnv(p.Getenv, p.Stdin)
 	env.Stage, env.GitHub.Notify = status.stage, status.stage
+	env.Environ = p.Environ
 	return env, status
 }
 

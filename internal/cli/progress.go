@@ -45,12 +45,19 @@ func (p *progress) tick(delay time.Duration) {
 	case p.timer == nil:
 		return
 	case p.onTerminal:
-		fmt.Fprintf(p.w, "\r\x1b[K%.70s… %.0fs", p.doing, time.Since(p.started).Seconds())
+		fmt.Fprintf(p.w, "\r\x1b[K%.72s… %.0fs", p.doing, time.Since(p.started).Seconds())
 	case p.doing != p.shown:
 		fmt.Fprintf(p.w, "perfprune: %s…\n", p.doing)
 	}
 	p.shown = p.doing
 	p.timer.Reset(delay)
+}
+
+// hide keeps stages out of a log until the next one, as `run` writes a line of its own for each run.
+func (p *progress) hide() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.shown = p.doing
 }
 
 // stop may be called again. Nothing is written after it.

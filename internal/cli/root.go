@@ -24,6 +24,8 @@ type Process struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
 	Getenv         func(string) string
+	// Environ is the whole environment, for the programs that `run` starts.
+	Environ []string
 }
 
 // What shells report for Ctrl-C, and for a program whose reader has left, as head does.
@@ -66,6 +68,7 @@ Exit status: 0 done, 1 a gate that you asked for tripped, 2 bad usage or input,
 3 the repository, the network or the disk failed.`,
 		Example: `  perfprune prune nightly.log
   perfprune prune --max-age 14d --format listing > queue.txt
+  perfprune run -- go test -run '^$' -bench . ./parser
   perfprune attribute results/
   perfprune inspect nightly.log`,
 		Version:       version(),
@@ -80,6 +83,7 @@ Exit status: 0 done, 1 a gate that you asked for tripped, 2 bad usage or input,
 	root.SetFlagErrorFunc(suggestFlag)
 	root.AddCommand(
 		newPrune(p),
+		newRun(p),
 		newAttribute(p),
 		newInspect(p),
 		newAction(p),

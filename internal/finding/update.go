@@ -72,7 +72,7 @@ func isSame(f, change *Finding, position func(history.Hash) int) bool {
 	}
 	overlap := position(f.From) < position(change.To) && position(change.From) < position(f.To)
 	return overlap && (f.Kind == Failure || slices.ContainsFunc(change.Metrics, func(m Metric) bool {
-		known := f.metric(m.Key)
+		known := f.metric(m)
 		return known != nil && known.Size*m.Size > 0
 	}))
 }
@@ -93,7 +93,7 @@ func (f *Finding) absorb(change *Finding) (newlyConfirmed bool) {
 	switch {
 	case f.Culprit != nil && change.Culprit != nil:
 		for _, m := range change.Metrics {
-			if f.metric(m.Key) == nil {
+			if f.metric(m) == nil {
 				f.Metrics = append(f.Metrics, m)
 			}
 		}
@@ -118,8 +118,13 @@ func KindOf(metrics []Metric) Kind {
 	return Improvement
 }
 
-func (f *Finding) metric(key measure.Key) *Metric {
-	if i := slices.IndexFunc(f.Metrics, func(m Metric) bool { return m.Key == key }); i >= 0 {
+// metric returns f's entry for a metric, or nil. An equal name will do, since another night's
+// machine can change a key, as by its number of processors.
+func (f *Finding) metric(other Metric) *Metric {
+	i := slices.IndexFunc(f.Metrics, func(m Metric) bool {
+		return m.Key == other.Key || m.Metric == other.Metric && measure.DimensionOf(m.Unit) == measure.DimensionOf(other.Unit)
+	})
+	if i >= 0 {
 		return &f.Metrics[i]
 	}
 	return nil
@@ -154,7 +159,7 @@ func credit(regressions []*Finding, improvement Metric, threshold float64) {
 	gain := -improvement.Size
 	var losses []*Metric
 	for _, f := range regressions {
-		if m := f.metric(improvement.Key); m != nil && m.Recovered < m.Size {
+		if m := f.metric(improvement); m != nil && m.Recovered < m.Size {
 			losses = append(losses, m)
 		}
 	}

@@ -16,6 +16,7 @@ type Command string
 const (
 	Prune     Command = "prune"
 	Attribute Command = "attribute"
+	Run       Command = "run"
 )
 
 // Trait is a property of an option.
@@ -32,10 +33,13 @@ const (
 	InConfig
 	// InComment options may be given to the bot. None names a local file, a repository or a thread.
 	InComment
-	onlyPrune
-	onlyAttribute
+	// An option with none of the next three belongs to every command.
+	forPrune
+	forAttribute
+	forRun
 
-	policy = InConfig | InComment
+	policy       = InConfig | InComment
+	forMeasuring = forAttribute | forRun
 )
 
 // Option is the definition of one option.
@@ -76,31 +80,46 @@ var catalog = []Option{
 	{"budget", "queue at most `N` commits; none lifts the limit", policy,
 		field(parseBudget, func(o *Options) *int { return &o.Budget })},
 
-	{"measured", "`PATH` of commits that have results: a listing, a data.js, a CSV, or a folder of entries named by hash", onlyPrune | Repeatable,
+	{"measured", "`PATH` of commits that have results: a listing, a data.js, a CSV, or a folder of entries named by hash", forPrune | Repeatable,
 		list(func(o *Options) *[]string { return &o.Measured })},
-	{"keep", "keep this `COMMIT` or #PR whatever the rules say", onlyPrune | InComment | Repeatable,
+	{"keep", "keep this `COMMIT` or #PR whatever the rules say", forPrune | InComment | Repeatable,
 		list(func(o *Options) *[]string { return &o.Keep })},
-	{"order", "`ORDER` of the output: listed (default), newest or oldest", onlyPrune | policy,
+	{"order", "`ORDER` of the output: listed (default), newest or oldest", forPrune | policy,
 		field(oneOf(prune.Listed, prune.Newest, prune.Oldest), func(o *Options) *prune.Order { return &o.Order })},
-	{"write", "replace the listing with its source form", onlyPrune | Switch,
+	{"write", "replace the listing with its source form", forPrune | Switch,
 		field(parseSwitch, func(o *Options) *bool { return &o.Write })},
-	{"strict", "exit 1 if any commit is unknown", onlyPrune | Switch,
+	{"strict", "exit 1 if any commit is unknown", forPrune | Switch,
 		field(parseSwitch, func(o *Options) *bool { return &o.Strict })},
-	{"format", "`FORMAT` of the output: text (default), json, markdown, listing, matrix or source", onlyPrune,
+	{"format", "`FORMAT` of the output: text (default), json, markdown, listing, matrix or source", forPrune,
 		field(oneOf(Text, JSON, Markdown, Listing, Matrix, Source), func(o *Options) *Format { return &o.Format })},
 
-	{"threshold", "the smallest change to report, in `PERCENT` (default 5%)", onlyAttribute | InConfig,
+	{"threshold", "the smallest change to report, in `PERCENT` (default 5%)", forMeasuring | InConfig,
 		field(parsePercent, func(o *Options) *float64 { return &o.Threshold })},
-	{"metric", "look only at metrics that match `GLOB`", onlyAttribute | InConfig | Repeatable,
+	{"metric", "look only at metrics that match `GLOB`", forMeasuring | InConfig | Repeatable,
 		list(func(o *Options) *[]string { return &o.Metrics })},
-	{"higher-is-better", "`GLOB` of metrics for which higher is better", onlyAttribute | InConfig | Repeatable,
+	{"higher-is-better", "`GLOB` of metrics for which higher is better", forMeasuring | InConfig | Repeatable,
 		list(func(o *Options) *[]string { return &o.HigherIsBetter })},
-	{"lower-is-better", "`GLOB` of metrics for which lower is better", onlyAttribute | InConfig | Repeatable,
+	{"lower-is-better", "`GLOB` of metrics for which lower is better", forMeasuring | InConfig | Repeatable,
 		list(func(o *Options) *[]string { return &o.LowerIsBetter })},
-	{"fail-on-regression", "exit 1 if a metric got worse in the window", onlyAttribute | Switch,
+	{"fail-on-regression", "exit 1 if a metric got worse in the window", forMeasuring | Switch,
 		field(parseSwitch, func(o *Options) *bool { return &o.FailOnRegression })},
-	{"format", "`FORMAT` of the output: text (default), json, markdown, listing, matrix or html", onlyAttribute,
+	{"format", "`FORMAT` of the output: text (default), json, markdown, listing, matrix or html", forAttribute,
 		field(oneOf(Text, JSON, Markdown, Listing, Matrix, HTML), func(o *Options) *Format { return &o.Format })},
+
+	{"build", "shell `SCRIPT` that prepares a checkout, and is not timed", forRun,
+		field(asText, func(o *Options) *string { return &o.Build })},
+	{"wall-time", "measure the command's elapsed time too", forRun | Switch,
+		field(parseSwitch, func(o *Options) *bool { return &o.WallTime })},
+	{"timeout", "end a build or a run after `DURATION`, as in 30m", forRun,
+		field(parseDuration, func(o *Options) *time.Duration { return &o.Timeout })},
+	{"time-limit", "start nothing that would end later than `DURATION` into the job, as in 5h", forRun,
+		field(parseDuration, func(o *Options) *time.Duration { return &o.TimeLimit })},
+	{"store", "`DIR` that keeps results and findings (default: .perfprune at the top of the work tree)", forRun,
+		field(asText, func(o *Options) *string { return &o.Store })},
+	{"accept", "the regression of this `COMMIT` or #PR is intended", forRun | InConfig | Repeatable,
+		list(func(o *Options) *[]string { return &o.Accept })},
+	{"format", "`FORMAT` of the output: text (default), json, markdown or html", forRun,
+		field(oneOf(Text, JSON, Markdown, HTML), func(o *Options) *Format { return &o.Format })},
 
 	{"verbose", "list every commit in the text report", Switch,
 		field(parseSwitch, func(o *Options) *bool { return &o.Verbose })},
@@ -116,11 +135,8 @@ var catalog = []Option{
 
 // For returns a command's options, in the order in which help lists them.
 func For(command Command) []Option {
-	foreign := onlyAttribute
-	if command == Attribute {
-		foreign = onlyPrune
-	}
-	return slices.DeleteFunc(slices.Clone(catalog), func(o Option) bool { return o.Is(foreign) })
+	own := map[Command]Trait{Prune: forPrune, Attribute: forAttribute, Run: forRun}[command]
+	return slices.DeleteFunc(slices.Clone(catalog), func(o Option) bool { return o.Is(forPrune|forMeasuring) && !o.Is(own) })
 }
 
 // setter checks a value and stores it.

@@ -20,7 +20,7 @@ const DefaultConfig = ".github/perfprune.yml"
 
 const maxConfigBytes = 1 << 20
 
-// ReadConfig reads and checks a config file, for both commands. The name is only for messages.
+// ReadConfig reads and checks a config file, for every command. The name is only for messages.
 func ReadConfig(name string, r io.Reader) (Settings, error) {
 	content, err := io.ReadAll(io.LimitReader(r, maxConfigBytes+1))
 	if err != nil {

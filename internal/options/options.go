@@ -57,6 +57,11 @@ type Options struct {
 	Metrics, HigherIsBetter, LowerIsBetter []string
 	FailOnRegression                       bool
 
+	Build, Store       string
+	WallTime           bool
+	Timeout, TimeLimit time.Duration
+	Accept             []string
+
 	Format     Format
 	Verbose    bool
 	Output     string
@@ -66,7 +71,7 @@ type Options struct {
 	pathspecs []string
 }
 
-// Parse checks a command's settings, and ignores those that only the other command has.
+// Parse checks a command's settings, and ignores those that only other commands have.
 func Parse(command Command, settings Settings) (Options, error) {
 	o := Options{Source: SourceAuto, Order: prune.Listed, Threshold: 0.05, Format: Text, CommentKey: string(command)}
 	for _, option := range For(command) {

@@ -96,6 +96,14 @@ func parseAge(value string) (time.Duration, error) {
 	return age, nil
 }
 
+func parseDuration(value string) (time.Duration, error) {
+	d, err := time.ParseDuration(strings.ReplaceAll(strings.ToLower(value), " ", ""))
+	if err != nil || d <= 0 {
+		return 0, errors.New("give a time above zero with the unit s, m or h, as in 30m or 1h30m")
+	}
+	return d, nil
+}
+
 func parsePercent(value string) (float64, error) {
 	amount, unit, ok := parseQuantity(value)
 	switch {

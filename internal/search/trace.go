@@ -43,13 +43,45 @@ func newTracer(b *bench, plan Plan) *tracer {
 func (t *tracer) resume(line Line) {
 	for _, step := range t.remembered {
 		part := line.between(step.From, step.To)
-		if step.Unfinished && len(step.Changes) > 0 && part != nil {
-			goal := t.leadGoal
-			if step.Confirmed {
-				goal = suggested
-			}
-			t.trace(part, comparison{keys: keysOf(step.Changes), goal: goal})
+		switch {
+		case !step.Unfinished || part == nil || t.stopped != nil:
+		case step.Confirmed:
+			t.resumeBisection(part, step)
+		default:
+			t.trace(part, comparison{keys: keysOf(step.Changes), goal: t.leadGoal})
 		}
+	}
+}
+
+// resumeBisection narrows a step whose difference is proved already. Whatever it cannot narrow keeps
+// that proof.
+func (t *tracer) resumeBisection(line Line, step Step) {
+	first := len(t.steps)
+	if len(line) == 2 {
+		t.trace(line, comparison{keys: keysOf(step.Changes)})
+	} else {
+		for _, end := range []history.Hash{line.first(), line.last()} {
+			if !t.succeeded[end] {
+				t.run(Request{Commit: end, Purpose: Bisecting, Suspects: len(line) - 1, RunsLeft: 2 * typicalComparison})
+			}
+		}
+		var leads []Change
+		for _, lead := range step.Changes {
+			if s := t.series[lead.Key]; s != nil && len(s.scores(line.first(), 0)) > 0 && len(s.scores(line.last(), 0)) > 0 {
+				lead.evidence = proved
+				leads = append(leads, lead)
+			}
+		}
+		t.explain(line, leads)
+	}
+	for i := range t.steps[first:] {
+		if found := &t.steps[first+i]; found.Unfinished {
+			found.Confirmed, found.Before, found.After, found.Changes = true, step.Before, step.After, step.Changes
+		}
+	}
+	if len(t.steps) == first && (t.stopped != nil || t.unusable(line.first()) || t.unusable(line.last())) {
+		step.Unfinished = t.stopped != nil
+		t.steps = append(t.steps, step)
 	}
 }
 

@@ -1,0 +1,172 @@
+package job
+
+import (
+	"context"
+	"maps"
+	"reflect"
+	"slices"
+	"strconv"
+
+	"github.com/perfprune/perfprune/internal/finding"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/search"
+	"github.com/perfprune/perfprune/internal/store"
+	"github.com/perfprune/perfprune/internal/window"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// record updates the earlier findings with a search's outcome, and stores what has changed.
+func (r *Result) record(ctx context.Context, s *scope, earlier []*finding.Finding, plan search.Plan, outcome search.Outcome, o Options) error {
+	seen := finding.Observations{
+		Head: s.subject(), Complete: outcome.Stopped == nil, HeadRuns: outcome.HeadRuns,
+		Threshold: o.Threshold, Position: s.position,
+	}
+	steps := outcome.Steps
+	if outcome.Failure != nil {
+		steps = append(slices.Clone(steps), *outcome.Failure)
+	}
+	for _, step := range steps {
+		seen.Changes = append(seen.Changes, r.toFinding(s, step, benchmarkID(o)))
+	}
+	if !outcome.Repair.IsZero() {
+		seen.Repair = new(s.summarize(outcome.Repair))
+	}
+	r.findPullNumbers(ctx, seen.Changes, o)
+	r.Known = finding.Update(earlier, seen)
+	r.markAccepted(ctx, s, o)
+
+	var changed []*finding.Finding
+	for i, f := range r.Known {
+		if i >= len(earlier) || !reflect.DeepEqual(f, earlier[i]) {
+			changed = append(changed, f)
+		}
+	}
+	r.Findings = finding.Reported(r.Known, changed, s.subject(), s.position)
+
+	var settled, uncompared []store.Range
+	if outcome.Settled {
+		settled = append(settled, store.Range{From: outcome.Reference, To: outcome.Top})
+	}
+	if planned := s.line[plan.Reference].Hash; !outcome.Reference.IsZero() && outcome.Reference != planned {
+		uncompared = append(uncompared, store.Range{From: planned, To: outcome.Reference})
+		r.warnf("the reference %s does not run, so %s takes its place; %s after the reference could not be compared",
+			planned.Short(), outcome.Reference.Short(), words.Count(s.position(outcome.Reference)-plan.Reference, "commit"))
+	}
+	return r.writer.Finish(settled, uncompared, changed)
+}
+
+func (r *Result) toFinding(s *scope, step search.Step, benchmark string) *finding.Finding {
+	f := &finding.Finding{
+		Kind: finding.Failure, Benchmark: benchmark, From: step.From, To: step.To,
+		Before: step.Before, After: step.After, Unfinished: step.Unfinished,
+	}
+	if step.Confirmed {
+		f.ConfirmedAt = s.subject()
+	}
+	for _, change := range step.Changes {
+		if change.Metric == "" {
+			change.Metric = r.Names[change.Key]
+		}
+		f.Metrics = append(f.Metrics, finding.Metric{Key: change.Key, Comparison: change.Comparison, Size: change.Difference.Mean, StdErr: change.Difference.StdErr})
+		f.Kind = finding.KindOf(f.Metrics)
+	}
+	if !step.Culprit.IsZero() {
+		f.Culprit = new(s.summarize(step.Culprit))
+		f.Suspects = []window.Summary{*f.Culprit}
+		r.warnOfChangedConditions(step.Before, step.After)
+		return f
+	}
+	for _, c := range slices.Backward(s.line[s.position(step.From)+1 : s.position(step.To)+1]) {
+		f.Suspects = append(f.Suspects, s.summarize(c.Hash))
+	}
+	return f
+}
+
+// findPullNumbers fills in the pull requests of culprits whose messages name none, as after a rebase merge.
+func (r *Result) findPullNumbers(ctx context.Context, changes []*finding.Finding, o Options) {
+	var unnamed []history.Hash
+	for _, f := range changes {
+		if f.Culprit != nil && f.Culprit.PR == 0 {
+			unnamed = append(unnamed, f.Culprit.Hash)
+		}
+	}
+	if len(unnamed) == 0 || o.PullNumbers == nil {
+		return
+	}
+	numbers, err := o.PullNumbers(ctx, unnamed)
+	if err != nil {
+		r.warnf("only pull requests that commit messages name are known: %v", err)
+	}
+	for _, f := range changes {
+		if f.Culprit != nil && f.Culprit.PR == 0 {
+			f.Culprit.PR = numbers[f.Culprit.Hash]
+			f.Suspects[0] = *f.Culprit
+		}
+	}
+}
+
+// markAccepted decides anew which regressions are intended. One that was accepted and has left the
+// window stays so, which lets a project remove old entries from its config file.
+func (r *Result) markAccepted(ctx context.Context, s *scope, o Options) {
+	undecided := slices.DeleteFunc(slices.Clone(r.Known), func(f *finding.Finding) bool {
+		return f.Kind != finding.Regression || f.Withdrawn || f.ConfirmedAt.IsZero() || !f.FixedAt.IsZero() ||
+			f.Accepted && s.position(f.To) <= 0
+	})
+	pulls := map[int]bool{}
+	for _, f := range undecided {
+		if pr := onlyPull(f.Suspects); pr != 0 {
+			pulls[pr] = true
+		}
+	}
+	labelled, known := r.labelledPulls(ctx, slices.Sorted(maps.Keys(pulls)), o)
+	for _, f := range undecided {
+		landing := window.Summary{Hash: f.To}
+		named := slices.ContainsFunc(append(slices.Clone(f.Suspects), landing), func(c window.Summary) bool { return s.accepts(ctx, c) })
+		f.Accepted = named || labelled[onlyPull(f.Suspects)] || f.Accepted && !known
+	}
+}
+
+// isPullAccepted reports whether the slowdown of the pull request under test is intended.
+func (r *Result) isPullAccepted(ctx context.Context, s *scope, o Options) bool {
+	if r.Gate() == "" || !r.SubjectRuns {
+		return false
+	}
+	tip, _ := s.window.PullTip(ctx) // the scope has read it already
+	if s.accepts(ctx, window.Summary{Hash: tip.Hash, PR: r.PR}) {
+		return true
+	}
+	labelled, _ := r.labelledPulls(ctx, []int{r.PR}, o)
+	return labelled[r.PR]
+}
+
+// labelledPulls says which pull requests have the label. It reports false if GitHub did not answer.
+func (r *Result) labelledPulls(ctx context.Context, pulls []int, o Options) (labelled map[int]bool, known bool) {
+	if len(pulls) == 0 || o.AcceptedPulls == nil {
+		return nil, true
+	}
+	labelled, err := o.AcceptedPulls(ctx, pulls)
+	if err != nil {
+		r.warnf("could not check for the label %s: %v", finding.AcceptLabel, err)
+	}
+	return labelled, err == nil
+}
+
+// accepts reports whether --accept names a commit or its pull request.
+func (s *scope) accepts(ctx context.Context, summary window.Summary) bool {
+	if len(s.accept) == 0 {
+		return false
+	}
+	if slices.ContainsFunc(s.accept, func(a *window.Selection) bool { return a.Spec == "#"+strconv.Itoa(summary.PR) }) {
+		return true
+	}
+	c, err := s.window.Graph.Commit(ctx, summary.Hash)
+	return err == nil && s.accept.Naming(c) != nil
+}
+
+// onlyPull returns the pull request that all the commits belong to, or 0.
+func onlyPull(commits []window.Summary) int {
+	if len(commits) == 0 || slices.ContainsFunc(commits, func(c window.Summary) bool { return c.PR != commits[0].PR }) {
+		return 0
+	}
+	return commits[0].PR
+}

@@ -1,0 +1,134 @@
+package job
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/finding"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/search"
+	"github.com/perfprune/perfprune/internal/stats/sequential"
+	"github.com/perfprune/perfprune/internal/store"
+)
+
+// noiseJobs is how many recent jobs a metric's noise is learned from.
+const noiseJobs = 8
+
+// memory is what the store holds of one benchmark.
+type memory struct {
+	jobs     []*store.Job // oldest first, without those in which nothing ran
+	findings []*finding.Finding
+	// covered are the ranges that need no comparison again.
+	covered []store.Range
+	// openElsewhere counts the open regressions of other benchmarks.
+	openElsewhere int
+}
+
+func recall(s *store.Store, benchmark string, o Options) memory {
+	var m memory
+	for _, job := range s.Jobs {
+		if job.Benchmark != benchmark || !job.MachineWorked() {
+			continue
+		}
+		m.jobs = append(m.jobs, job)
+		// A job that looked for less than this one has settled nothing for it.
+		if job.Threshold <= o.Threshold && (len(job.MetricGlobs) == 0 || slices.Equal(job.MetricGlobs, o.Selection.Metrics)) {
+			m.covered = append(append(m.covered, job.Settled...), job.Uncompared...)
+		}
+	}
+	for _, f := range s.Findings() {
+		if f.Benchmark == benchmark {
+			m.findings = append(m.findings, f)
+		} else if f.Kind == finding.Regression && !f.Withdrawn && f.State(history.Hash{}) == finding.Open {
+			m.openElsewhere++
+		}
+	}
+	return m
+}
+
+// measured returns the commits that have results.
+func (m memory) measured() []string {
+	commits := map[string]bool{}
+	for _, job := range m.jobs {
+		for _, run := range job.Attempts() {
+			if run.Status == measure.Succeeded {
+				commits[run.Commit] = true
+			}
+		}
+	}
+	return slices.Sorted(maps.Keys(commits))
+}
+
+// plan puts together what the search starts from. Findings are those in head's history.
+func (m memory) plan(s *scope, findings []*finding.Finding, o Options) search.Plan {
+	plan := search.Plan{
+		Line: s.line, Reference: m.reference(s), Queue: s.queue, Branch: s.branch, Skip: s.skip,
+		Threshold: o.Threshold, ProveFirst: o.TimeLimit > 0,
+		Memory: search.Memory{Tries: m.tries(), Watched: map[measure.Key]bool{}},
+	}
+	for _, job := range slices.Backward(m.jobs[max(0, len(m.jobs)-noiseJobs):]) {
+		plan.Runs = append(plan.Runs, job.Runs())
+	}
+	for _, f := range findings {
+		switch standing := f.FixedAt.IsZero() && !f.ConfirmedAt.IsZero(); {
+		case f.Withdrawn:
+		case f.Kind == finding.Failure:
+			plan.Broken = plan.Broken || standing && !f.Unfinished
+		default:
+			plan.Steps = append(plan.Steps, toStep(f))
+			for _, metric := range f.Metrics {
+				plan.Watched[metric.Key] = plan.Watched[metric.Key] || standing && metric.Recovered < metric.Size
+			}
+		}
+	}
+	return plan
+}
+
+// reference returns the index of the newest commit up to which everything from the edge is covered.
+// A range's start is an ancestor of its end, so a start that is not on the line lies before the edge.
+func (m memory) reference(s *scope) int {
+	covered := slices.Clone(m.covered)
+	slices.SortFunc(covered, func(a, b store.Range) int { return s.position(a.From) - s.position(b.From) })
+	reference := 0
+	for _, r := range covered {
+		if s.position(r.From) <= reference {
+			reference = max(reference, s.position(r.To))
+		}
+	}
+	return reference
+}
+
+func (m memory) tries() map[history.Hash]search.Tries {
+	all := map[history.Hash]search.Tries{}
+	for _, job := range m.jobs {
+		ranInJob := map[string]bool{}
+		for _, run := range job.Attempts() {
+			commit, _ := history.ParseHash(run.Commit)
+			tries := all[commit]
+			switch {
+			case run.Status == measure.Succeeded || ranInJob[run.Commit]: // flaky is not failing
+				ranInJob[run.Commit] = true
+				delete(all, commit)
+				continue
+			case run.Status == measure.Skipped:
+				tries.Skipped++
+			default:
+				tries.Failed++
+			}
+			all[commit] = tries
+		}
+	}
+	return all
+}
+
+func toStep(f *finding.Finding) search.Step {
+	step := search.Step{From: f.From, To: f.To, Before: f.Before, After: f.After, Confirmed: !f.ConfirmedAt.IsZero(), Unfinished: f.Unfinished}
+	if f.Culprit != nil {
+		step.Culprit = f.Culprit.Hash
+	}
+	for _, m := range f.Metrics {
+		step.Changes = append(step.Changes, search.Change{Key: m.Key, Comparison: m.Comparison, Difference: sequential.Difference{Mean: m.Size, StdErr: m.StdErr}})
+	}
+	return step
+}

@@ -1,0 +1,124 @@
+package job
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/finding"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/search"
+	"github.com/perfprune/perfprune/internal/store"
+	"github.com/perfprune/perfprune/internal/window"
+)
+
+// Result is a finished job.
+type Result struct {
+	window.Frame
+	// Subject is head or, for a pull request, the commit that stands for it.
+	Subject     window.Summary
+	SubjectRuns bool
+	// Reference and Top are the commits that Comparison is between. Top is Subject if that runs.
+	// They are equal if there was nothing new to compare, and zero if they were not found to run.
+	Reference, Top window.Summary
+	Comparison     []measure.Comparison
+	// Findings are those to report at this head, the most urgent first.
+	Findings []*finding.Finding
+	// Accepted says that the slowdown of the pull request under test is intended.
+	Accepted bool
+	// OutOfTime says that the time limit ended the search.
+	OutOfTime bool
+
+	// Runs are in the order in which they were made, with the selected metrics. Names has their printed names.
+	Runs  []measure.Run
+	Names map[measure.Key]string
+	// Measured are the commits that were run, parents first.
+	Measured []window.Summary
+	Failures []Failure
+	Elapsed  time.Duration
+	// Program says where a relative program was taken from. It is empty for any other.
+	Program   string
+	Threshold float64
+	Warnings  []string
+
+	// Known are all the findings in head's history, including those that are no longer reported.
+	Known []*finding.Finding
+
+	options Options
+	writer  *store.Writer
+}
+
+func newResult(s *scope, m *machine, outcome search.Outcome, o Options) *Result {
+	r := &Result{
+		Frame: s.window.Frame, Subject: s.summarize(s.subject()), SubjectRuns: outcome.HeadRuns,
+		OutOfTime: errors.Is(outcome.Stopped, errOutOfTime),
+		Runs:      m.runs, Names: m.metrics.names, Measured: measuredCommits(s, m.runs), Failures: m.failures,
+		Program: m.runner.Program(), Threshold: o.Threshold, options: o, writer: m.writer,
+	}
+	if s.pull != nil {
+		r.Cutoff = time.Time{} // it only served to keep the window empty
+	}
+	if !outcome.Reference.IsZero() {
+		r.Reference = s.summarize(outcome.Reference)
+	}
+	if !outcome.Top.IsZero() {
+		r.Top = s.summarize(outcome.Top)
+	}
+	for _, change := range outcome.Comparison {
+		change.Metric = r.Names[change.Key]
+		r.Comparison = append(r.Comparison, change.Comparison)
+	}
+	r.warn(slices.Concat(s.warnings, m.metrics.warnings(), m.warnings)...)
+	r.warnOfMissingMetrics(m.metrics)
+	r.warnOfChangedConditions(outcome.Reference, outcome.Top)
+	return r
+}
+
+func measuredCommits(s *scope, runs []measure.Run) []window.Summary {
+	var commits []window.Summary
+	for _, run := range runs {
+		hash, _ := history.ParseHash(run.Commit)
+		if !slices.ContainsFunc(commits, func(c window.Summary) bool { return c.Hash == hash }) {
+			commits = append(commits, s.summarize(hash))
+		}
+	}
+	position := func(c window.Summary) int {
+		if c.Hash == s.subject() {
+			return len(s.window.Lineage.Commits)
+		}
+		return s.window.Lineage.Position(c.Hash)
+	}
+	slices.SortFunc(commits, func(a, b window.Summary) int { return position(a) - position(b) })
+	return commits
+}
+
+// State returns a finding's state at this job's head.
+func (r *Result) State(f *finding.Finding) finding.State { return f.State(r.Subject.Hash) }
+
+// With returns the reported findings of a kind that are in a state.
+func (r *Result) With(kind finding.Kind, state finding.State) []*finding.Finding {
+	return slices.DeleteFunc(slices.Clone(r.Findings), func(f *finding.Finding) bool { return f.Kind != kind || r.State(f) != state })
+}
+
+// Rows counts the rows of the comparison that have a verdict.
+func (r *Result) Rows(verdict measure.Verdict) (n int) {
+	for _, row := range r.Comparison {
+		if row.Verdict == verdict {
+			n++
+		}
+	}
+	return n
+}
+
+// Gate returns why --fail-on-regression fails the job, or "" if it passes.
+func (r *Result) Gate() string {
+	return finding.Gate(finding.GateFacts{
+		Findings: r.Findings, Head: r.Subject.Hash, PR: r.PR, HeadRuns: r.SubjectRuns,
+		WorseRows: r.Rows(measure.Worse), Accepted: r.Accepted,
+		NoTimeToCompare: r.OutOfTime && len(r.Runs) < 2,
+	})
+}
+
+// Save stores findings that were changed after the job, as by notifying their pull requests.
+func (r *Result) Save(changed ...*finding.Finding) error { return r.writer.SaveFindings(changed...) }

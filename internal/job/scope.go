@@ -1,0 +1,282 @@
+package job
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/finding"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/prune"
+	"github.com/perfprune/perfprune/internal/search"
+	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/window"
+)
+
+// scope is the commits that a job may run.
+type scope struct {
+	source history.Source
+	window *window.Window
+	// line runs from the window's edge to head, along first parents. It is empty for a pull request.
+	line      search.Line
+	positions map[history.Hash]int
+	commits   map[history.Hash]*history.Commit
+	queue     []history.Hash
+	skip      map[history.Hash]bool
+	accept    window.Selections
+	pull      *pullEnds
+	warnings  []string
+}
+
+// pullEnds are the two commits that are compared for a pull request.
+type pullEnds struct{ base, tip history.Hash }
+
+var errShallow = errors.New("this shallow clone lacks commits that must be built; " +
+	"run `git fetch --unshallow --tags`, or set `fetch-depth: 0` on actions/checkout")
+
+// openScope finds the commits to run. Measured has those with results, which need no place in the queue.
+func openScope(ctx context.Context, source history.Source, o Options, measured []string) (*scope, error) {
+	s, err := readScope(ctx, source, o, measured)
+	if errors.Is(err, history.ErrBeyondEdge) {
+		return nil, errShallow
+	}
+	return s, err
+}
+
+func readScope(ctx context.Context, source history.Source, o Options, measured []string) (*scope, error) {
+	var entries []listing.Entry
+	if o.Window.PR != 0 {
+		// Only the base matters, so a repository with no release must do. An empty window is the cheapest.
+		o.Window.Baseline, o.Window.Cutoff = "none", o.Window.Now
+	} else if o.Listing != nil {
+		entries = o.Listing.Entries
+	}
+	w, err := window.Open(ctx, source, o.Window, entries)
+	if err != nil {
+		return nil, err
+	}
+	s := &scope{source: source, window: w, commits: map[history.Hash]*history.Commit{}, positions: map[history.Hash]int{}}
+	if s.accept, err = w.Select(ctx, "--accept", o.Accept); err != nil {
+		return nil, err
+	}
+	if o.Window.PR != 0 {
+		return s, s.findPull(ctx, o)
+	}
+	if w.Truncated {
+		return nil, errShallow
+	}
+	if err := s.findLine(ctx, o); err != nil {
+		return nil, err
+	}
+	if err := s.findSkipped(ctx, o.Skip); err != nil {
+		return nil, err
+	}
+	return s, s.findQueue(ctx, o, measured)
+}
+
+// subject returns the commit whose result the job is about: head, or the pull request.
+func (s *scope) subject() history.Hash {
+	if s.pull != nil {
+		return s.pull.tip
+	}
+	return s.window.Head.Hash
+}
+
+func (s *scope) load(ctx context.Context, hash history.Hash) (*history.Commit, error) {
+	c, err := s.window.Graph.Commit(ctx, hash)
+	if err == nil {
+		s.commits[hash] = c
+	}
+	return c, err
+}
+
+// findPull chooses the runner's test merge and its first parent if there is such a merge, and
+// otherwise the pull request's newest commit and the one that it builds on.
+func (s *scope) findPull(ctx context.Context, o Options) error {
+	tip, err := s.window.PullTip(ctx)
+	if err != nil {
+		return err
+	}
+	if o.OnlyMerged && !s.window.Lineage.Has(tip.Hash) {
+		return usage.Errorf("pull request #%d is not merged, and only the pull_request event may run its code", o.Window.PR)
+	}
+	ends := pullEnds{s.window.Summarize(tip).Base, tip.Hash}
+	if merge := s.testMerge(ctx, o, tip.Hash); merge != nil {
+		ends = pullEnds{merge.Parents[0], merge.Hash}
+	}
+	if ends.base.IsZero() || s.window.Partial && s.source.Shallow() && ends.tip == tip.Hash && !s.window.Lineage.Has(ends.base) {
+		return errors.Join(fmt.Errorf("the commit that pull request #%d builds on was not found", o.Window.PR), history.ErrBeyondEdge)
+	}
+	for _, hash := range []history.Hash{ends.base, ends.tip} {
+		if _, err := s.load(ctx, hash); err != nil {
+			return err
+		}
+	}
+	s.pull = &ends
+	return nil
+}
+
+// testMerge returns the event's or the checked-out test merge of a pull request's tip, or nil.
+func (s *scope) testMerge(ctx context.Context, o Options, tip history.Hash) *history.Commit {
+	hash := o.Window.EventPull.TestMerge
+	if o.Window.EventPull.Number != o.Window.PR {
+		checkedOut, _ := s.source.Lookup(ctx, "HEAD")
+		hash = checkedOut.Hash
+	}
+	if hash.IsZero() {
+		return nil
+	}
+	c, err := s.window.Graph.Commit(ctx, hash)
+	if err != nil || len(c.Parents) != 2 || c.Parents[1] != tip || c.Parents[0] != s.window.Head.Hash {
+		return nil
+	}
+	return c
+}
+
+// findLine follows first parents from head to the edge, and marks the commits that prune would drop.
+func (s *scope) findLine(ctx context.Context, o Options) error {
+	for hash := s.window.Head.Hash; ; {
+		c, err := s.load(ctx, hash)
+		if err != nil {
+			return err
+		}
+		s.line = append(s.line, search.Commit{Hash: hash})
+		if !s.window.Contains(hash) || len(c.Parents) == 0 {
+			break
+		}
+		hash = c.Parents[0]
+	}
+	slices.Reverse(s.line)
+	for i, c := range s.line {
+		s.positions[c.Hash] = i
+	}
+	for _, c := range s.window.Commits {
+		s.commits[c.Hash] = c
+	}
+
+	rules := prune.Options{Window: o.Window, Paths: o.Paths}
+	if o.Listing != nil { // the listing may have kept head from moving back
+		rules.Window.Head = s.window.Head.Hash.String()
+	}
+	pruned, err := prune.Run(ctx, s.source, nil, rules)
+	if err != nil {
+		return err
+	}
+	s.warnings = append(s.warnings, pruned.Warnings...)
+	for _, c := range pruned.With(prune.Drop) {
+		if at := s.position(c.Hash); at >= 0 {
+			// A backport is as likely a culprit as any: the edge, unlike the baseline, lacks it.
+			s.line[at].Dropped = c.Reason != prune.Backported
+			if c.Reason == prune.Reverted && s.position(c.Related) > at {
+				s.line[at].RevertedBy = c.Related
+			}
+		}
+	}
+	return nil
+}
+
+func (s *scope) findSkipped(ctx context.Context, specs []string) error {
+	selections, err := s.window.Select(ctx, "--skip", specs)
+	if err != nil {
+		return err
+	}
+	s.skip = map[history.Hash]bool{}
+	for hash, c := range s.commits {
+		if selections.Naming(c) != nil {
+			s.skip[hash] = true
+		}
+	}
+	return nil
+}
+
+// findQueue prunes the listing or, given only a budget, the window.
+func (s *scope) findQueue(ctx context.Context, o Options, measured []string) error {
+	if o.Listing == nil && o.Budget == 0 {
+		return nil
+	}
+	rules := prune.Options{Window: o.Window, Paths: o.Paths, Skip: o.Skip, Budget: o.Budget, Order: prune.Oldest, OnlyMerged: true}
+	for _, hash := range measured {
+		rules.Measured = append(rules.Measured, listing.Entry{Hash: hash})
+	}
+	pruned, err := prune.Run(ctx, s.source, o.Listing, rules)
+	if err != nil {
+		return err
+	}
+	s.warnings = append(s.warnings, pruned.Warnings...)
+	for _, c := range pruned.Queue() {
+		if s.window.Contains(c.Hash) {
+			s.queue = append(s.queue, c.Hash)
+		}
+	}
+	return nil
+}
+
+// position returns a commit's index in the line, or -1.
+func (s *scope) position(hash history.Hash) int {
+	if at, ok := s.positions[hash]; ok {
+		return at
+	}
+	return -1
+}
+
+// branch returns the commits that a merge brought in, along first parents, after their fork point.
+// A fork point that is older than the edge is left out.
+func (s *scope) branch(merge history.Hash) search.Line {
+	c, lineage := s.commits[merge], s.window.Lineage
+	if c == nil || len(c.Parents) != 2 {
+		return nil
+	}
+	landing := lineage.Landing(merge)
+	var branch search.Line
+	for next := s.commits[c.Parents[1]]; next != nil; {
+		backMerge := next.IsMerge() && lineage.Landing(next.Parents[1]) != landing
+		branch = append(branch, search.Commit{Hash: next.Hash, BackMerge: backMerge})
+		if len(next.Parents) == 0 || lineage.IsAncestor(next.Hash, c.Parents[0]) {
+			break
+		}
+		next = s.commits[next.Parents[0]]
+	}
+	slices.Reverse(branch)
+	return branch
+}
+
+func (s *scope) summarize(hash history.Hash) window.Summary {
+	summary := s.window.Summarize(s.commits[hash])
+	summary.Base = history.Hash{} // findings do not store it
+	return summary
+}
+
+// findingsOfHead returns the findings that lie in head's history and can still matter to it.
+func (s *scope) findingsOfHead(ctx context.Context, all []*finding.Finding) ([]*finding.Finding, error) {
+	if s.pull != nil {
+		return nil, nil
+	}
+	var kept []*finding.Finding
+	for _, f := range all {
+		closed := f.Withdrawn || f.Accepted || f.Kind == finding.Improvement || !f.FixedAt.IsZero()
+		inHead := s.position(f.To) > 0
+		if !inHead && (!closed || f.FixedAt == s.subject() || f.Accepted && f.FixedAt.IsZero()) {
+			var err error
+			if inHead, err = s.headContains(ctx, f.To); err != nil {
+				return nil, err
+			}
+		}
+		if inHead {
+			kept = append(kept, f)
+		}
+	}
+	return kept, nil
+}
+
+// headContains reports false for a commit that was force-pushed away. For one beyond a shallow
+// clone's edge it reports true, as a finding must not vanish for lack of history.
+func (s *scope) headContains(ctx context.Context, hash history.Hash) (bool, error) {
+	matches, err := s.source.Find(ctx, []string{hash.String()})
+	if err != nil || matches[0].Hash.IsZero() {
+		return s.source.Shallow(), err
+	}
+	outside, whole, err := s.window.Graph.Only(ctx, hash, s.subject())
+	return len(outside) == 0 || !whole, err
+}

@@ -1,0 +1,88 @@
+package job
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// warn adds the warnings that the result does not have yet. Many runs give the same ones.
+func (r *Result) warn(warnings ...string) {
+	const most = 30
+	for _, warning := range warnings {
+		if len(r.Warnings) < most && !slices.Contains(r.Warnings, warning) {
+			r.Warnings = append(r.Warnings, warning)
+		}
+	}
+}
+
+func (r *Result) warnf(format string, args ...any) { r.warn(fmt.Sprintf(format, args...)) }
+
+// successfulRuns returns this job's successful runs of a commit.
+func (r *Result) successfulRuns(commit history.Hash) []measure.Run {
+	sha := commit.String()
+	return slices.DeleteFunc(slices.Clone(r.Runs), func(run measure.Run) bool { return run.Commit != sha || run.Status != measure.Succeeded })
+}
+
+// warnOfMissingMetrics names the metrics that only one end of the comparison has.
+func (r *Result) warnOfMissingMetrics(metrics *metricSet) {
+	if len(r.Comparison) == 0 && r.Reference.Hash == r.Top.Hash || r.Top.Hash.IsZero() {
+		return
+	}
+	onlyAt := func(has, lacks history.Hash) {
+		seen := map[measure.Key]bool{}
+		var keys []measure.Key
+		for _, commit := range []history.Hash{lacks, has} {
+			for _, run := range r.successfulRuns(commit) {
+				for _, m := range run.Metrics {
+					if !seen[m.Key()] && commit == has {
+						keys = append(keys, m.Key())
+					}
+					seen[m.Key()] = true
+				}
+			}
+		}
+		if len(keys) > 0 {
+			r.warnf("%s could not be compared, as %s has no such result", metrics.namesOf(keys), lacks.Short())
+		}
+	}
+	onlyAt(r.Reference.Hash, r.Top.Hash)
+	onlyAt(r.Top.Hash, r.Reference.Hash)
+}
+
+// warnOfChangedConditions says so if every run of one commit had another workload or machine than
+// every run of the other: a difference may then not be the code's.
+func (r *Result) warnOfChangedConditions(before, after history.Hash) {
+	valuesAt := func(commit history.Hash) map[string][]string {
+		values := map[string][]string{}
+		for _, run := range r.successfulRuns(commit) {
+			for _, facts := range []measure.Facts{run.Workload, run.Machine} {
+				for name, value := range facts {
+					values[name] = append(values[name], value)
+				}
+			}
+		}
+		return values
+	}
+	old, current := valuesAt(before), valuesAt(after)
+	var changes []string
+	for _, name := range slices.Sorted(maps.Keys(old)) {
+		a, b := slices.Compact(old[name]), slices.Compact(current[name])
+		if len(a) == 1 && len(b) == 1 && a[0] != b[0] {
+			changes = append(changes, fmt.Sprintf("%s from %s to %s", name, a[0], b[0]))
+		}
+	}
+	if len(changes) > 0 {
+		r.warnf("the workload or the environment changes between %s and %s (%s), which can move the results too", before.Short(), after.Short(), words.Some(changes))
+	}
+}
+
+func (r *Result) warnOfOtherBenchmarks(open int) {
+	if open > 0 {
+		r.warnf("the store has %s from another command or --build, which this job does not follow", words.Count(open, "open regression"))
+	}
+}

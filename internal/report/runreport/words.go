@@ -1,0 +1,281 @@
+// Package runreport shows the result of `perfprune run` as text, Markdown, HTML and JSON. The first
+// three share the sentences in this file, so that they say the same. It may import report, job and
+// the packages below them.
+package runreport
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/finding"
+	"github.com/perfprune/perfprune/internal/job"
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/report/comparison"
+	"github.com/perfprune/perfprune/internal/window"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// Headline sums up a job in one line.
+func Headline(r *job.Result) string {
+	var parts []string
+	if r.PR != 0 {
+		parts = []string{pullHeadline(r)}
+	} else {
+		parts = findingCounts(r)
+	}
+	if n := r.Rows(measure.Unclear); n > 0 {
+		parts = append(parts, words.Count(n, "metric")+" unclear")
+	}
+	if r.OutOfTime {
+		parts = append(parts, "out of time")
+	}
+	line := strings.Join(parts, ", ")
+	return strings.ToUpper(line[:1]) + line[1:]
+}
+
+func pullHeadline(r *job.Result) string {
+	worse, better := r.Rows(measure.Worse), r.Rows(measure.Better)
+	switch {
+	case !r.SubjectRuns:
+		return "the pull request has no result"
+	case len(r.Comparison) == 0:
+		return "nothing was compared with the pull request"
+	case worse > 0 && r.Accepted:
+		return words.Count(worse, "metric") + " got worse, which is accepted"
+	case worse > 0:
+		return words.Count(worse, "metric") + " got worse"
+	case better > 0:
+		return "no metric got worse, " + fmt.Sprint(better, " got better")
+	}
+	return "no metric got worse"
+}
+
+func findingCounts(r *job.Result) (parts []string) {
+	count := func(kind finding.Kind, state finding.State) int { return len(r.With(kind, state)) }
+	if !r.SubjectRuns {
+		parts = append(parts, "head has no result")
+	}
+	switch n := count(finding.Regression, finding.New); {
+	case n > 0:
+		parts = append(parts, words.Count(n, "new regression"))
+	case len(r.Comparison) > 0:
+		parts = append(parts, "no new regression")
+	case r.SubjectRuns && r.Reference.Hash == r.Subject.Hash:
+		parts = append(parts, "nothing to compare head with")
+	case r.SubjectRuns:
+		parts = append(parts, "nothing was compared with head")
+	}
+	for _, c := range []struct {
+		n    int
+		noun string
+	}{
+		{count(finding.Regression, finding.Unconfirmed), "unconfirmed slowdown"},
+		{count(finding.Regression, finding.Open), "open regression"},
+		{count(finding.Regression, finding.Fixed), "fixed regression"},
+		{count(finding.Failure, finding.Fixed), "fixed failure"},
+		{count(finding.Regression, finding.Accepted), "accepted regression"},
+		{count(finding.Improvement, finding.New), "improvement"},
+	} {
+		if c.n > 0 {
+			parts = append(parts, words.Count(c.n, c.noun))
+		}
+	}
+	return parts
+}
+
+// section is one finding, in words. Its text is not yet safe to show.
+type section struct {
+	*finding.Finding
+	state finding.State
+	// title and remarks go above and below the commits and metrics.
+	title   string
+	remarks []string
+	rows    []measure.Comparison
+	// repeat is a shell command that repeats the comparison, or empty.
+	repeat string
+	// brief says that the finding needs no action now, so that it may be folded.
+	brief bool
+}
+
+func sections(r *job.Result) []section {
+	return report.Map(r.Findings, func(f *finding.Finding) section { return newSection(r, f) })
+}
+
+func newSection(r *job.Result, f *finding.Finding) section {
+	s := section{Finding: f, state: r.State(f), rows: report.Map(f.Metrics, func(m finding.Metric) measure.Comparison { return m.Comparison })}
+	s.brief = s.state != finding.New && s.state != finding.Unconfirmed && f.Kind != finding.Failure || f.Kind == finding.Improvement || s.state == finding.Fixed
+	s.title = title(f, s.state)
+	if f.Kind == finding.Failure {
+		s.remarks = failureRemarks(f)
+	} else {
+		s.remarks = changeRemarks(f, s.state)
+	}
+	switch {
+	case s.state == finding.Fixed && f.FixedBy != nil:
+		s.remarks = []string{"Fixed by " + name(*f.FixedBy) + ": " + report.Title(*f.FixedBy)}
+	case s.state == finding.Fixed:
+		s.remarks = []string{"Fixed by a commit up to " + f.FixedAt.Short() + "."}
+	case s.state == finding.Accepted:
+		s.remarks = nil
+	case f.Kind == finding.Regression:
+		s.repeat = r.Repeat(f.Before, f.After)
+	}
+	return s
+}
+
+func title(f *finding.Finding, state finding.State) string {
+	label := map[finding.State]string{
+		finding.New: "New", finding.Open: "Open", finding.Fixed: "Fixed", finding.Accepted: "Accepted", finding.Unconfirmed: "Unconfirmed",
+	}[state] + " " + string(f.Kind)
+	switch {
+	case f.Kind == finding.Improvement:
+		label = "Improvement"
+	case state == finding.Unconfirmed:
+		return "Unconfirmed slowdown in a range of " + words.Count(len(f.Suspects), "commit")
+	}
+	if f.Culprit != nil {
+		return label + " at " + name(*f.Culprit)
+	}
+	return label + " with " + words.Count(len(f.Suspects), "suspect")
+}
+
+// name returns a commit's short hash, and its pull request if it has one.
+func name(c window.Summary) string {
+	if c.PR == 0 {
+		return c.Hash.Short()
+	}
+	return fmt.Sprintf("%s (#%d)", c.Hash.Short(), c.PR)
+}
+
+// Evidence says which runs a finding's figures come from.
+func Evidence(f *finding.Finding) string {
+	before, after := 0, 0
+	for _, m := range f.Metrics {
+		before, after = max(before, m.CountBefore), max(after, m.CountAfter)
+	}
+	if f.Culprit != nil {
+		return fmt.Sprintf("%s of it and %d of its parent %s, in turn on one machine", words.Count(after, "run"), before, f.Before.Short())
+	}
+	return fmt.Sprintf("%s of %s and %d of %s, in turn on one machine", words.Count(after, "run"), f.After.Short(), before, f.Before.Short())
+}
+
+func changeRemarks(f *finding.Finding, state finding.State) []string {
+	if state == finding.Unconfirmed {
+		return []string{"Seen in " + Evidence(f) + ". That is no proof, so no one is blamed. The next job goes on with it."}
+	}
+	remarks := []string{"Confirmed by " + Evidence(f) + "."}
+	switch {
+	case f.Culprit != nil && f.Culprit.Hash != f.To:
+		remarks = append(remarks, "The merge "+f.To.Short()+" brought it in.")
+	case f.Culprit != nil:
+	case f.Unfinished:
+		remarks = append(remarks, "Time ran out before one commit was proved. The next job narrows it.")
+	default:
+		remarks = append(remarks, "No single commit could be proved: those in between give no result, or each adds only a little.")
+	}
+	return remarks
+}
+
+func failureRemarks(f *finding.Finding) []string {
+	switch {
+	case f.Culprit != nil:
+		return []string{"The benchmark fails on it each time, and runs on its parent " + f.Before.Short() + "."}
+	case f.Unfinished:
+		return []string{"The benchmark runs on " + f.Before.Short() + " and fails on " + f.After.Short() + ". The next job narrows it."}
+	}
+	return []string{"The benchmark runs on " + f.Before.Short() + " and fails on " + f.After.Short() + ". The commits between them are skipped."}
+}
+
+// notices explain why there is no comparison, or say what the comparison could have missed.
+func notices(r *job.Result) (notes []string) {
+	if failure, ok := subjectFailure(r); ok {
+		notes = append(notes, fmt.Sprintf("%s has no result: %s.", failure.Commit.Hash.Short(), failure.Reason))
+	} else if !r.SubjectRuns && !r.OutOfTime {
+		notes = append(notes, r.Subject.Hash.Short()+" has no result, as --skip names it.")
+	}
+	switch {
+	case r.OutOfTime:
+		notes = append(notes, "The job reached its --time-limit. The next one goes on from here.")
+	case !r.SubjectRuns || len(r.Comparison) > 0:
+	case r.PR != 0 && r.Reference.Hash.IsZero():
+		notes = append(notes, "The pull request runs, but its base does not.")
+	case r.Reference.Hash != r.Subject.Hash:
+		notes = append(notes, "The two commits have no metric in common.")
+	case len(r.Failures) > 0:
+		notes = append(notes, "Head is the oldest commit in the window that runs. The next job compares with it.")
+	default:
+		notes = append(notes, "No commit is newer than the baseline and what earlier jobs have compared. To compare again, use another --store.")
+	}
+	if r.Rows(measure.Worse) == 0 {
+		notes = append(notes, couldHaveMissed(r.Comparison)...)
+	}
+	return notes
+}
+
+// subjectFailure returns why head or the pull request has no result.
+func subjectFailure(r *job.Result) (job.Failure, bool) {
+	i := slices.IndexFunc(r.Failures, func(f job.Failure) bool { return f.Commit.Hash == r.Subject.Hash })
+	if r.SubjectRuns || i < 0 {
+		return job.Failure{}, false
+	}
+	return r.Failures[i], true
+}
+
+// couldHaveMissed names the largest slowdown that lies within a metric's interval.
+func couldHaveMissed(rows []measure.Comparison) []string {
+	if len(rows) == 0 {
+		return nil
+	}
+	worstCase := func(c measure.Comparison) float64 {
+		if c.Direction == measure.Higher {
+			return -c.Low
+		}
+		return c.High
+	}
+	widest := rows[0]
+	for _, row := range rows {
+		if worstCase(row) > worstCase(widest) {
+			widest = row
+		}
+	}
+	switch limit := worstCase(widest); {
+	case math.IsInf(limit, 1):
+		return []string{"There were too few runs to say how large a slowdown could have been missed."}
+	case limit <= 0:
+		return []string{"The runs leave no room for a slowdown in any metric."}
+	default:
+		return []string{fmt.Sprintf("A slowdown of up to %.1f%% could have been missed, in %s. That is the worst end of any 95%% interval.", 100*limit, widest.Metric)}
+	}
+}
+
+func comparisonTitle(r *job.Result) string {
+	ends := "From " + r.Reference.Hash.Short() + " to " + r.Top.Hash.Short()
+	if r.PR != 0 {
+		ends = "From the base to the pull request"
+	}
+	return ends + ": " + comparison.Summary(r.Comparison)
+}
+
+func facts(r *job.Result) []report.Fact {
+	var all []report.Fact
+	if r.PR != 0 {
+		all = []report.Fact{{Label: "Change", Text: fmt.Sprintf("#%d at %s", r.PR, r.Subject.Hash.Short())}}
+		if !r.Reference.Hash.IsZero() {
+			all = append(all, report.Fact{Label: "Base", Text: r.Reference.Hash.Short()})
+		}
+	} else {
+		all = report.FrameFacts(r.Frame)
+		if ref := r.Reference.Hash; !ref.IsZero() && (r.Baseline == nil || r.Baseline.Hash != ref) {
+			all = append(all, report.Fact{Label: "Reference", Text: name(r.Reference)})
+		}
+	}
+	runs := fmt.Sprintf("%d on %s, in %s; changes from %.4g%%", len(r.Runs), words.Count(len(r.Measured), "commit"), duration(r.Elapsed), 100*r.Threshold)
+	all = append(all, report.Fact{Label: "Runs", Text: runs})
+	if r.Program != "" {
+		all = append(all, report.Fact{Label: "Program", Text: r.Program})
+	}
+	return all
+}
