@@ -38,7 +38,7 @@ func (p *embeddedJSON) line(text string) {
 		p.depth = 1
 	default:
 		p.depth = 0
-		if strings.HasPrefix(text, `{"`) && strings.HasSuffix(text, "}") {
+		if strings.HasPrefix(text, `{"`) && strings.HasSuffix(text, "}") || strings.HasPrefix(text, `[{"`) && strings.HasSuffix(text, "}]") {
 			p.keep(text)
 		}
 	}

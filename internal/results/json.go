@@ -14,11 +14,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-var (
-	jsonStart = regexp.MustCompile(`^(?:\s*//.*\n)*\s*(window\.BENCHMARK_DATA\s*=\s*)?(?:\[\s*(?://.*\s*)*)?\{`)
-	// jsonThenText matches a log in which only some lines are JSON.
-	jsonThenText = regexp.MustCompile(`^(?:\s*\{.*\}\s*\n)+\s*[^\s{/]`)
-)
+var jsonStart = regexp.MustCompile(`^(?:\s*//.*\n)*\s*(window\.BENCHMARK_DATA\s*=\s*)?(?:\[\s*(?://.*\s*)*)?\{`)
 
 // hasResultKey reports whether text has one of the JSON keys of a registered format.
 func hasResultKey(text string) bool {
@@ -41,7 +37,29 @@ func findJSON(head []byte) (offset int, ok bool) {
 	if assignmentEnd := m[3]; assignmentEnd > 0 {
 		return assignmentEnd, true
 	}
-	return 0, hasResultKey(string(head)) && !jsonThenText.Match(head) || nestsTooDeep(head)
+	if !hasResultKey(string(head)) {
+		return 0, nestsTooDeep(head)
+	}
+	return 0, !startsLog(head)
+}
+
+// startsLog reports whether the JSON at the start of head is only the first part of a log. It is
+// if other text follows, unless head gives results only when it is read as JSON.
+func startsLog(head []byte) bool {
+	objects := objectScanner{in: bufio.NewReader(bytes.NewReader(head))}
+	for !objects.skippedText {
+		if objects.next() != nil {
+			break
+		}
+	}
+	if !objects.skippedText {
+		return false
+	}
+	// Errors will show again in the real reading.
+	asJSON, asLog := format.NewOutput(""), &fileReader{out: format.NewOutput("")}
+	_ = readJSON(asJSON, bytes.NewReader(head))
+	_ = asLog.readLog(bytes.NewReader(head))
+	return asLog.out.Claimed() || !asJSON.Claimed()
 }
 
 // nestsTooDeep reports whether head is JSON past the depth limit, which is refused even if it shows no results.

@@ -25,6 +25,8 @@ type objectScanner struct {
 	arrays int      // how many arrays are open around the objects
 	object []byte   // valid until the next call
 	pieces [][]byte // the start of a large object, while it is being read
+
+	skippedText bool // there was text between the objects, other than comments
 }
 
 // next reads an object. It returns io.EOF after the last, or errCutOff.
@@ -85,6 +87,7 @@ func (s *objectScanner) skipToObject() error {
 			s.arrays = max(s.arrays-1, 0)
 		case b > ' ' && b != ',':
 			inText = true
+			s.skippedText = s.skippedText || b != '/' && b != ';'
 		}
 	}
 }

@@ -8,6 +8,23 @@ import (
 
 var logs = []resulttest.Example{
 	{
+		Name: "a log that starts with settings in JSON",
+		Input: `{
+  "threshold": {"value": 3}
+}
+BenchmarkA 1 5 ns/op
+`,
+		Want: []string{"BenchmarkA = 5 ns/op lower"},
+	},
+	{
+		Name: "JSON that a message follows",
+		Input: `{"avg_latency":
+2}
+Done.
+`,
+		Want: []string{"avg_latency = 2 s lower"},
+	},
+	{
 		Name: "a task runner's prefix is learned",
 		Input: `web:bench: goos: linux
 web:bench: pkg: m/p

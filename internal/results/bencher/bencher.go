@@ -1,0 +1,70 @@
+// Package bencher reads the Bencher Metric Format: {"benchmark": {"measure": {"value": 1.5}}}.
+// It imports format and measure.
+package bencher
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
+)
+
+// Format is the entry for the registry.
+var Format = format.Format{
+	Title:           "Bencher Metric Format",
+	NewObjectReader: format.EachObject(read),
+	JSONKeys:        []string{`"value"`},
+}
+
+var (
+	// The file has no units. These are those of Bencher's built-in measures, by slug.
+	units = map[string]string{
+		"latency": "ns", "throughput": "ops/s", "build-time": "s", "file-size": "B", "allocated": "B",
+		"instructions": "instructions", "estimated-cycles": "cycles",
+	}
+	// costs matches the built-in measures that count work, and whose names do not show a direction.
+	costs = regexp.MustCompile(`-(?:accesses|collects)$`)
+)
+
+func read(out *format.Output, document format.Object) bool {
+	var metrics []measure.Metric
+	for _, benchmark := range document.Keys() {
+		measures := document[benchmark].Object()
+		if measures == nil {
+			return false
+		}
+		for _, name := range measures.Keys() {
+			figures := measures[name].Object()
+			if !isMetric(figures) {
+				return false
+			}
+			metrics = append(metrics, newMetric(benchmark, name, figures["value"].Float()))
+		}
+	}
+	for _, m := range metrics {
+		out.Claim("bencher")
+		out.Add(m)
+	}
+	return len(metrics) > 0
+}
+
+// isMetric is strict, because nothing else marks the format. The bounds are not read: they can be a
+// range, a deviation or an interval, as the writer likes.
+func isMetric(figures format.Object) bool {
+	for key := range figures {
+		if key != "value" && key != "lower_value" && key != "upper_value" && key != "lower_bound" && key != "upper_bound" {
+			return false
+		}
+	}
+	return figures.Has("value") && (figures["value"][0] != '"' || figures["value"].Text() == "NaN")
+}
+
+func newMetric(benchmark, measureName string, value float64) measure.Metric {
+	slug := strings.ReplaceAll(strings.ToLower(measureName), " ", "-") // a measure may be given by name
+	m := measure.Metric{Name: benchmark + " " + measureName, Unit: units[slug], Better: format.GuessDirection(slug, units[slug]), Value: value}
+	if costs.MatchString(slug) {
+		m.Better = measure.Lower
+	}
+	return m
+}

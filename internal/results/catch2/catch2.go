@@ -1,0 +1,194 @@
+// Package catch2 reads the benchmarks of Catch2, versions 2 and 3, from the console and XML
+// reporters. Its JSON reporter writes no benchmarks. It imports format and measure.
+package catch2
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
+)
+
+// Format is the entry for the registry.
+var Format = format.Format{
+	Title: "Catch2",
+	NewLineReader: func(out *format.Output) format.LineReader {
+		return &reader{out: out, positions: format.Positions{}}
+	},
+	Landmarks: format.Patterns(header, `Randomness seeded to: `, `~{79}$`),
+}
+
+const (
+	header   = `benchmark name\s+samples\s+iterations\s+(estimated|est run time|mean)$`
+	duration = `(\d[\d.]*(?:e[+-]\d+)?) ([num]?s|m)`
+)
+
+var (
+	headerLine = regexp.MustCompile("^" + header)
+	// A benchmark has three rows: samples, iterations and estimated time; the mean and its bounds;
+	// the deviation and its bounds. With --benchmark-no-analysis there is one, which ends in the mean.
+	countsRow   = regexp.MustCompile(`^(?:(.*?)\s+)?(\d+)\s+\d+\s+` + duration + `$`)
+	estimateRow = regexp.MustCompile(`^(?:(.*?)\s+)?` + duration + `\s+\S+ \w+\s+\S+ \w+$`)
+	failedRow   = regexp.MustCompile(`^(.*?)\s*(?:\d+\s+\d+\s+\S+ \w+\s+)?Benchmark failed \(`)
+	failedTotal = regexp.MustCompile(`^test cases:.* [1-9]\d* failed(?: \||$)`)
+)
+
+// The parts of a test case's output.
+type state int
+
+const (
+	outside state = iota
+	inTitle       // between two rules: the test case and its sections
+	inHeader
+	inName // a long name is wrapped over several rows
+	beforeMean
+	beforeDeviation
+)
+
+type reader struct {
+	out        *format.Output
+	positions  format.Positions
+	state      state
+	noAnalysis bool
+	title      []string // the lines since the last rule
+	testCase   string
+	current    measure.Metric
+	xml        xmlPath
+}
+
+func (r *reader) Line(text string) {
+	switch {
+	case strings.HasPrefix(text, "<"):
+		r.xmlLine(text)
+	case strings.HasPrefix(text, "Randomness seeded to: "): // another invocation, whose results are repeats
+		clear(r.positions)
+	case isRule(text, "-"):
+		r.rule()
+	case isRule(text, "="):
+		r.endBenchmark()
+		r.state = outside
+	case format.MatchAfter("benchmark name", headerLine, text) != nil:
+		r.state, r.noAnalysis = inHeader, strings.HasSuffix(text, " mean")
+	case len(r.positions) > 0 && format.MatchAfter("test cases:", failedTotal, text) != nil:
+		r.out.Warnf("some tests failed, so their benchmarks may be missing")
+		r.out.Run("").Fail()
+	case r.state == inTitle && len(r.title) < maxTitleLines:
+		r.title = append(r.title, text)
+	case r.state >= inName:
+		r.row(text)
+	}
+}
+
+const maxTitleLines = 20
+
+func isRule(text, mark string) bool {
+	return len(text) >= 40 && strings.HasPrefix(text, mark) && strings.Trim(text, mark) == ""
+}
+
+func (r *reader) rule() {
+	switch {
+	case r.state == inHeader:
+		r.state = inName
+	case r.state == inTitle && len(r.title) < maxTitleLines && !slices.Contains(r.title, ""):
+		r.state, r.testCase = outside, strings.Join(r.title, " / ")
+	default:
+		r.endBenchmark()
+		r.state, r.title = inTitle, nil
+	}
+}
+
+func (r *reader) row(text string) {
+	estimate := format.MatchAround("s ", estimateRow, text)
+	if estimate == nil {
+		estimate = format.MatchAround(" m ", estimateRow, text)
+	}
+	if m := format.MatchAround("Benchmark failed (", failedRow, text); m != nil {
+		r.extendName(m[1])
+		r.fail()
+		r.state = inName
+	} else if estimate != nil && r.state == beforeMean {
+		r.extendName(estimate[1])
+		r.current.Value, r.state = nanoseconds(estimate[2], estimate[3]), beforeDeviation
+	} else if estimate != nil && r.state == beforeDeviation {
+		r.extendName(estimate[1])
+		r.current.Spread = nanoseconds(estimate[2], estimate[3])
+		r.endBenchmark()
+	} else if m := countsRow.FindStringSubmatch(text); m != nil {
+		r.startBenchmark(m)
+	} else if r.state == inName && text == "" {
+		r.current.Name = ""
+	} else if r.state == inName {
+		r.extendName(text)
+	}
+}
+
+func (r *reader) startBenchmark(counts []string) {
+	if r.state != inName {
+		r.endBenchmark()
+	}
+	r.extendName(counts[1])
+	r.current.Count, r.state = format.Int(counts[2]), beforeMean
+	if r.noAnalysis {
+		r.current.Value, r.current.Count, r.state = nanoseconds(counts[3], counts[4]), 1, beforeDeviation
+		r.endBenchmark()
+	}
+}
+
+// extendName adds a row of a wrapped name. Catch2 wraps at a space, which it drops, or beside punctuation.
+func (r *reader) extendName(part string) {
+	const longestName = 1000
+	name := r.current.Name
+	switch {
+	case part == "" || len(name) > longestName:
+	case name == "" || strings.ContainsAny(name[len(name)-1:], `/\-.=*&+`) || strings.ContainsAny(part[:1], "<") || strings.HasSuffix(name, "::"):
+		r.current.Name += part
+	default:
+		r.current.Name += " " + part
+	}
+}
+
+func (r *reader) endBenchmark() {
+	switch r.state {
+	case beforeMean:
+		r.out.LeaveOut(r.current.Name, "its rows are cut off")
+	case beforeDeviation:
+		r.add(r.testCase)
+	default:
+		r.current = measure.Metric{}
+		return
+	}
+	r.current, r.state = measure.Metric{}, inName
+}
+
+func (r *reader) add(testCase string) {
+	r.out.Claim("catch2")
+	m := r.current
+	m.Params, m.Unit, m.Better = testCase, "ns", measure.Lower
+	if m.Spread == 0 { // the deviation is missing
+		m.Count = 1
+	}
+	r.out.Add(r.positions.Number(r.out, m))
+}
+
+func (r *reader) fail() {
+	r.out.Claim("catch2")
+	r.out.LeaveOut(r.current.Name, "it failed")
+	r.out.Run("").Fail()
+	r.current = measure.Metric{}
+}
+
+func nanoseconds(number, unit string) float64 {
+	if unit == "m" {
+		unit = "min"
+	}
+	return format.In("ns", format.Float(number), unit)
+}
+
+func (r *reader) Finish() {
+	if r.xml.inBenchmark {
+		r.out.LeaveOut(r.current.Name, "its XML is cut off")
+	}
+	r.endBenchmark()
+}

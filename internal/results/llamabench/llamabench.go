@@ -1,0 +1,184 @@
+// Package llamabench reads llama.cpp's llama-bench: JSON, JSON Lines, CSV and the Markdown table.
+// It imports format, measure and textio.
+package llamabench
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
+	"github.com/perfprune/perfprune/internal/textio"
+)
+
+// Format is the entry for the registry.
+var Format = format.Format{
+	Title:           "llama-bench",
+	NewLineReader:   func(out *format.Output) format.LineReader { return &tableReader{tests: tests{out: out}} },
+	Landmarks:       format.Patterns(`\| model\s+\|\s+size \|`),
+	NewObjectReader: func(out *format.Output) format.ObjectReader { return &jsonReader{tests{out: out}} },
+	JSONKeys:        []string{`"avg_ts"`, `"model_n_params"`},
+}
+
+// defaultRepetitions is assumed for a result that gives a deviation but no samples.
+const defaultRepetitions = 5
+
+// A test is one row of results. Its fields have the names of the JSON or of the table's columns.
+type test struct {
+	metric measure.Metric
+	fields map[string]string
+}
+
+var (
+	// All other fields are settings, of which every release of llama-bench adds more.
+	notSettings = regexp.MustCompile(`^(?:build_|avg_|stddev_|samples_|model_|test|t/s$|params$|[cg]pu_info$|n_(?:prompt|gen|depth)$)`)
+
+	machineFields  = strings.Fields("cpu_info gpu_info backends backend")
+	workloadFields = strings.Fields("model n_batch n_ubatch n_threads threads n_gpu_layers ngl type_k type_v flash_attn fa")
+)
+
+type tests struct {
+	out *format.Output
+	all []test
+}
+
+func (t *tests) add(name string, rate, deviation float64, samples []float64, fields map[string]string) {
+	t.out.Claim("llama-bench")
+	var params []string
+	for _, field := range slices.Sorted(maps.Keys(fields)) {
+		if !notSettings.MatchString(field) {
+			params = append(params, field+"="+fields[field])
+		}
+	}
+	m := measure.Metric{Name: name, Params: measure.JoinParams(params...), Unit: "tok/s", Better: measure.Higher, Value: rate, Samples: samples}
+	if deviation > 0 {
+		m.Count, m.Spread = defaultRepetitions, deviation
+	}
+	t.all = append(t.all, test{m, fields})
+}
+
+// addRecord adds an object of the JSON or a row of the CSV, named as the table would name it.
+func (t *tests) addRecord(fields map[string]string, samples []float64) {
+	var parts []string
+	for _, part := range [][2]string{{"pp", "n_prompt"}, {"tg", "n_gen"}} {
+		if format.Int(fields[part[1]]) > 0 {
+			parts = append(parts, part[0]+fields[part[1]])
+		}
+	}
+	name := strings.Join(parts, "+")
+	if format.Int(fields["n_depth"]) > 0 {
+		name += " @ d" + fields["n_depth"]
+	}
+	fields["model"] = path.Base(strings.ReplaceAll(fields["model_filename"], `\`, "/"))
+	t.add(name, format.Float(fields["avg_ts"]), format.Float(fields["stddev_ts"]), samples, fields)
+}
+
+// Finish files the tests under their builds if there are several. A single build is not taken as
+// the commit, because llama.cpp is often a dependency of the project being measured.
+func (t *tests) Finish() {
+	build := func(row test) string { return format.HashOrNone(row.fields["build_commit"]) }
+	severalBuilds := slices.ContainsFunc(t.all, func(row test) bool { return build(row) != build(t.all[0]) })
+	for _, row := range t.all {
+		commit := ""
+		if severalBuilds {
+			commit = build(row)
+		}
+		run := t.out.Run(commit)
+		for _, field := range machineFields {
+			run.Machine(field, row.fields[field])
+		}
+		for _, field := range workloadFields {
+			run.Workload(field, row.fields[field])
+		}
+		run.Add(row.metric)
+	}
+}
+
+type jsonReader struct{ tests }
+
+func (r *jsonReader) Object(o format.Object) (bool, error) {
+	if !o.Has("avg_ts") || !o.Has("n_prompt") {
+		return false, nil
+	}
+	fields := make(map[string]string, len(o))
+	for key, value := range o {
+		fields[key] = value.Text()
+	}
+	r.addRecord(fields, o["samples_ts"].Floats())
+	return true, nil
+}
+
+var (
+	rateCell  = regexp.MustCompile(`^([\d.]+)(?:\s*[^\d\s.]{1,3}\s*([\d.]+))?$`)
+	buildLine = regexp.MustCompile(`^build: (\w+) \(\d+\)`)
+	testName  = regexp.MustCompile(`^(?:pp|tg) ?\d`)
+	oldName   = strings.NewReplacer("pp ", "pp", "tg ", "tg")
+)
+
+type tableReader struct {
+	tests
+	columns    []string // nil before the first table
+	isCSV      bool
+	tableStart int // the index in all of the first test whose build is not known yet
+	positions  format.Positions
+}
+
+func (r *tableReader) Line(text string) {
+	if strings.HasPrefix(text, "build_commit,") && strings.Contains(text, ",avg_ts") {
+		r.columns, r.isCSV = strings.Split(text, ","), true
+	} else if m := format.MatchAfter("build: ", buildLine, text); m != nil {
+		for _, row := range r.all[r.tableStart:] {
+			row.fields["build_commit"] = m[1]
+		}
+		r.tableStart = len(r.all)
+	} else if r.isCSV && strings.HasPrefix(text, `"`) {
+		r.csvRow(text)
+	} else if r.columns != nil || strings.Contains(text, " t/s ") {
+		r.tableRow(format.Cells(text))
+	}
+}
+
+func (r *tableReader) fieldsOf(cells []string) map[string]string {
+	fields := make(map[string]string, len(cells))
+	for i, cell := range cells {
+		fields[r.columns[i]] = cell
+	}
+	return fields
+}
+
+func (r *tableReader) csvRow(text string) {
+	cells, complete := textio.SplitRow(text, ',')
+	if !complete || len(cells) != len(r.columns) {
+		r.out.Warnf("a row that does not fit the header is left out")
+		return
+	}
+	r.addRecord(r.fieldsOf(cells), nil)
+}
+
+func (r *tableReader) tableRow(cells []string) {
+	if slices.Contains(cells, "t/s") && slices.Contains(cells, "test") {
+		r.columns, r.isCSV, r.positions = cells, false, format.Positions{}
+		return
+	}
+	nameAt := slices.IndexFunc(cells, testName.MatchString)
+	if nameAt < 0 || r.columns == nil || r.isCSV {
+		return
+	}
+	name := oldName.Replace(cells[nameAt])
+	if len(cells) != len(r.columns) {
+		r.out.LeaveOut(name, "its row does not fit the header")
+		return
+	}
+	fields := r.fieldsOf(cells)
+	rate := rateCell.FindStringSubmatch(fields["t/s"])
+	if rate == nil || rate[2] == "" && format.Decimals(rate[1]) < 2 {
+		r.out.LeaveOut(name, "its rate is cut off or no number")
+		return
+	}
+	r.add(name, format.Float(rate[1]), format.Float(rate[2]), nil, fields)
+	last := &r.all[len(r.all)-1]
+	last.metric = r.positions.Number(r.out, last.metric)
+}

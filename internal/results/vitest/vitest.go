@@ -1,0 +1,112 @@
+// Package vitest reads vitest bench: --outputJson, the JSON reporter of early versions, and the
+// printed table. It imports format and measure.
+package vitest
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/results/format"
+)
+
+// Format is the entry for the registry.
+var Format = format.Format{
+	Title: "vitest bench",
+	NewLineReader: func(out *format.Output) format.LineReader {
+		return &tableReader{out: out, positions: format.Positions{}}
+	},
+	Landmarks:       format.Patterns(banner, header),
+	NewObjectReader: format.EachObject(readJSON),
+	JSONKeys:        []string{`"benchmarks"`, `"hz"`},
+}
+
+// metric takes the rate, which the table prints with more digits than the time. The margin is that
+// of a 95% confidence interval, in percent.
+func metric(path []string, hz, margin float64, samples int) measure.Metric {
+	return measure.Metric{
+		Name: strings.Join(slices.DeleteFunc(path, func(part string) bool { return part == "" }), " > "), Unit: "ops/s", Better: measure.Higher,
+		Value: hz, Count: samples, Spread: format.StdDevFromInterval(hz*margin/100, 0.95, samples),
+	}
+}
+
+func add(out *format.Output, positions format.Positions, m measure.Metric) {
+	out.Claim("vitest")
+	m = positions.Number(out, m)
+	if m.Value == 0 {
+		out.LeaveOut(m.Name, "it failed or did not run")
+		return
+	}
+	out.Add(m)
+}
+
+func readJSON(out *format.Output, document format.Object) bool {
+	positions := format.Positions{}
+	addGroup := func(group string, benchmarks format.Value) {
+		for b := range benchmarks.Objects() {
+			if b.Has("hz") || b.Has("rme") {
+				add(out, positions, metric([]string{group, b["name"].Text()}, b["hz"].Float(), b["rme"].Float(), max(b["sampleCount"].Int(), b["df"].Int()+1)))
+			}
+		}
+	}
+	for file := range document["files"].Objects() {
+		for group := range file["groups"].Objects() {
+			addGroup(group["fullName"].Text(), group["benchmarks"])
+		}
+	}
+	suites := document["testResults"].Object()
+	for _, suite := range suites.Keys() {
+		addGroup(suite, suites[suite])
+	}
+	return len(positions) > 0
+}
+
+const (
+	banner = `RUN  v\d`
+	header = `name\s+hz\s+min\s+max\s+mean\s`
+)
+
+var (
+	bannerLine = regexp.MustCompile("^" + banner)
+	headerLine = regexp.MustCompile("^" + header)
+	// A heading names a file, a suite or both, followed by counts and the time taken.
+	headingLine = regexp.MustCompile(`^[✓❯×]\s+(.+?)(?: \(\d+(?: tests?)?\))?(?: [\d.]+m?s)?$`)
+	fileName    = regexp.MustCompile(`\.[cm]?[jt]sx?(?: > |$)`)
+	rowLine     = regexp.MustCompile(`^(?:· )?(.+?)\s\s+(\d[\d,]*\.\d+)\s.*\s±([\d.]+)%\s+(\d+)(?:\s+(?:fastest|slowest))?$`)
+	damagedRow  = regexp.MustCompile(`^· (.+?)\s\s+\d`)
+)
+
+type tableReader struct {
+	out         *format.Output
+	inTable     bool
+	file, suite string
+	positions   format.Positions
+}
+
+func (r *tableReader) Line(text string) {
+	if format.MatchAfter("RUN ", bannerLine, text) != nil { // another invocation, whose results are repeats
+		clear(r.positions)
+	} else if format.MatchAfter("name ", headerLine, text) != nil {
+		r.inTable = true
+	} else if m := format.MatchAround("±", rowLine, text); m != nil && r.inTable {
+		add(r.out, r.positions, metric([]string{r.file, r.suite, m[1]}, format.GroupedFloat(m[2]), format.Float(m[3]), format.Int(m[4])))
+	} else if m := format.MatchAfter("· ", damagedRow, text); m != nil && r.inTable {
+		r.out.LeaveOut(m[1], "its line is cut off or damaged")
+	} else if text != "" && text[0] >= utf8.RuneSelf {
+		r.heading(headingLine.FindStringSubmatch(text))
+	}
+}
+
+func (r *tableReader) heading(match []string) {
+	switch {
+	case match == nil:
+	case fileName.MatchString(match[1]):
+		r.file, r.suite = match[1], ""
+	default:
+		r.suite = match[1]
+	}
+}
+
+func (*tableReader) Finish() {}

@@ -1,0 +1,48 @@
+package vitest_test
+
+import (
+	"testing"
+
+	"github.com/perfprune/perfprune/internal/testkit/resulttest"
+)
+
+var saved = []resulttest.Example{
+	{
+		Name: "--outputJson",
+		Input: `{"files": [{"filepath": "/ci/a.bench.ts", "groups": [{"fullName": "a.bench.ts > sort", "benchmarks": [
+{"name": "quick", "hz": 200, "rme": 1, "sampleCount": 100, "samples": []}, {"name": "throws", "rme": 0, "samples": []}]}]}]}`,
+		Want:    []string{"a.bench.ts > sort > quick = 200 ops/s higher n=100 sd=10.1"},
+		Warning: `"a.bench.ts > sort > throws" is left out`,
+	},
+	{
+		Name:  "the early JSON reporter",
+		Input: `{"numTotalTests": 1, "testResults": {"sort": [{"name": "quick", "hz": 200, "rme": 1, "df": 99}]}}`,
+		Want:  []string{"sort > quick = 200 ops/s higher n=100 sd=10.1"},
+	},
+}
+
+func TestSaved(t *testing.T) { resulttest.Check(t, "vitest", saved) }
+
+var printed = []resulttest.Example{
+	{
+		Name: "both kinds of heading",
+		Input: ` ✓ a.bench.ts > sort 1230ms
+     name          hz     min     max    mean     rme  samples
+   · quick 2  1,200.50  0.1000  2.0000  0.8330  ±0.00%      600   fastest
+ ✓ b.bench.ts (2) 900ms
+   ✓ parse (2) 899ms
+     name      hz     min     max    mean     rme  samples
+   · json   20.00  0.1000  2.0000  0.8330  ±0.00%       10
+   · yaml  0.0000  0.0000  0.0000  0.0000  ±0.00%        0
+`,
+		Want: []string{
+			"a.bench.ts > sort > quick 2 = 1200.5 ops/s higher n=600 sd=0",
+			"b.bench.ts > parse > json = 20 ops/s higher n=10 sd=0",
+		},
+		Warning: `yaml" is left out`,
+	},
+}
+
+func TestPrinted(t *testing.T) { resulttest.CheckPrinted(t, "vitest", printed) }
+
+func FuzzVitest(f *testing.F) { resulttest.Fuzz(f, saved, printed) }
