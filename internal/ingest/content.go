@@ -10,6 +10,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/results"
 	"github.com/perfprune/perfprune/internal/snapshot"
+	"github.com/perfprune/perfprune/internal/store"
 )
 
 // Content is what was read from one file. Exactly one of its fields is set.
@@ -30,9 +31,13 @@ func (c Content) Warnings() []string {
 	return nil
 }
 
-// Inspect reads a result file, a tool's folder of results, a snapshot or a listing, whichever the
+// Inspect reads a result file, a tool's folder, a store, a snapshot or a listing, whichever the
 // argument is. Now is the present time, against which a log's timestamps are checked.
 func Inspect(ctx context.Context, open Opener, argument string, now time.Time) (Content, error) {
+	if store.Is(argument) {
+		file, err := readStore(argument, false)
+		return Content{Results: file}, err
+	}
 	if isFolder(argument) {
 		if file, err := results.ReadFolder(argument, os.DirFS(argument)); !errors.Is(err, results.ErrUnrecognized) {
 			return Content{Results: file}, err

@@ -8,13 +8,17 @@ import (
 	"path/filepath"
 
 	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/store"
 	"github.com/perfprune/perfprune/internal/usage"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// readFolder reads a folder that has an entry for each commit or, if no entry is named by a hash,
-// the files below it that name their own commits.
+// readFolder reads a store, a tool's folder, or a folder that has an entry for each commit. If no
+// entry is named by a hash, it reads the files below the folder that name their own commits.
 func (r *reader) readFolder(ctx context.Context, folder string) error {
+	if store.Is(folder) {
+		return r.addStore(folder)
+	}
 	isTools, err := r.readToolFolder(location{path: folder, origin: &origin{singleFile, folder}})
 	if isTools {
 		return err

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -67,9 +68,9 @@ func dropOnlySuite(records []record) {
 	only := ""
 	for _, r := range records {
 		for i := range r.Metrics {
-			if suite := r.Metrics[i].Suite; only == "" {
-				only = suite
-			} else if suite != "" && suite != only {
+			suite := r.Metrics[i].Suite
+			only = cmp.Or(only, suite)
+			if suite != r.Metrics[0].Suite || suite != "" && suite != only {
 				return
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/store"
 	"github.com/perfprune/perfprune/internal/usage"
 	"github.com/perfprune/perfprune/internal/words"
 )
@@ -19,6 +21,7 @@ type reader struct {
 	statusOnly bool
 
 	records  []record
+	keys     map[measure.Key]measure.Key // for shareStrings
 	seen     map[fileOfCommit]bool
 	folders  map[string]*origin // by path, for entries that the shell has listed one by one
 	unknown  []string           // files that are neither results nor snapshots
@@ -30,7 +33,7 @@ type reader struct {
 type fileOfCommit struct{ path, commit string }
 
 func newReader(open Opener) *reader {
-	return &reader{open: open, seen: map[fileOfCommit]bool{}, folders: map[string]*origin{}}
+	return &reader{open: open, keys: map[measure.Key]measure.Key{}, seen: map[fileOfCommit]bool{}, folders: map[string]*origin{}}
 }
 
 // record is a run, and what is needed to tell its file from the other files of its commit.
@@ -91,7 +94,7 @@ func (r *reader) readArgument(ctx context.Context, argument string) error {
 	name := filepath.Base(path)
 	info, err := os.Stat(path)
 	switch {
-	case err == nil && revision == "" && hashAtStart(name) != "" && !startsWithDate.MatchString(name):
+	case err == nil && revision == "" && hashAtStart(name) != "" && !startsWithDate.MatchString(name) && !store.Is(path):
 		return r.readEntry(ctx, path) // as from results/*
 	case err != nil || !info.IsDir():
 		return r.readFile(ctx, location{path: path, commit: revision, named: revision != "", origin: &origin{singleFile, path}})
@@ -119,7 +122,24 @@ func (r *reader) add(at location, run Run, content contentKind) {
 	if r.statusOnly {
 		run.Metrics, run.Snapshot = nil, nil
 	}
+	if at.origin.kind != historyFile {
+		r.shareStrings(run.Metrics)
+	}
 	r.records = append(r.records, record{Run: run, origin: at.origin, entry: at.entry, inner: at.inner, content: content})
+}
+
+// shareStrings makes metrics use the strings of earlier ones with the same key, so that thousands
+// of files do not each keep a copy of every name.
+func (r *reader) shareStrings(metrics []measure.Metric) {
+	for i := range metrics {
+		m := &metrics[i]
+		key, known := r.keys[m.Key()]
+		if known {
+			m.Suite, m.Name, m.Params, m.Unit = key.Suite, key.Name, key.Params, key.Unit
+		} else {
+			r.keys[m.Key()] = m.Key()
+		}
+	}
 }
 
 func (r *reader) warnf(format string, args ...any) {

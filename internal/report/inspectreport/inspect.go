@@ -113,8 +113,12 @@ func (t terminal) listing(l *listing.Listing) {
 func (t terminal) results(file *results.File) {
 	metrics := latestMetrics(file)
 	headline := fmt.Sprintf("Results (%s): %s", file.Format, words.Count(len(metrics), "metric"))
-	if len(file.Runs) > 1 {
-		headline += fmt.Sprintf(" on %d commits, each with its last value", len(file.Runs))
+	commits := map[string]bool{}
+	for _, run := range file.Runs {
+		commits[run.Commit] = true
+	}
+	if len(commits) > 1 {
+		headline += fmt.Sprintf(" on %d commits, each with its last value", len(commits))
 	}
 	t.Paragraph(report.Bold, 0, headline)
 	t.Printf("\n%s", t.Paint(report.Faint, "       value unit       better  samples  metric"))
