@@ -24,7 +24,7 @@ type Content struct {
 func (c Content) Warnings() []string {
 	switch {
 	case c.Listing != nil:
-		return c.Listing.Warnings
+		return c.Listing.WarningsWith(c.Listing.CountNotes(func(int) bool { return true }))
 	case c.Results != nil:
 		return c.Results.Warnings
 	}
@@ -53,7 +53,7 @@ func Inspect(ctx context.Context, open Opener, argument string, now time.Time) (
 		return content, notResults
 	}
 	list, err := readListing(ctx, input, now)
-	if errors.Is(err, listing.ErrNoEntries) {
+	if errors.Is(err, listing.ErrNoEntries) && !errors.Is(err, listing.ErrUnusableForm) {
 		return Content{}, fmt.Errorf("%w\nNor is it an environment snapshot (up to 4 MiB) or a listing of commits", notResults)
 	}
 	return Content{Listing: list}, err

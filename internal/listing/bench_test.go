@@ -51,3 +51,20 @@ func BenchmarkEntries(b *testing.B) {
 		}
 	}
 }
+
+func BenchmarkCleanChangelog(b *testing.B) {
+	for _, megabytes := range []int{1, 10} {
+		var text strings.Builder
+		for i := 0; text.Len() < megabytes<<20; i++ {
+			fmt.Fprintf(&text, "## 1.%[1]d.0\n\n- Speed up the parser, which\n  copied too much ([#%[2]d])\n\n  > See [the guide].\n"+
+				"- Pool buffers. PR [#%[1]d](https://h/o/r/pull/%[1]d) by [@ann](https://h/ann).\n\n[#%[2]d]: https://h/o/r/pull/%[2]d\n\n", i%99+1, i+1)
+		}
+		b.Run(fmt.Sprint(megabytes, "MB"), func(b *testing.B) {
+			b.SetBytes(int64(text.Len()))
+			b.ReportAllocs()
+			for b.Loop() {
+				clean(b, text.String())
+			}
+		})
+	}
+}

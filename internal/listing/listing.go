@@ -23,7 +23,6 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/table"
 	"github.com/perfprune/perfprune/internal/textio"
 	"github.com/perfprune/perfprune/internal/usage"
-	"github.com/perfprune/perfprune/internal/words"
 )
 
 // Listing is what Read found.
@@ -42,6 +41,10 @@ type Listing struct {
 
 // ErrNoEntries is wrapped by Read's error for text that lists nothing.
 var ErrNoEntries = errors.New("no commits are listed")
+
+// ErrUnusableForm is a kind of ErrNoEntries: the text is a changelog or log of a known form, but
+// does not say which commits it is about.
+var ErrUnusableForm = fmt.Errorf("%w", ErrNoEntries)
 
 const acceptedForms = `A listing has one entry a line, and may sit in a CI log or an issue:
   3f2a9c1 Speed up the parser (#123)    git log --oneline, or any other git log
@@ -119,21 +122,26 @@ func readFile(raw io.Reader, found *candidate.Set) (*document.Document, error) {
 // Entry is one place where a listing names a commit or PR.
 type Entry = entry.Entry
 
-// noEntries explains why a text has no entries, and what to pass instead.
+// noEntries returns the error for a text without entries. It shows the forms that are accepted.
 func noEntries(l *Listing, found *candidate.Set) error {
-	why := ""
+	const advice = "; run `git log --oneline` on the same range"
+	var cause error
 	switch notes := l.CountNotes(func(int) bool { return false }); {
 	case found.SawShortlog:
-		why = " (git shortlog prints no hashes, and these subjects have no PR numbers; run `git log --oneline` on the same range)"
-	case len(l.Warnings) > 0:
-		why = " (" + l.Warnings[0] + ")"
+		cause = fmt.Errorf("%w: git shortlog prints no hashes, and these subjects have no PR numbers"+advice, ErrUnusableForm)
+	case found.SawRoll:
+		cause = fmt.Errorf("%w: this roll's log has no PR numbers; run `git log --oneline OLD..NEW` in the dependency's repository", ErrUnusableForm)
 	case 2*notes.CitingIssues > notes.Total:
-		why = fmt.Sprintf(" (%d of %s link to issues, which do not say what commit closed them; run `git log --oneline` on the same range)",
-			notes.CitingIssues, words.Count(notes.Total, "note"))
+		cause = fmt.Errorf("%w: the notes link to issues (%d of %d), which do not say what commit closed them"+advice,
+			ErrUnusableForm, notes.CitingIssues, notes.Total)
+	case len(l.Warnings) > 0:
+		cause = fmt.Errorf("%w (%s)", ErrNoEntries, l.Warnings[0])
 	case notes.Total > 1:
-		why = fmt.Sprintf(" (none of the %d notes names its commit or PR; run `git log --oneline` on the same range)", notes.Total)
+		cause = fmt.Errorf("%w (none of the %d list items names its own commit or PR)", ErrNoEntries, notes.Total)
 	case found.LongLines > 0:
-		why = " (lines of 1 MiB or more were passed over)"
+		cause = fmt.Errorf("%w (lines of 1 MiB or more were passed over)", ErrNoEntries)
+	default:
+		cause = ErrNoEntries
 	}
-	return usage.Errorf("%w%s. %s", ErrNoEntries, why, acceptedForms)
+	return usage.Errorf("%w. %s", cause, acceptedForms)
 }

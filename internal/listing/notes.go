@@ -58,7 +58,7 @@ func (n *notes) cuts(entries []Entry, verdicts Verdicts) []textio.Span {
 	var removed []document.Note
 	for i, each := range n.all {
 		isDropped := len(n.entries[i]) > 0 && !slices.ContainsFunc(n.entries[i], isKept)
-		if pr := n.welcomedPR(i); pr != 0 {
+		if pr := n.repeatedPR(i); pr != 0 {
 			isDropped = droppedPRs[pr]
 		}
 		if isDropped && !namesStaying(each.First) {
@@ -74,19 +74,6 @@ func identity(e Entry) Entry {
 		return Entry{Hash: e.Hash}
 	}
 	return Entry{PR: e.PR, Repo: e.Repo}
-}
-
-// welcomedPR returns the PR in a note under GitHub's "New Contributors", or 0. Such a note only
-// repeats a PR, so it is no entry, but it goes with that PR.
-func (n *notes) welcomedPR(i int) int {
-	text := n.document.Items[n.all[i].First].Opening
-	if len(n.entries[i]) > 0 || !strings.Contains(text, " made their first contribution in ") {
-		return 0
-	}
-	if named := note.References(text, n.document.URL); len(named) == 1 {
-		return named[0].PR
-	}
-	return 0
 }
 
 // NoteCount says how much of a changelog could be judged.
@@ -106,7 +93,7 @@ func (l *Listing) CountNotes(isFound func(entry int) bool) NoteCount {
 	n := l.notes
 	count := NoteCount{Total: len(n.all)}
 	for i, each := range n.all {
-		if slices.ContainsFunc(n.entries[i], isFound) || n.welcomedPR(i) != 0 {
+		if slices.ContainsFunc(n.entries[i], isFound) || n.repeatedPR(i) != 0 {
 			continue
 		}
 		count.Unresolved++
@@ -121,15 +108,12 @@ func (l *Listing) CountNotes(isFound func(entry int) bool) NoteCount {
 // IsMostlyUnresolved reports whether over half of the notes cannot be judged.
 func (c NoteCount) IsMostlyUnresolved() bool { return 2*c.Unresolved > c.Total }
 
-// Warning describes the unresolved notes in a sentence. It is empty if there are none.
-func (c NoteCount) Warning() string {
-	if c.Unresolved == 0 {
-		return ""
-	}
-	text := fmt.Sprintf("%d of %s name no commit or PR that was found, so they stay (the first is on line %d)",
+// warning describes the unresolved notes in a sentence.
+func (c NoteCount) warning() string {
+	text := fmt.Sprintf("%d of %s name no known commit or PR, so they stay (the first is on line %d)",
 		c.Unresolved, words.Count(c.Total, "note"), c.FirstLine)
 	if c.Unresolved == 1 {
-		text = fmt.Sprintf("the note on line %d names no commit or PR that was found, so it stays", c.FirstLine)
+		text = fmt.Sprintf("the note on line %d names no known commit or PR, so it stays", c.FirstLine)
 	}
 	if 2*c.CitingIssues > c.Unresolved {
 		text += "; a link to an issue does not say which commit closed it"
@@ -169,4 +153,22 @@ func (s commitSet) has(e Entry) bool {
 	return slices.ContainsFunc(s.hashes[hash[:entry.ShortHash]], func(other string) bool {
 		return strings.HasPrefix(other, hash) || strings.HasPrefix(hash, other)
 	})
+}
+
+// repeatedPR returns the PR of a note that has no entry because it only repeats that PR, or 0. The
+// note goes with the PR.
+func (n *notes) repeatedPR(i int) int {
+	if len(n.entries[i]) > 0 {
+		return 0
+	}
+	first, _ := note.FirstContribution(n.document.Items[n.all[i].First].Opening, n.document.URL)
+	return first.PR
+}
+
+// WarningsWith returns l.Warnings, after the warning about count if there is one.
+func (l *Listing) WarningsWith(count NoteCount) []string {
+	if count.Unresolved == 0 {
+		return l.Warnings
+	}
+	return append([]string{count.warning()}, l.Warnings...)
 }

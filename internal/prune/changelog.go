@@ -1,6 +1,8 @@
 package prune
 
 import (
+	"slices"
+
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing"
 )
@@ -28,15 +30,17 @@ func (r *Result) Verdicts() listing.Verdicts {
 }
 
 // AddListingWarnings adds what there is to say about the listing that was pruned: the lines that
-// were passed over, and the notes of a changelog that could not be judged.
+// were passed over, and the notes of a changelog that could not be judged. If those are
+// most of it, that is said first.
 func (r *Result) AddListingWarnings(list *listing.Listing) {
 	isFound := make([]bool, len(r.Commits))
 	for _, c := range r.Commits {
 		isFound[c.Entry] = !c.Hash.IsZero()
 	}
 	r.NoteCount = list.CountNotes(func(entry int) bool { return isFound[entry] })
-	if warning := r.NoteCount.Warning(); warning != "" {
-		r.Warnings = append([]string{warning}, r.Warnings...)
+	if r.NoteCount.IsMostlyUnresolved() {
+		r.Warnings = slices.Concat(list.WarningsWith(r.NoteCount), r.Warnings)
+	} else {
+		r.Warnings = slices.Concat(r.Warnings, list.WarningsWith(r.NoteCount))
 	}
-	r.Warnings = append(r.Warnings, list.Warnings...)
 }

@@ -1,8 +1,9 @@
 package textio
 
 import (
-	"compress/gzip"
 	"io"
+
+	"github.com/klauspost/compress/gzip"
 )
 
 // GzipExceeds reports whether size bytes of gzip data, which may be cut off, expand to more than

@@ -10,6 +10,7 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/perfprune/perfprune/internal/textio"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -29,7 +30,7 @@ func Each(ctx context.Context, r io.Reader, read func(io.Reader) error) (isZip b
 	case hasMagic(in, 0, "PK\x03\x04") || hasMagic(in, 0, "PK\x05\x06"):
 		return true, readZip(in, meter, read)
 	case hasMagic(in, 0, gzipMagic):
-		content, err = gunzipWithinLimit(in, meter)
+		content, err = gunzipWithinLimit(ctx, in)
 		if err != nil {
 			return false, err
 		}
@@ -79,18 +80,14 @@ func (s *stickyReader) Read(p []byte) (n int, err error) {
 
 // gunzipWithinLimit measures the start of a gzip before it is parsed, because parsing 2 GiB of
 // short lines only to refuse them is slow.
-func gunzipWithinLimit(in io.Reader, m *meter) (io.Reader, error) {
-	const probeSize, bestRatio = 8 << 20, 1032
+func gunzipWithinLimit(ctx context.Context, in io.Reader) (io.Reader, error) {
+	const probeSize = 8 << 20
 	probe, err := io.ReadAll(io.LimitReader(in, probeSize))
 	if err != nil {
 		return nil, err
 	}
-	if len(probe) > maxBytes/bestRatio {
-		if start, err := gzip.NewReader(bytes.NewReader(probe)); err == nil {
-			if _, err := io.Copy(io.Discard, &meter{ctx: m.ctx, in: start}); errors.Is(err, errTooLarge) {
-				return nil, err
-			}
-		}
+	if textio.GzipExceeds(&meter{ctx: ctx, in: bytes.NewReader(probe)}, int64(len(probe)), maxBytes) {
+		return nil, errTooLarge
 	}
 	packed := &stickyReader{in: io.MultiReader(bytes.NewReader(probe), in)}
 	content, err := gzip.NewReader(packed)

@@ -23,6 +23,7 @@ type Set struct {
 	SawOtherText bool // some of it is neither a candidate nor filler
 	SawEmptyList bool // it has a header or a JSON list, with nothing in it
 	SawShortlog  bool // it has the output of git shortlog
+	SawRoll      bool // it has lines of a dependency roll's log without a reference
 	IsChangelog  bool // it is mainly the list items of a document
 	LongLines    int
 

@@ -26,6 +26,7 @@ type blockParser struct {
 	items    []Item
 	headings []heading
 	rules    []int
+	footers  []lineRange
 }
 
 // tree is a run of lines that goldmark has parsed: the document, or a code block in it.
@@ -109,6 +110,12 @@ func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
 			}
 		case *ast.CodeBlock:
 			p.code(t, block)
+		case *ast.HTMLBlock:
+			above := block.PreviousSibling()
+			isWrittenText := bytes.Equal(t.lines[lines.first-t.first], opaqueLine) && !p.document.lines[lines.first].logged
+			if block.HTMLBlockType == ast.HTMLBlockType2 && !isWrittenText && above != nil && above.Kind() == ast.KindList {
+				p.footers = append(p.footers, lines)
+			}
 		case *ast.ThematicBreak:
 			p.rules = append(p.rules, lines.first)
 		case *ast.Paragraph:

@@ -1,6 +1,7 @@
 package document
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 
@@ -70,17 +71,21 @@ func (c *cleaner) removeEmptiedLabels(keep func(item int) bool) {
 }
 
 // removeEmptiedHeadings removes each heading whose section lost something, and has nothing left
-// but link definitions and rules. It goes backwards, so that subsections come first.
+// but link definitions, footers and rules. The rules go with it. It works backwards, so that
+// subsections come first.
 func (c *cleaner) removeEmptiedHeadings() {
-	isRule := make([]bool, len(c.lines))
+	isRule, isIgnored := make([]bool, len(c.lines)), slices.Clone(c.isDefinition)
 	for _, i := range c.rules {
-		isRule[i] = true
+		isRule[i], isIgnored[i] = true, true
+	}
+	for _, footer := range c.footers {
+		fill(isIgnored, footer, true)
 	}
 	lostText, hasText := make([]bool, len(c.headings)), make([]bool, len(c.headings))
 	for h, heading := range slices.Backward(c.headings) {
 		for i := heading.end; i < heading.bodyEnd; i++ {
 			lostText[h] = lostText[h] || c.removed[i]
-			hasText[h] = hasText[h] || !c.removed[i] && !c.isDefinition[i] && !isRule[i] && !isBlank(c.lineText(i))
+			hasText[h] = hasText[h] || !c.removed[i] && !isIgnored[i] && !isBlank(c.lineText(i))
 		}
 		isEmptied := lostText[h] && !hasText[h]
 		if isEmptied {
@@ -132,14 +137,7 @@ func (c *cleaner) removeSpareBlankLines() {
 			}
 		}
 		if first >= 0 {
-			before, after := lineRange{start, first}, lineRange{last + 1, end}
-			kept := before
-			if start > 0 && (end == len(c.lines) || first == start || isHeading[end] && after.first < after.end) {
-				kept = after
-			}
-			if kept.first == kept.end && start > 0 && end < len(c.lines) {
-				kept = c.separatorIn(first, last, end)
-			}
+			kept := c.spacing(lineRange{start, first}, lineRange{last + 1, end}, isHeading[end])
 			fill(c.removed, lineRange{start, end}, true)
 			fill(c.removed, kept, false)
 		}
@@ -147,15 +145,25 @@ func (c *cleaner) removeSpareBlankLines() {
 	}
 }
 
-// separatorIn returns a blank line from between the removed lines first and last, if the line
-// next needs one above it: a definition cannot directly follow a list item.
-func (c *cleaner) separatorIn(first, last, next int) lineRange {
-	for i := last; i > first && c.isDefinition[next] && !c.isDefinition[first-1]; i-- {
+// spacing chooses the blank lines to keep, given those before and after some removed lines.
+func (c *cleaner) spacing(before, after lineRange, headingFollows bool) lineRange {
+	hasBefore, hasAfter, next := before.first < before.end, after.first < after.end, after.end
+	switch {
+	case before.first == 0:
+		return before
+	case next == len(c.lines) || bytes.HasPrefix(c.lineText(next), []byte("```")):
+		return after
+	case hasAfter && (!hasBefore || headingFollows || !bytes.Equal(c.lineText(before.first), c.lineText(after.first))):
+		return after // the lines differ where a quotation ends
+	case hasBefore || !c.isDefinition[next] || c.isDefinition[before.first-1]:
+		return before
+	}
+	for i := after.first - 1; i > before.end; i-- { // a definition cannot directly follow a list item
 		if isBlank(c.lineText(i)) {
 			return lineRange{i, i + 1}
 		}
 	}
-	return lineRange{}
+	return before
 }
 
 func (c *cleaner) spans() (spans []textio.Span) {

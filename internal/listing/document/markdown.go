@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+
+	"github.com/perfprune/perfprune/internal/listing/ascii"
 )
 
 // opaqueLine is an HTML comment. It ends any paragraph or list, and opens nothing.
@@ -13,16 +15,13 @@ var opaqueLine = []byte("<!-->")
 // rewrites what goldmark does not know, and hides link definitions. For titles, see convertSections.
 func (d *Document) asMarkdown() (source [][]byte, titles map[int]lineRange) {
 	source = make([][]byte, len(d.lines))
+	var lists listRepairer
 	for i := range source {
 		text := d.lineText(i)
-		content := trimMargin(text)
-		switch bullet := otherBulletLength(content); {
-		case d.lines[i].opaque || isTooDeep(text):
+		if d.lines[i].opaque || isTooDeep(text) {
 			text = opaqueLine
-		case bullet > 0:
-			text = slices.Concat(text[:len(text)-len(content)], []byte("-"), content[bullet:])
 		}
-		source[i] = text
+		source[i] = lists.repair(text)
 	}
 	for _, def := range d.definitions {
 		for i := def.first; i < def.end; i++ {
@@ -84,4 +83,34 @@ func convertSections(source [][]byte) (titles map[int]lineRange) {
 		}
 	}
 	return titles
+}
+
+// listRepairer makes lists parse as their authors meant them. Markdown wants the content of an item
+// indented as far as its first word, but in real changelogs any indentation will do.
+type listRepairer struct {
+	inItem      bool // the last unindented item has not ended
+	inNumbered  bool // and it has a number
+	inParagraph bool // the last line had text
+}
+
+// repair shortens the marker of an item to "- ", and indents a line by two spaces in place of one.
+func (r *listRepairer) repair(text []byte) []byte {
+	content := trimMargin(text)
+	margin, marker := text[:len(text)-len(content)], markerLength(content)
+	isNumbered := marker > 0 && ascii.IsDigit(content[0])
+	if isNumbered && r.inParagraph && !r.inNumbered && content[0] != '1' {
+		marker = 0 // a wrapped sentence, as in "… since\n2024. It …"
+	}
+	if len(margin) == 0 && len(content) > 0 && (marker > 0 || !r.inParagraph) {
+		r.inItem, r.inNumbered = marker > 0, isNumbered
+	}
+	r.inParagraph = len(content) > 0
+	rest := bytes.TrimLeft(content[marker:], " \t")
+	switch {
+	case marker > 0 && len(content)-len(rest) > len("- "):
+		return slices.Concat(margin, []byte("- "), rest)
+	case marker == 0 && r.inItem && string(margin) == " ":
+		return slices.Concat(margin, text)
+	}
+	return text
 }

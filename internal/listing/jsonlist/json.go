@@ -11,7 +11,6 @@ import (
 
 	"github.com/perfprune/perfprune/internal/listing/candidate"
 	"github.com/perfprune/perfprune/internal/listing/entry"
-	"github.com/perfprune/perfprune/internal/listing/table"
 	"github.com/perfprune/perfprune/internal/textio"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -168,7 +167,7 @@ func (w *walker) members(delim json.Delim, path string, fields fields, holdsEntr
 				return err
 			}
 			name, _ := token.(string)
-			key = table.NormalName(name[:min(len(name), 40)])
+			key = textio.ColumnKey(name[:min(len(name), 40)])
 		}
 		token, err := w.Token()
 		if err != nil {

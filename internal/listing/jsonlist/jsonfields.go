@@ -9,6 +9,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/entry"
 	"github.com/perfprune/perfprune/internal/listing/oneline"
 	"github.com/perfprune/perfprune/internal/listing/table"
+	"github.com/perfprune/perfprune/internal/textio"
 )
 
 // fields are the scalars of one JSON value that say what it is, by path.
@@ -23,8 +24,8 @@ func paths(names []string, more string) []string {
 }
 
 var (
-	hashPaths  = paths(table.HashNames, "commit.oid commit.sha commit.id commit.hash mergecommit.oid")
-	prPaths    = paths(table.PrNames, "number pr.number")
+	hashPaths  = paths(textio.CommitColumns, "commit.oid commit.sha commit.id commit.hash mergecommit.oid")
+	prPaths    = paths(table.PRNames, "number pr.number")
 	titlePaths = paths(table.TitleNames, "commit.messageheadline commit.message")
 	urlPaths   = paths(nil, "htmlurl url commit.url")
 	knownPaths = func() map[string]bool {

@@ -5,9 +5,11 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing/ascii"
 	"github.com/perfprune/perfprune/internal/listing/candidate"
 	"github.com/perfprune/perfprune/internal/listing/document"
+	"github.com/perfprune/perfprune/internal/listing/note"
 	"github.com/perfprune/perfprune/internal/listing/oneline"
 )
 
@@ -57,6 +59,9 @@ func (s *scanner) readDocument(first int) *document.Document {
 		if s.SawOtherText {
 			others = s.withoutProse(others)
 		}
+		if len(notes) > 0 {
+			notes = append(notes, firstContributions(doc, notes)...)
+		}
 		s.trust(notes)
 	}
 	all := slices.Concat(notes, others)
@@ -82,9 +87,8 @@ func splitCandidates(doc *document.Document, scanned []candidate.Candidate) (not
 		}
 		found := parseItem(doc, item, inside)
 		for _, c := range found {
-			c.Line, c.Item, c.Run = item.FirstLine, int32(i+1), run
-			c.Place, c.Logged, c.Printed = candidate.PlaceOf(item.Span), item.Logged, item.Printed
-			notes = append(notes, c)
+			c.Run = run
+			notes = append(notes, inItem(c, doc, i))
 		}
 		for j, c := range inside {
 			replaced[from+j] = replaced[from+j] || len(found) > 0 || c.Line == item.FirstLine || c.Form == candidate.Loose
@@ -167,4 +171,26 @@ func (s *scanner) trust(notes []candidate.Candidate) {
 			c.Doubt = candidate.Sure
 		}
 	}
+}
+
+// firstContributions returns the PRs under "New Contributors" that no other note names.
+func firstContributions(doc *document.Document, notes []candidate.Candidate) (found []candidate.Candidate) {
+	isNamed := map[int]bool{}
+	for _, c := range notes {
+		isNamed[cmp.Or(c.PR, history.SubjectPR(c.Subject))] = true
+	}
+	for i, item := range doc.Items {
+		if pr, ok := note.FirstContribution(item.Opening, doc.URL); ok && !isNamed[pr.PR] {
+			found = append(found, inItem(candidate.Candidate{Entry: pr, Form: candidate.Linked, Bulleted: true}, doc, i))
+		}
+	}
+	return found
+}
+
+// inItem returns c with the position of one of doc's items.
+func inItem(c candidate.Candidate, doc *document.Document, index int) candidate.Candidate {
+	item := doc.Items[index]
+	c.Line, c.Item, c.Place = item.FirstLine, int32(index+1), candidate.PlaceOf(item.Span)
+	c.Logged, c.Printed = item.Logged, item.Printed
+	return c
 }

@@ -161,7 +161,7 @@ func (s *scanner) scanContent(l *line) {
 	default:
 		s.interrupt()
 		if _, isRoll := oneline.RollTitle(l.text); isRoll && (!l.logged || s.lastRoll == l.number-1) {
-			s.lastRoll = l.number
+			s.lastRoll, s.SawRoll = l.number, true
 			s.Warnf("line %d: this line of a roll's log names no commit or PR; run `git log --oneline OLD..NEW` in the dependency's repository", l.number)
 		}
 	}

@@ -35,7 +35,7 @@ func (s *shortlog) add(doc *document.Builder, next document.Line, l *line) {
 		next.Text, next.Origin = slices.Concat(margin, []byte("- "), l.text), s.author.Origin
 	}
 	s.flush(doc)
-	if bytes.HasSuffix(l.text, []byte("):")) && !s.active && next.Origin != document.Foreign && !doc.InItem() &&
+	if bytes.HasSuffix(l.text, []byte("):")) && !s.active && next.Origin != document.Foreign && (l.indent == 0 || !doc.InItem()) &&
 		oneline.BulletLength(string(l.text)) == 0 && shortlogAuthor.Match(l.text) {
 		s.author, s.indent, s.isHeld = next, l.indent, true
 		s.author.Text = bytes.Clone(next.Text)

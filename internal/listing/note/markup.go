@@ -33,6 +33,11 @@ func (l *lexer) markup(text string) int {
 		return l.backticks(text)
 	case ':', '{':
 		return l.sphinxRole(text)
+	case '&':
+		if strings.HasPrefix(text, "&#") { // a character reference
+			l.emit(token{kind: word, text: "&#"})
+			return len("&#")
+		}
 	case '<':
 		if url := urlAtStart(text[1:]); url != "" && strings.HasPrefix(text[1+len(url):], ">") {
 			l.link(url, url)

@@ -133,3 +133,16 @@ func title(tokens []token) string {
 	}
 	return text
 }
+
+// FirstContribution returns the PR in a note under GitHub's "New Contributors". Parse takes it for
+// a mention, because it usually repeats the PR of another note.
+func FirstContribution(text string, links Links) (pr entry.Entry, ok bool) {
+	if !strings.Contains(text, " made their first contribution in ") {
+		return entry.Entry{}, false
+	}
+	named := References(text, links)
+	if len(named) != 1 || named[0].PR == 0 {
+		return entry.Entry{}, false
+	}
+	return named[0], true
+}

@@ -99,7 +99,7 @@ func (l *lexer) next(text string) int {
 		l.emit(token{kind: closing, text: text[:length]})
 	case r == '"' || r == '“' || r == '”':
 		l.emit(token{kind: word, text: text[:length]})
-	case isAlphanumeric(r), (r == '#' || r == '@' || r == '&' || r == '-') && wordLength(text[1:]) > 0:
+	case isAlphanumeric(r), (r == '#' || r == '@' || r == '-') && wordLength(text[1:]) > 0:
 		length += wordLength(text[length:])
 		length = l.word(text, length)
 	default:

@@ -1,9 +1,7 @@
 package table
 
 import (
-	"regexp"
 	"strings"
-	"unicode"
 
 	"github.com/perfprune/perfprune/internal/listing/entry"
 	"github.com/perfprune/perfprune/internal/listing/oneline"
@@ -12,21 +10,10 @@ import (
 
 // Names of columns and JSON keys, likeliest first, as normalName spells them.
 var (
-	HashNames = strings.Fields(`sha commitsha commithash commitid fullsha gitsha githash gitcommit sha1 oid
-		commit hash shortsha shorthash revision rev commits mergecommit commiturl headsha`)
-	PrNames    = strings.Fields("pr prnumber prno prid pullrequest pullrequestnumber pull prurl prlink")
+	PRNames    = strings.Fields("pr prnumber prno prid pullrequest pullrequestnumber pull prurl prlink")
 	TitleNames = strings.Fields(`subject title messageheadline committitle commitsubject commitmessage prtitle
 		message msg summary description change`)
 )
-
-func NormalName(name string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return unicode.ToLower(r)
-		}
-		return -1
-	}, name)
-}
 
 // Columns are the indexes of a table's cells that matter, or -1.
 type Columns struct{ hash, pr, Title, url int }
@@ -34,10 +21,10 @@ type Columns struct{ hash, pr, Title, url int }
 func FindColumns(header []string) (_ Columns, ok bool) {
 	names := make([]string, len(header))
 	for i, name := range header {
-		names[i] = NormalName(name)
+		names[i] = textio.ColumnKey(name)
 	}
 	find := func(wanted ...string) int { return textio.FindColumn(names, wanted...) }
-	c := Columns{find(HashNames...), find(PrNames...), find(TitleNames...), find("url", "link", "htmlurl")}
+	c := Columns{find(textio.CommitColumns...), find(PRNames...), find(TitleNames...), find("url", "link", "htmlurl")}
 	if c.hash < 0 && c.pr < 0 && c.Title >= 0 {
 		c.pr = find("number")
 	}
@@ -68,9 +55,3 @@ func (c Columns) Entry(cells []string) (entry.Entry, bool) {
 	}
 	return e, e.Hash != "" || e.PR > 0
 }
-
-var mangledHash = regexp.MustCompile(`^(?:\d+(?:[.,]\d+)?[eE]\+\d+|\d+[.,]\d+[eE]\d+|\d{4,6}|\d{1,3}(?:[.,' ]\d{3}){2,}|\d{7,}[.,]0+)$`)
-
-// isMangled reports whether a cell is a hash that a spreadsheet took for a number: shown with an
-// exponent or separators, or short of its leading zeros.
-func isMangled(cell string) bool { return mangledHash.MatchString(cell) }

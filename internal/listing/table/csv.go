@@ -36,7 +36,7 @@ func IsCSV(head []byte) bool {
 		if len(table.Header) == 1 { // or else it is a heading above a list
 			_, ok = entry.ParseRef(strings.Join(row.Cells, ","))
 		}
-		if rows++; ok || isMangled(row.Cell(columns.hash)) {
+		if rows++; ok || textio.IsMangledHash(row.Cell(columns.hash)) {
 			entries++
 		}
 	}
@@ -82,7 +82,7 @@ func addRow(row textio.Row, columns Columns, sum *prSum, found *candidate.Set) e
 	if columns.IsTotal(row.Cells) || sum.isTotal(e) {
 		return nil
 	}
-	if cell := row.Cell(columns.hash); e.Hash == "" && isMangled(cell) {
+	if cell := row.Cell(columns.hash); e.Hash == "" && textio.IsMangledHash(cell) {
 		if e.PR == 0 {
 			e.PR = history.SubjectPR(e.Subject)
 		}
