@@ -1,10 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/atomicfile"
@@ -27,14 +29,17 @@ type Pruned struct {
 	job     *Job
 	input   *ingest.Input
 	listing *listing.Listing
+	// unchanged fails if the listing's file has changed since it was read.
+	unchanged func() error
 }
 
 // Prune gives a verdict to each entry of a listing or, if input is nil, to the window's
 // first-parent commits.
 func (j *Job) Prune(ctx context.Context, input *ingest.Input) (*Pruned, error) {
 	o := j.Options
-	if o.Write && (input == nil || input.Path == "") {
-		return nil, usage.Errorf("--write replaces a listing that is a file; name one, or use --format source --output FILE")
+	unchanged, err := j.watchListing(input)
+	if err != nil {
+		return nil, err
 	}
 	list, err := j.readListing(ctx, input)
 	if err != nil {
@@ -61,7 +66,30 @@ func (j *Job) Prune(ctx context.Context, input *ingest.Input) (*Pruned, error) {
 	if list != nil {
 		result.AddListingWarnings(list)
 	}
-	return &Pruned{result, j, input, list}, nil
+	return &Pruned{result, j, input, list, unchanged}, nil
+}
+
+// rewritesListing reports whether the listing will be read a second time, to be written out again.
+func (j *Job) rewritesListing() bool { return j.Options.Write || j.Options.Format == options.Source }
+
+// watchListing checks that --write can be done, and returns the check for a listing that changes
+// during the run. The verdicts would then be applied to other entries, and new ones would be lost.
+func (j *Job) watchListing(input *ingest.Input) (unchanged func() error, err error) {
+	switch o := j.Options; {
+	case o.Write && (input == nil || input.Path == ""):
+		return nil, usage.Errorf("--write replaces a listing that is a file; name one, or use --format source --output FILE")
+	case o.Write && isSameFile(input.Path, o.Output):
+		return nil, usage.Errorf("--write and --output would both replace %s; leave out --output", input.Path)
+	case input == nil || !j.rewritesListing():
+		return func() error { return nil }, nil
+	}
+	return input.Watch()
+}
+
+func isSameFile(a, b string) bool {
+	first, errFirst := os.Stat(a)
+	second, errSecond := os.Stat(b)
+	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
 func (j *Job) readListing(ctx context.Context, input *ingest.Input) (list *listing.Listing, err error) {
@@ -70,7 +98,7 @@ func (j *Job) readListing(ctx context.Context, input *ingest.Input) (list *listi
 	}
 	j.stage("reading " + input.Name)
 	var content io.Reader = input
-	if j.Options.Format == options.Source {
+	if j.rewritesListing() {
 		if content, err = input.FromStart(); err != nil {
 			return nil, err
 		}
@@ -144,14 +172,15 @@ func (p *Pruned) writeSource(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	return p.listing.Rewrite(w, original, p.Verdicts())
+	err = p.listing.Rewrite(w, original, p.Verdicts())
+	return cmp.Or(p.unchanged(), err)
 }
 
 // Finish does what --write asks for, and then returns the GateError of --strict, if it trips.
 func (p *Pruned) Finish() error {
 	o := p.job.Options
 	if o.Write {
-		if err := atomicfile.Write(p.input.Path, p.writeSource); err != nil {
+		if err := atomicfile.Update(p.input.Path, p.writeSource, p.unchanged); err != nil {
 			return err
 		}
 	}

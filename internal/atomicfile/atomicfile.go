@@ -1,4 +1,4 @@
-// Package atomicfile replaces a file all at once, or not at all.
+// Package atomicfile replaces a file all at once, or not at all. It imports only the standard library.
 package atomicfile
 
 import (
@@ -20,32 +20,49 @@ const temporaryPrefix = ".perfprune-"
 func IsTemporary(name string) bool { return strings.HasPrefix(name, temporaryPrefix) }
 
 // Write replaces the file at path with what fill writes. The file keeps its mode, and a
-// symbolic link to it stays a link. A device or a pipe is simply written to.
+// symbolic link to it stays a link. A device or a pipe is simply written to, and so is an open
+// descriptor such as /dev/stdout, even if it is redirected to a file.
 func Write(path string, fill func(io.Writer) error) error {
-	if err := write(path, fill); err != nil {
-		var pathErr *fs.PathError
-		if errors.As(err, &pathErr) {
-			err = pathErr.Err // its path is the temporary file's
-		}
-		return fmt.Errorf("writing %s: %w", path, err)
+	return describe(path, write(path, fill))
+}
+
+// Update is Write for an existing regular file that another program may write to as well. Just
+// before the file is replaced it calls check, and an error from that leaves the file as it is.
+func Update(path string, fill func(io.Writer) error, check func() error) error {
+	return describe(path, replaceExisting(path, fill, check))
+}
+
+func describe(path string, err error) error {
+	if err == nil {
+		return nil
 	}
-	return nil
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) {
+		err = pathErr.Err // its path is the temporary file's
+	}
+	return fmt.Errorf("writing %s: %w", path, err)
 }
 
 func write(path string, fill func(io.Writer) error) error {
+	descriptor := descriptorOf(path)
+	// Opening these again would give a second offset, and the shell's later output would overwrite ours.
+	switch descriptor {
+	case "1":
+		return Buffered(os.Stdout, fill)
+	case "2":
+		return Buffered(os.Stderr, fill)
+	}
+	noCheck := func() error { return nil }
 	info, err := os.Stat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return replace(path, nil, fill)
+	case errors.Is(err, fs.ErrNotExist) && descriptor == "":
+		return replace(path, nil, fill, noCheck)
 	case err != nil:
 		return err
-	case info.Mode().IsRegular():
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-		return replace(path, info, fill)
+	case info.Mode().IsRegular() && descriptor == "":
+		return replaceExisting(path, fill, noCheck)
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
 	}
@@ -53,7 +70,40 @@ func write(path string, fill func(io.Writer) error) error {
 	return Buffered(f, fill)
 }
 
-func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
+// descriptorOf returns the number of the open descriptor that a path leads to, such as "1" for
+// /dev/stdout, or "" if it leads to none.
+func descriptorOf(path string) string {
+	const maxLinks = 40
+	for range maxLinks {
+		folder, name := filepath.Split(filepath.Clean(path))
+		if folder == "/dev/fd/" || folder == "/proc/self/fd/" {
+			return name
+		}
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		path = target
+		if !filepath.IsAbs(target) {
+			path = folder + target
+		}
+	}
+	return ""
+}
+
+func replaceExisting(path string, fill func(io.Writer) error, check func() error) error {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	return replace(path, info, fill, check)
+}
+
+func replace(path string, old fs.FileInfo, fill func(io.Writer) error, check func() error) error {
 	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
 	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
@@ -70,6 +120,9 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error) error {
 		return err
 	}
 	if err := errors.Join(f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	if err := check(); err != nil {
 		return err
 	}
 	return os.Rename(temporary, path)

@@ -68,3 +68,24 @@ func TestPipeIsWrittenTo(t *testing.T) {
 		t.Errorf("read %q and error %v", got, err)
 	}
 }
+
+func TestFailedCheckLeavesTheFile(t *testing.T) {
+	path, changed := existing(t), errors.New("changed")
+	if err := Update(path, writing("new", nil), func() error { return changed }); !errors.Is(err, changed) {
+		t.Errorf("got error %v", err)
+	}
+	wantFile(t, path, "old")
+}
+
+func TestDescriptorIsAddedTo(t *testing.T) {
+	path := existing(t)
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	if err := Write(fmt.Sprint("/dev/fd/", f.Fd()), writing(" and new", nil)); err != nil {
+		t.Fatal(err)
+	}
+	wantFile(t, path, "old and new")
+}
