@@ -21,24 +21,29 @@ func (p *Prover) Reverts(ctx context.Context, commits []*history.Commit, lineage
 		return nil, err
 	}
 	known := sync.OnceValue(func() directory { return newDirectory(commits) })
+	revertsOlder := func(c *history.Commit) bool {
+		precedes := func(named *history.Commit) bool { return lineage.Position(named.Hash) < lineage.Position(c.Hash) }
+		return titledRevert(c) && known().revertsOlder(c, precedes)
+	}
 	var pairs []Pair
 	for _, c := range candidates {
-		applied, err := x.take(ctx, c, undoes, func(earlier *history.Commit) bool {
-			// A revert of something older than these commits is that thing's second half already.
-			precedes := func(named *history.Commit) bool { return lineage.Position(named.Hash) < lineage.Position(earlier.Hash) }
-			isSecondHalf := titledRevert(earlier) && known().revertsOlder(earlier, precedes)
-			return !isSecondHalf && lineage.IsAncestor(earlier.Hash, c.Hash)
-		})
+		applied, err := x.take(ctx, c, undoes, func(earlier *history.Commit) bool { return lineage.IsAncestor(earlier.Hash, c.Hash) })
+		switch {
+		case err != nil:
+			return nil, err
+		case applied == nil:
+			x.add(c)
+			continue
+		case revertsOlder(applied):
+			// The earlier commit itself reverts one outside this range, so c reapplies that commit and
+			// the two do not cancel. Nor does c cancel with a later revert, whose real target is the same.
+			continue
+		}
+		lost, err := p.lostInMerge(ctx, Pair{applied, c}, lineage)
 		if err != nil {
 			return nil, err
 		}
-		if applied == nil {
-			x.add(c)
-			continue
-		}
-		if lost, err := p.lostInMerge(ctx, Pair{applied, c}, lineage); err != nil {
-			return nil, err
-		} else if !lost {
+		if !lost {
 			pairs = append(pairs, Pair{applied, c})
 		}
 	}

@@ -148,6 +148,16 @@ func TestCommitsThatLandedAfterTheirDate(t *testing.T) {
 			s.Branch("main", s.Merge("main", "Merge branch 'main' into second"))
 			s.expect(prune.TooOld, old)
 		},
+		"a revert's target only seems to have landed with a foxtrot merge": func(s *scene) {
+			s.Branch("local", s.Tip())
+			s.Commit("Pushed late")
+			s.Switch("main")
+			s.expect(prune.Recent, s.Commit("Raise", raiseParse))
+			s.options.Window.Cutoff = s.Clock
+			s.Switch("local")
+			s.Branch("main", s.Merge("main", "Merge branch 'main' into local"))
+			s.expect(prune.Recent, s.Commit(`Revert "Raise"`, lowerParse), s.Commit("Later"))
+		},
 		"the foxtrot merge is before the cutoff": func(s *scene) {
 			late, old := pushLate(s, "Merge branch 'main' into local", func() {})
 			s.options.Window.Cutoff = s.Clock

@@ -188,11 +188,3 @@ func wantWarning(t *testing.T, r *prune.Result, text string) {
 		t.Errorf("no warning says %q: %q", text, r.Warnings)
 	}
 }
-
-// seeds returns how many random histories a property test tries.
-func seeds(full int) int {
-	if testing.Short() {
-		return full / 8
-	}
-	return full
-}

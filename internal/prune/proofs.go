@@ -30,6 +30,9 @@ func (p *pruner) prove(ctx context.Context) error {
 	p.proofs.reverted, p.proofs.revertsBackport = map[history.Hash]*history.Commit{}, map[history.Hash]*history.Commit{}
 	for _, pair := range pairs {
 		applied, revert := pair.Applied.Hash, pair.Revert.Hash
+		if !p.window.SameSideOfCutoff(applied, revert) {
+			continue // if only the revert landed in the window, it is the change
+		}
 		inBaseline := p.proofs.backported[applied] != nil
 		if branch != nil && !inBaseline {
 			if inBaseline, err = branch.MayHave(ctx, pair.Applied); err != nil {

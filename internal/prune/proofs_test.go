@@ -46,6 +46,12 @@ func TestReverts(t *testing.T) {
 			undone := s.Commit(revert, lowerParse)
 			s.expect(prune.Recent, undone, s.Commit("Reapply the limit (#3)\n\nThis reverts commit "+undone.String(), raiseParse))
 		},
+		"a revert of the baseline, a reapply, and a second revert": func(s *scene) {
+			s.options.Window.Baseline = s.Commit(raise, raiseParse).String()
+			s.expect(prune.Recent, s.Commit(revert, lowerParse))
+			again := s.Commit("Reapply the limit (#3)\n\nThis reverts commit "+s.Tip().String(), raiseParse)
+			s.expect(prune.Recent, again, s.Commit("Revert the limit again\n\nThis reverts commit "+again.String(), lowerParse), s.Commit("Later"))
+		},
 		"the target is before the cutoff": func(s *scene) {
 			s.expect(prune.TooOld, s.Commit(raise, raiseParse))
 			s.options.Window.Cutoff = s.Clock

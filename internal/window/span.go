@@ -87,6 +87,13 @@ func (s *Span) LateEvidence(hash history.Hash) *history.Commit {
 	return nil
 }
 
+// SameSideOfCutoff reports whether two commits of head landed on the same side of the cutoff,
+// whichever line the branch really had. After a foxtrot merge, the window can hold commits that
+// may have landed before it.
+func (s *Span) SameSideOfCutoff(a, b history.Hash) bool {
+	return !slices.ContainsFunc(s.old, func(old oldCommits) bool { return old.Has(a) != old.Has(b) })
+}
+
 // mergeBase returns the newest commit that both head and the baseline contain, or nil.
 func (s *Span) mergeBase() *history.Commit {
 	for _, c := range slices.Backward(s.Lineage.Commits) {
