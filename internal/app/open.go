@@ -48,6 +48,3 @@ func (j *Job) open(ctx context.Context, argument string) (*ingest.Input, error) 
 	j.stage("reading " + argument)
 	return j.env.Open(ctx, argument)
 }
-
-// IsURL reports whether an argument is to be read from GitHub.
-func IsURL(argument string) bool { return ingest.IsURL(argument) }

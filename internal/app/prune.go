@@ -131,7 +131,7 @@ func (j *Job) checkQueue(short bool, err error) error {
 	case !j.request.NeedsQueue && !j.Options.Format.IsQueue():
 		return err
 	case errors.Is(err, history.ErrBeyondEdge):
-		return errors.New(err.Error())
+		return usage.AsFailure(err)
 	case short:
 		return fmt.Errorf("this shallow clone hides commits that may belong in the queue; %s", history.Unshallow)
 	}

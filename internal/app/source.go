@@ -56,7 +56,7 @@ func withHistory[T outcome](ctx context.Context, j *Job, run func(history.Source
 	case usage.Is(err):
 		return none, err
 	}
-	return none, fmt.Errorf("%v; GitHub could not stand in: %w", localErr.Error(), err)
+	return none, usage.AsFailure(fmt.Errorf("%v; GitHub could not stand in: %w", localErr, err))
 }
 
 // usesAPI reports whether history may come from GitHub. A clone that was named but cannot be

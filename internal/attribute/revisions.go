@@ -8,7 +8,6 @@ import (
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/ingest"
-	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/usage"
 	"github.com/perfprune/perfprune/internal/window"
 	"github.com/perfprune/perfprune/internal/words"
@@ -61,14 +60,14 @@ func resolveRevisions(ctx context.Context, source history.Source, runs []ingest.
 		return nil, usage.Errorf("the results are of revisions that were %w (%s); run `git fetch --tags`, or check --repo",
 			history.ErrNotFound, words.Some(unknown))
 	}
-	r.warnings = warningOfIgnored(unknown, whyIgnored[window.NotFound])
+	r.warnings = warningOfIgnored(unknown, window.NotFound)
 	return r, nil
 }
 
-func (r *revisions) entries() []listing.Entry {
-	entries := make([]listing.Entry, len(r.hashes))
+func (r *revisions) entries() []window.Entry {
+	entries := make([]window.Entry, len(r.hashes))
 	for i, hash := range r.hashes {
-		entries[i] = listing.Entry{Hash: hash}
+		entries[i] = window.Entry{Hash: hash}
 	}
 	return entries
 }
@@ -95,7 +94,7 @@ func placeRuns(y *ancestry, w *window.Window, r *revisions, runs []ingest.Run) (
 			w.Head.Name, words.Some(ignored[notInHead]))
 	}
 	for _, why := range []window.Doubt{notInHead, window.NotFound, window.Ambiguous, window.Hidden} {
-		warnings = append(warnings, warningOfIgnored(ignored[why], whyIgnored[why])...)
+		warnings = append(warnings, warningOfIgnored(ignored[why], why)...)
 	}
 	return runsAt, warnings, nil
 }
@@ -113,16 +112,13 @@ func (y *ancestry) positionOf(target window.Target) (at int, ok bool) {
 // notInHead is the zero value: the commit was found, but head does not contain it.
 const notInHead window.Doubt = 0
 
-var whyIgnored = map[window.Doubt]string{
-	notInHead:        "not in head",
-	window.NotFound:  "not found in the repository; run `git fetch`, or check --repo and --github",
-	window.Ambiguous: "the short hash fits several commits; use a longer one",
-	window.Hidden:    "unknown or beyond the shallow clone's edge; " + history.Unshallow,
-}
-
-func warningOfIgnored(names []string, why string) []string {
+func warningOfIgnored(names []string, why window.Doubt) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("the results of %s are ignored (%s): %s", words.Count(len(names), "commit"), words.Some(names), why)}
+	explanation := "not in head"
+	if why != notInHead {
+		explanation = why.Explain()
+	}
+	return []string{fmt.Sprintf("the results of %s are ignored (%s): %s", words.Count(len(names), "commit"), words.Some(names), explanation)}
 }

@@ -239,7 +239,7 @@ func (b *blamer) checkPaths(ctx context.Context, at int) error {
 	if _, checked := b.offPath[at]; checked {
 		return nil
 	}
-	off, known, err := b.prover.OffPath(ctx, b.commits[at], b.paths)
+	off, known, err := b.prover.OffPathIn(ctx, b.commits[at], b.window.Lineage, b.paths)
 	b.offPath[at] = off
 	if !known {
 		b.unread++

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -115,7 +115,7 @@ func isOption(word string) bool {
 
 func (c *command) readArgument(word string) error {
 	switch {
-	case !app.IsURL(word):
+	case !ingest.IsURL(word):
 		near := usage.DidYouMean(word, append(optionNames(), string(whyVerb), string(acceptVerb), string(helpVerb), string(historyVerb)))
 		return usage.Errorf("%q is not a command, an option or a URL%s", word, cmp.Or(near, "; put a listing in a fenced block, and remarks on another line"))
 	case c.argument != "" || c.verb == historyVerb:

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/perfprune/perfprune/internal/app"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/usage"
 )
 
 // env returns the environment for a job, and its progress, which must be stopped.
@@ -17,6 +19,9 @@ func (p Process) env() (app.Env, *progress) {
 	env.Environ = p.Environ
 	return env, status
 }
+
+// errNotRewritten must reach the user, even after a closed pipe, which otherwise ends quietly.
+var errNotRewritten = errors.New("--write has left the listing as it was")
 
 // publish comments before it prints, so that a failure leaves no file written.
 func (p Process) publish(ctx context.Context, job *app.Job, r app.Report, status *progress) (err error) {
@@ -30,9 +35,10 @@ func (p Process) publish(ctx context.Context, job *app.Job, r app.Report, status
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if err := job.Print(r, p.Stdout, p.style()); err != nil && job.Options.Write {
-		return fmt.Errorf("%s, so --write has left the listing as it was", err.Error()) // unwrapped, as a closed pipe ends quietly
-	} else if err != nil {
+	switch err := job.Print(r, p.Stdout, p.style()); {
+	case err != nil && job.Options.Write:
+		return usage.AsFailure(fmt.Errorf("%w, so %w", err, errNotRewritten))
+	case err != nil:
 		return err
 	}
 	p.warn(r.Notes())

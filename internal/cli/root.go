@@ -47,7 +47,8 @@ func Run(ctx context.Context, args []string, p Process) int {
 	case ctx.Err() != nil:
 		p.tell("interrupted")
 		return exitInterrupted
-	case errors.Is(err, syscall.EPIPE) && errors.As(err, new(*fs.PathError)): // a file's, and no socket's
+	case errors.Is(err, errNotRewritten):
+	case errors.Is(err, syscall.EPIPE) && errors.As(err, new(*fs.PathError)): // from a file, and not from a socket
 		return exitClosedPipe
 	case !started:
 		err = usage.Errorf("%s\nRun `%s --help` for usage", strings.TrimSpace(err.Error()), cmd.CommandPath())

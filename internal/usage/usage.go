@@ -8,17 +8,25 @@ import (
 	"fmt"
 )
 
-type mistake struct{ error }
+// classified is an error whose exit status has been decided.
+type classified struct {
+	error
+	isMistake bool
+}
 
-func (m mistake) Unwrap() error { return m.error }
+func (c classified) Unwrap() error { return c.error }
 
 // Errorf is fmt.Errorf for a user's mistake. The message should name the value at fault and
 // say what would work.
 func Errorf(format string, args ...any) error {
-	return mistake{fmt.Errorf(format, args...)}
+	return classified{fmt.Errorf(format, args...), true}
 }
 
-// Is reports whether err is, or wraps, a user's mistake.
+// AsFailure returns an error that is not a user's mistake, even if err is or wraps one.
+func AsFailure(err error) error { return classified{err, false} }
+
+// Is reports whether err is, or wraps, a user's mistake. The outermost Errorf or AsFailure decides.
 func Is(err error) bool {
-	return errors.As(err, new(mistake))
+	c, ok := errors.AsType[classified](err)
+	return ok && c.isMistake
 }

@@ -96,7 +96,19 @@ func cellsOf(c measure.Comparison) cells {
 	case c.CountAfter == 0:
 		return cells{c.Metric, report.Amount(c.Before, c.Unit, 3) + " → none", "missing", "-", c.Verdict}
 	}
-	return cells{c.Metric, report.Levels(c.Before, c.After, c.Unit), Change(c), Interval(c), c.Verdict}
+	return cells{c.Metric, levels(c), Change(c), Interval(c), c.Verdict}
+}
+
+// levels gives a unit that both figures share only once, as in "1 → 2 allocs/op", to leave room
+// for the metric's name.
+func levels(c measure.Comparison) string {
+	both := report.Levels(c.Before, c.After, c.Unit)
+	before, after, _ := strings.Cut(both, " → ")
+	figure, unit, _ := strings.Cut(before, " ")
+	if strings.HasSuffix(after, " "+unit) {
+		return figure + " → " + after
+	}
+	return both
 }
 
 // Change returns a comparison's change, as in "+17.5%".

@@ -41,13 +41,13 @@ func textOf(rows []measure.Comparison, style report.Style) string {
 }
 
 func TestTextPutsTheWorstFirstAndFoldsTheSame(t *testing.T) {
-	const want = `  Metric                     Before → after    Change  95% interval      Verdict
+	const want = `  Metric                      Before → after   Change  95% interval      Verdict
   a throughput with a very long name
-                             100 ms → 50 ms    -50.0%  -52.0% to -48.0%  worse
-  slower                     100 ms → 160 ms   +60.0%  +58.0% to +62.0%  worse
-  single                     100 ms → 104 ms    +4.0%  -                 unclear
-  gone                       7 → none         missing  -                 unclear
-  faster                     100 ms → 80 ms    -20.0%  -22.0% to -18.0%  better
+                              100 → 50 ms      -50.0%  -52.0% to -48.0%  worse
+  slower                      100 → 160 ms     +60.0%  +58.0% to +62.0%  worse
+  single                      100 → 104 ms      +4.0%  -                 unclear
+  gone                        7 → none        missing  -                 unclear
+  faster                      100 → 80 ms      -20.0%  -22.0% to -18.0%  better
   6 metrics stayed the same.
   Single values give no interval. Take 4 or more samples at each commit.
 `
