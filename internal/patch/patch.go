@@ -42,7 +42,7 @@ func (e Edit) FateIn(later []byte) (fate Fate) {
 		return Stands
 	case bytes.Equal(later, e.Before):
 		return Undone
-	case e.isBinary() || isBinary(later):
+	case e.isBinary() || IsBinary(later):
 		return Rewritten
 	}
 	before, after, now := splitLines(e.Before), splitLines(e.After), splitLines(later)
@@ -105,9 +105,10 @@ func apply(change, toTarget alignment, scopes scopeComparer, insertFirst bool) (
 	return append(result, toTarget.to[next:]...), true
 }
 
-func (e Edit) isBinary() bool { return isBinary(e.Before) || isBinary(e.After) }
+func (e Edit) isBinary() bool { return IsBinary(e.Before) || IsBinary(e.After) }
 
-func isBinary(content []byte) bool { return bytes.IndexByte(content, 0) >= 0 }
+// IsBinary reports whether a file has a zero byte. Binary files are only compared whole.
+func IsBinary(content []byte) bool { return bytes.IndexByte(content, 0) >= 0 }
 
 var seed = maphash.MakeSeed()
 

@@ -19,6 +19,7 @@ type Prover struct {
 	remote  history.Remote // nil for a local source
 	changes map[history.Hash][]history.Change
 	weights map[history.Hash]uint64
+	binary  map[history.Hash]bool // by blob
 	lacking map[history.Hash]bool // by commit or blob
 
 	landings map[landingKey]landing
@@ -30,7 +31,7 @@ func New(source history.Source) *Prover {
 	return &Prover{
 		source: source, remote: remote,
 		changes: map[history.Hash][]history.Change{}, weights: map[history.Hash]uint64{}, lacking: map[history.Hash]bool{},
-		landings: map[landingKey]landing{},
+		binary: map[history.Hash]bool{}, landings: map[landingKey]landing{},
 	}
 }
 
@@ -80,33 +81,56 @@ func shape(changes []history.Change) (sum uint64) {
 // shift is equal for commits that make the same change, and opposite for inverse ones.
 func (p *Prover) shift(ctx context.Context, c *history.Commit) (sum uint64, err error) {
 	for _, change := range p.changes[c.Hash] {
-		before, err := p.weigh(ctx, c, change.Old)
+		difference, err := p.weightChange(ctx, c, change)
 		if err != nil {
 			return 0, err
 		}
-		after, err := p.weigh(ctx, c, change.New)
-		if err != nil {
-			return 0, err
-		}
-		sum += (after - before) * (maphash.String(seed, change.Path) | 1)
+		sum += difference * (maphash.String(seed, change.Path) | 1)
 	}
 	return sum, nil
 }
 
-// weigh falls back on a file's hash, with which a change that nothing came between is still found.
+// weightChange returns the weight of a file after a change, less its weight before. A change to or
+// from a binary file only ever matches one between the same two versions. So their hashes serve as
+// weights, and once one side is known to be binary the other need not be read.
+func (p *Prover) weightChange(ctx context.Context, c *history.Commit, change history.Change) (uint64, error) {
+	hasBinary := func() bool { return p.binary[change.Old.Hash] || p.binary[change.New.Hash] }
+	var weights [2]uint64
+	for i, f := range []history.File{change.New, change.Old} {
+		if hasBinary() {
+			break
+		}
+		weight, err := p.weigh(ctx, c, f)
+		if err != nil {
+			return 0, err
+		}
+		weights[i] = weight
+	}
+	if hasBinary() {
+		return hashWeight(change.New) - hashWeight(change.Old), nil
+	}
+	return weights[0] - weights[1], nil
+}
+
+func hashWeight(f history.File) uint64 { return maphash.Comparable(seed, f.Hash) }
+
+// weigh returns a file's patch.Weight. If the contents cannot be had it uses the hash, which still
+// finds a revert when nothing else changed the file in between.
 func (p *Prover) weigh(ctx context.Context, c *history.Commit, f history.File) (uint64, error) {
 	weight, known := p.weights[f.Hash]
 	if !known {
-		weight = maphash.Comparable(seed, f.Hash)
+		weight = hashWeight(f)
 		if f.IsRegular() {
 			content, err := p.source.Blob(ctx, f.Hash)
 			switch {
-			case err == nil:
-				weight = patch.Weight(content)
 			case errors.Is(err, history.ErrNoContent):
 				p.lacking[f.Hash] = true
-			default:
+			case err != nil:
 				return 0, err
+			case patch.IsBinary(content):
+				p.binary[f.Hash] = true
+			default:
+				weight = patch.Weight(content)
 			}
 		}
 		p.weights[f.Hash] = weight

@@ -162,11 +162,18 @@ func (p *pack) typeAt(offset int64) (plumbing.ObjectType, error) {
 
 func (p *pack) commitStartAt(offset int64) ([]byte, error) {
 	header, err := p.entries.header(p.body, offset)
-	if err != nil || header.kind != plumbing.CommitObject {
+	if err != nil {
 		return nil, err
 	}
-	p.index.noteCommit(offset)
-	return p.entries.start()
+	if header.kind == plumbing.CommitObject {
+		p.index.noteCommit(offset)
+		return p.entries.start()
+	}
+	o, err := p.objectAt(offset) // a delta cannot be read in part
+	if err != nil || o.Type != plumbing.CommitObject {
+		return nil, err
+	}
+	return o.Data, nil
 }
 
 func (p *pack) checkedObjectAt(offset int64, hash history.Hash) (Object, error) {

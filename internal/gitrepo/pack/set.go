@@ -151,8 +151,7 @@ func (s *Set) Type(hash history.Hash) (plumbing.ObjectType, error) {
 }
 
 // PeekCommit returns the first few hundred bytes of a commit, which are valid until the next read.
-// It is cheaper than Read, but cannot check the hash. It returns nil on any failure, and for a
-// commit that is stored as a delta.
+// It is cheaper than Read, but cannot check the hash. It returns nil on any failure.
 func (s *Set) PeekCommit(hash history.Hash) []byte {
 	start, _ := search(s, hash, (*pack).commitStartAt) // Read reports the failure, if the caller needs it
 	return start

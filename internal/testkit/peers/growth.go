@@ -19,8 +19,9 @@ func (b *bench) growthRows() []row {
 		{"A lock file of 50,000 lines, rewritten and reverted", "5,000 lines", target{timeRatio: 15}, b.ofLockFile},
 		{"5,000 tags on a release branch", "500 tags", target{timeRatio: 15, mb: 150}, b.ofTags},
 		{"1,000 metrics with 1,000 suspects each", "100 metrics", target{timeRatio: 15, mb: 200}, b.ofSuspects},
-		{"100 commits that edit one 10 MB file", "`git log -p`", target{timeRatio: 1, mb: 300}, b.againstLogPatch(true)},
-		{"The same, as `git fast-import` packs it", "`git log -p`", target{timeRatio: 1, mb: 300}, b.againstLogPatch(false)},
+		{"100 commits that edit one 10 MB file", "`git log -p`", target{timeRatio: 1, mb: 300}, b.againstLogPatch(largeText)},
+		{"The same, as `git fast-import` packs it", "`git log -p`", target{timeRatio: 1, mb: 300}, b.againstLogPatch(importedText)},
+		{"The same, with a binary file", "`git log -p`", target{timeRatio: 1, mb: 300}, b.againstLogPatch(largeBinary)},
 		{"600 packs, with 1,024 open files allowed", "One pack", target{timeRatio: 4, mb: 100}, b.ofPacks},
 		{"The default window of git/git", "`git rev-list`", target{timeRatio: 4, mb: 100}, b.againstRevList},
 		{"The same, with a commit-graph file", "Without one", target{timeRatio: 1, mb: 100}, b.withCommitGraph},
@@ -121,10 +122,20 @@ func hasSuspects(printed []byte, changes, suspects int) error {
 	return nil
 }
 
+var (
+	largeText    = shape{name: "large-text", write: func(im importer) { writeLargeFile(im, "") }, repack: true}
+	importedText = shape{name: "imported-text", write: largeText.write}
+	largeBinary  = shape{name: "large-binary", write: func(im importer) { writeLargeFile(im, "\x00") }}
+)
+
 // writeLargeFile changes a few lines of a 10 MB file in each commit, and keeps its size. The
-// third commit from the end reverts an earlier one.
-func writeLargeFile(im importer) {
-	const lineCount, reverted = 200_000, 10
+// third commit from the end reverts an earlier one. A header makes the file binary.
+func writeLargeFile(im importer, header string) {
+	const lineCount = 200_000
+	reverted := 10
+	if header != "" {
+		reverted = im.total - 3 // a binary file's revert is proved only if nothing came between
+	}
 	random := rand.New(rand.NewPCG(7, 8))
 	newLine := func() string { return fmt.Sprintf("row,%016x,%020d,ordinary\n", random.Uint64(), random.IntN(1e6)) }
 	lines := make([]string, lineCount)
@@ -144,14 +155,14 @@ func writeLargeFile(im importer) {
 			}
 		}
 		im.commit(n, fmt.Sprint("Update the data ", n), n-1, 0)
-		im.file("data.csv", strings.Join(lines, ""))
+		im.file("data.csv", header+strings.Join(lines, ""))
 	}
 }
 
-func (b *bench) againstLogPatch(repack bool) func() (comparison, error) {
+func (b *bench) againstLogPatch(s shape) func() (comparison, error) {
 	const commits = 100
 	return func() (comparison, error) {
-		repo, err := b.repository(shape{fmt.Sprint("large-", repack), writeLargeFile, repack}, commits+1)
+		repo, err := b.repository(s, commits+1)
 		baseline := fmt.Sprint("HEAD~", commits)
 		return comparison{
 			b.perfprune("prune", repo, "--baseline", baseline), []string{"git", "-C", repo, "log", "-p", baseline + "..HEAD"},
