@@ -105,11 +105,11 @@ func replaceExisting(path string, fill func(io.Writer) error, check func() error
 
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error, check func() error) error {
 	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
-	f, err := os.OpenFile(temporary, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	f, err := createTemporary(temporary)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temporary)
+	defer removeTemporary(temporary)
 	defer f.Close()
 	if old != nil {
 		if err := f.Chmod(old.Mode()); err != nil {

@@ -33,7 +33,7 @@ commit, metric and value. Environment snapshots may lie among a commit's files.`
   perfprune attribute data.js --baseline none --format html --output perf.html`,
 	}
 	settings := addFlags(cmd, options.Attribute)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return runAttribute(cmd.Context(), p, settings, args) }
+	cmd.RunE = p.interruptible(func(ctx context.Context, args []string) error { return runAttribute(ctx, p, settings, args) })
 	return cmd
 }
 

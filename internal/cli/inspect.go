@@ -24,9 +24,9 @@ snapshot. FILE may be - for standard input. No repository is needed.`,
 		Args: cobra.ExactArgs(1),
 	}
 	format := cmd.Flags().String("format", string(options.Text), "`FORMAT` of the output: text or json")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		return runInspect(cmd.Context(), p, args[0], options.Format(*format))
-	}
+	cmd.RunE = p.interruptible(func(ctx context.Context, args []string) error {
+		return runInspect(ctx, p, args[0], options.Format(*format))
+	})
 	return cmd
 }
 

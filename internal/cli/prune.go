@@ -34,7 +34,7 @@ comment. With none, the commits since the baseline come from history.`,
 		Args: cobra.MaximumNArgs(1),
 	}
 	settings := addFlags(cmd, options.Prune)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error { return runPrune(cmd.Context(), p, settings, args) }
+	cmd.RunE = p.interruptible(func(ctx context.Context, args []string) error { return runPrune(ctx, p, settings, args) })
 	return cmd
 }
 
