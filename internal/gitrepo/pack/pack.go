@@ -17,7 +17,7 @@ const (
 	// An object is large from this size on. Large objects have a cache of their own, which must
 	// hold several of them. The same size for small ones would only waste memory.
 	largeObject    = 256 << 10
-	smallCacheSize = 16 << 20
+	smallCacheSize = 12 << 20
 	largeCacheSize = 64 << 20
 	// Indexes up to smallIndex are loaded whole, until they total indexMemory.
 	smallIndex  = 128 << 10
