@@ -20,8 +20,9 @@ func Main() int {
 	return Run(ctx, os.Args[1:], Process{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Getenv: os.Getenv, Environ: os.Environ()})
 }
 
-// delayFirstCollection lets the heap reach 16 MB and not 4. Most runs end by then, and would
-// otherwise spend a tenth of their time on collecting a tiny heap again and again.
+// delayFirstCollection postpones the first garbage collection until the heap has 16 MB, instead of
+// 4 MB. Most runs end before that, and save a tenth of their time. The cleanup runs after the first
+// collection, and restores the usual setting.
 func delayFirstCollection() {
 	usual := debug.SetGCPercent(400)
 	runtime.AddCleanup(new([64]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)

@@ -9,11 +9,11 @@ import (
 	"github.com/perfprune/perfprune/internal/report"
 )
 
-// progressDelay is how long work may take before the user hears of it, and how often after that.
+// progressDelay is the time until the first progress message, and between later ones.
 const progressDelay = time.Second
 
-// progress says what slow work is busy with: on a terminal in one line that it rewrites and
-// finally clears, elsewhere in a line for each stage.
+// progress reports the stage that slow work has reached. On a terminal it rewrites one line, and
+// clears it at the end. Elsewhere it prints a line for each stage.
 type progress struct {
 	w          io.Writer
 	onTerminal bool
@@ -60,7 +60,7 @@ func (p *progress) hide() {
 	p.shown = p.doing
 }
 
-// stop may be called again. Nothing is written after it.
+// stop ends the reports. It is safe to call more than once.
 func (p *progress) stop() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -68,7 +68,8 @@ func (p *progress) stop() {
 		return
 	}
 	p.timer.Stop()
-	if p.timer = nil; p.onTerminal && p.shown != "" {
+	p.timer = nil
+	if p.onTerminal && p.shown != "" {
 		fmt.Fprint(p.w, "\r\x1b[K")
 	}
 }

@@ -53,7 +53,8 @@ func runPrune(ctx context.Context, p Process, settings options.Settings, args []
 	defer job.Close()
 	var input *ingest.Input
 	if len(args) == 1 {
-		if input, err = env.Open(ctx, args[0]); err != nil {
+		input, err = env.Open(ctx, args[0])
+		if err != nil {
 			return err
 		}
 		defer input.Close()

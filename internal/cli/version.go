@@ -10,7 +10,7 @@ import (
 // releaseVersion is set by the linker in a release build.
 var releaseVersion string
 
-// version is the release's, else what the go command recorded of the module.
+// version returns the release's version, or else the module version that the go command recorded.
 func version() string {
 	if releaseVersion != "" {
 		return releaseVersion

@@ -101,7 +101,7 @@ func cutTreeAndParents(data []byte) (tree history.Hash, parents []history.Hash, 
 		var parent history.Hash
 		parent, data, ok = cutHashLine(data, "parent ")
 		if !ok {
-			return tree, nil, nil, errors.New("a parent is no hash")
+			return tree, nil, nil, errors.New("a parent is not a hash")
 		}
 		parents = append(parents, parent)
 	}
@@ -134,7 +134,7 @@ func dateOf(identity []byte) time.Time {
 	return time.Unix(int64(min(seconds, lastDate)), 0).UTC()
 }
 
-// iconvNames are spellings that git accepts and the Encoding Standard lacks.
+// iconvNames maps names of encodings that git accepts to those of the WHATWG Encoding Standard.
 var iconvNames = map[string]string{
 	"latin-1": "latin1", "eucjp": "euc-jp", "euckr": "euc-kr", "cp932": "shift_jis",
 	"cp936": "gbk", "cp949": "euc-kr", "cp950": "big5",

@@ -20,12 +20,12 @@ func readSettings(gitDir string) (settings, error) {
 		return settings{}, err
 	}
 	s := settings{config.New()}
-	// go-git refuses some lines that git accepts. Section by section, such a line spoils only
-	// its own, and only the extensions decide what the other files mean.
+	// go-git refuses some lines that git accepts, so decode one section at a time and ignore
+	// failures. Only [extensions] must be understood, as it can change the repository's format.
 	for _, section := range splitSections(strings.TrimPrefix(text, "\uFEFF")) {
 		err := config.NewDecoder(strings.NewReader(section)).Decode(s.Config)
 		if err != nil && strings.HasPrefix(strings.ToLower(section), "[extensions") {
-			return settings{}, fmt.Errorf("%s has an [extensions] section that cannot be read; mend it, or use --source github", path)
+			return settings{}, fmt.Errorf("%s has an [extensions] section that cannot be read; correct it, or use --source github", path)
 		}
 	}
 	if feature := s.unsupportedFeature(); feature != "" {
@@ -79,8 +79,8 @@ func (s settings) isBare() bool {
 	return false
 }
 
-// withoutCredentials keeps a plain SSH user such as git@, which is part of the address. Over
-// HTTP the user may itself be a token.
+// withoutCredentials removes the user, the password and the query from a URL. Over HTTP the user
+// may itself be a token. A plain SSH user such as git@ stays, as it is part of the address.
 func withoutCredentials(url string) string {
 	scheme, rest, hasScheme := strings.Cut(url, "://")
 	if hasScheme {

@@ -9,8 +9,8 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// maxDiffBytes bounds one commit's changes in memory. A few trees that name each other many
-// times over can stand for billions of paths.
+// maxDiffBytes limits the memory for one commit's changes. A few nested trees that each list the
+// next many times can expand to billions of paths.
 const maxDiffBytes = 256 << 20
 
 // Changes compares c with its first parent, or with nothing.
@@ -18,7 +18,8 @@ func (r *Repo) Changes(ctx context.Context, c *history.Commit) ([]history.Change
 	var before history.Hash
 	if len(c.Parents) > 0 {
 		var err error
-		if before, err = r.treeOf(ctx, c.Parents[0]); err != nil {
+		before, err = r.treeOf(ctx, c.Parents[0])
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -38,7 +39,7 @@ func (r *Repo) diffTrees(ctx context.Context, before, after history.Hash) ([]his
 	return d.changes, nil
 }
 
-// treeDiff walks two trees side by side, and never opens a folder that they share.
+// treeDiff walks two trees side by side, and skips the subtrees that are equal.
 type treeDiff struct {
 	repo    *Repo
 	path    []byte
@@ -68,7 +69,8 @@ func (d *treeDiff) compareTrees(ctx context.Context, oldTree, newTree history.Ha
 	return err
 }
 
-// compareEntries never gets a folder and a file at once, as treeOrder keeps those apart.
+// compareEntries records the change to one name. It never gets a folder on one side and a file on
+// the other, because treeOrder sorts those as different names.
 func (d *treeDiff) compareEntries(ctx context.Context, name []byte, before, after history.File) (err error) {
 	if before == after {
 		return nil
@@ -76,7 +78,8 @@ func (d *treeDiff) compareEntries(ctx context.Context, name []byte, before, afte
 	const changeSize = 64
 	folder := len(d.path)
 	d.path = append(d.path, name...)
-	switch d.bytes += changeSize + len(d.path); {
+	d.bytes += changeSize + len(d.path)
+	switch {
 	case d.bytes > maxDiffBytes:
 		err = fmt.Errorf("%w: the commit changes too many paths", history.ErrNoContent)
 	case before.Mode == modeFolder || after.Mode == modeFolder:

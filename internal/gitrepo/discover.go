@@ -11,9 +11,9 @@ import (
 
 // layout says where a repository's parts are.
 type layout struct {
-	top     string // the folder that has the .git entry, if the search came by one
-	private string // the git directory, which has HEAD
-	common  string // objects, refs and config; not private in a linked worktree
+	top     string // the folder that has the .git entry, or empty for a bare repository
+	private string // this worktree's git directory, which has HEAD
+	common  string // the one with objects, refs and config; it differs from private only in a linked worktree
 }
 
 // discover searches dir and the folders above it, as git does.
@@ -35,8 +35,8 @@ func discover(dir string) (layout, error) {
 	}
 }
 
-// realPath resolves links before it makes a path absolute, so that ".." means what it does to
-// the system.
+// realPath returns an absolute path without symbolic links. Unlike filepath.Abs it does not clean
+// the path first, which would give the wrong folder for ".." after a link.
 func realPath(path string) (string, error) {
 	if !filepath.IsAbs(path) && filepath.VolumeName(path) == "" {
 		working, err := os.Getwd()
@@ -48,6 +48,7 @@ func realPath(path string) (string, error) {
 	return filepath.EvalSymlinks(path)
 }
 
+// repositoryAt returns the repository whose work tree or git directory is exactly this folder.
 func repositoryAt(folder string) (at layout, found bool, err error) {
 	entry := filepath.Join(folder, ".git")
 	info, err := os.Stat(entry)
@@ -78,11 +79,12 @@ func followGitFile(path string) (layout, error) {
 	}
 	at, found, err := gitDirectory(joinUncleaned(filepath.Dir(path), target))
 	if !found && err == nil {
-		err = fmt.Errorf("%s points to %q, which is no git directory; mount that folder too, run `git worktree repair`, or use --source github", path, target)
+		err = fmt.Errorf("%s points to %q, which is not a git directory; mount that folder too, run `git worktree repair`, or use --source github", path, target)
 	}
 	return at, err
 }
 
+// gitDirectory checks that dir is a git directory, and finds its common directory.
 func gitDirectory(dir string) (at layout, found bool, err error) {
 	if _, err := os.Lstat(joinUncleaned(dir, "HEAD")); err != nil {
 		return layout{}, false, ignoreAbsent(err)
@@ -91,10 +93,12 @@ func gitDirectory(dir string) (at layout, found bool, err error) {
 	if err != nil {
 		return layout{}, false, err
 	}
-	if at.private, err = realPath(dir); err != nil {
+	at.private, err = realPath(dir)
+	if err != nil {
 		return layout{}, false, err
 	}
-	if at.common, err = realPath(joinUncleaned(dir, strings.TrimRight(common, "\r\n"))); err != nil {
+	at.common, err = realPath(joinUncleaned(dir, strings.TrimRight(common, "\r\n")))
+	if err != nil {
 		return layout{}, false, ignoreAbsent(err)
 	}
 	// A copy that drops empty folders may have packed-refs and no refs.
@@ -102,10 +106,11 @@ func gitDirectory(dir string) (at layout, found bool, err error) {
 	return at, hasRefs && exists(filepath.Join(at.common, "objects")), nil
 }
 
+// workTree returns the top of the work tree, or "" for a bare repository.
 func (at layout) workTree(config settings) string {
 	core := config.Section("core")
 	switch {
-	case at.private != at.common: // core.bare and core.worktree speak of the main worktree
+	case at.private != at.common: // core.bare and core.worktree apply only to the main worktree
 		return at.top
 	case config.isBare():
 		return ""
@@ -117,7 +122,7 @@ func (at layout) workTree(config settings) string {
 	return at.top
 }
 
-// under is filepath.Join for a path that may be absolute, and whose ".." may follow a link.
+// joinUncleaned resolves a path against dir, unless it is absolute. It leaves ".." for realPath.
 func joinUncleaned(dir, path string) string {
 	if filepath.IsAbs(path) {
 		return path

@@ -70,7 +70,7 @@ func (r *Repo) onlyCommits(ctx context.Context, hashes []history.Hash) (commits 
 // withPrefixes returns the sorted hashes of the objects with each prefix.
 func (s *objectStore) withPrefixes(ctx context.Context, prefixes []pack.Prefix) ([][]history.Hash, error) {
 	// Loose objects come first, since a repack moves them into packs and never back.
-	loose, err := s.looseNear(prefixes)
+	loose, err := s.looseCandidates(prefixes)
 	if err != nil {
 		return nil, err
 	}
@@ -96,8 +96,8 @@ func (s *objectStore) withPrefixes(ctx context.Context, prefixes []pack.Prefix) 
 	return found, nil
 }
 
-// looseNear returns, in order, the loose objects that share a first byte with a prefix.
-func (s *objectStore) looseNear(prefixes []pack.Prefix) (loose []history.Hash, err error) {
+// looseCandidates returns, in order, the loose objects that share a first byte with a prefix.
+func (s *objectStore) looseCandidates(prefixes []pack.Prefix) (loose []history.Hash, err error) {
 	var listed [256]bool
 	for _, prefix := range prefixes {
 		if first := prefix.First[0]; !listed[first] {

@@ -26,14 +26,14 @@ func (r *Repo) Lookup(ctx context.Context, name string) (history.Ref, error) {
 		}
 		return r.upstream(ctx, branch)
 	}
-	meanings, err := r.meanings(ctx, name)
+	candidates, err := r.candidates(ctx, name)
 	if err != nil {
 		return history.Ref{}, err
 	}
-	if len(meanings) == 0 {
-		return r.lastResort(ctx, name)
+	if len(candidates) == 0 {
+		return r.lookupFallback(ctx, name)
 	}
-	return onlyMeaning(name, meanings)
+	return onlyCandidate(name, candidates)
 }
 
 func (r *Repo) head(ctx context.Context) (history.Ref, error) {
@@ -47,11 +47,11 @@ func (r *Repo) head(ctx context.Context) (history.Ref, error) {
 	return history.Ref{Name: shortName(branch), Hash: hash}, err
 }
 
-// meanings returns the commits that a name may stand for, each under a name that is its alone.
-func (r *Repo) meanings(ctx context.Context, name string) ([]history.Ref, error) {
-	meanings, err := r.hashMeanings(ctx, name)
+// candidates returns the commits that a name may stand for, each with an unambiguous name.
+func (r *Repo) candidates(ctx context.Context, name string) ([]history.Ref, error) {
+	candidates, err := r.candidatesByHash(ctx, name)
 	if _, isWhole := history.ParseHash(name); err != nil || isWhole {
-		return meanings, err
+		return candidates, err
 	}
 	for _, rule := range plumbing.RefRevParseRules {
 		full := fmt.Sprintf(rule, name)
@@ -60,44 +60,45 @@ func (r *Repo) meanings(ctx context.Context, name string) ([]history.Ref, error)
 			return nil, err
 		}
 		if !hash.IsZero() {
-			meanings = append(meanings, history.Ref{Name: full, Hash: hash})
+			candidates = append(candidates, history.Ref{Name: full, Hash: hash})
 		}
 	}
-	return meanings, nil
+	return candidates, nil
 }
 
-func (r *Repo) hashMeanings(ctx context.Context, digits string) (meanings []history.Ref, err error) {
+func (r *Repo) candidatesByHash(ctx context.Context, digits string) (candidates []history.Ref, err error) {
 	s, ok := pack.ParsePrefix(digits)
 	if !ok {
 		return nil, nil
 	}
-	candidates, err := r.objects.withPrefixes(ctx, []pack.Prefix{s})
+	objects, err := r.objects.withPrefixes(ctx, []pack.Prefix{s})
 	if err != nil {
 		return nil, err
 	}
-	for _, candidate := range candidates[0] {
-		hash, err := r.peel(ctx, candidate)
+	for _, object := range objects[0] {
+		hash, err := r.peel(ctx, object)
 		if err != nil {
 			return nil, err
 		}
 		if !hash.IsZero() {
-			meanings = append(meanings, history.Ref{Name: hash.String(), Hash: hash})
+			candidates = append(candidates, history.Ref{Name: hash.String(), Hash: hash})
 		}
 	}
-	return meanings, nil
+	return candidates, nil
 }
 
-func onlyMeaning(name string, meanings []history.Ref) (history.Ref, error) {
-	first := meanings[0]
-	if slices.ContainsFunc(meanings, func(m history.Ref) bool { return m.Hash != first.Hash }) {
+// onlyCandidate returns the commit that all candidates agree on, or an error that lists them.
+func onlyCandidate(name string, candidates []history.Ref) (history.Ref, error) {
+	first := candidates[0]
+	if slices.ContainsFunc(candidates, func(m history.Ref) bool { return m.Hash != first.Hash }) {
 		const most = 5
 		var names []string
-		for _, m := range meanings[:min(most, len(meanings))] {
+		for _, m := range candidates[:min(most, len(candidates))] {
 			names = append(names, m.Name)
 		}
 		return history.Ref{}, usage.Errorf("%q is %w; use %s", name, history.ErrAmbiguous, usage.Alternatives(names))
 	}
-	if last := meanings[len(meanings)-1]; last.Name == last.Hash.String() { // no ref has the name
+	if last := candidates[len(candidates)-1]; last.Name == last.Hash.String() { // no ref has the name
 		name = first.Hash.Short()
 	}
 	return history.Ref{Name: name, Hash: first.Hash}, nil
@@ -105,9 +106,9 @@ func onlyMeaning(name string, meanings []history.Ref) (history.Ref, error) {
 
 var describeOutput = regexp.MustCompile(`.-g([0-9a-fA-F]{4,40})$`)
 
-// lastResort tries what `git describe` prints, and then origin's branches: a runner's checkout
-// has hardly any of its own.
-func (r *Repo) lastResort(ctx context.Context, name string) (history.Ref, error) {
+// lookupFallback resolves a name that is neither a ref nor a hash. It tries origin's branches, as a
+// CI checkout has few local ones, and then the output of `git describe`.
+func (r *Repo) lookupFallback(ctx context.Context, name string) (history.Ref, error) {
 	hash, err := r.commitOfRef(ctx, "refs/remotes/origin/"+name)
 	if err != nil || !hash.IsZero() {
 		return history.Ref{Name: "origin/" + name, Hash: hash}, err
@@ -115,12 +116,12 @@ func (r *Repo) lastResort(ctx context.Context, name string) (history.Ref, error)
 	digits := name
 	if match := describeOutput.FindStringSubmatch(name); match != nil {
 		digits = match[1]
-		meanings, err := r.hashMeanings(ctx, digits)
+		candidates, err := r.candidatesByHash(ctx, digits)
 		if err != nil {
 			return history.Ref{}, err
 		}
-		if len(meanings) > 0 {
-			return onlyMeaning(name, meanings)
+		if len(candidates) > 0 {
+			return onlyCandidate(name, candidates)
 		}
 	}
 	if s, isHash := pack.ParsePrefix(digits); isHash {

@@ -50,8 +50,8 @@ func (r *Repo) Tags(ctx context.Context, match func(name string) bool) ([]histor
 	return tags, ctx.Err()
 }
 
-// taggedCommit tries the listed hash first: it is nearly always the commit, and there may be
-// thousands of tags. If it is not, the longer way finds out why.
+// taggedCommit returns a tag's commit, or nil if it points at something else. The hash from
+// packed-refs is nearly always the commit, so it tries that before it resolves and peels the tag.
 func (r *Repo) taggedCommit(ctx context.Context, name string, listed history.Hash) (*history.Commit, error) {
 	if !listed.IsZero() {
 		if c, err := r.Commit(ctx, listed); err == nil {
@@ -68,10 +68,12 @@ func (r *Repo) taggedCommit(ctx context.Context, name string, listed history.Has
 // PullRequest reads the refs that a mirror or a runner's checkout has of a pull request.
 func (r *Repo) PullRequest(ctx context.Context, number int) (pull history.PullRequest, err error) {
 	pull.Number = number
-	if pull.Head, err = r.pullRef(ctx, number, "head"); err != nil {
+	pull.Head, err = r.pullRef(ctx, number, "head")
+	if err != nil {
 		return history.PullRequest{}, err
 	}
-	if pull.TestMerge, err = r.pullRef(ctx, number, "merge"); err != nil {
+	pull.TestMerge, err = r.pullRef(ctx, number, "merge")
+	if err != nil {
 		return history.PullRequest{}, err
 	}
 	if !pull.TestMerge.IsZero() {

@@ -78,7 +78,8 @@ func walk(t testing.TB, r *Repo) (commits []*history.Commit, err error) {
 		if !seen[queue[0]] {
 			seen[queue[0]] = true
 			var c *history.Commit
-			if c, err = r.Commit(t.Context(), queue[0]); err == nil {
+			c, err = r.Commit(t.Context(), queue[0])
+			if err == nil {
 				commits, queue = append(commits, c), append(queue, c.Parents...)
 			}
 		}

@@ -28,7 +28,7 @@ func (s refStore) packedRef(name string) (found history.Hash, err error) {
 }
 
 // scanPacked calls yield for the packed refs that start with prefix, until it returns false.
-// With peel, a tag comes with the hash that it leads to, if the file has that.
+// With peel, an annotated tag comes with the hash of its target, if the file records that.
 func (s refStore) scanPacked(prefix string, peel bool, yield func(name string, hash history.Hash) bool) error {
 	file, err := os.Open(filepath.Join(s.common, "packed-refs"))
 	if err != nil {
@@ -47,8 +47,8 @@ func (s refStore) scanPacked(prefix string, peel bool, yield func(name string, h
 	return nil
 }
 
-// packedRefs reads lines of a hash and a name. It bisects a file that says it is sorted, since
-// a mirror may have millions.
+// packedRefs reads the packed-refs file, whose lines have a hash and a name. If the header says that
+// they are sorted it uses binary search, since a mirror may have millions of refs.
 type packedRefs struct {
 	file  io.ReaderAt
 	size  int64
@@ -62,16 +62,17 @@ func newPackedRefs(file io.ReaderAt, size int64) packedRefs {
 
 func (p packedRefs) scan(prefix string, yield func(string, history.Hash) bool) error {
 	p.moveTo(0)
-	header, _ := p.lines.ReadString('\n') // a failure comes back with the next read
+	header, _ := p.lines.ReadString('\n') // the next read reports any failure
 	sorted := strings.HasPrefix(header, "# pack-refs with:") && strings.Contains(header, " sorted ")
-	var low, high int64 // no ref on a line that starts by low comes after prefix
+	var low, high int64 // the first match is on a line that starts after low
 	if sorted {
 		high = p.size
 	}
 	for high-low > int64(p.lines.Size()) {
 		middle := low + (high-low)/2
 		p.moveTo(middle)
-		switch name, _, err := p.next(); {
+		name, _, err := p.next()
+		switch {
 		case err != nil:
 			return err
 		case name != "" && name < prefix:
@@ -80,8 +81,10 @@ func (p packedRefs) scan(prefix string, yield func(string, history.Hash) bool) e
 			high = middle
 		}
 	}
-	for p.moveTo(low); ; {
-		switch name, hash, err := p.next(); {
+	p.moveTo(low)
+	for {
+		name, hash, err := p.next()
+		switch {
 		case err != nil || name == "":
 			return err
 		case strings.HasPrefix(name, prefix):
@@ -98,11 +101,11 @@ func (p packedRefs) scan(prefix string, yield func(string, history.Hash) bool) e
 func (p packedRefs) moveTo(offset int64) {
 	p.lines.Reset(io.NewSectionReader(p.file, offset, p.size-offset))
 	if offset > 0 {
-		_, _ = p.lines.ReadBytes('\n') // a failure comes back with the next read
+		_, _ = p.lines.ReadBytes('\n') // the next read reports any failure
 	}
 }
 
-// next returns the next ref, or "" at the end. It passes over the header and peeled tags.
+// next returns the next ref, or "" at the end. It skips the header and peeled tags.
 func (p packedRefs) next() (string, history.Hash, error) {
 	for {
 		line, err := p.lines.ReadBytes('\n')
@@ -128,7 +131,7 @@ func (p packedRefs) next() (string, history.Hash, error) {
 // peeled returns the hash on a "^" line that comes next, if it is wanted, or else the zero hash.
 func (p packedRefs) peeled() (hash history.Hash) {
 	if p.peel {
-		line, _ := p.lines.Peek(len("^\n") + 2*hashSize) // a failure comes back with the next read
+		line, _ := p.lines.Peek(len("^\n") + 2*hashSize) // the next read reports any failure
 		if target, _, ok := cutHashLine(line, "^"); ok {
 			hash = target
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// refStore reads refs afresh for each question. Loose refs are read before packed ones, as
+// refStore reads refs, and caches nothing. Loose refs are read before packed ones, as
 // `git pack-refs` deletes a loose ref only after it has packed it.
 type refStore struct{ private, common string }
 
@@ -59,12 +59,13 @@ func parseLooseRef(path, text string) (history.Hash, error) {
 		text = text[:end]
 	}
 	hash, ok := history.ParseHash(text)
-	if !ok && filepath.Base(path) != "FETCH_HEAD" { // a failed fetch leaves that one empty
+	if !ok && filepath.Base(path) != "FETCH_HEAD" { // a failed fetch leaves FETCH_HEAD empty
 		return hash, pack.Damaged(path, errors.New("it holds no hash"))
 	}
 	return hash, nil
 }
 
+// path returns a loose ref's file. HEAD and a few folders of refs belong to one worktree.
 func (s refStore) path(name string) string {
 	switch kind, _, _ := strings.Cut(strings.TrimPrefix(name, "refs/"), "/"); {
 	case !strings.HasPrefix(name, "refs/"), kind == "bisect", kind == "worktree", kind == "rewritten":
@@ -73,8 +74,8 @@ func (s refStore) path(name string) string {
 	return filepath.Join(s.common, name)
 }
 
-// list returns the refs in a folder such as "refs/tags/", by the rest of their names. A loose
-// ref has the zero hash, and is left for resolve to read. A packed tag may be peeled.
+// list returns the refs in a folder such as "refs/tags/", keyed by their names below it. A loose
+// ref is not read, and has the zero hash. A packed tag may be peeled.
 func (s refStore) list(folder string) (map[string]history.Hash, error) {
 	refs := map[string]history.Hash{}
 	err := fs.WalkDir(os.DirFS(s.path(folder)), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -94,8 +95,8 @@ func (s refStore) list(folder string) (map[string]history.Hash, error) {
 	})
 }
 
-// isRefName applies the rules of git check-ref-format, which also keep a name from reaching
-// any other file. Outside refs/ there are only HEAD and its like.
+// isRefName applies the rules of git check-ref-format, which also keep a name from escaping
+// the refs folder. Outside refs/ there are only names such as HEAD and FETCH_HEAD.
 func isRefName(name string) bool {
 	if !strings.HasPrefix(name, "refs/") {
 		return strings.HasSuffix(name, "HEAD") && strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_") == ""

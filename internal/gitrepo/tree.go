@@ -21,7 +21,7 @@ const (
 	modeSubmodule = 0o160000
 )
 
-// git knows these two whether or not a repository stores them.
+// git treats these two objects as present even if a repository does not store them.
 var (
 	emptyTree = pack.Object{Type: plumbing.TreeObject}.Hash()
 	emptyBlob = pack.Object{Type: plumbing.BlobObject}.Hash()
@@ -35,7 +35,7 @@ func (r *Repo) Blob(ctx context.Context, hash history.Hash) ([]byte, error) {
 	return r.readContent(ctx, plumbing.BlobObject, hash)
 }
 
-// Files returns what is at each place.
+// Files returns the tree entry at each path.
 func (r *Repo) Files(ctx context.Context, places []history.Place) ([]history.File, error) {
 	files := make([]history.File, len(places))
 	for i, place := range places {
@@ -43,7 +43,8 @@ func (r *Repo) Files(ctx context.Context, places []history.Place) ([]history.Fil
 		if err != nil {
 			return nil, err
 		}
-		if files[i], err = r.fileAt(ctx, root, place.Path); err != nil {
+		files[i], err = r.fileAt(ctx, root, place.Path)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -84,13 +85,14 @@ type treeCursor struct {
 	file history.File // zero after the last entry
 }
 
-// openTree returns a cursor on the first entry. The zero hash is a tree with none.
+// openTree returns a cursor on the first entry. The zero hash stands for an empty tree.
 func (r *Repo) openTree(ctx context.Context, hash history.Hash) (c treeCursor, err error) {
 	if hash.IsZero() || hash == emptyTree {
 		return c, nil
 	}
 	c.tree = hash
-	if c.rest, err = r.readContent(ctx, plumbing.TreeObject, hash); err == nil {
+	c.rest, err = r.readContent(ctx, plumbing.TreeObject, hash)
+	if err == nil {
 		err = c.next()
 	}
 	return c, err
@@ -118,7 +120,7 @@ func (c *treeCursor) next() error {
 	return nil
 }
 
-// canonicalMode drops the permission bits that early versions of git recorded, as git does.
+// canonicalMode normalises a mode as git does. Early versions of git recorded more permission bits.
 func canonicalMode(mode uint32) uint32 {
 	switch kind := mode & modeType; {
 	case kind == modeRegular && mode&0o100 != 0:

@@ -31,7 +31,8 @@ func (g *Graph) Only(ctx context.Context, tip, other Hash) (commits []*Commit, w
 	var others []nodeID
 	oldBefore := int64(noOldCommits)
 	if !other.IsZero() {
-		if others, err = g.require(ctx, other); err != nil {
+		others, err = g.require(ctx, other)
+		if err != nil {
 			return nil, false, err
 		}
 		oldBefore = g.nodes[others[0]].date

@@ -15,7 +15,7 @@ type file struct {
 // tree holds a commit's files by path.
 type tree map[string]file
 
-// merged returns t with whatever theirs changed since base.
+// merged returns t with the changes from base to theirs.
 func (t tree) merged(base, theirs tree) tree {
 	result := tree{}
 	maps.Copy(result, t)
@@ -32,6 +32,7 @@ func (t tree) merged(base, theirs tree) tree {
 	return result
 }
 
+// draft is a commit that options are being applied to.
 type draft struct {
 	t         testing.TB
 	files     tree
@@ -39,7 +40,7 @@ type draft struct {
 	committer string
 }
 
-// Option shapes a commit.
+// Option sets a commit's files, date or committer.
 type Option func(*draft)
 
 // Write sets a file's contents.
@@ -76,7 +77,7 @@ func Dated(date time.Time) Option {
 	return func(d *draft) { d.date = date }
 }
 
-// ByGitHub makes GitHub the committer, as it is of a commit squashed on its site.
+// ByGitHub makes GitHub the committer, as for a squash merge made on its site.
 func ByGitHub() Option {
 	return func(d *draft) { d.committer = "noreply@github.com" }
 }

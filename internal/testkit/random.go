@@ -16,7 +16,7 @@ import (
 type Tangle struct {
 	*Repo
 	Rand    *rand.Rand
-	Commits []history.Hash // of all branches, in the order of their making
+	Commits []history.Hash // of all branches, in the order in which they were made
 
 	branches []string
 }
@@ -43,7 +43,7 @@ func NewTangle(t testing.TB, seed uint64, commits int) *Tangle {
 	return g
 }
 
-// Any returns one of the commits.
+// Any returns a random commit.
 func (g *Tangle) Any() history.Hash { return g.Commits[g.Rand.IntN(len(g.Commits))] }
 
 func (g *Tangle) step() history.Hash {
@@ -65,7 +65,7 @@ func (g *Tangle) step() history.Hash {
 	return g.Commit(message, date, g.flipLine())
 }
 
-// flipLine has so few outcomes that changes often repeat and undo each other.
+// flipLine toggles one of only six lines, so commits often repeat or undo each other.
 func (g *Tangle) flipLine() Option {
 	path, line := tanglePath(g.Rand.IntN(tangleFiles)), 5*g.Rand.IntN(tangleLines)+1
 	lines := slices.Collect(strings.Lines(g.trees[g.Tip()][path].content))

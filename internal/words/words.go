@@ -1,4 +1,4 @@
-// Package words phrases numbers and times for people.
+// Package words phrases numbers and times for people. It imports only the standard library.
 package words
 
 import (
@@ -15,10 +15,11 @@ func Count(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// Span rounds a length of time to the one unit that suits it: "5 hours", "4 days".
+// Span gives a duration in its largest whole unit: "5 hours", "4 days".
 func Span(d time.Duration) string {
 	const day = 24 * time.Hour
-	switch d = d.Abs(); {
+	d = d.Abs()
+	switch {
 	case d < time.Hour:
 		return Count(int(d/time.Minute), "minute")
 	case d < day:
@@ -27,7 +28,7 @@ func Span(d time.Duration) string {
 	return Count(int(d.Round(day)/day), "day")
 }
 
-// Some lists the first few names, and counts the rest.
+// Some lists the first three names and counts the rest: "a, b, c and 2 more".
 func Some(names []string) string {
 	const most = 3
 	if len(names) <= most {

@@ -35,7 +35,8 @@ func (b *bench) compare(c comparison) (ours, theirs cost, err error) {
 	for start := time.Now(); len(costs[0]) < b.runs || time.Since(start) < leastTime; {
 		for side, command := range [][]string{c.ours, c.theirs} {
 			var spent cost
-			if spent, printed[side], err = b.measure(command); err != nil {
+			spent, printed[side], err = b.measure(command)
+			if err != nil {
 				return ours, theirs, err
 			}
 			costs[side] = append(costs[side], spent)

@@ -176,7 +176,8 @@ func (b *bench) ofResults() (comparison, error) {
 	var culprits [2]map[string]string
 	for i, commits := range []int{10_000, 1000} {
 		var path string
-		if path, culprits[i], err = b.results(repo, commits); err != nil {
+		path, culprits[i], err = b.results(repo, commits)
+		if err != nil {
 			return comparison{}, err
 		}
 		commands[i] = b.perfprune("attribute", repo, path, "--baseline", fmt.Sprint("HEAD~", commits-1))
