@@ -19,6 +19,9 @@ const (
 	youngRelease = 72 * time.Hour
 	// muchNewer is how much later a release with another prefix must be to get a warning.
 	muchNewer = 21 * 24 * time.Hour
+	// abandoned is how long a project must have gone on tagging releases with its name for its last
+	// plain version not to count.
+	abandoned = 365 * 24 * time.Hour
 )
 
 // latestTag chooses the last release among the tags that match a glob or, if that is empty,
@@ -77,14 +80,19 @@ func (f baselineFinder) lastOfPreferred(ctx context.Context, releases []release,
 	}
 	plain, prefixed := partition(releases, func(r release) bool { return r.family == "" })
 	named, others := partition(prefixed, f.isOfProject)
-	for _, group := range [][]release{plain, named} {
-		found, err := f.lastOf(ctx, group)
-		if err != nil || found != nil {
-			return found, err
-		}
+	lastPlain, err := f.lastOf(ctx, plain)
+	if err != nil {
+		return nil, err
 	}
-	if f.source.Shallow() {
-		return nil, nil // the only prefix in sight may not be the only one in use
+	supersedes := func(date time.Time) bool { return lastPlain == nil || date.Sub(lastPlain.Time) > abandoned }
+	named, _ = partition(named, func(r release) bool { return supersedes(r.Time) })
+	switch lastNamed, err := f.lastOf(ctx, named); {
+	case err != nil:
+		return nil, err
+	case lastNamed != nil && supersedes(lastNamed.fork.Time):
+		return lastNamed, nil
+	case lastPlain != nil || f.source.Shallow(): // in a shallow clone, the only prefix in sight may not be the only one in use
+		return lastPlain, nil
 	}
 	return f.lastOfOnlyFamily(ctx, others)
 }

@@ -49,6 +49,7 @@ func TestHabitsOfTagging(t *testing.T) {
 		{tags: "@octo/fast-py3@1.0.0 @octo/cli@2.0.0", want: "@octo/fast-py3@1.0.0"},
 		{tags: "v1.0 tools/v0.1", want: "v1.0"},
 		{tags: "v1.0 - - fast-py3-2.0 tools/v0.1", want: "v1.0", says: "--baseline 'latest-tag:fast-py3-[0-9]*'"},
+		{tags: "1.0rc2 " + strings.Repeat("- ", 37) + "fast-py3-2.0", want: "fast-py3-2.0"},
 		{tags: "fast-py3-1.0 - - tools/v0.1", want: "fast-py3-1.0", says: "tools/v0.1 is much newer"},
 		{tags: "v0.9 - - v10", want: "v0.9", says: "v10 is much newer"},
 		{tags: "cli-1.0 core-2.0", says: "--baseline 'latest-tag:core-[0-9]*'"},
