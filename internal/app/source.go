@@ -56,25 +56,26 @@ func withHistory[T outcome](ctx context.Context, j *Job, run func(history.Source
 	case usage.Is(err):
 		return none, err
 	}
-	return none, usage.AsFailure(fmt.Errorf("%v; GitHub could not stand in: %w", localErr, err))
+	return none, usage.AsFailure(fmt.Errorf("%w; GitHub could not stand in: %w", localErr, err))
 }
 
-// usesAPI reports whether history may come from GitHub. A clone that was named but cannot be
-// opened is a mistake, unless only its format is the trouble.
+// usesAPI reports whether history may come from GitHub. With --source auto it may not if --repo
+// names a clone that cannot be opened, unless that is only because its format is unsupported.
 func (j *Job) usesAPI() bool {
 	excused := j.noLocal == nil || errors.Is(j.noLocal, gitrepo.ErrUnsupported) ||
 		j.Options.Repo == "" && errors.Is(j.noLocal, gitrepo.ErrNoRepository)
 	return j.Client != nil && (j.Options.Source == options.SourceGitHub || j.Options.Source == options.SourceAuto && excused)
 }
 
-// apiMayHelp leaves a name that a whole clone lacks alone unless there is a token: it is most
-// likely a typing error, and should be told at once.
+// apiMayHelp reports whether GitHub might supply what the clone lacked. A name that a whole clone
+// lacks is probably mistyped, so GitHub is asked about it only if there is a token.
 func (j *Job) apiMayHelp(err error) bool {
 	return errors.Is(err, history.ErrBeyondEdge) || errors.Is(err, history.ErrNoContent) ||
 		errors.Is(err, history.ErrNotFound) && j.env.GitHub.Token != nil
 }
 
-// cloneNames is the API's history with a clone's names, so that HEAD is what is checked out.
+// cloneNames is the API's history, but resolves names in the clone first, so that HEAD is what is
+// checked out.
 type cloneNames struct {
 	history.Remote
 	clone history.Source
@@ -89,7 +90,7 @@ func (c cloneNames) Lookup(ctx context.Context, name string) (history.Ref, error
 	return c.Remote.Lookup(ctx, name)
 }
 
-// windowOptions places the window. Printed is the time of the log, if there is one.
+// windowOptions returns the options for the window. Printed is when the listing was printed, or zero.
 func (j *Job) windowOptions(printed time.Time) window.Options {
 	o := j.Options
 	stated := cmp.Or(o.Now, printed)

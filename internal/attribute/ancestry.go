@@ -6,9 +6,9 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// ancestry numbers head's commits, and then those under test, parents first. Its questions cost
-// what lies between the commits asked about, where a Graph's cost the whole history: a long
-// series asks thousands.
+// ancestry numbers head's commits, and then those under test, in topological order. A query visits
+// only the commits between the ones asked about. A history.Graph would visit the whole history, which
+// is too slow for the thousands of queries that a long series makes.
 type ancestry struct {
 	commits   []*history.Commit
 	positions map[history.Hash]int
@@ -51,12 +51,13 @@ type contents struct {
 
 func (c contents) has(at int) bool { return at <= c.floor || c.side[at] }
 
-// contentsOf is exact for the commits from lowest on.
+// contentsOf returns the tips and their ancestors. It is exact only for positions from lowest on.
 func (y *ancestry) contentsOf(lowest int, tips ...int) contents {
 	c := contents{floor: -1, side: map[int]bool{}}
 	for stack := slices.Clone(tips); len(stack) > 0; {
 		at := stack[len(stack)-1]
-		switch stack = stack[:len(stack)-1]; {
+		stack = stack[:len(stack)-1]
+		switch {
 		case at < lowest || c.has(at):
 		case y.mainLine[at]:
 			c.floor = at

@@ -50,7 +50,7 @@ type Finding struct {
 	Changes []Change
 	// Blame is that of the change which leaves the fewest suspects.
 	Blame
-	// Further counts the suspects that only fainter changes, of the same kind, leave room for.
+	// Further counts the suspects that other changes of the same kind have, and Blame lacks.
 	Further int
 }
 
@@ -106,7 +106,7 @@ type Change struct {
 	Blame
 	// Recovered says that the metric later came back.
 	Recovered bool
-	// Unconfirmed says that it rests on the newest run alone.
+	// Unconfirmed says that only the newest run shows it.
 	Unconfirmed bool
 	// Retired says that the metric has long been missing from the results.
 	Retired bool
@@ -152,7 +152,7 @@ type PointCommit struct {
 // Percent returns the move as a percentage of Before. It is infinite for a move from zero.
 func (s Shift) Percent() float64 { return (s.After - s.Before) / math.Abs(s.Before) * 100 }
 
-// size is the same for a doubling and a halving.
+// size is the absolute log ratio, so that a doubling and a halving are equally large.
 func (s Shift) size() float64 {
 	if s.Before*s.After <= 0 {
 		return math.MaxFloat64
@@ -163,7 +163,7 @@ func (s Shift) size() float64 {
 // Stands reports whether the change is a regression that has not recovered.
 func (c Change) Stands() bool { return c.Worse && !c.Recovered }
 
-// Stands reports whether any of the changes does.
+// Stands reports whether any of the changes is a regression that has not recovered.
 func (f Finding) Stands() bool { return f.Changes[0].Stands() }
 
 // AllOffPath reports whether there are suspects, and none of them changes anything under --path.

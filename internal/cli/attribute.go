@@ -17,8 +17,11 @@ func newAttribute(p Process) *cobra.Command {
 them, and say which commit to measure next.
 
 RESULTS are REV=FILE, REV=FOLDER, a folder whose entries' names start with a
-commit hash, a github-action-benchmark data.js, or a CSV with the columns
-commit, metric and value. Environment snapshots may lie among a commit's files.`,
+commit hash, a store, or a file that names its own commits, such as a data.js or
+a CSV with the columns commit, metric and value. Environment snapshots may lie
+among a commit's files.
+
+With --pr, or with just two measured commits, the report compares every metric.`,
 		Example: `  # What got slower since the last release, and who can have done it?
   perfprune attribute results/
 

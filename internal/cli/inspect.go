@@ -18,7 +18,8 @@ func newInspect(p Process) *cobra.Command {
 		Use:   "inspect FILE",
 		Short: "Show what is read from a listing, a result file or a snapshot",
 		Long: `Show what is read from a listing, a file of benchmark results or an environment
-snapshot. FILE may be - for standard input. No repository is needed.`,
+snapshot. FILE may be - for standard input, a store, or the folder that asv or
+Criterion writes. No repository is needed.`,
 		Example: `  perfprune inspect nightly.log
   go test -bench . | perfprune inspect - --format json`,
 		Args: cobra.ExactArgs(1),

@@ -47,7 +47,7 @@ func Amount(value float64, unit string, digits int) string {
 	return strings.TrimSpace(Figure(value, digits) + " " + Clip(Plain(unit), 16))
 }
 
-// Figure rounds to a number of digits, but never away from a whole number.
+// Figure rounds to a number of significant digits, but keeps all digits before the decimal point.
 func Figure(value float64, digits int) string {
 	switch size := math.Abs(value); {
 	case size >= 1e12 || size != 0 && size < 1e-4:
@@ -58,7 +58,7 @@ func Figure(value float64, digits int) string {
 	return strconv.FormatFloat(Significant(value, digits), 'f', -1, 64)
 }
 
-// Significant rounds to a number of digits.
+// Significant rounds to a number of significant digits.
 func Significant(value float64, digits int) float64 {
 	rounded, err := strconv.ParseFloat(strconv.FormatFloat(value, 'g', digits, 64), 64)
 	if err != nil {

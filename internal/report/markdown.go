@@ -14,7 +14,8 @@ import (
 // one and links to nothing. It is safe in a table's cell too.
 func Code(text string) string {
 	const longest = 160 // columns
-	if text = strings.TrimSpace(Clip(Plain(text), longest)); text == "" {
+	text = strings.TrimSpace(Clip(Plain(text), longest))
+	if text == "" {
 		return ""
 	}
 	fence := "`"
@@ -24,7 +25,7 @@ func Code(text string) string {
 	if len(fence) > 1 {
 		text = " " + text + " "
 	}
-	// Renderers disagree on a backslash before an escaped bar, so a word joiner parts them.
+	// Renderers disagree on a backslash before an escaped bar, so a word joiner separates them.
 	return fence + strings.NewReplacer(`\|`, "\\\u2060\\|", "|", `\|`).Replace(text) + fence
 }
 

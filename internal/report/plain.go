@@ -53,7 +53,8 @@ func Clip(text string, columns int) string {
 		var cluster string
 		var width int
 		cluster, rest, width, state = uniseg.FirstGraphemeClusterInString(rest, state)
-		if used += max(1, width); used >= columns || len(cluster) > longestCluster {
+		used += max(1, width)
+		if used >= columns || len(cluster) > longestCluster {
 			break
 		}
 		end += len(cluster)

@@ -25,8 +25,8 @@ const (
 // Difference is a fact that can explain a change in results.
 type Difference struct{ Fact, Before, After string }
 
-// Compare returns what changed in the machine, the gravest first. Either snapshot may be nil. A
-// kind of fact that only one side shows is no change, except for a failed health check, a
+// Compare returns what changed in the machine, the most serious first. Either snapshot may be nil.
+// A kind of fact that only one side has is not a change, except for a failed health check, a
 // fault or a busy GPU.
 func Compare(before, after *Snapshot) []Difference {
 	c := comparison{before: cmp.Or(before, newSnapshot()), after: cmp.Or(after, newSnapshot())}
@@ -52,8 +52,9 @@ func (c *comparison) add(fact, before, after string) {
 	}
 }
 
-// trouble adds a fact that counts even if the other side does not show it.
-func (c *comparison) trouble(fact string, describe func(*Snapshot) (text string, bad bool)) {
+// problem compares a fact that is reported whenever it is bad on one side, even if the other side
+// does not have it.
+func (c *comparison) problem(fact string, describe func(*Snapshot) (text string, bad bool)) {
 	before, wasBad := describe(c.before)
 	after, isBad := describe(c.after)
 	if wasBad || isBad {
@@ -63,9 +64,9 @@ func (c *comparison) trouble(fact string, describe func(*Snapshot) (text string,
 
 func (c *comparison) health() {
 	for _, key := range keysOf(c.before.settings, c.after.settings) {
-		c.trouble("health check "+key, func(s *Snapshot) (string, bool) { return s.settings.get(key), s.fails(key) })
+		c.problem("health check "+key, func(s *Snapshot) (string, bool) { return s.settings.get(key), s.fails(key) })
 	}
-	c.trouble("faults", func(s *Snapshot) (string, bool) {
+	c.problem("faults", func(s *Snapshot) (string, bool) {
 		faults := list(s.faults())
 		if faults == "" && len(s.gpus)+len(s.containers) > 0 {
 			return "none", false
@@ -75,7 +76,7 @@ func (c *comparison) health() {
 }
 
 func (c *comparison) load() {
-	c.trouble("busy_gpus", func(s *Snapshot) (string, bool) {
+	c.problem("busy_gpus", func(s *Snapshot) (string, bool) {
 		if busy, known := s.busyGPUs(); known {
 			return strconv.Itoa(busy), busy > 0
 		}
@@ -83,8 +84,8 @@ func (c *comparison) load() {
 	})
 }
 
-// counts compares the sizes of what both sides show. A dump by node that lists no GPU or
-// container has lost them.
+// counts compares the numbers of nodes, GPUs and containers. Zero usually means that a snapshot
+// does not list them, so it counts only if both snapshots are cluster dumps with node headings.
 func (c *comparison) counts() {
 	count := func(fact string, before, after int) {
 		if c.bothByNode() || (before > 0 && after > 0) {
@@ -106,7 +107,8 @@ func (c *comparison) inventory(fact, before, after string) {
 
 func (c *comparison) settings() {
 	before, after := c.before.settings, c.after.settings
-	// A key can go missing only from a file of the same kind, which shows in the keys they share.
+	// A missing key is a change only if both snapshots are the same kind of dump. They are taken
+	// to be if they share a key other than those that nvidia-smi gives.
 	sameKind := c.bothByNode()
 	for key := range before {
 		if after[key] != nil && key != "driver" && key != "cuda" {

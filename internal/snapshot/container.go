@@ -27,19 +27,21 @@ func (p *parser) containerLine(text string) bool {
 	c := container{fault: strings.ToLower(containerFault.FindString(cells[status]))}
 	others := slices.Delete(cells, status, status+1)
 	name := others[0]
-	switch c.image = others[1]; {
+	c.image = others[1]
+	switch {
 	case containerID.MatchString(name) && len(others) > 2:
-		if name = others[len(others)-1]; len(others) == 3 && isImage(name) {
+		name = others[len(others)-1]
+		if len(others) == 3 && isImage(name) {
 			name, c.image = c.image, name
 		}
 	case isImage(name) && !isImage(c.image):
 		name, c.image = c.image, name
 	}
-	if c.fault != "exited (0)" { // one that has done its job is not part of the machine
+	if c.fault != "exited (0)" { // a container that finished normally is no longer part of the machine
 		p.containers[onNode{p.node, name}] = c
 	}
 	return true
 }
 
-// isImage reports whether a cell has what no container's name can.
+// isImage reports whether a cell has a tag or a registry, which a container's name cannot have.
 func isImage(cell string) bool { return strings.ContainsAny(cell, ":/") }

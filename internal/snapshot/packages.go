@@ -43,7 +43,7 @@ func (p *parser) listedPackage(text string) bool {
 	return m != nil
 }
 
-// addPackage spells the name as Python's packaging does, since pip's versions differ in it.
+// addPackage normalizes the name as PEP 503 does, since versions of pip spell names differently.
 func (p *parser) addPackage(name, version string) {
 	p.packages.add(nameSeparators.ReplaceAllString(strings.ToLower(name), "-"), withoutCredentials(version))
 }

@@ -48,7 +48,7 @@ func Read(name string, r io.Reader) (*Snapshot, error) {
 type parser struct {
 	*Snapshot
 	node string
-	// table reads the rows below a header, and reports false for a line that is none.
+	// table reads the rows below the latest header. It reports false for a line that is not a row.
 	table                func(line string) bool
 	known, other, hashes int // lines
 }
@@ -85,14 +85,16 @@ func (p *parser) nodeHeader(text string) bool {
 	return m != nil
 }
 
-// isListing allows for one hash, as a snapshot may start with that of its commit.
+// isListing reports whether the text lists commits. One hash does not count, because a snapshot
+// may start with that of its own commit.
 func (p *parser) isListing() bool { return p.hashes > 1 }
 
-// systemReports has a label from each report of which most lines are not read.
+// systemReports has a label that identifies each of lscpu, /proc/cpuinfo, /proc/meminfo and
+// PyTorch's collect_env, most of whose lines are ignored.
 var systemReports = []string{"Model name", "model name", "MemTotal", "PyTorch version"}
 
-// recognized asks little of a file that shows devices, many packages or a system report, and more
-// of one with only key=value lines, which any log has.
+// recognized reports whether the text is a snapshot. Devices, many packages or a system report
+// are enough. Any log has some key=value lines, so those count only if they are the majority.
 func (p *parser) recognized() bool {
 	const manyPackages = 5
 	switch {

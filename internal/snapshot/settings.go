@@ -27,7 +27,7 @@ var (
 )
 
 func (p *parser) settingLine(text string) bool {
-	if m := assignment.FindStringSubmatch(text); m != nil && severalOf.MatchString(text) && !strings.ContainsAny(text, `"'`) && !hidden(m[1], m[2]) {
+	if m := assignment.FindStringSubmatch(text); m != nil && severalOf.MatchString(text) && !strings.ContainsAny(text, `"'`) && !isSecret(m[1], m[2]) {
 		for field := range strings.FieldsSeq(text) {
 			key, value, _ := strings.Cut(field, "=")
 			p.addSetting(key, value)
@@ -44,9 +44,10 @@ func (p *parser) settingLine(text string) bool {
 	return true
 }
 
-// addSetting keeps out secrets: a dump of the environment has them, and a report is public.
+// addSetting records a setting unless it looks like a secret. A dump of the environment often has
+// some, and a report may be public.
 func (p *parser) addSetting(key, value string) {
-	if hidden(key, value) {
+	if isSecret(key, value) {
 		return
 	}
 	if lower := strings.ToLower(value); slices.Contains(passing, lower) || slices.Contains(failing, lower) {
@@ -57,7 +58,7 @@ func (p *parser) addSetting(key, value string) {
 	p.settings.add(key, withoutCredentials(value))
 }
 
-func hidden(key, value string) bool {
+func isSecret(key, value string) bool {
 	return secretKey.MatchString(key) || hasWord(key, "key", "auth", "authorization", "pat", "pass", "pwd", "cookie", "dsn") || secretValue.MatchString(value)
 }
 
@@ -83,7 +84,7 @@ func (s *Snapshot) isHealthCheck(key string) bool {
 }
 
 func (s *Snapshot) fails(key string) bool {
-	// LOG_LEVEL=error is no failure.
+	// LOG_LEVEL=error is not a failed health check.
 	return !hasWord(key, "log", "logging", "level", "verbosity") &&
 		slices.ContainsFunc(failing, func(word string) bool { return s.settings[key][word] })
 }

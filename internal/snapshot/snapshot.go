@@ -1,5 +1,6 @@
 // Package snapshot reads descriptions of the machine that a benchmark ran on, and says how two
-// of them differ in ways that can move a result.
+// of them differ in ways that can move a result. It reads no files or history itself, and may
+// import only history, textio and the packages below them.
 package snapshot
 
 import (
@@ -45,7 +46,7 @@ type gpu struct {
 
 type container struct{ image, fault string }
 
-// valueSets holds the values of each key, as nodes can disagree.
+// valueSets holds a set of values for each key, because the nodes of a cluster can disagree.
 type valueSets map[string]map[string]bool
 
 func (v valueSets) add(key, value string) {
@@ -179,7 +180,7 @@ func (s *Snapshot) memoryUsed() (mib, gpus int) {
 	return mib, gpus
 }
 
-// faults lists the containers and GPUs that are not well.
+// faults lists the containers and GPUs that report a fault.
 func (s *Snapshot) faults() map[string]bool {
 	faults := map[string]bool{}
 	for id, c := range s.containers {

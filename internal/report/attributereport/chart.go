@@ -37,14 +37,14 @@ const chartWidth = 80
 func changeChart(c attribute.Change) chart {
 	from, to := around(c.At, len(c.Points), chartWidth)
 	ch := newChart(c.Shift, changeState(c), c.Points, from, to)
-	ch.Levels, ch.Parts, ch.Step = course(c.Shift, aftermath(c)), partsMoved(c), ch.between(float64(c.At-1), float64(c.At))
+	ch.Levels, ch.Parts, ch.Step = levelsWithNote(c.Shift, latestLevel(c)), partsMoved(c), ch.between(float64(c.At-1), float64(c.At))
 	ch.LevelLines = ch.segment(max(from, c.From), c.At, c.Before, c.Before) + ch.segment(c.At, min(to, c.To), c.After, c.After)
 	return ch
 }
 
 func driftChart(d attribute.Drift) chart {
 	ch := newChart(d.Shift, shiftState(d.Shift), d.Points, max(0, d.From-chartWidth/8), min(len(d.Points), d.To+chartWidth/8))
-	ch.Levels, ch.LevelLines = course(d.Shift, driftSpan(d)), ch.segment(d.From, d.To, d.Before, d.After)
+	ch.Levels, ch.LevelLines = levelsWithNote(d.Shift, driftSpan(d)), ch.segment(d.From, d.To, d.Before, d.After)
 	return ch
 }
 
@@ -81,7 +81,7 @@ func (ch chart) x(index float64) float64 {
 	return (index - float64(ch.from) + 0.5) / float64(ch.count) * 100
 }
 
-func (ch chart) y(value float64) float64 { return 93 - 86*ch.scale.place(value) }
+func (ch chart) y(value float64) float64 { return 93 - 86*ch.scale.fraction(value) }
 
 func (ch chart) between(left, right float64) *band {
 	return &band{fmt.Sprintf("%.2f", ch.x(left)), fmt.Sprintf("%.2f", ch.x(right)-ch.x(left))}

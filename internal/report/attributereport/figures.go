@@ -20,8 +20,8 @@ func delta(s attribute.Shift) string { return report.Delta(s.Before, s.After) }
 
 func levels(s attribute.Shift) string { return report.Levels(s.Before, s.After, s.Unit) }
 
-// aftermath says where a metric has gone since a change, or nothing if it has stayed.
-func aftermath(c attribute.Change) string {
+// latestLevel says where a metric has gone since a change, or returns "" if it has stayed there.
+func latestLevel(c attribute.Change) string {
 	switch latest := report.Amount(c.Latest, c.Unit, 3); {
 	case c.Retired:
 		return "last seen at " + latest + " on " + report.Day(c.Points[len(c.Points)-1].MergedAt)
@@ -31,8 +31,8 @@ func aftermath(c attribute.Change) string {
 	return ""
 }
 
-// course is a shift's levels and any note on them.
-func course(s attribute.Shift, note string) string {
+// levelsWithNote returns a shift's levels, followed by the note if there is one.
+func levelsWithNote(s attribute.Shift, note string) string {
 	return strings.TrimSuffix(levels(s)+", "+note, ", ")
 }
 
@@ -66,15 +66,15 @@ func sparkline(points []attribute.Point, s attribute.Shift) []rune {
 	blocks := []rune("▁▂▃▄▅▆▇█")
 	scale := newScale(points, s, 0.5)
 	return report.Map(points, func(p attribute.Point) rune {
-		return blocks[int(math.Round(scale.place(p.Value)*float64(len(blocks)-1)))]
+		return blocks[int(math.Round(scale.fraction(p.Value)*float64(len(blocks)-1)))]
 	})
 }
 
 // scale is the range of values that a picture shows.
 type scale struct{ low, high float64 }
 
-// newScale fits the points, but lets no outlier flatten the shift: past margin times its size,
-// the highest and the lowest twentieth are left out.
+// newScale returns the range for some points. So that outliers do not flatten the shift, it leaves
+// out the highest and lowest 5% of values where they are over margin times the shift beyond it.
 func newScale(points []attribute.Point, s attribute.Shift, margin float64) scale {
 	values := append(report.Map(points, func(p attribute.Point) float64 { return p.Value }), s.Before, s.After)
 	slices.Sort(values)
@@ -84,8 +84,8 @@ func newScale(points []attribute.Point, s attribute.Shift, margin float64) scale
 	return scale{max(values[0], min(low, values[outliers])), min(values[last], max(high, values[last-outliers]))}
 }
 
-// place returns from 0 for the low end to 1 for the high one.
-func (s scale) place(value float64) float64 {
+// fraction returns a value's position on the scale, from 0 at the low end to 1 at the high end.
+func (s scale) fraction(value float64) float64 {
 	if share := (value/2 - s.low/2) / (s.high/2 - s.low/2); share > 0 {
 		return min(share, 1)
 	}

@@ -54,7 +54,7 @@ func shiftCells(s attribute.Shift, spark, state, figures string) []string {
 
 func changeCells(c attribute.Change) []string {
 	before, after := changeSpark(c)
-	return shiftCells(c.Shift, before+after, changeState(c), course(c.Shift, aftermath(c)))
+	return shiftCells(c.Shift, before+after, changeState(c), levelsWithNote(c.Shift, latestLevel(c)))
 }
 
 func (p page) finding(f attribute.Finding) {
@@ -112,7 +112,7 @@ func (p page) next(commits []window.Summary) {
 func (p page) briefs(findings []attribute.Finding) {
 	p.Table(append(slices.Clip(shiftHeader), "Merged", "Suspects"), len(findings), func(i int) []string {
 		f := findings[i]
-		cells, who := changeCells(f.Changes[0]), whoInBrief(f)
+		cells, who := changeCells(f.Changes[0]), briefCause(f)
 		if len(f.Changes) > 1 {
 			cells[0] += fmt.Sprintf(" and %d more", len(f.Changes)-1)
 		}
@@ -126,7 +126,7 @@ func (p page) briefs(findings []attribute.Finding) {
 func (p page) drifts(drifts []attribute.Drift) {
 	p.Table(shiftHeader, len(drifts), func(i int) []string {
 		d := drifts[i]
-		return shiftCells(d.Shift, driftSpark(d), shiftState(d.Shift), course(d.Shift, driftSpan(d)))
+		return shiftCells(d.Shift, driftSpark(d), shiftState(d.Shift), levelsWithNote(d.Shift, driftSpan(d)))
 	})
 }
 

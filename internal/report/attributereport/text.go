@@ -49,8 +49,8 @@ type terminal struct {
 	cut bool // something was left out
 }
 
-// some writes the first few of a list, and counts the others.
-func some[T any](t *terminal, list []T, most int, noun string, write func(T)) {
+// writeSome writes the first few of a list, and counts the others.
+func writeSome[T any](t *terminal, list []T, most int, noun string, write func(T)) {
 	if t.Verbose || len(list) == most+1 {
 		most = math.MaxInt
 	}
@@ -65,7 +65,7 @@ func some[T any](t *terminal, list []T, most int, noun string, write func(T)) {
 
 func (t *terminal) finding(f attribute.Finding) {
 	t.Heading(findingTitle(f))
-	some(t, f.Changes, mostChanges, "metric", t.change)
+	writeSome(t, f.Changes, mostChanges, "metric", t.change)
 	for _, c := range cautions(f) {
 		t.Printf("")
 		t.Paragraph(report.Yellow, 2, c.Text)
@@ -75,23 +75,23 @@ func (t *terminal) finding(f attribute.Finding) {
 	}
 	if title := suspectsTitle(f); title != "" {
 		t.Subheading(title + " (" + bounds(f, history.Hash.Short) + "):")
-		some(t, f.Suspects, mostSuspects, "suspect", func(s attribute.Suspect) { t.noted(s.Summary, suspectNote(s)) })
+		writeSome(t, f.Suspects, mostSuspects, "suspect", func(s attribute.Suspect) { t.commitWithNote(s.Summary, suspectNote(s)) })
 	}
 	if len(f.Cleared) > 0 {
 		t.Subheading("Cleared, as each cancels out with its exact inverse:")
-		some(t, f.Cleared, mostSuspects, "commit", func(c attribute.Cleared) { t.noted(c.Summary, "") })
+		writeSome(t, f.Cleared, mostSuspects, "commit", func(c attribute.Cleared) { t.commitWithNote(c.Summary, "") })
 	}
 	if len(f.Next) > 0 {
 		t.Subheading("Measure next:")
-		some(t, f.Next, mostSuspects, "commit", func(c window.Summary) { t.noted(c, "") })
+		writeSome(t, f.Next, mostSuspects, "commit", func(c window.Summary) { t.commitWithNote(c, "") })
 	}
 	for _, remark := range remarks(f) {
 		t.Paragraph(report.Faint, 2, remark)
 	}
 }
 
-// noted writes a commit's line. The note takes its room from the subject.
-func (t *terminal) noted(c window.Summary, note string) {
+// commitWithNote writes a commit's line, with the note before the subject.
+func (t *terminal) commitWithNote(c window.Summary, note string) {
 	if note != "" {
 		c.Subject = "(" + note + ") " + report.Title(c)
 	}
@@ -100,7 +100,7 @@ func (t *terminal) noted(c window.Summary, note string) {
 
 func (t *terminal) change(c attribute.Change) {
 	before, after := changeSpark(c)
-	t.shift(c.Shift, before, after, changeState(c), aftermath(c))
+	t.shift(c.Shift, before, after, changeState(c), latestLevel(c))
 	if parts := partsMoved(c); parts != "" {
 		t.Paragraph(report.NoColor, 4, parts)
 	}
@@ -113,7 +113,7 @@ func (t *terminal) shift(s attribute.Shift, before, after, state, note string) {
 	}
 	t.Printf("  %s", report.ClipStart(report.Plain(s.Metric), report.LineWidth-2))
 	indent, start := len([]rune(before+after))+6, delta(s)+" "+state+": "
-	figures := report.Wrap(start+course(s, note), report.LineWidth-indent)
+	figures := report.Wrap(start+levelsWithNote(s, note), report.LineWidth-indent)
 	if len(figures) > 1 && note != "" {
 		figures = append(report.Wrap(start+levels(s), report.LineWidth-indent), note)
 	}
@@ -123,16 +123,16 @@ func (t *terminal) shift(s attribute.Shift, before, after, state, note string) {
 	}
 }
 
-// briefs gives each finding two lines.
+// briefs writes the less important findings, in two lines each.
 func (t *terminal) briefs(findings []attribute.Finding) {
 	if len(findings) == 0 {
 		return
 	}
 	t.cut = true
 	t.Heading("Also changed")
-	some(t, findings, mostBriefs, "place", func(f attribute.Finding) {
+	writeSome(t, findings, mostBriefs, "place", func(f attribute.Finding) {
 		t.oneLine(f.Changes[0], len(f.Changes)-1)
-		who := whoInBrief(f)
+		who := briefCause(f)
 		if who == "" {
 			who = fmt.Sprint(f.Suspects[0].Hash.Short(), " ", f.Suspects[0].Subject)
 		}
@@ -153,7 +153,7 @@ func (t *terminal) drifts(drifts []attribute.Drift) {
 	if len(drifts) > 0 {
 		t.Heading(driftTitle)
 	}
-	some(t, drifts, mostChanges, "drift", func(d attribute.Drift) {
+	writeSome(t, drifts, mostChanges, "drift", func(d attribute.Drift) {
 		t.shift(d.Shift, "", driftSpark(d), shiftState(d.Shift), driftSpan(d))
 	})
 }

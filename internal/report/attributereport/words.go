@@ -63,7 +63,7 @@ func headline(r *attribute.Result) string {
 	return strings.Join(parts, ", ")
 }
 
-// noRegression is no all-clear where nothing could have shown.
+// noRegression is the headline when none was found. It says so if none could have been found.
 func noRegression(r *attribute.Result) string {
 	switch {
 	case r.Measured == 0:
@@ -106,8 +106,8 @@ const (
 	mostBriefs   = 8
 )
 
-// leadingFindings returns up to n findings to tell in full, and the rest. Good news is told in
-// full only where there is no other.
+// leadingFindings returns up to n findings to show in full, and the rest. Improvements and recovered
+// regressions are shown in full only if no regression stands.
 func leadingFindings(r *attribute.Result, n int) (full, brief []attribute.Finding) {
 	if standing := slices.IndexFunc(r.Findings, func(f attribute.Finding) bool { return !f.Stands() }); standing > 0 {
 		n = min(n, standing)
@@ -150,7 +150,7 @@ func shiftState(s attribute.Shift) string {
 	return "better"
 }
 
-// changeState says what the figures of a change do not.
+// changeState says whether a change is for the worse, and whether it lasted.
 func changeState(c attribute.Change) string {
 	state := shiftState(c.Shift)
 	switch {
@@ -174,7 +174,7 @@ func partsMoved(c attribute.Change) string {
 	return "What moved: " + strings.Join(parts, "; ")
 }
 
-// A caution is a reason to doubt that any suspect is the cause. It is told before they are named.
+// A caution is a reason to doubt that any suspect is the cause. It is shown before they are named.
 type caution struct {
 	Text    string
 	Details []string
@@ -206,7 +206,7 @@ func cautions(f attribute.Finding) (all []caution) {
 		all = append(all, caution{Text: fmt.Sprintf("The cause may be older: the range also has %s from before the window.", words.Count(f.Older, "commit"))})
 	}
 	if !slices.ContainsFunc(f.Changes, func(c attribute.Change) bool { return !c.Unconfirmed }) {
-		all = append(all, caution{Text: "This rests on the newest result alone, and needs one more run."})
+		all = append(all, caution{Text: "Only the newest result shows this, so it needs one more run."})
 	}
 	return all
 }
@@ -223,7 +223,7 @@ func someFacts(facts []snapshot.Difference, tell func(snapshot.Difference) strin
 	return append(report.Map(facts[:most], tell), fmt.Sprintf("and %d more", len(facts)-most))
 }
 
-// suspectsTitle is empty if there are none.
+// suspectsTitle returns the heading of a finding's suspects, or "" if there are none.
 func suspectsTitle(f attribute.Finding) string {
 	switch len(f.Suspects) {
 	case 0:
@@ -255,7 +255,7 @@ func suspectNote(s attribute.Suspect) string {
 	return strings.Join(notes, ", ")
 }
 
-// remarks say what keeps a finding from being certain, where the next commit will not settle it.
+// remarks explain why a finding is still uncertain, if measuring another commit would not help.
 func remarks(f attribute.Finding) (all []string) {
 	switch {
 	case len(f.Next) > 0 || len(f.Suspects) == 0:
@@ -264,12 +264,12 @@ func remarks(f attribute.Finding) (all []string) {
 			all = append(all, "The machine may have changed between these runs. `perfprune run` can confirm the commit.")
 		}
 	case slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return s.Untestable != "" }):
-		all = append(all, "Skipped or failed commits keep these from being told apart.")
+		all = append(all, "These cannot be narrowed down, because some are skipped or failed to run.")
 	case slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return s.Outside }):
-		all = append(all, "Only noise keeps these from being told apart; running them again would help.")
+		all = append(all, "Noise hides which of these it is. Running them again would help.")
 	}
 	if f.Further > 0 {
-		all = append(all, "The fainter changes here leave room for "+words.Count(f.Further, "more suspect")+". The JSON report has each metric's own.")
+		all = append(all, "The smaller changes here have "+words.Count(f.Further, "more suspect")+". The JSON report lists the suspects of each metric.")
 	}
 	return all
 }
@@ -282,8 +282,9 @@ func driftSpan(d attribute.Drift) string {
 	return "from " + report.Day(d.First.MergedAt) + " to " + report.Day(d.Last.MergedAt)
 }
 
-// whoInBrief names a finding's suspects in a few words, unless something is to be said first.
-func whoInBrief(f attribute.Finding) string {
+// briefCause sums up a finding's cause in a few words. It returns "" if there is one suspect and no
+// caution, so that the caller can name the commit.
+func briefCause(f attribute.Finding) string {
 	switch {
 	case f.BothLevels != nil:
 		return "the machine changed"
