@@ -3,18 +3,20 @@ package search
 import (
 	"math/bits"
 	"slices"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/stats/sequential"
 )
 
 const (
 	// confirmAt is the probability from which a position is worth the runs of a confirmation.
 	confirmAt = 0.85
-	// refutedPrior scales the weight of a position whose confirmation failed. It is not zero,
-	// because a confirmation can miss a faint step.
-	refutedPrior = 0.02
 	// gapProbes is how many commits are tried inside a stretch that is presumed not to run.
 	gapProbes = 3
 	// usefulShare is the least part of the probability that a run must be able to rule out.
 	usefulShare = 0.03
+	// storedDoubt is the probability, at each end, that the suspects of an unfinished search leave out.
+	storedDoubt = 1e-4
 )
 
 // bisection searches a line for one metric's step. It is probabilistic bisection: it runs the commit
@@ -22,60 +24,133 @@ const (
 // and one misleading run does not derail the search.
 type bisection struct {
 	*bench
-	line Line
-	lead Change
+	metric    *series
+	threshold float64
+	// line is the part of whole that is in focus. The sizes are the differences between their ends.
+	whole, line     Line
+	wholeSize, size float64
 
-	prior         []float64
+	refutations   map[history.Hash]int
 	gapProbesLeft int
 }
 
+// newBisection needs a value of the lead's metric at both ends of the line.
 func newBisection(b *bench, line Line, lead Change) *bisection {
-	prior := make([]float64, len(line))
-	for i, c := range line {
-		prior[i] = 1
-		if c.Dropped {
-			prior[i] = droppedPrior
-		}
+	return &bisection{
+		bench: b, metric: b.series[lead.Key], threshold: b.thresholdOf(lead.Key), whole: line, wholeSize: lead.Difference.Mean,
+		refutations: map[history.Hash]int{}, gapProbesLeft: gapProbes,
 	}
-	return &bisection{bench: b, line: line, lead: lead, prior: prior, gapProbesLeft: gapProbes}
 }
 
 func (b *bisection) posterior() posterior {
-	s := b.series[b.lead.Key]
-	return locateStep(b.line, s, s.noise(b.threshold), b.lead.Difference.Mean, b.prior)
+	prior := make([]float64, len(b.line))
+	for i, c := range b.line {
+		prior[i] = priorWeight(c, b.refutations[c.Hash])
+	}
+	return locateStep(b.line, b.metric, b.metric.noise(b.threshold), b.size, prior)
 }
 
-// narrow makes runs until it has a likely position. It returns the indexes of the nearest commits on
-// either side of it that can be measured.
-func (b *bisection) narrow() (from, to int) {
-	steps := bits.Len(uint(len(b.line)))
-	for runsLeft := 2*steps + typicalComparison; ; {
+// open returns the part of the line that can still hold the step, between commits that were measured.
+func (b *bisection) open() Line {
+	from, to := b.posterior().credibleRange(storedDoubt)
+	for !b.hasValue(from) {
+		from--
+	}
+	for !b.hasValue(to) {
+		to++
+	}
+	return b.line[from : to+1]
+}
+
+// narrow makes runs until it has a likely position. It returns that position, between the nearest
+// commits on either side that can be measured.
+func (b *bisection) narrow() Line {
+	for runsLeft := 2*bits.Len(uint(len(b.whole))) + typicalComparison; ; {
+		b.focus()
 		p, usable := b.posterior(), b.usable()
-		from, to = likeliestGap(p, usable)
+		from, to := likeliestGap(p, usable)
 		probe := -1
 		if p.mass(from, to) < confirmAt && runsLeft > 0 {
-			probe = b.bestSplit(p, usable)
+			probe = b.awayFromGap(b.bestSplit(p, usable))
 		}
 		if probe < 0 {
-			probe = b.insideGap(from, to)
+			probe = b.shrinkGap(from, to)
 		}
 		if probe < 0 || b.stopped != nil {
-			return from, to
+			return b.line[from : to+1]
 		}
-		low, high := p.credibleRange()
-		left := bits.Len(uint(high-low)) + typicalComparison
-		if b.run(Request{Commit: b.line[probe].Hash, Purpose: Bisecting, Suspects: high - low, RunsLeft: left}) {
+		low, high := p.credibleRange(usefulShare)
+		request := Request{Commit: b.line[probe].Hash, Purpose: Bisecting, Suspects: high - low, RunsLeft: bits.Len(uint(high-low)) + typicalComparison}
+		if b.run(request) {
 			runsLeft--
+			b.repeatIfApart(request)
 		}
 	}
 }
 
-// refute records that the step was not found between two commits.
-func (b *bisection) refute(from, to int) {
-	b.refuted++
-	for i := from + 1; i <= to; i++ {
-		b.prior[i] *= refutedPrior
+// standsApart reports whether a commit's results match neither end of the line, and returns its
+// differences from them.
+func (b *bisection) standsApart(commit history.Hash) (before, after sequential.Difference, apart bool) {
+	noise, test := b.metric.noise(b.threshold), sequential.Test{Threshold: b.threshold}
+	before, measured := b.metric.difference(b.line.first(), commit, 0, noise)
+	after, _ = b.metric.difference(commit, b.line.last(), 0, noise)
+	return before, after, measured && test.Hints(before) && test.Hints(after)
+}
+
+// repeatIfApart repeats a run that matches neither end of the line, since it may have been disturbed.
+// So may an end that has been run only once.
+func (b *bisection) repeatIfApart(request Request) {
+	for _, commit := range []history.Hash{request.Commit, b.line.first(), b.line.last()} {
+		if before, after, apart := b.standsApart(request.Commit); !apart || before.Repeated() && after.Repeated() {
+			return
+		}
+		if len(b.metric.scores(commit, 0)) == 1 {
+			repeat := request
+			repeat.Commit = commit
+			b.run(repeat)
+		}
 	}
+}
+
+// focus chooses the part of the whole line to search. A commit whose repeated results match neither
+// end shows that there are several steps, so the search takes the side of it that moves further the
+// way of the whole; the tracer comes back for the other. It is decided anew from all runs each time,
+// so that later runs can correct it.
+func (b *bisection) focus() {
+	b.line, b.size = b.whole, b.wholeSize
+	for at := 1; at < len(b.line)-1; at++ {
+		if !b.succeeded[b.line[at].Hash] {
+			continue
+		}
+		switch before, after, apart := b.standsApart(b.line[at].Hash); {
+		case !apart || !before.Repeated() || !after.Repeated():
+		case before.Mean*b.size > after.Mean*b.size:
+			b.line, b.size, at = b.line[:at+1], before.Mean, 0
+		default:
+			b.line, b.size, at = b.line[at:], after.Mean, 0
+		}
+	}
+}
+
+// refute records that the step was not found between the ends of a gap.
+func (b *bisection) refute(gap Line) {
+	b.refuted++
+	for _, c := range gap[1:] {
+		b.refutations[c.Hash]++
+	}
+}
+
+func (b *bisection) hasValue(at int) bool { return len(b.metric.scores(b.line[at].Hash, 0)) > 0 }
+
+// givesNoValue reports whether a commit was found to fail, to be skipped, or to lack the metric.
+func (b *bisection) givesNoValue(at int) bool {
+	commit := b.line[at].Hash
+	return !b.skip[commit] && (b.unusable(commit) || b.succeeded[commit] && !b.hasValue(at))
+}
+
+func (b *bisection) untried(at int) bool {
+	commit := b.line[at].Hash
+	return !b.succeeded[commit] && !b.unusable(commit)
 }
 
 // usable returns the indexes of the commits that have the metric, or may have it. The ends always
@@ -84,36 +159,33 @@ func (b *bisection) refute(from, to int) {
 func (b *bisection) usable() []int {
 	usable, untried, afterFailure := []int{0}, []int{}, false
 	for i := 1; i < len(b.line); i++ {
-		commit := b.line[i].Hash
-		hasValue := len(b.series[b.lead.Key].scores(commit, 0)) > 0
 		switch {
-		case i == len(b.line)-1 || hasValue && !b.unusable(commit):
-			usable, untried, afterFailure = append(append(usable, untried...), i), nil, false
-		case b.skip[commit]: // the user's word says nothing about its neighbours
-		case b.unusable(commit) || b.succeeded[commit]:
+		case i < len(b.line)-1 && b.givesNoValue(i):
 			if !afterFailure {
 				usable = append(usable, untried...)
 			}
 			untried, afterFailure = nil, true
-		default:
+		case b.hasValue(i):
+			usable, untried, afterFailure = append(append(usable, untried...), i), nil, false
+		case b.untried(i):
 			untried = append(untried, i)
 		}
 	}
 	return usable
 }
 
-// areUsable reports whether two commits are still usable.
-func (b *bisection) areUsable(from, to int) bool {
+// endsAreUsable reports whether the ends of a gap can still be measured.
+func (b *bisection) endsAreUsable(gap Line) bool {
 	usable := b.usable()
-	return slices.Contains(usable, from) && slices.Contains(usable, to)
+	return slices.Contains(usable, b.line.Index(gap.first())) && slices.Contains(usable, b.line.Index(gap.last()))
 }
 
 // likeliestGap returns the two neighbouring usable commits that most probably have the step between them.
 func likeliestGap(p posterior, usable []int) (from, to int) {
-	from, to = usable[0], usable[1]
-	for i := 2; i < len(usable); i++ {
-		if p.mass(usable[i-1], usable[i]) > p.mass(from, to) {
-			from, to = usable[i-1], usable[i]
+	best := -1.0
+	for i := 1; i < len(usable); i++ {
+		if mass := p.mass(usable[i-1], usable[i]); mass > best {
+			from, to, best = usable[i-1], usable[i], mass
 		}
 	}
 	return from, to
@@ -147,17 +219,45 @@ func (b *bisection) bestSplit(p posterior, usable []int) int {
 	return Spread(splits, 1)[0]
 }
 
-// insideGap returns a commit between two usable ones that is worth a try after all, or -1.
-func (b *bisection) insideGap(from, to int) int {
-	var untried []int
-	for i := from + 1; i < to; i++ {
-		if commit := b.line[i].Hash; !b.triedNow[commit] && b.mayRun(commit) {
-			untried = append(untried, i)
+// awayFromGap moves a probe that is next to a commit with no value to the middle of the untried
+// commits beyond it. The neighbour of a broken commit is often broken too, so the end of the stretch
+// must be bisected. Any other probe, and -1, is returned as it is.
+func (b *bisection) awayFromGap(probe int) int {
+	if probe <= 0 || !b.untried(probe) {
+		return probe
+	}
+	for _, away := range []int{-1, 1} {
+		if b.givesNoValue(probe - away) {
+			end := probe
+			for b.untried(end + away) {
+				end += away
+			}
+			return (probe + end) / 2
 		}
 	}
-	if len(untried) == 0 || b.gapProbesLeft == 0 {
+	return probe
+}
+
+// shrinkGap returns a commit to run that may make the gap between two usable commits exact or
+// smaller, or -1 if there is none.
+func (b *bisection) shrinkGap(from, to int) int {
+	if to == from+1 {
+		return -1
+	}
+	for _, end := range []int{from, to} {
+		if b.untried(end) {
+			return b.awayFromGap(end)
+		}
+	}
+	var inside []int
+	for i := from + 1; i < to; i++ {
+		if commit := b.line[i].Hash; !b.triedNow[commit] && b.mayRun(commit) {
+			inside = append(inside, i)
+		}
+	}
+	if len(inside) == 0 || b.gapProbesLeft == 0 {
 		return -1
 	}
 	b.gapProbesLeft--
-	return untried[len(untried)/2]
+	return inside[len(inside)/2]
 }

@@ -10,6 +10,9 @@ import (
 const (
 	// droppedPrior is how likely a commit that prune would drop is to be the culprit, beside one that it keeps.
 	droppedPrior = 0.01
+	// refutedPrior scales the weight of a position whose confirmation failed. It is not zero,
+	// because a confirmation can miss a faint step.
+	refutedPrior = 0.02
 	// A run is modelled as its level plus normal noise or, with a small probability, plus a
 	// disturbance of about disturbanceSize. A run that is much better than its level is rarer still.
 	disturbanceSize = 0.25
@@ -22,6 +25,15 @@ const (
 // posterior is the probability, for each commit of a line, that one metric's step is at that commit.
 // The first commit of the line has none.
 type posterior []float64
+
+// priorWeight returns how likely a commit is to be the culprit, before any run is looked at.
+func priorWeight(c Commit, refutations int) float64 {
+	weight := math.Pow(refutedPrior, float64(refutations))
+	if c.Dropped {
+		weight *= droppedPrior
+	}
+	return weight
+}
 
 // locateStep applies Bayes' rule to all of a metric's runs on a line, whose ends must both have
 // some. Size is the step that was seen between the ends, and prior has a weight for each commit.
@@ -52,13 +64,20 @@ func locateStep(line Line, s *series, noise sequential.Noise, size float64, prio
 	return p
 }
 
-// stepLogLikelihood fits one level to the scores before a step and one to those after it.
+// stepLogLikelihood fits one level to the scores before a step and one to those after it. If the two
+// are much closer than the step that is sought, it keeps one and puts the other at that distance.
 func stepLogLikelihood(before, after []float64, noise sequential.Noise, size float64) float64 {
 	first, second := noise.Level(before), noise.Level(after)
-	if (second-first)*size < 0 { // a step the other way is not the one that is sought
-		first = noise.Level(slices.Concat(before, after))
-		second = first
+	fit := func(first, second float64) float64 {
+		return levelLogLikelihood(before, first, noise, size) + levelLogLikelihood(after, second, noise, size)
 	}
+	if (second-first)/size < 0.5 {
+		return max(fit(first, first+size), fit(second-size, second))
+	}
+	return fit(first, second)
+}
+
+func levelLogLikelihood(scores []float64, level float64, noise sequential.Noise, size float64) float64 {
 	const finest = 0.02 // of the step, for a metric with no noise
 	deviation := max(driftAllowance*math.Sqrt(noise.Variance), finest*math.Abs(size))
 	disturbed := noise.AllDisturbed(1)
@@ -67,12 +86,8 @@ func stepLogLikelihood(before, after []float64, noise sequential.Noise, size flo
 	}
 	wide := max(disturbanceSize, math.Abs(size))
 	sum := 0.0
-	for i, score := range slices.Concat(before, after) {
-		residual := score - first
-		if i >= len(before) {
-			residual = score - second
-		}
-		share := disturbed
+	for _, score := range scores {
+		residual, share := score-level, disturbed
 		if residual < 0 {
 			share *= luckyShare
 		}
@@ -91,9 +106,8 @@ func (p posterior) mass(from, to int) (sum float64) {
 	return sum
 }
 
-// credibleRange leaves out, at each end of the line, the commits that together have next to no probability.
-func (p posterior) credibleRange() (from, to int) {
-	const negligible = 0.001
+// credibleRange leaves out, at each end of the line, the commits that together have a negligible probability.
+func (p posterior) credibleRange(negligible float64) (from, to int) {
 	from, to = 0, len(p)-1
 	for tail := p[1]; tail < negligible; tail += p[from+1] {
 		from++

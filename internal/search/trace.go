@@ -38,56 +38,10 @@ func newTracer(b *bench, plan Plan) *tracer {
 	return t
 }
 
-// resume goes on with the steps that earlier jobs left unfinished. They come first, so that jobs
-// with little time still get further each night.
-func (t *tracer) resume(line Line) {
-	for _, step := range t.remembered {
-		part := line.between(step.From, step.To)
-		switch {
-		case !step.Unfinished || part == nil || t.stopped != nil:
-		case step.Confirmed:
-			t.resumeBisection(part, step)
-		default:
-			t.trace(part, comparison{keys: keysOf(step.Changes), goal: t.leadGoal})
-		}
-	}
-}
-
-// resumeBisection narrows a step whose difference is proved already. Whatever it cannot narrow keeps
-// that proof.
-func (t *tracer) resumeBisection(line Line, step Step) {
-	first := len(t.steps)
-	if len(line) == 2 {
-		t.trace(line, comparison{keys: keysOf(step.Changes)})
-	} else {
-		for _, end := range []history.Hash{line.first(), line.last()} {
-			if !t.succeeded[end] {
-				t.run(Request{Commit: end, Purpose: Bisecting, Suspects: len(line) - 1, RunsLeft: 2 * typicalComparison})
-			}
-		}
-		var leads []Change
-		for _, lead := range step.Changes {
-			if s := t.series[lead.Key]; s != nil && len(s.scores(line.first(), 0)) > 0 && len(s.scores(line.last(), 0)) > 0 {
-				lead.evidence = proved
-				leads = append(leads, lead)
-			}
-		}
-		t.explain(line, leads)
-	}
-	for i := range t.steps[first:] {
-		if found := &t.steps[first+i]; found.Unfinished {
-			found.Confirmed, found.Before, found.After, found.Changes = true, step.Before, step.After, step.Changes
-		}
-	}
-	if len(t.steps) == first && (t.stopped != nil || t.unusable(line.first()) || t.unusable(line.last())) {
-		step.Unfinished = t.stopped != nil
-		t.steps = append(t.steps, step)
-	}
-}
-
 // traceAll compares the ends of a line in every metric, and traces each difference. It returns the
-// comparison, and whether the work was finished.
-func (t *tracer) traceAll(line Line) (changes []Change, finished bool) {
+// comparison, and whether that settles the line. A slowdown that is neither cleared nor a lead does
+// not settle it, so the next job's comparison covers these commits again, at no extra cost.
+func (t *tracer) traceAll(line Line) (changes []Change, settled bool) {
 	changes = t.trace(line, comparison{goal: t.leadGoal, continues: true})
 	for i, change := range changes {
 		// The proof of a step in the range also shows that the range's own difference was real.
@@ -96,7 +50,8 @@ func (t *tracer) traceAll(line Line) (changes []Change, finished bool) {
 			changes[i].Verdict = changes[i].verdict()
 		}
 	}
-	return changes, t.stopped == nil && !t.unusable(line.first()) && !t.unusable(line.last())
+	inDoubt := slices.ContainsFunc(changes, func(c Change) bool { return c.evidence == undecided && c.Difference.Mean >= t.thresholdOf(c.Key) })
+	return changes, t.stopped == nil && !inDoubt && !t.unusable(line.first()) && !t.unusable(line.last())
 }
 
 // trace compares the ends of a line and finds the steps between them. It returns the comparison.
@@ -148,9 +103,13 @@ func (t *tracer) locate(line Line, lead Change, open []Change) (others []Change,
 		return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Key == lead.Key })
 	}
 	for failed := 0; failed < maxConfirmations; {
-		from, to := search.narrow()
-		gap := line[from : to+1]
-		changes := t.compare(comparison{before: gap.first(), after: gap.last(), keys: keysOf(open), goal: proved, purpose: Confirming, suspects: to - from})
+		gap := search.narrow()
+		changes := t.compare(comparison{before: gap.first(), after: gap.last(), keys: keysOf(open), goal: proved, purpose: Confirming, suspects: len(gap) - 1})
+		// The test is one-sided: a change the other way is not what was sought, and so is likelier to be chance.
+		changes = slices.DeleteFunc(changes, func(c Change) bool {
+			sought, _ := findChange(open, c.Key)
+			return c.Difference.Mean*sought.Difference.Mean < 0
+		})
 		if moved := withEvidence(changes, proved); len(moved) > 0 {
 			t.addRange(gap, moved, len(gap) == 2)
 		}
@@ -158,15 +117,15 @@ func (t *tracer) locate(line Line, lead Change, open []Change) (others []Change,
 		switch {
 		case result.evidence == proved:
 			return without(open), true
-		case t.stopped != nil:
-			from, to = search.posterior().credibleRange()
-			t.addUnfinished(line, line[from:to+1], lead)
+		case t.stopped != nil, result.evidence == suggested: // more runs might prove it, and the next job makes them
+			t.addUnfinished(line, search.open(), lead)
 			return without(open), true
-		case !search.areUsable(from, to):
+		case !search.endsAreUsable(gap):
 			continue // one of the two does not run, so the gap widens
 		}
-		search.refute(from, to)
-		if failed++; lead.evidence < proved { // the lead itself may have been noise
+		search.refute(gap)
+		failed++
+		if lead.evidence < proved { // the lead itself may have been noise
 			again := t.compare(comparison{before: line.first(), after: line.last(), keys: keysOf(open), goal: proved, purpose: Comparing, suspects: len(line) - 1})
 			if t.stopped != nil {
 				continue
@@ -194,7 +153,7 @@ func (t *tracer) addRange(line Line, changes []Change, blame bool) {
 	}
 }
 
-// addUnfinished records a lead whose bisection was cut short, with the part of the line that is
+// addUnfinished records a lead whose search was cut short, with the part of the line that is
 // still open. Unfinished steps that overlap become one, as they probably have one cause.
 func (t *tracer) addUnfinished(line, open Line, lead Change) {
 	step := Step{

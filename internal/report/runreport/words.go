@@ -172,7 +172,7 @@ func changeRemarks(f *finding.Finding, state finding.State) []string {
 		remarks = append(remarks, "The merge "+f.To.Short()+" brought it in.")
 	case f.Culprit != nil:
 	case f.Unfinished:
-		remarks = append(remarks, "Time ran out before one commit was proved. The next job narrows it.")
+		remarks = append(remarks, "No commit is proved yet. The next job goes on with it.")
 	default:
 		remarks = append(remarks, "No single commit could be proved: those in between give no result, or each adds only a little.")
 	}

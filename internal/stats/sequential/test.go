@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// ProofAlpha bounds the probability that one comparison proves a difference that is not there,
+	// ProofAlpha bounds the probability that one comparison proves a slowdown that is not there,
 	// over all its looks and all its metrics.
-	ProofAlpha = 0.005
+	ProofAlpha = 0.002
 	// leadAlpha is the same for a lead at one look. A false lead costs runs, and blames no one.
 	leadAlpha = 0.02
-	// minProofRuns is how many undisturbed runs of the slower commit a noisy metric needs for a proof.
-	minProofRuns = 3
+	// minProofPairs is how many pairs of runs a noisy metric needs for a proof.
+	minProofPairs = 3
 	// minExactDF is how many identical repeats it takes for one pair of runs to be a proof.
 	minExactDF = 4
 
@@ -34,6 +34,8 @@ type Difference struct {
 	RunsBefore, RunsAfter int
 
 	noise Noise
+	// slowerRuns counts all runs of the slower commit, disturbed or not.
+	slowerRuns int
 	// cautiousStdErr also allows for rounding, and for these commits being noisier than the others.
 	cautiousStdErr float64
 }
@@ -41,9 +43,14 @@ type Difference struct {
 // Compare estimates the difference between two commits, each of which has at least one score.
 // Resolution is the step to which scores were rounded.
 func Compare(before, after []float64, noise Noise, resolution float64) Difference {
+	runsBefore, runsAfter := len(before), len(after)
 	before, after = noise.Undisturbed(before), noise.Undisturbed(after)
 	d := Difference{Before: mean(before), After: mean(after), RunsBefore: len(before), RunsAfter: len(after), DF: noise.DF, noise: noise}
 	d.Mean = d.After - d.Before
+	d.slowerRuns = runsAfter
+	if d.Mean < 0 {
+		d.slowerRuns = runsBefore
+	}
 	weight := 1/float64(len(before)) + 1/float64(len(after))
 	own, _ := noise.pooledVariance([][]float64{before, after})
 	// A value that lies between two steps flips between them, with a deviation of up to half a step.
@@ -76,8 +83,8 @@ func (d Difference) tail(stdErr float64) float64 {
 	}
 }
 
-// repeated reports whether both commits have been run often enough to notice a disturbed run.
-func (d Difference) repeated() bool { return d.noise.Exact() || min(d.RunsBefore, d.RunsAfter) >= 2 }
+// Repeated reports whether both commits have been run often enough to notice a disturbed run.
+func (d Difference) Repeated() bool { return d.noise.Exact() || min(d.RunsBefore, d.RunsAfter) >= 2 }
 
 // Test holds what is fixed in one comparison.
 type Test struct {
@@ -99,27 +106,20 @@ func (t Test) Reaches(d Difference) bool { return d.Mean != 0 && math.Abs(d.Mean
 // gets 1/(k(k+1)) of it, which sums to one however many looks follow. The p-value is that of the
 // t-test, plus the chance that every run of the slower commit was disturbed.
 func (t Test) Proves(d Difference, pairs int) bool {
-	if !t.Reaches(d) || !d.repeated() {
+	if !t.Reaches(d) || !d.Repeated() {
 		return false
 	}
 	p, look := d.tail(d.cautiousStdErr), pairs
 	if !d.noise.Exact() || d.DF < minExactDF {
-		slowerRuns := d.RunsAfter
-		if d.Mean < 0 {
-			slowerRuns = d.RunsBefore
-		}
-		if slowerRuns < minProofRuns {
-			return false
-		}
-		p += d.noise.AllDisturbed(slowerRuns)
-		look = pairs - minProofRuns + 1
+		p += d.noise.AllDisturbed(d.slowerRuns)
+		look = pairs - minProofPairs + 1
 	}
 	return look >= 1 && p <= ProofAlpha/float64(t.Metrics*look*(look+1)*(t.Refuted+1)*(t.Refuted+1))
 }
 
 // Suggests reports whether the difference is likely enough to be worth a search.
 func (t Test) Suggests(d Difference) bool {
-	return t.Reaches(d) && d.repeated() && d.tail(d.cautiousStdErr) <= leadAlpha/float64(t.Metrics)
+	return t.Reaches(d) && d.Repeated() && d.tail(d.cautiousStdErr) <= leadAlpha/float64(t.Metrics)
 }
 
 // Promising reports whether more runs are likely to show a difference that reaches the threshold.
@@ -138,7 +138,7 @@ func (t Test) Hints(d Difference) bool {
 // Clears reports whether a slowdown is unlikely enough to stop looking for it. An improvement that
 // is estimated under the threshold is cleared without further runs, unless bothWays is set.
 func (t Test) Clears(d Difference, bothWays bool) bool {
-	if t.Reaches(d) || !d.repeated() {
+	if t.Reaches(d) || !d.Repeated() {
 		return false
 	}
 	size := d.Mean

@@ -1,0 +1,67 @@
+package search
+
+import "github.com/perfprune/perfprune/internal/history"
+
+// resume goes on with the steps that earlier jobs left unfinished. They come first, so that jobs
+// with little time still get further each night.
+func (t *tracer) resume(line Line) {
+	for _, step := range t.remembered {
+		part := line.between(step.From, step.To)
+		switch {
+		case !step.Unfinished || part == nil || t.stopped != nil:
+		case !step.Confirmed:
+			t.trace(part, comparison{keys: keysOf(step.Changes), goal: t.leadGoal})
+		case !t.narrowAgain(part, step):
+			// Noise misled the earlier job, so go back to the range in which it proved the difference.
+			if whole := line.between(step.Before, step.After); len(whole) > len(part) {
+				t.narrowAgain(whole, step)
+			}
+		}
+	}
+}
+
+// narrowAgain searches a line for a step whose difference is proved already. Whatever it cannot
+// narrow keeps that proof. It reports false if the difference is not on the line.
+func (t *tracer) narrowAgain(line Line, step Step) bool {
+	first := len(t.steps)
+	if len(line) == 2 {
+		t.trace(line, comparison{keys: keysOf(step.Changes)})
+	} else {
+		t.explain(line, t.measureEnds(line, step.Changes))
+	}
+	for i := first; i < len(t.steps); i++ {
+		if found := &t.steps[i]; found.Unfinished {
+			found.Confirmed, found.Before, found.After, found.Changes = true, step.Before, step.After, step.Changes
+		}
+	}
+	if len(t.steps) == first && (t.stopped != nil || t.unusable(line.first()) || t.unusable(line.last())) {
+		step.From, step.To, step.Unfinished = line.first(), line.last(), t.stopped != nil
+		t.steps = append(t.steps, step)
+	}
+	return len(t.steps) > first
+}
+
+// measureEnds runs each end of a line on this machine, and returns as leads those of the earlier
+// changes that these runs bear out. If one run of each does not, it compares them properly.
+func (t *tracer) measureEnds(line Line, earlier []Change) []Change {
+	for _, end := range []history.Hash{line.first(), line.last()} {
+		if !t.succeeded[end] {
+			t.run(Request{Commit: end, Purpose: Bisecting, Suspects: len(line) - 1, RunsLeft: 2 * typicalComparison})
+		}
+	}
+	var leads []Change
+	for _, lead := range earlier {
+		s := t.series[lead.Key]
+		if s == nil {
+			continue
+		}
+		d, measured := s.difference(line.first(), line.last(), 0, s.noise(t.threshold))
+		if ratio := d.Mean / lead.Difference.Mean; !measured || ratio < 0.5 || ratio > 1.5 {
+			again := comparison{before: line.first(), after: line.last(), keys: keysOf(earlier), goal: suggested, purpose: Comparing, suspects: len(line) - 1}
+			return withEvidence(t.compare(again), suggested)
+		}
+		lead.evidence = suggested
+		leads = append(leads, lead)
+	}
+	return leads
+}
