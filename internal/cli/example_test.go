@@ -34,6 +34,17 @@ func TestExampleIsCurrent(t *testing.T) {
 	}
 }
 
+func TestWordCountIsCurrent(t *testing.T) {
+	const saved = projectRoot + "/testdata/wordcount.git"
+	repo := testkit.WordCount(t)
+	if *update {
+		saveRepository(t, repo, saved)
+	}
+	if testkit.Git(t, saved, "--git-dir=.", "show-ref") != repo.Git("show-ref") {
+		t.Error("wordcount.git is not what testkit.WordCount builds; run go test ./internal/cli -run TestWordCountIsCurrent -update")
+	}
+}
+
 // exampleLog is the log of a nightly job that lists all commits since the first release.
 func exampleLog(repo *testkit.Repo) string {
 	const list = `git log --no-merges --format="%H %s" v1.0.0..`
@@ -54,13 +65,16 @@ func exampleLog(repo *testkit.Repo) string {
 }
 
 func saveExample(t *testing.T, repo *testkit.Repo, log string) {
+	saveRepository(t, repo, filepath.Join(exampleDir, "repo.git"))
+	must(t, os.WriteFile(exampleDir+"/nightly.log", []byte(log), 0o644))
+}
+
+func saveRepository(t *testing.T, repo *testkit.Repo, dir string) {
 	repo.Git("repack", "-adq", "--no-write-bitmap-index", "-n")
 	repo.Git("pack-refs", "--all")
 	repo.SetRef("refs/heads/main", repo.Tip()) // git cannot check in an empty refs folder
-	saved := filepath.Join(exampleDir, "repo.git")
-	must(t, os.RemoveAll(saved))
-	must(t, os.CopyFS(saved, os.DirFS(repo.Dir)))
-	must(t, os.WriteFile(exampleDir+"/nightly.log", []byte(log), 0o644))
+	must(t, os.RemoveAll(dir))
+	must(t, os.CopyFS(dir, os.DirFS(repo.Dir)))
 }
 
 func must(t *testing.T, err error) {

@@ -17,7 +17,7 @@ const (
 	maxUntraced = 2
 	// remainderDeviations is how many standard errors of a difference its known steps must leave
 	// unexplained for the search to look for more.
-	remainderDeviations = 2.5
+	remainderDeviations = 3
 )
 
 // tracer turns differences between the ends of a range into steps.
@@ -229,8 +229,10 @@ func (t *tracer) traceRemainder(line Line, lead Change) {
 			cuts, reverted = append(cuts, revert-1, revert), true
 		}
 	}
-	remainder := math.Abs(lead.Difference.Mean - sum)
-	stdErr := math.Sqrt(variance + lead.Difference.StdErr*lead.Difference.StdErr)
+	// The search has taught more about the noise than the lead's first few runs knew.
+	s := t.series[lead.Key]
+	whole, _ := s.difference(line.first(), line.last(), 0, s.noise(t.threshold))
+	remainder, stdErr := math.Abs(whole.Mean-sum), math.Sqrt(variance+whole.StdErr*whole.StdErr)
 	if !reverted && (remainder < t.thresholdOf(lead.Key) || remainder < remainderDeviations*stdErr) {
 		return
 	}

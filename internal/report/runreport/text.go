@@ -8,6 +8,7 @@ import (
 	"github.com/perfprune/perfprune/internal/finding"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/job"
+	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/report"
 	"github.com/perfprune/perfprune/internal/report/comparison"
 )
@@ -37,8 +38,7 @@ func Text(w io.Writer, r *job.Result, style report.Style) error {
 		}
 	}
 	if len(r.Comparison) > 0 {
-		t.Heading(comparisonTitle(r))
-		cut = comparison.Text(t, r.Comparison) || cut
+		cut = writeComparison(t, r) || cut
 	}
 	t.Facts(facts(r))
 	if cut {
@@ -75,6 +75,20 @@ func writeSection(t *report.Terminal, s section) (cut bool) {
 		t.Printf("  To repeat the comparison:\n    %s", report.PlainLines(s.repeat))
 	}
 	return len(suspects) < len(s.Suspects) || len(rows) < len(s.rows)
+}
+
+// writeComparison leaves out the rows that a new finding has just shown, unless the style is verbose.
+// It reports whether it left out anything else.
+func writeComparison(t *report.Terminal, r *job.Result) (cut bool) {
+	t.Heading(comparisonTitle(r))
+	shown := map[string]bool{}
+	for _, f := range r.Findings {
+		for _, m := range f.Metrics {
+			shown[m.Metric] = shown[m.Metric] || r.State(f) == finding.New && !t.Verbose
+		}
+	}
+	rows := slices.DeleteFunc(slices.Clone(r.Comparison), func(row measure.Comparison) bool { return shown[row.Metric] })
+	return len(rows) > 0 && comparison.Text(t, rows)
 }
 
 func writeLog(t *report.Terminal, failure job.Failure) {
