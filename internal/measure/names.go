@@ -12,7 +12,8 @@ const ProcsParam = "GOMAXPROCS="
 const paramSeparator = "; "
 
 // JoinParams makes a key's Params from parameters that are either "field=value" or plain text.
-// It skips empty ones. Names prints only the parameters that differ.
+// It skips empty ones. Names prints plain text where metrics of one name differ in it. A field in
+// which they differ is printed for every metric of their suite, as the setting of a sweep should be.
 func JoinParams(params ...string) string {
 	joined := ""
 	for _, param := range params {
@@ -147,7 +148,7 @@ func keysByCommit(runs []Run) [][]Key {
 // the part of a key that those metrics have in common.
 type ambiguities struct {
 	suites   bool
-	fields   map[Key][]string // the parameters that differ, by suite and name
+	fields   map[Key][]string // the parameters that differ: plain text by suite and name, fields by suite
 	procs    map[Key]bool     // by suite and Go package
 	bareUnit map[Key]string   // the unit that is not printed, by all but the unit
 }
@@ -168,9 +169,7 @@ func findAmbiguities(commits [][]Key) ambiguities {
 			namesakes := Key{Suite: key.Suite, Name: key.Name}
 			firstParams := remember(paramsSeen, namesakes, params)
 			if firstParams != params {
-				fields := append(a.fields[namesakes], differingFields(firstParams, params)...)
-				slices.Sort(fields)
-				a.fields[namesakes] = slices.Compact(fields)
+				a.addFields(key, differingFields(firstParams, params))
 			}
 			if procs != "" {
 				pkg := Key{Suite: key.Suite, Params: params}
@@ -186,12 +185,24 @@ func findAmbiguities(commits [][]Key) ambiguities {
 	return a
 }
 
+func (a ambiguities) addFields(key Key, fields []string) {
+	for _, field := range fields {
+		group := Key{Suite: key.Suite}
+		if field == "" {
+			group.Name = key.Name
+		}
+		if !slices.Contains(a.fields[group], field) {
+			a.fields[group] = append(a.fields[group], field)
+		}
+	}
+}
+
 func (a ambiguities) partsOf(key Key) nameParts {
 	params, _ := key.splitParams()
 	bareUnit, severalUnits := a.bareUnit[key.withoutUnit()]
 	return nameParts{
 		suite:  a.suites,
-		fields: a.fields[Key{Suite: key.Suite, Name: key.Name}],
+		fields: slices.Concat(a.fields[Key{Suite: key.Suite}], a.fields[Key{Suite: key.Suite, Name: key.Name}]),
 		procs:  a.procs[Key{Suite: key.Suite, Params: params}],
 		unit:   severalUnits && !convertible(bareUnit, key.Unit),
 	}

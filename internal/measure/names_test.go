@@ -24,7 +24,7 @@ func TestNames(t *testing.T) {
 		},
 		"a run that lost a benchmark keeps its names": {
 			[][]Key{{{Name: "a", Params: "n=1"}}, {{Name: "a", Params: "n=1"}, {Name: "a", Params: "n=2"}, {Name: "b", Params: "n=2"}}},
-			[]string{"a (n=1)", "a (n=1)", "a (n=2)", "b"},
+			[]string{"a (n=1)", "a (n=1)", "a (n=2)", "b (n=2)"},
 		},
 		"another machine": {[][]Key{{goKey("BenchmarkA (p)", "4")}, {goKey("BenchmarkA (p)", "8")}}, []string{"BenchmarkA (p)", "BenchmarkA (p)"}},
 		"a choice of processors": {
@@ -40,7 +40,8 @@ func TestNames(t *testing.T) {
 			[]string{"a", "a", "a (in B)", "a (in B)"},
 		},
 		"an accident": {
-			[][]Key{{{Name: "a (x)"}, {Name: "a", Params: "x"}, {Name: "a", Params: "y"}}}, []string{"a (x)", "a (x)'", "a (y)"},
+			[][]Key{{{Name: "a (x)"}, {Name: "a", Params: "x"}, {Name: "a", Params: "y"}, {Name: "b", Params: "y"}}},
+			[]string{"a (x)", "a (x)'", "a (y)", "b"},
 		},
 	} {
 		var runs []Run // one for each key, to show that a commit's runs are taken together

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/results/format"
 	"github.com/perfprune/perfprune/internal/textio"
@@ -193,7 +194,6 @@ func (r *tableReader) Line(text string) {
 			r.Finish()
 			r.current = &task{out: r.out, params: r.title}
 		}
-		r.out.Claim(formatName)
 		r.columns, r.isCSV = cells, format.Cells(text) == nil
 	case r.current == nil:
 	case len(cells) == len(r.columns) && (r.isCSV || strings.HasSuffix(text, "│") || strings.HasSuffix(text, "|")):
@@ -215,7 +215,8 @@ func (r *tableReader) row(row textio.Row) {
 }
 
 func (r *tableReader) Finish() {
-	if r.current != nil {
+	if r.current != nil && (r.current.failed || slices.ContainsFunc(r.current.metrics, func(m measure.Metric) bool { return arith.Finite(m.Value) })) {
+		r.out.Claim(formatName)
 		r.current.report(format.Positions{})
 	}
 	r.current = nil

@@ -24,7 +24,7 @@ var (
 		"instructions": "instructions", "estimated-cycles": "cycles",
 	}
 	// costs matches the built-in measures that count work, and whose names do not show a direction.
-	costs = regexp.MustCompile(`-(?:accesses|collects)$`)
+	costs = regexp.MustCompile(`-(?:accesses|collects|bytes|blocks)$`)
 )
 
 func read(out *format.Output, document format.Object) bool {

@@ -16,7 +16,7 @@ var saved = []resulttest.Example{
 {"Namespace": null, "Type": "T", "Method": "Bad", "Parameters": "", "Statistics": null}]}`,
 		Want: []string{
 			"A.T.M(N: 1) (job=Job(Runtime=8)) = 2 ns lower [1 3]",
-			"A.T.M(N: 1) Allocated = 24 B lower",
+			"A.T.M(N: 1) Allocated (job=Job(Runtime=8)) = 24 B lower",
 			"A.T.M(N: 1) (job=Job(Runtime=9)) = 4 ns lower n=15 sd=0.5",
 		},
 		Warning: `"T.Bad" is left out: it failed`,

@@ -63,7 +63,7 @@ B.c  avgt  4,000  us/`,
 "B.b","thrpt",4,1,20.0,NaN,"ops/s",,
 `,
 		Want: []string{
-			"B.a (avgt n=10 text=x, y) = 120.5 ns/op lower n=5 sd=1",
+			"B.a (avgt n=10 text=x, y) (threads=1) = 120.5 ns/op lower n=5 sd=1",
 			"B.b (thrpt) (threads=1) = 7 ops/s higher",
 			"B.b (thrpt) (threads=4) = 20 ops/s higher",
 		},

@@ -15,7 +15,7 @@ var saved = []resulttest.Example{
 		Want: []string{
 			"pp512 (flash_attn=false) = 20 tok/s higher [19 21]",
 			"pp512 (flash_attn=true) = 30 tok/s higher",
-			"pp8+tg4 @ d64 = 5 tok/s higher",
+			"pp8+tg4 @ d64 (flash_attn=true) = 5 tok/s higher",
 		},
 		Facts: "cpu_info=Quickchip | flash_attn=false, true; model=a.gguf; n_batch=8",
 	},

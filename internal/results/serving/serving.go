@@ -109,7 +109,9 @@ func report(out *format.Output, invocations []*invocation) {
 			workloads[label] = append(workloads[label], v.inputTokens)
 		}
 		if n := slices.Index(workloads[label], v.inputTokens) + 1; n > 1 {
-			out.Warnf("runs with the same settings have different inputs, and only their order tells them apart; save each to a file of its own")
+			if v.inputTokens != "" && (n > 2 || workloads[label][0] != "") {
+				out.Warnf("runs with the same settings have different inputs, and only their order tells them apart; save each to a file of its own")
+			}
 			label = strings.TrimSpace(label + " #" + strconv.Itoa(n))
 		}
 		v.report(out, label)
