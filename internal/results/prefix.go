@@ -2,6 +2,7 @@ package results
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -118,6 +119,9 @@ var landmarks = sync.OnceValue(func() []landmark {
 
 // firstLandmark returns the offset of the first landmark that starts a word, or 0 if there is none.
 func firstLandmark(line string) int {
+	if !slices.ContainsFunc(landmarks(), func(l landmark) bool { return strings.Contains(line[1:], l.literal) }) {
+		return 0 // nearly every line ends here, without a regular expression
+	}
 	first := maxPrefixLength
 	for _, l := range landmarks() {
 		if !strings.Contains(line, l.literal) {

@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +24,7 @@ var Format = format.Format{
 
 type reader struct {
 	out          *format.Output
+	lastProcs    string // shared by the metrics that have it
 	custom       benchList
 	descriptions map[descriptionKey]measure.Metric // a cache: a history has each name many times
 }
@@ -99,7 +99,17 @@ func (r *reader) readHistory(document format.Object) error {
 	return nil
 }
 
-var goProcs = regexp.MustCompile(`(\d+) procs`)
+// procsParam reads a Go benchmark's "extra", such as "1000 times\n4 procs".
+func (r *reader) procsParam(extra format.Value) string {
+	procs := []byte("1")
+	if before, _, found := bytes.Cut(extra, []byte(" procs")); found {
+		procs = before[len(bytes.TrimRight(before, "0123456789")):]
+	}
+	if r.lastProcs != measure.ProcsParam+string(procs) {
+		r.lastProcs = measure.ProcsParam + string(procs)
+	}
+	return r.lastProcs
+}
 
 func (r *reader) addEntry(run format.Run, e entry) {
 	var benches []bench
@@ -114,12 +124,8 @@ func (r *reader) addEntry(run format.Run, e entry) {
 		m := measure.Metric{Suite: e.suite, Value: b.Value.Float()}
 		m.Name, m.Unit, m.Better = r.describe(b.Name, strings.TrimSpace(unit), e.Tool)
 		if e.Tool == "go" && b.Extra != nil {
-			procs := "1"
-			if match := goProcs.FindStringSubmatch(b.Extra.Text()); match != nil {
-				procs = match[1]
-			}
-			m.Params = measure.ProcsParam + procs
-			run.Machine("GOMAXPROCS", procs)
+			m.Params = r.procsParam(b.Extra)
+			run.Machine("GOMAXPROCS", strings.TrimPrefix(m.Params, measure.ProcsParam))
 		}
 		run.Add(list.number(r.out, m))
 	}

@@ -3,10 +3,10 @@
 package gobench
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/perf/benchfmt"
@@ -59,7 +59,7 @@ type series struct {
 
 type reader struct {
 	out     *format.Output
-	parser  benchfmt.Reader // it remembers what Unit lines say
+	units   benchfmt.Reader // it is given the Unit lines, and remembers what they say
 	section *section
 	started string // a benchmark whose name has been printed, but not its figures
 
@@ -81,7 +81,8 @@ func (r *reader) Line(text string) {
 	} else if m := format.MatchAround(" ns/op", figuresAlone, text); m != nil && (r.started != "" || m[0] == text) {
 		r.lateFigures(m[0])
 	} else if strings.HasPrefix(text, "Unit ") {
-		r.parse(text)
+		r.units.Reset(strings.NewReader(text), "")
+		r.units.Scan()
 	} else if m := format.MatchAfter("FAIL", failedPackage, text); m != nil {
 		r.failedPackages = append(r.failedPackages, section{commit: r.section.commit, pkg: m[1]})
 	} else if key, _, ok := strings.Cut(text, ":"); ok && !strings.Contains(key, " ") && r.started == "" {
@@ -98,12 +99,13 @@ func (r *reader) resultLine(name, text string) {
 	if r.parse(text) {
 		return
 	}
-	if startOfFigure.MatchString(text) && !strings.Contains(text, " ns/op") || strings.Contains(text, " ns/op") && !r.parse(name+" "+figuresAlone.FindString(text)) {
+	if figures := figuresAlone.FindString(text); figures != "" && r.parse(name+" "+figures) {
+		return
+	}
+	if startOfFigure.MatchString(text) || strings.Contains(text, " ns/op") && strings.Contains(text, "\t") {
 		r.out.LeaveOut(name, "its line is cut off or damaged")
 	}
-	if !strings.Contains(text, " ns/op") {
-		r.started = name
-	}
+	r.started = name
 }
 
 // lateFigures reads the figures of the benchmark that was started on an earlier line.
@@ -128,7 +130,9 @@ func (r *reader) configure(match []string) {
 		next.config = maps.Clone(next.config)
 		next.config[key] = value
 	}
-	r.section = &next
+	if next.commit != r.section.commit || next.pkg != r.section.pkg || !maps.Equal(next.config, r.section.config) {
+		r.section = &next
+	}
 }
 
 func (r *reader) fail(name string) {
@@ -139,38 +143,43 @@ func (r *reader) fail(name string) {
 	r.started = ""
 }
 
-// parse records a result line or a Unit line, and reports whether it was a result.
+// parse records a result line, and reports whether it is one: a name, a number of iterations, and
+// pairs of a value and a unit. It does not use benchfmt, which allocates 4 KiB for each line that
+// it is given singly.
 func (r *reader) parse(text string) bool {
-	r.parser.Reset(strings.NewReader(text), "")
-	if !r.parser.Scan() {
+	fields := strings.Fields(text)
+	if len(fields) < 4 || len(fields)%2 != 0 || strings.Trim(fields[1], "0123456789") != "" {
 		return false
 	}
-	result, ok := r.parser.Result().(*benchfmt.Result)
-	if !ok || endsInCutUnit(result.Values) {
+	name, pairs := fields[0], fields[2:]
+	var values []float64
+	for pair := range slices.Chunk(pairs, 2) {
+		value, err := strconv.ParseFloat(pair[0], 64)
+		if err != nil {
+			return false
+		}
+		values = append(values, value)
+	}
+	if isCutUnit(pairs[len(pairs)-1], len(values) == 1) {
 		return false
 	}
 	r.out.Claim("go")
 	r.out.Run(r.section.commit) // keeps the commits in the file's order
-	name := "Benchmark" + result.Name.String()
-	for _, v := range result.Values {
-		if v.OrigUnit != "" {
-			v.Value, v.Unit = v.OrigValue, v.OrigUnit
-		}
-		s := series{r.section, name, v.Unit}
-		if r.values[s] == nil {
+	for i, value := range values {
+		s := series{r.section, name, pairs[2*i+1]}
+		earlier := r.values[s]
+		if earlier == nil {
 			r.order = append(r.order, s)
 		}
-		r.values[s] = append(r.values[s], v.Value)
+		r.values[s] = append(earlier, value)
 	}
 	return true
 }
 
-// endsInCutUnit reports whether the last unit is the start of a standard one, as "ns/" is.
-func endsInCutUnit(values []benchfmt.Value) bool {
-	last := values[len(values)-1]
-	unit := cmp.Or(last.OrigUnit, last.Unit)
+// isCutUnit reports whether the last unit of a line is the start of a standard one, as "ns/" is.
+func isCutUnit(unit string, isOnly bool) bool {
 	return slices.ContainsFunc([]string{"ns/op", "B/op", "MB/s", "allocs/op"}, func(standard string) bool {
-		return unit != standard && strings.HasPrefix(standard, unit) && (len(values) == 1 && standard == "ns/op" || strings.Contains(unit, "/"))
+		return unit != standard && strings.HasPrefix(standard, unit) && (isOnly && standard == "ns/op" || strings.Contains(unit, "/"))
 	})
 }
 
@@ -240,7 +249,7 @@ func (r *reader) add(s series, varyingKeys []string) {
 }
 
 func (r *reader) direction(unit string) measure.Direction {
-	switch r.parser.Units().GetBetter(unit) {
+	switch r.units.Units().GetBetter(unit) {
 	case 1:
 		return measure.Higher
 	case -1:
