@@ -3,36 +3,50 @@ package results
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+
+	"github.com/perfprune/perfprune/internal/results/format"
 )
 
-// failureSigns are lines that compilers, build tools, runtimes and shells print when they fail. A
-// pattern is tried only on lines that contain its literal, which keeps long logs quick.
-var failureSigns = []struct {
-	literal string
-	pattern *regexp.Regexp
-}{
-	{"Traceback (", regexp.MustCompile(`Traceback \(most recent call last\)`)},
-	{"FAIL", regexp.MustCompile(`^(?:--- )?FAIL(?:ED|URE)?(?:$|[:\s]+[^\s\d])|BUILD FAIL|^Build FAILED|^test result: FAILED`)},
-	{"rror", regexp.MustCompile(`^(?:[\w.]*Error|error(?:\[E\d+\])?|fatal error)(?: \[\w+\])?: \D|:\d+(?::\d+)?: (?:fatal )?error\b|: error(?:: | [A-Z]+\d+:)` +
-		`|^CMake Error|^npm error|^##\[error\]|^g?make(?:\[\d+\])?: \*\*\*`)},
-	{"ERR", regexp.MustCompile(`^npm ERR!|^ERROR: \D`)},
-	{"xception", regexp.MustCompile(`^Exception in thread|^Unhandled exception|^[\w.]*Exception: `)},
-	{"panic", regexp.MustCompile(`^panic: |^thread '.*panicked at`)},
-	{".go:", regexp.MustCompile(`^\S+\.go:\d+:\d+: `)},
-	{"exit ", regexp.MustCompile(`^exit status [1-9]|(?:failed|completed) with exit code [1-9]`)},
-	{"ed", regexp.MustCompile(`^(?:Killed|Aborted|Terminated)\b|^terminate called|^ninja: build stopped`)},
-	{"Segmentation fault", nil}, {"(core dumped)", nil}, {": command not found", nil}, {": No such file or directory", nil}, {"make: *** ", nil},
-}
+// What compilers, build tools, runtimes and shells print when they fail. Every line of a long log
+// is checked, so regular expressions run only on lines that contain a literal.
+var (
+	failureStarts = []string{
+		"--- FAIL", "panic: ", "test result: FAILED", "error[E", "fatal error: ", "CMake Error", "npm ERR!", "npm error", "##[error]",
+		"Exception in thread", "Unhandled exception", "terminate called", "ninja: build stopped", "Build FAILED", "BUILD FAIL",
+		"Killed", "Aborted", "Terminated",
+	}
+	failurePhrases = []string{
+		"Traceback (most recent call last)", "Segmentation fault", "(core dumped)", ": *** ", ": command not found", ": No such file or directory",
+	}
+	// Some of these exclude a number after the colon, which is a figure such as "FAILED: 0".
+	failurePatterns = []struct {
+		literal string
+		pattern *regexp.Regexp
+	}{
+		{"FAIL", regexp.MustCompile(`^FAIL(?:ED|URE)?(?:$|[:\s]+[^\s\d])`)},
+		{"Error", regexp.MustCompile(`^[\w.]*Error(?: \[\w+\])?: \D`)},
+		{"Exception: ", regexp.MustCompile(`^[\w.]*Exception: `)},
+		{"error: ", regexp.MustCompile(`^error: \D`)},
+		{"ERROR: ", regexp.MustCompile(`^ERROR: \D`)},
+		{"error", regexp.MustCompile(`^\S+: (?:fatal )?error(?:: | [A-Z]+\d+:)`)},
+		{"panicked at", regexp.MustCompile(`^thread '`)},
+		{".go:", regexp.MustCompile(`^\S+\.go:\d+:\d+: `)},
+		{"exit status ", regexp.MustCompile(`^exit status [1-9]`)},
+		{"with exit code ", regexp.MustCompile(`with exit code [1-9]`)},
+	}
+)
 
 // showsFailure reports whether a line says that a build or a program failed.
 func showsFailure(text string) bool {
-	for _, sign := range failureSigns {
-		if strings.Contains(text, sign.literal) && (sign.pattern == nil || sign.pattern.MatchString(text)) {
+	for _, sign := range failurePatterns {
+		if format.MatchAround(sign.literal, sign.pattern, text) != nil {
 			return true
 		}
 	}
-	return false
+	return slices.ContainsFunc(failureStarts, func(start string) bool { return strings.HasPrefix(text, start) }) ||
+		slices.ContainsFunc(failurePhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
 }
 
 func describeFailure(line int, text string) string {

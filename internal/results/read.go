@@ -97,7 +97,10 @@ func (f *fileReader) readContent(text io.Reader) error {
 		f.isJSON = true
 		return readJSON(f.out, io.MultiReader(bytes.NewReader(head[offset:]), text))
 	}
-	whole := io.MultiReader(bytes.NewReader(head), text)
+	var whole io.Reader = bytes.NewReader(head) // its Len lets a small file be read with a small buffer
+	if len(head) == headSize {
+		whole = io.MultiReader(whole, text)
+	}
 	for _, known := range registry {
 		if known.ReadTable == nil {
 			continue

@@ -3,6 +3,7 @@ package benchmarkjs
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/results/format"
@@ -17,7 +18,7 @@ var Format = format.Format{
 var (
 	// The ± is matched loosely, because consoles often damage it.
 	resultLine  = regexp.MustCompile(`^(.*\S)\s+x\s+(\d[\d,]*(?:\.\d+)?) (\w+/\w+)\s+\D{0,4}([\d.]+)% \((\d+) runs? sampled\)`)
-	damagedLine = regexp.MustCompile(`^(.*\S)\s+x\s+[\d,.]+ ops/`)
+	damagedLine = regexp.MustCompile(`^(.*\S)\s+x\s+[\d,.]+ ops/s`)
 )
 
 type reader struct {
@@ -26,6 +27,9 @@ type reader struct {
 }
 
 func (r *reader) Line(text string) {
+	if !strings.Contains(text, "x ") {
+		return
+	}
 	m := format.MatchAround(" sampled)", resultLine, text)
 	if m == nil {
 		if damaged := format.MatchAround(" ops/", damagedLine, text); damaged != nil {

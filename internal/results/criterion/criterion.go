@@ -28,7 +28,7 @@ const defaultSamples = 100
 
 var (
 	progressLine = regexp.MustCompile(`^Benchmarking (.+): (?:Collecting (\d+) samples|Analyzing)`)
-	timeLine     = regexp.MustCompile(`^(.*?)\s*time:\s+\[(\S+) (\pL+) (\S+) (\pL+) (\S+) (\pL+)\]`)
+	estimateLine = regexp.MustCompile(`^(.*?)\s*time:\s+\[(\S+) (\pL+) (\S+) (\pL+) (\S+) (\pL+)\]`)
 	damagedLine  = regexp.MustCompile(`time:   \[\d[^%]*$`)
 )
 
@@ -45,12 +45,18 @@ func (r *reader) Line(text string) {
 		r.binary = name
 	} else if m := format.MatchAfter("Benchmarking ", progressLine, text); m != nil {
 		r.announced, r.samples = m[1], cmp.Or(format.Int(m[2]), r.samples)
-	} else if m := format.MatchAround("time:", timeLine, text); m != nil {
-		r.add(m)
-	} else if format.MatchAround("time:", damagedLine, text) != nil {
-		r.out.Warnf("the line %.80q is cut off and left out", text)
+	} else if strings.Contains(text, "[") && strings.Contains(text, "time: ") {
+		r.timeLine(text)
 	} else if text != "" {
 		r.previous = text
+	}
+}
+
+func (r *reader) timeLine(text string) {
+	if m := estimateLine.FindStringSubmatch(text); m != nil {
+		r.add(m)
+	} else if damagedLine.MatchString(text) {
+		r.out.Warnf("the line %.80q is cut off and left out", text)
 	}
 }
 

@@ -118,8 +118,20 @@ func (l *layout) metricColumns(keys []string, likeListing bool) []int {
 
 func isResultHeader(cells []string) bool { return layoutOf(cells) != nil }
 
+// mayHaveHeader is a quick test that spares most other files the search for a header. A table of
+// results has a commit column or a column named "metric".
+func mayHaveHeader(head []byte) bool {
+	lower := bytes.ToLower(head)
+	return slices.ContainsFunc([]string{"metric", "commit", "sha", "hash", "rev", "oid"}, func(word string) bool {
+		return bytes.Contains(lower, []byte(word))
+	})
+}
+
 // findHeader returns the layout of the table that the text starts with, or nil.
 func findHeader(head []byte) *layout {
+	if !mayHaveHeader(head) {
+		return nil
+	}
 	table, err := textio.NewTable(bytes.NewReader(head), isResultHeader)
 	if err != nil {
 		return nil

@@ -96,7 +96,7 @@ type tableReader struct {
 }
 
 func (r *tableReader) Line(text string) {
-	if m := format.MatchAround(" CPU, ", cpuLine, text); m != nil {
+	if m := format.MatchAround("CPU, ", cpuLine, text); m != nil {
 		r.cpu, r.cpus = m[1], m[2]
 	} else if strings.Contains(text, "Method") && strings.Contains(text, "Mean") && r.header(text) {
 		return

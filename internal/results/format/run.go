@@ -65,7 +65,10 @@ func (s *runState) absorb(other *runState) {
 func (s *runState) result() measure.Run {
 	run := measure.Run{
 		Commit: s.commit, Status: measure.Succeeded, Machine: s.machine.joined(), Workload: s.workload.joined(),
-		Metrics: append(s.closed, s.metrics.summaries()...),
+		Metrics: s.closed,
+	}
+	if s.closed == nil {
+		run.Metrics = s.metrics.summaries()
 	}
 	if s.failed || len(run.Metrics) == 0 {
 		run.Status = measure.Failed

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"golang.org/x/perf/benchfmt"
 
-	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/results/format"
 )
 
@@ -25,15 +25,11 @@ var Format = format.Format{
 }
 
 var (
-	resultName    = regexp.MustCompile(`^Benchmark[^\s:]\S*`)
-	englishWord   = regexp.MustCompile(`^Benchmark(?:s|ed|ing|er)$`)
 	figuresAlone  = regexp.MustCompile(`\d+\s+[\d.]+ ns/op.*`)
 	startOfFigure = regexp.MustCompile(`^\S+\s+\d+\s+[\d.]+(?:\s|$)`)
 	failedName    = regexp.MustCompile(`--- FAIL: (Benchmark\S*)`)
 	failedPackage = regexp.MustCompile(`^FAIL\s+(\S+)\s+(?:\[|[\d.]+s)`)
 	configLine    = regexp.MustCompile(`^([a-z][a-z0-9_.-]*):(?:\s+(.*))?$`)
-	procsSuffix   = regexp.MustCompile(`^(.+)-(\d+)$`)
-	majorVersion  = regexp.MustCompile(`/v\d+(/|$)`)
 
 	machineKeys = []string{"goos", "goarch", "cpu"}
 	// Lines with these keys have the form of configuration, but are log messages or differ on every run.
@@ -74,11 +70,11 @@ func newReader(out *format.Output) *reader {
 }
 
 func (r *reader) Line(text string) {
-	if m := format.MatchAround("--- FAIL", failedName, text); m != nil && (strings.HasPrefix(text, m[0]) || strings.HasPrefix(text, "Benchmark")) {
+	if m := format.MatchAround("FAIL", failedName, text); m != nil && (strings.HasPrefix(text, m[0]) || strings.HasPrefix(text, "Benchmark")) {
 		r.fail(m[1])
-	} else if m := format.MatchAfter("Benchmark", resultName, text); m != nil && !englishWord.MatchString(m[0]) {
-		r.resultLine(m[0], text)
-	} else if m := format.MatchAround(" ns/op", figuresAlone, text); m != nil && (r.started != "" || m[0] == text) {
+	} else if name := benchmarkName(text); name != "" {
+		r.resultLine(name, text)
+	} else if m := format.MatchAround("/op", figuresAlone, text); m != nil && (r.started != "" || m[0] == text) {
 		r.lateFigures(m[0])
 	} else if strings.HasPrefix(text, "Unit ") {
 		r.units.Reset(strings.NewReader(text), "")
@@ -90,6 +86,22 @@ func (r *reader) Line(text string) {
 	} else if text == "PASS" || strings.HasPrefix(text, "--- SKIP") {
 		r.started = ""
 	}
+}
+
+// benchmarkName returns the name that a line starts with, or "". Names from go test continue in
+// upper case, but those from other tools that write this format need not.
+func benchmarkName(text string) string {
+	if !strings.HasPrefix(text, "Benchmark") {
+		return ""
+	}
+	name := text
+	if end := strings.IndexFunc(text, unicode.IsSpace); end >= 0 {
+		name = text[:end]
+	}
+	if ending := name[len("Benchmark"):]; slices.Contains([]string{"", "s", "ed", "er", "ing"}, ending) || ending[0] == ':' {
+		return ""
+	}
+	return name
 }
 
 // resultLine reads a line that starts with a benchmark's name. Go prints the name before it runs
@@ -181,88 +193,4 @@ func isCutUnit(unit string, isOnly bool) bool {
 	return slices.ContainsFunc([]string{"ns/op", "B/op", "MB/s", "allocs/op"}, func(standard string) bool {
 		return unit != standard && strings.HasPrefix(standard, unit) && (isOnly && standard == "ns/op" || strings.Contains(unit, "/"))
 	})
-}
-
-func (r *reader) Finish() {
-	if len(r.order) == 0 {
-		return
-	}
-	for _, failed := range r.failedPackages {
-		r.out.Warnf("package %q failed, so some of its benchmarks may be missing", failed.pkg)
-		r.out.Run(failed.commit).Fail()
-	}
-	// If the only commit line comes after the results, this run takes them over.
-	if r.order[len(r.order)-1].commit == "" && r.section.commit != "" {
-		r.out.Run(r.section.commit)
-	}
-	varying := r.varyingKeys()
-	for _, s := range r.order {
-		r.add(s, varying)
-	}
-}
-
-// varyingKeys returns the configuration keys that have two values for one benchmark of one commit.
-func (r *reader) varyingKeys() []string {
-	varying := map[string]bool{}
-	earlier := map[benchmark]*section{}
-	for _, s := range r.order {
-		b := benchmark{s.commit, s.pkg, s.name}
-		if before := earlier[b]; before != nil {
-			for key, value := range before.config {
-				if s.config[key] != value {
-					varying[key] = true
-				}
-			}
-		}
-		earlier[b] = s.section
-	}
-	return slices.Sorted(maps.Keys(varying))
-}
-
-func (r *reader) add(s series, varyingKeys []string) {
-	name, procs := s.name, "1" // Go prints no suffix for one processor
-	if m := procsSuffix.FindStringSubmatch(name); m != nil && m[2] != "1" {
-		name, procs = m[1], m[2]
-	}
-	if r.failed[benchmark{s.commit, s.pkg, s.name}] || r.failed[benchmark{s.commit, s.pkg, name}] {
-		return
-	}
-	run := r.out.Run(s.commit)
-	for _, key := range machineKeys {
-		run.Machine(key, s.config[key])
-	}
-	run.Machine("GOMAXPROCS", procs)
-	params := []string{s.pkg}
-	for _, key := range varyingKeys {
-		params = append(params, key+"="+s.config[key])
-	}
-	if s.unit != "ns/op" {
-		name += " " + s.unit
-	}
-	m := measure.Metric{
-		Name: format.Qualify(name, shortPackage(s.pkg)), Params: measure.JoinParams(append(params, measure.ProcsParam+procs)...),
-		Unit: s.unit, Better: r.direction(s.unit),
-	}
-	for _, m.Value = range r.values[s] {
-		run.Add(m)
-	}
-}
-
-func (r *reader) direction(unit string) measure.Direction {
-	switch r.units.Units().GetBetter(unit) {
-	case 1:
-		return measure.Higher
-	case -1:
-		return measure.Lower
-	}
-	return format.GuessDirection("", unit)
-}
-
-// shortPackage drops the host, owner, repository and major version from an import path.
-func shortPackage(pkg string) string {
-	parts := strings.Split(strings.TrimSuffix(majorVersion.ReplaceAllString(pkg, "/"), "/"), "/")
-	if !strings.Contains(parts[0], ".") {
-		return pkg
-	}
-	return strings.Join(parts[min(3, len(parts)-1):], "/")
 }

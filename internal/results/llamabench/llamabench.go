@@ -136,7 +136,7 @@ func (r *tableReader) Line(text string) {
 		r.tableStart = len(r.all)
 	} else if r.isCSV && strings.HasPrefix(text, `"`) {
 		r.csvRow(text)
-	} else if r.columns != nil || strings.Contains(text, " t/s ") {
+	} else if r.columns != nil || strings.HasPrefix(text, "|") {
 		r.tableRow(format.Cells(text))
 	}
 }
