@@ -88,7 +88,7 @@ func (b *bench) ofSuspects() (comparison, error) {
 		}
 		commands[i] = b.perfprune("attribute", repo, baseline+"="+before, "HEAD="+after, "--baseline", baseline)
 	}
-	return comparison{commands[0], commands[1], func(ours, theirs []byte) error {
+	return comparison{ours: commands[0], theirs: commands[1], check: func(ours, theirs []byte) error {
 		return errors.Join(hasSuspects(ours, counts[0], suspects), hasSuspects(theirs, counts[1], suspects))
 	}}, nil
 }
@@ -165,8 +165,8 @@ func (b *bench) againstLogPatch(s shape) func() (comparison, error) {
 		repo, err := b.repository(s, commits+1)
 		baseline := fmt.Sprint("HEAD~", commits)
 		return comparison{
-			b.perfprune("prune", repo, "--baseline", baseline), []string{"git", "-C", repo, "log", "-p", baseline + "..HEAD"},
-			func(ours, _ []byte) error {
+			ours: b.perfprune("prune", repo, "--baseline", baseline), theirs: []string{"git", "-C", repo, "log", "-p", baseline + "..HEAD"},
+			check: func(ours, _ []byte) error {
 				return hasReasons(ours, map[string]int{"reverted": 2, "recent": commits - 2})
 			},
 		}, err
@@ -203,7 +203,7 @@ func (b *bench) againstRevList() (comparison, error) {
 	window := baseline + "..HEAD"
 	want, err := git(b.gitClone, "rev-list", "--first-parent", window)
 	theirs := []string{"git", "-C", b.gitClone, "-c", "core.commitGraph=false", "rev-list", window}
-	return comparison{ours, theirs, func(ours, _ []byte) error { return listsCommits(ours, want) }}, err
+	return comparison{ours: ours, theirs: theirs, check: func(ours, _ []byte) error { return listsCommits(ours, want) }}, err
 }
 
 func (b *bench) withCommitGraph() (comparison, error) {
@@ -226,5 +226,5 @@ func (b *bench) withCommitGraph() (comparison, error) {
 		_, err := git(dir, "commit-graph", "write", "--reachable", "--no-progress")
 		return err
 	})
-	return comparison{b.perfprune("prune", repo), without.ours, without.check}, err
+	return comparison{ours: b.perfprune("prune", repo), theirs: without.ours, check: without.check}, err
 }

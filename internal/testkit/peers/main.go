@@ -17,6 +17,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strings"
 )
 
 // bench is what the comparisons share.
@@ -115,26 +116,34 @@ func (b *bench) report(r row) error {
 	if !r.target.isMet(ours, theirs) {
 		outcome, err = "**missed**", errors.New("the target is missed")
 	}
+	if r.target.millis > 0 {
+		outcome += fmt.Sprintf(" (%.0f ms elapsed)", ours.ElapsedMillis)
+	}
 	fmt.Printf("| %s | %s | %.0f / %.0f ms | %.3g | %.0f / %.0f MB | %.2g | %s: %s |\n", r.name, r.peer,
 		ours.Millis, theirs.Millis, ours.Millis/theirs.Millis, ours.MB, theirs.MB, ours.MB/theirs.MB, r.target, outcome)
 	return err
 }
 
-// target bounds the ratios to the peer, and the memory itself. Zero is no bound.
-type target struct{ timeRatio, memoryRatio, mb float64 }
+// target has the upper limits for a row: on the ratios to the peer, on memory, and on elapsed time.
+// Zero means no limit.
+type target struct{ timeRatio, memoryRatio, mb, millis float64 }
 
 func (t target) isMet(ours, theirs cost) bool {
-	within := func(value, bound float64) bool { return bound == 0 || value <= bound }
-	return within(ours.Millis/theirs.Millis, t.timeRatio) && within(ours.MB/theirs.MB, t.memoryRatio) && within(ours.MB, t.mb)
+	within := func(value, limit float64) bool { return limit == 0 || value <= limit }
+	return within(ours.Millis/theirs.Millis, t.timeRatio) && within(ours.MB/theirs.MB, t.memoryRatio) &&
+		within(ours.MB, t.mb) && within(ours.ElapsedMillis, t.millis)
 }
 
 func (t target) String() string {
-	text := fmt.Sprintf("time %g", t.timeRatio)
-	if t.memoryRatio > 0 {
-		text += fmt.Sprintf(", memory %g", t.memoryRatio)
+	var limits []string
+	add := func(format string, limit float64) {
+		if limit > 0 {
+			limits = append(limits, fmt.Sprintf(format, limit))
+		}
 	}
-	if t.mb > 0 {
-		text += fmt.Sprintf(", %g MB", t.mb)
-	}
-	return text
+	add("time %g", t.timeRatio)
+	add("memory %g", t.memoryRatio)
+	add("%g ms", t.millis)
+	add("%g MB", t.mb)
+	return strings.Join(limits, ", ")
 }

@@ -21,11 +21,12 @@ import (
 type comparison struct {
 	ours, theirs []string
 	check        func(ours, theirs []byte) error
+	repeats      int // if set, the commands do the work this often, and the times are divided by it
 }
 
-// cost is a command's user and system time, its children's included, and the peak resident
-// memory of its largest process.
-type cost struct{ Millis, MB float64 }
+// cost is a command's user and system time, its children's included, the peak resident memory of
+// its largest process, and the time that it took by the clock.
+type cost struct{ Millis, MB, ElapsedMillis float64 }
 
 // compare runs the two sides in turn, so that both meet the same load, and returns their medians.
 func (b *bench) compare(c comparison) (ours, theirs cost, err error) {
@@ -39,6 +40,8 @@ func (b *bench) compare(c comparison) (ours, theirs cost, err error) {
 			if err != nil {
 				return ours, theirs, err
 			}
+			repeats := float64(max(1, c.repeats))
+			spent.Millis, spent.ElapsedMillis = spent.Millis/repeats, spent.ElapsedMillis/repeats
 			costs[side] = append(costs[side], spent)
 		}
 	}
@@ -49,13 +52,19 @@ func (b *bench) compare(c comparison) (ours, theirs cost, err error) {
 }
 
 func median(costs []cost) cost {
-	var times, peaks []float64
-	for _, c := range costs {
-		times, peaks = append(times, c.Millis), append(peaks, c.MB)
+	of := func(figure func(cost) float64) float64 {
+		values := make([]float64, len(costs))
+		for i, c := range costs {
+			values[i] = figure(c)
+		}
+		slices.Sort(values)
+		return values[len(values)/2]
 	}
-	slices.Sort(times)
-	slices.Sort(peaks)
-	return cost{times[len(times)/2], peaks[len(peaks)/2]}
+	return cost{
+		Millis:        of(func(c cost) float64 { return c.Millis }),
+		MB:            of(func(c cost) float64 { return c.MB }),
+		ElapsedMillis: of(func(c cost) float64 { return c.ElapsedMillis }),
+	}
 }
 
 // launchCommand makes this program a launcher. A child's peak memory starts at its parent's,
@@ -90,15 +99,17 @@ func launch(output string, command []string) {
 	}
 	cmd := exec.Command(command[0], command[1:]...)
 	cmd.Stdout, cmd.Stderr = file, os.Stderr
+	start := time.Now()
 	if err := cmd.Run(); err != nil {
 		log.Fatal(err)
 	}
+	elapsed := time.Since(start)
 	peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
 	if runtime.GOOS != "darwin" { // which counts bytes
 		peak *= 1024
 	}
 	cpu := cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	if err := json.NewEncoder(os.Stdout).Encode(cost{cpu.Seconds() * 1e3, peak / 1e6}); err != nil {
+	if err := json.NewEncoder(os.Stdout).Encode(cost{cpu.Seconds() * 1e3, peak / 1e6, elapsed.Seconds() * 1e3}); err != nil {
 		log.Fatal(err)
 	}
 }

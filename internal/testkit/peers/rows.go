@@ -38,7 +38,7 @@ func (b *bench) rows() []row {
 		{"100,000 entries, all recent", "10,000 entries", scales, b.ofEntries(true)},
 		{"A 1 GiB job log", "`grep -cE`", target{timeRatio: 2, mb: 64}, b.againstGrep},
 		{"`attribute`, 10,000 commits, 100 metrics", "1,000 commits", target{timeRatio: 15}, b.ofResults},
-	}, b.growthRows())
+	}, b.growthRows(), b.overheadRows())
 }
 
 func (b *bench) perfprune(command, repo string, args ...string) []string {
@@ -102,23 +102,23 @@ func (b *bench) againstPatchID() (comparison, error) {
 	for _, path := range strings.Fields("**/*.py :!docs/* :!tests/* :!examples/* :!benchmarks/*") {
 		ours, theirs = append(ours, "--path", path), append(theirs, path)
 	}
-	return comparison{ours, theirs, agreesWithPatchID}, err
+	return comparison{ours: ours, theirs: theirs, check: agreesWithPatchID}, err
 }
 
-// side is a command line, and how many entries it must give each reason.
+// side is a prune command, and the number of entries that must get each reason.
 type side struct {
 	command []string
 	reasons map[string]int
 }
 
-// bySize compares perfprune with itself.
+// bySize compares perfprune on a large input with perfprune on a small one.
 func bySize(large, small int, prepare func(size int) (side, error)) (comparison, error) {
 	ours, err := prepare(large)
 	if err != nil {
 		return comparison{}, err
 	}
 	theirs, err := prepare(small)
-	return comparison{ours.command, theirs.command, func(a, b []byte) error {
+	return comparison{ours: ours.command, theirs: theirs.command, check: func(a, b []byte) error {
 		return errors.Join(hasReasons(a, ours.reasons), hasReasons(b, theirs.reasons))
 	}}, err
 }
@@ -159,7 +159,7 @@ func (b *bench) againstGrep() (comparison, error) {
 		return comparison{}, err
 	}
 	log, err := b.jobLog(repo, logEntries, 1<<30)
-	return comparison{b.perfprune("prune", repo, log), []string{"grep", "-cE", "[0-9a-f]{40} ", log}, func(ours, theirs []byte) error {
+	return comparison{ours: b.perfprune("prune", repo, log), theirs: []string{"grep", "-cE", "[0-9a-f]{40} ", log}, check: func(ours, theirs []byte) error {
 		if string(theirs) != fmt.Sprintln(logEntries) {
 			return fmt.Errorf("grep counts %q lines, not %d", theirs, logEntries)
 		}
@@ -182,7 +182,7 @@ func (b *bench) ofResults() (comparison, error) {
 		}
 		commands[i] = b.perfprune("attribute", repo, path, "--baseline", fmt.Sprint("HEAD~", commits-1))
 	}
-	return comparison{commands[0], commands[1], func(ours, theirs []byte) error {
+	return comparison{ours: commands[0], theirs: commands[1], check: func(ours, theirs []byte) error {
 		return errors.Join(blames(ours, culprits[0]), blames(theirs, culprits[1]))
 	}}, nil
 }
