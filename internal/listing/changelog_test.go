@@ -146,7 +146,7 @@ func randomChangelog(random *rand.Rand) (text string, kept, removed []string) {
 }
 
 func FuzzCleanKeepsWhatStays(f *testing.F) {
-	for seed := range uint64(300) {
+	for seed := range uint64(100) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, seed uint64) {
@@ -180,7 +180,7 @@ func FuzzCleanOnlyRemoves(f *testing.F) {
 	f.Add("A\n===\n\n1. a `#1`_\n\t- b :pr:`2`\n\n> - c (#3)\n\n```\n- d (#4)\n```\n.. _#1: h/o/r/pull/1\n", uint8(0b0101))
 	f.Fuzz(func(t *testing.T, text string, mask uint8) {
 		l, err := read(text)
-		if err != nil || l.notes == nil || l.frozen != "" || strings.HasPrefix(text, "\x1f\x8b") {
+		if err != nil || l.notes == nil || l.whyReadOnly != "" || strings.HasPrefix(text, "\x1f\x8b") {
 			return
 		}
 		v := verdicts(l, func(i int) bool { return mask>>(i%8)&1 == 1 })

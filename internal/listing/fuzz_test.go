@@ -29,7 +29,7 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("malformed: %+v", e)
 			}
 		}
-		if l.frozen != "" || strings.HasPrefix(text, "\x1f\x8b") {
+		if l.whyReadOnly != "" || strings.HasPrefix(text, "\x1f\x8b") {
 			return
 		}
 		var out strings.Builder

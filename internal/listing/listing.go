@@ -1,9 +1,14 @@
-// Package listing finds the commits that a log, changelog, table or API reply lists, and
-// writes that input back without some of them. It knows nothing of any repository.
+// Package listing finds the commits that a log, changelog, table or API reply lists, and writes
+// that input back without some of them. It knows nothing of any repository, and imports only its
+// own subpackages and the helpers below it.
 //
-// JSON and CSV say which values are commits. Free text does not, so it is read in two steps:
-// a scanner collects each line that could be an entry, and choose keeps those that the lines
-// around them bear out.
+// Reading has two steps. The reader for the format (logs, table or jsonlist) collects candidates:
+// everything that could be an entry. Package candidate then chooses among them, because in free
+// text only the lines around a hash show whether it is a listed commit.
+//
+// The other subpackages serve the readers: archive opens a zip or gzip, document finds a
+// changelog's lists and headings, note and oneline parse one note or line, entry parses one
+// reference, and ascii classifies bytes.
 package listing
 
 import (
@@ -25,9 +30,12 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
+// Entry is one place where a listing names a commit or PR.
+type Entry = entry.Entry
+
 // Listing is what Read found.
 type Listing struct {
-	Entries []entry.Entry
+	Entries []Entry
 	// Printed is the newest runner timestamp on the entries' lines that is not after the
 	// clock, or zero. A commit's own date is no runner timestamp.
 	Printed  time.Time
@@ -36,7 +44,7 @@ type Listing struct {
 	places      []candidate.Place // of Entries
 	notes       *notes            // nil if the text has no list items
 	isChangelog bool
-	frozen      string // why Rewrite cannot work, if so
+	whyReadOnly string // why Rewrite cannot work; empty if it can
 }
 
 // ErrNoEntries is wrapped by Read's error for text that lists nothing.
@@ -52,9 +60,9 @@ const acceptedForms = `A listing has one entry a line, and may sit in a CI log o
   - Title (https://HOST/O/R/pull/123)   a changelog that links commits or PRs
 It may also be a table or CSV with a "commit" column, or JSON from the API or gh`
 
-// Read reads a listing in any of its forms, also from a zip or gzip, which it tells by content.
-// Its memory follows the entries, not the input. Blank input is an empty Listing. Input that is
-// malformed, past a limit or without entries is a usage error.
+// Read reads a listing in any of its forms, also from a zip or gzip. It tells the form by content.
+// A log is streamed, so memory follows the entries; a changelog is held in memory. Blank input is
+// an empty Listing. Input that is malformed, past a limit or without entries is a usage error.
 func Read(ctx context.Context, r io.Reader, clock time.Time) (*Listing, error) {
 	found := candidate.NewSet(clock)
 	var doc *document.Document
@@ -80,7 +88,7 @@ func newListing(found *candidate.Set, doc *document.Document, isZip bool) *Listi
 	chosen, warnings := found.Choose()
 	l := &Listing{Entries: make([]entry.Entry, len(chosen)), places: make([]candidate.Place, len(chosen)), Warnings: warnings}
 	if isZip {
-		l.frozen = "a zip holds many files; unpack it and pass the one with the listing"
+		l.whyReadOnly = "a zip holds many files; unpack it and pass the one with the listing"
 	} else if doc != nil {
 		l.notes, l.isChangelog = newNotes(doc, chosen), found.IsChangelog
 	}
@@ -90,8 +98,8 @@ func newListing(found *candidate.Set, doc *document.Document, isZip bool) *Listi
 		if c.Item > 0 {
 			l.places[i] = candidate.Place{} // it is removed as part of its note
 		}
-		if c.Place == (candidate.Place{}) && l.frozen == "" {
-			l.frozen = fmt.Sprintf("the JSON at line %d has colour codes or no-break spaces; print it without them", c.Line)
+		if c.Place == (candidate.Place{}) && l.whyReadOnly == "" {
+			l.whyReadOnly = fmt.Sprintf("the JSON at line %d has colour codes or no-break spaces; print it without them", c.Line)
 		}
 	}
 	if newest > 0 {
@@ -118,9 +126,6 @@ func readFile(raw io.Reader, found *candidate.Set) (*document.Document, error) {
 	}
 	return logs.Read(text, found)
 }
-
-// Entry is one place where a listing names a commit or PR.
-type Entry = entry.Entry
 
 // noEntries returns the error for a text without entries. It shows the forms that are accepted.
 func noEntries(l *Listing, found *candidate.Set) error {

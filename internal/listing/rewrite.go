@@ -27,8 +27,8 @@ type Verdicts struct {
 // other byte stays, and a gzip stays a gzip. A line or note that has several entries goes only if
 // all of them do. A zip is refused with a usage error, before anything is written.
 func (l *Listing) Rewrite(w io.Writer, original io.Reader, verdicts Verdicts) error {
-	if l.frozen != "" {
-		return usage.Errorf("the listing cannot be rewritten: %s, or use --format listing", l.frozen)
+	if l.whyReadOnly != "" {
+		return usage.Errorf("the listing cannot be rewritten: %s, or use --format listing", l.whyReadOnly)
 	}
 	spans := l.cuts(verdicts.Dropped)
 	if l.notes != nil {
@@ -38,8 +38,9 @@ func (l *Listing) Rewrite(w io.Writer, original io.Reader, verdicts Verdicts) er
 	return archive.Filter(w, original, func(w io.Writer, text io.Reader) error { return textio.Cut(w, text, spans) })
 }
 
-// cuts takes each dropped element with the separator before it, or, while nothing before it in
-// its list is left, with the one after it.
+// cuts returns the spans of the dropped entries that are not part of a note. In a list with
+// separators, such as JSON, an element goes with the separator before it. If nothing before it is
+// left in its list, it goes with the one after it.
 func (l *Listing) cuts(isDropped []bool) []textio.Span {
 	var spans []textio.Span
 	goneUpTo := int64(-1) // the end of the dropped elements that start a list

@@ -5,16 +5,17 @@ import (
 	"unicode"
 )
 
-// SplitRow returns the cells of a one-line record, cleaned as in a Row. It is not complete if
-// a quoted cell goes on to the next line.
+// SplitRow returns the cells of a one-line record, trimmed and unquoted as in a Row. Complete is
+// false if a quoted cell continues on the next line.
 func SplitRow(line string, separator byte) (cells []string, complete bool) {
 	record := splitter{separator: separator}
 	record.add(line)
 	return record.cells, !record.open
 }
 
-// splitter cuts a record into cells. encoding/csv will not do: strict, it refuses the bare
-// quotes in titles that git and shell scripts write; lazy, it lets one swallow the rows below.
+// splitter splits a record into cells. encoding/csv does not fit: by default it rejects the
+// unescaped quotes in titles that git and shell scripts write, and with LazyQuotes one such quote
+// takes in all the rows below it.
 type splitter struct {
 	separator byte
 	cells     []string

@@ -13,7 +13,7 @@ type Span struct{ Start, End int64 }
 // Cut copies original to w, leaving out the bytes that decode to the given spans, which are
 // sorted by Start. All other bytes stay as they are, whatever the encoding.
 func Cut(w io.Writer, original io.Reader, spans []Span) error {
-	in := newSource(original)
+	in := newBlockReader(original)
 	c := cutter{out: bufio.NewWriterSize(w, blockSize), spans: spans}
 	for mark := true; ; mark = false {
 		raw, verbatim, err := in.block()
@@ -40,7 +40,7 @@ type cutter struct {
 
 func (c *cutter) copy(raw []byte, verbatim bool, e encoding) error {
 	for len(raw) > 0 {
-		length, keep := c.stretch(len(raw) * utf8.UTFMax)
+		length, keep := c.nextSegment(len(raw) * utf8.UTFMax)
 		size, decoded := 0, 0
 		if verbatim {
 			size = min(length, len(raw))
@@ -60,8 +60,9 @@ func (c *cutter) copy(raw []byte, verbatim bool, e encoding) error {
 	return nil
 }
 
-// stretch returns how many decoded bytes, up to limit, share the fate of the next one.
-func (c *cutter) stretch(limit int) (length int, keep bool) {
+// nextSegment reports whether the next decoded byte is kept, and for how many bytes, up to limit,
+// that stays so.
+func (c *cutter) nextSegment(limit int) (length int, keep bool) {
 	for len(c.spans) > 0 && c.spans[0].End <= c.offset {
 		c.spans = c.spans[1:]
 	}

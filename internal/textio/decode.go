@@ -1,7 +1,9 @@
-// Package textio reads text as people and CI systems save it: in any common encoding, with
-// any line end, wrapped in timestamps and colour, or exported from a spreadsheet.
+// Package textio reads text as people and CI systems save it: in any common encoding, with any
+// line end, with a runner's timestamps and colour codes, or exported from a spreadsheet. Of our
+// own packages, it may import only usage.
 //
-// Decode comes first. Everything else here takes its output, and offsets count its bytes.
+// Call Decode first. The other readers take its output, and all offsets count bytes of that
+// output.
 package textio
 
 import (
@@ -12,15 +14,15 @@ import (
 
 const blockSize = 64 << 10
 
-// Decode returns r's text in UTF-8, without a leading byte order mark. It tells UTF-16 and
-// UTF-32 by their mark or by their zero bytes. In any other input, a byte that is not part of
-// valid UTF-8 is read as Windows-1252.
+// Decode returns the text of r in UTF-8, without a leading byte order mark. It detects UTF-16 and
+// UTF-32 by their byte order mark or their zero bytes. In any other input, a byte that is not part
+// of valid UTF-8 is read as Windows-1252.
 func Decode(r io.Reader) io.Reader {
-	return &decoder{source: newSource(r)}
+	return &decoder{blockReader: newBlockReader(r)}
 }
 
 type decoder struct {
-	*source
+	*blockReader
 	scratch []byte
 	ready   []byte // decoded, and not yet read
 }
@@ -42,8 +44,8 @@ func (d *decoder) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// source cuts raw input into blocks of whole characters.
-type source struct {
+// blockReader reads raw input in blocks that end between two characters.
+type blockReader struct {
 	in       *bufio.Reader
 	encoding encoding
 	mark     string // the byte order mark that the input began with
@@ -51,12 +53,12 @@ type source struct {
 	err      error // what follows the buffered bytes
 }
 
-func newSource(r io.Reader) *source {
-	return &source{in: bufio.NewReaderSize(r, blockSize)}
+func newBlockReader(r io.Reader) *blockReader {
+	return &blockReader{in: bufio.NewReaderSize(r, blockSize)}
 }
 
 // block returns the next bytes, valid until the next call, and whether they are UTF-8 already.
-func (s *source) block() (raw []byte, verbatim bool, err error) {
+func (s *blockReader) block() (raw []byte, verbatim bool, err error) {
 	if !s.started {
 		s.started = true
 		s.encoding, s.mark = detect(s.peek())
@@ -67,13 +69,13 @@ func (s *source) block() (raw []byte, verbatim bool, err error) {
 		return nil, false, s.err
 	}
 	if s.err == nil {
-		raw = raw[:s.encoding.whole(raw)]
+		raw = raw[:s.encoding.completeLength(raw)]
 	}
 	s.discard(len(raw))
 	return raw, s.encoding.unit == 1 && utf8.Valid(raw), nil
 }
 
-func (s *source) peek() (raw []byte) {
+func (s *blockReader) peek() (raw []byte) {
 	if s.err == nil {
 		raw, s.err = s.in.Peek(blockSize)
 	} else {
@@ -82,6 +84,6 @@ func (s *source) peek() (raw []byte) {
 	return raw
 }
 
-func (s *source) discard(n int) {
+func (s *blockReader) discard(n int) {
 	_, _ = s.in.Discard(n) // buffered bytes cannot fail
 }

@@ -63,7 +63,8 @@ func (e encoding) next(raw []byte) (r rune, size int) {
 	case len(raw) < e.unit:
 		return utf8.RuneError, len(raw)
 	case e.unit == 1:
-		if r, size = utf8.DecodeRune(raw); r == utf8.RuneError && size == 1 {
+		r, size = utf8.DecodeRune(raw)
+		if r == utf8.RuneError && size == 1 {
 			r = charmap.Windows1252.DecodeByte(raw[0])
 		}
 		return r, size
@@ -83,8 +84,8 @@ func (e encoding) next(raw []byte) (r rune, size int) {
 	return r, e.unit
 }
 
-// whole returns the length of raw without a last character that may continue after it.
-func (e encoding) whole(raw []byte) int {
+// completeLength returns the length of raw without a last character that may be cut off.
+func (e encoding) completeLength(raw []byte) int {
 	n := len(raw) - len(raw)%e.unit
 	switch e.unit {
 	case 1:

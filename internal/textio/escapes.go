@@ -25,7 +25,8 @@ func stripEscapes(line []byte) []byte {
 }
 
 func findEscape(line []byte) (start, end int) {
-	if start = bytes.IndexByte(line, escape); start < 0 {
+	start = bytes.IndexByte(line, escape)
+	if start < 0 {
 		return -1, -1
 	}
 	return start, start + 1 + escapeLength(line[start+1:])

@@ -6,7 +6,7 @@ import (
 	"io"
 )
 
-// MaxLine is the length from which a line is passed over.
+// MaxLine is the length from which a line is skipped.
 const MaxLine = 1 << 20
 
 // Line is one line of text. Its Span includes the line end, and its Text does not.
@@ -14,18 +14,19 @@ type Line struct {
 	Span
 	Number  int    // 1-based
 	Text    []byte // valid until the next call of Next
-	TooLong bool   // it was passed over, and Text is empty
+	TooLong bool   // it was skipped, and Text is empty
 }
 
-// Lines reads lines in constant memory. A line ends at LF, CRLF or a lone CR. In text that has
-// LFs, the pieces that CRs cut a line into (a progress bar) share a number, as in grep -n.
+// Lines reads lines in constant memory. A line ends at LF, CRLF or a lone CR. In text that also
+// has LFs, a lone CR, as in a progress bar, does not advance the line number, so that numbers
+// match those of grep -n.
 type Lines struct {
 	in      io.Reader
 	buffer  []byte
 	unread  []byte
 	toLF    int  // the bytes of unread known to hold no LF
-	sawLF   bool // so a CR alone does not count as a line
-	sameRow bool // the last line ended in a CR that does not count
+	sawLF   bool // after an LF, a lone CR does not advance the line number
+	sameRow bool // the last line ended in such a CR
 	line    Line
 	err     error
 }

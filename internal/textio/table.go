@@ -50,14 +50,14 @@ func FindColumn(header []string, wanted ...string) int {
 	return -1
 }
 
-// NewTable reads decoded text up to the first row that isHeader accepts. It offers each row
-// in lower case, split at each separator in turn, and of those accepted takes the one with
-// most cells. A "sep=;" line fixes the separator.
+// NewTable reads decoded text up to the first row that isHeader accepts. It tries each row in
+// lower case, split at each possible separator, and takes the accepted split with the most cells.
+// A "sep=;" line fixes the separator.
 func NewTable(text io.Reader, isHeader func(cells []string) bool) (*Table, error) {
 	t := &Table{lines: NewLines(text)}
 	separators := ",;\t|"
 	for rows := 0; rows <= maxTitleRows && t.lines.Next(); {
-		line := strings.ToLower(string(trimMarks(t.lines.Line().Text)))
+		line := strings.ToLower(string(trimByteOrderMarks(t.lines.Line().Text)))
 		if named, ok := strings.CutPrefix(strings.TrimPrefix(line, `"`), "sep="); ok && named != "" {
 			separators = named[:1]
 			continue
@@ -80,13 +80,13 @@ func NewTable(text io.Reader, isHeader func(cells []string) bool) (*Table, error
 	return nil, ErrNoHeader
 }
 
-// Rows yields the records, less the empty ones and repeats of the header. It stops after an
-// error. A malformed record is a usage error that names its line.
+// Rows yields the records, except empty ones and repeats of the header. It stops after an error. A
+// malformed record is a usage error that names its line.
 func (t *Table) Rows() iter.Seq2[Row, error] {
 	return func(yield func(Row, error) bool) {
 		for t.lines.Next() {
 			row, err := t.row()
-			if err == nil && t.isFiller(row.Cells) {
+			if err == nil && t.isEmptyOrHeader(row.Cells) {
 				continue
 			}
 			if !yield(row, err) || err != nil {
@@ -99,7 +99,7 @@ func (t *Table) Rows() iter.Seq2[Row, error] {
 	}
 }
 
-func (t *Table) isFiller(cells []string) bool {
+func (t *Table) isEmptyOrHeader(cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) ||
 		slices.EqualFunc(cells, t.Header, strings.EqualFold)
 }
@@ -110,10 +110,12 @@ func (t *Table) row() (Row, error) {
 	row := Row{Span: line.Span, Line: line.Number}
 	record := splitter{separator: t.Separator}
 	for {
-		if row.End = line.End; line.TooLong || row.End-row.Start > MaxLine {
+		row.End = line.End
+		if line.TooLong || row.End-row.Start > MaxLine {
 			return Row{}, usage.Errorf("line %d: the row is longer than 1 MiB; look for a missing quote or line end", row.Line)
 		}
-		if record.add(string(line.Text)); !record.open {
+		record.add(string(line.Text))
+		if !record.open {
 			break
 		}
 		if !t.lines.Next() {

@@ -6,12 +6,13 @@ import (
 	"time"
 )
 
-// Unwrap returns what a program printed on one line of a CI log, and when the runner says it
-// did so, or the zero time. It takes off byte order marks, terminal escapes, a final CR, and
-// the prefixes of GitHub Actions, gh run view --log, Jenkins, GitLab, Buildkite and Azure.
-// A no-break space, as in text copied from a page, becomes a space. Indentation stays. So does
-// a date that git could have printed: one with neither a fraction of a second nor brackets and
-// a Z. The result may share memory with line, which is unchanged.
+// Unwrap returns what a program printed on one line of a CI log, and the runner's timestamp or the
+// zero time. The result may share memory with line, which is unchanged.
+//
+// It removes byte order marks, terminal escapes, a final CR, and the prefixes of GitHub Actions,
+// gh run view --log, Jenkins, GitLab, Buildkite and Azure. It replaces a no-break space, as in
+// text copied from a page, with a space. It keeps indentation. It also keeps a date that git could
+// have printed: a runner's has a fraction of a second, or is in brackets and ends in Z.
 func Unwrap(line []byte) (text []byte, printed time.Time) {
 	text, stamp := unwrap(line)
 	if stamp == nil {
@@ -36,7 +37,7 @@ func unwrap(line []byte) (text, stamp []byte) {
 	for len(line) > 0 && (line[len(line)-1] == '\r' || line[len(line)-1] == 0) {
 		line = line[:len(line)-1]
 	}
-	line = trimMarks(stripVisibleColour(stripEscapes(line)))
+	line = trimByteOrderMarks(stripVisibleColour(stripEscapes(line)))
 	if bytes.IndexByte(line, noBreakSpace[0]) >= 0 {
 		line = bytes.ReplaceAll(line, []byte(noBreakSpace), []byte(" "))
 	}
@@ -47,10 +48,10 @@ func unwrap(line []byte) (text, stamp []byte) {
 	if stamp == nil {
 		text = cutTimeOfDay(line)
 	}
-	return cutGitLabSection(trimMarks(text)), stamp
+	return cutGitLabSection(trimByteOrderMarks(text)), stamp
 }
 
-func trimMarks(s []byte) []byte {
+func trimByteOrderMarks(s []byte) []byte {
 	for len(s) >= len(byteOrderMark) && string(s[:len(byteOrderMark)]) == byteOrderMark {
 		s = s[len(byteOrderMark):]
 	}
@@ -65,7 +66,7 @@ func cutStamp(line []byte) (text, stamp []byte) {
 		return line, nil
 	}
 	end, fraction := len(seconds), []byte(nil)
-	if hasShape(s[end:], ".0") {
+	if hasPattern(s[end:], ".0") {
 		for end++; end < len(s) && isDigit(s[end]); {
 			end++
 		}
@@ -73,9 +74,9 @@ func cutStamp(line []byte) (text, stamp []byte) {
 	}
 	precise := len(fraction) > 3 || len(bytes.Trim(fraction, "0")) > 0 // JavaScript adds ".000" to any date
 	switch zone := s[end:]; {
-	case hasShape(zone, "Z") && (precise || bracketed):
+	case hasPattern(zone, "Z") && (precise || bracketed):
 		end++
-	case precise && (hasShape(zone, "+00:00") || hasShape(zone, "-00:00")):
+	case precise && (hasPattern(zone, "+00:00") || hasPattern(zone, "-00:00")):
 		end += len("+00:00")
 	default:
 		return line, nil
@@ -103,14 +104,14 @@ func cutJobAndStep(line []byte) (text, stamp []byte) {
 		}
 		line = line[tab+1:]
 	}
-	return cutStamp(trimMarks(line))
+	return cutStamp(trimByteOrderMarks(line))
 }
 
 // cutTimeOfDay takes off the default stamp of Jenkins's console, which has no date.
 func cutTimeOfDay(line []byte) []byte {
-	for _, shape := range [...]string{"00:00:00 ", "00:00:00.000 ", "[00:00:00] "} {
-		if hasShape(line, shape) {
-			return line[len(shape):]
+	for _, pattern := range [...]string{"00:00:00 ", "00:00:00.000 ", "[00:00:00] "} {
+		if hasPattern(line, pattern) {
+			return line[len(pattern):]
 		}
 	}
 	return line
@@ -118,7 +119,7 @@ func cutTimeOfDay(line []byte) []byte {
 
 // cutGitLabStream takes off the stream number, O or E, and the continuation flag.
 func cutGitLabStream(text []byte) []byte {
-	if hasShape(text, "00") && len(text) > 2 && (text[2] == 'O' || text[2] == 'E') {
+	if hasPattern(text, "00") && len(text) > 2 && (text[2] == 'O' || text[2] == 'E') {
 		if len(text) == 3 || text[3] == ' ' || text[3] == '+' {
 			return text[min(4, len(text)):]
 		}
@@ -127,7 +128,7 @@ func cutGitLabStream(text []byte) []byte {
 }
 
 func cutGitLabSection(text []byte) []byte {
-	for hasShape(text, "section_start:0") || hasShape(text, "section_end:0") {
+	for hasPattern(text, "section_start:0") || hasPattern(text, "section_end:0") {
 		_, text, _ = bytes.Cut(text, []byte("\r"))
 	}
 	return text
@@ -146,13 +147,13 @@ func buildkiteTime(line []byte) time.Time {
 	return time.UnixMilli(millis).UTC()
 }
 
-// hasShape reports whether s starts with shape, in which 0 stands for any digit.
-func hasShape(s []byte, shape string) bool {
-	if len(s) < len(shape) {
+// hasPattern reports whether s starts with pattern, in which 0 stands for any digit.
+func hasPattern(s []byte, pattern string) bool {
+	if len(s) < len(pattern) {
 		return false
 	}
-	for i := range len(shape) {
-		if s[i] != shape[i] && (shape[i] != '0' || !isDigit(s[i])) {
+	for i := range len(pattern) {
+		if s[i] != pattern[i] && (pattern[i] != '0' || !isDigit(s[i])) {
 			return false
 		}
 	}

@@ -1,3 +1,5 @@
+// Package archive opens the zip or gzip that a listing may come in, and enforces the limit of 2
+// GiB on its content. It imports no other package under listing.
 package archive
 
 import (
@@ -16,29 +18,31 @@ import (
 
 const gzipMagic = "\x1f\x8b"
 
-// Each reads each file in r into found.
+// Each calls read for each file in r: the members of a zip, the content of a gzip, or else r
+// itself. It stops at the first error. A damaged or oversized archive is a usage error.
 func Each(ctx context.Context, r io.Reader, read func(io.Reader) error) (isZip bool, err error) {
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
 			return false, errTooLarge
 		}
 	}
-	meter := &meter{ctx: ctx}
+	limit := &limiter{ctx: ctx}
 	in := bufio.NewReader(&stickyReader{in: r})
 	var content io.Reader = in
 	switch {
 	case hasMagic(in, 0, "PK\x03\x04") || hasMagic(in, 0, "PK\x05\x06"):
-		return true, readZip(in, meter, read)
+		return true, readZip(in, limit, read)
 	case hasMagic(in, 0, gzipMagic):
 		content, err = gunzipWithinLimit(ctx, in)
 		if err != nil {
 			return false, err
 		}
 	}
-	return false, readPlain(meter.over(content), read)
+	return false, readPlain(limit.wrap(content), read)
 }
 
-// readPlain reads a file, unless it is packed in a way that would be misread as text.
+// readPlain passes r to read, unless r is an archive of a kind that is not supported, and would be
+// misread as text.
 func readPlain(r io.Reader, read func(io.Reader) error) error {
 	in := bufio.NewReader(&stickyReader{in: r})
 	for _, packed := range []struct {
@@ -65,7 +69,8 @@ func hasMagic(in *bufio.Reader, offset int, magic string) bool {
 	return len(head) > offset && string(head[offset:]) == magic
 }
 
-// stickyReader repeats its first error, which bufio's Peek would otherwise use up.
+// stickyReader returns its first error again on every later read. Without it, an error that
+// bufio's Peek meets would be lost.
 type stickyReader struct {
 	in  io.Reader
 	err error
@@ -78,38 +83,38 @@ func (s *stickyReader) Read(p []byte) (n int, err error) {
 	return n, s.err
 }
 
-// gunzipWithinLimit measures the start of a gzip before it is parsed, because parsing 2 GiB of
-// short lines only to refuse them is slow.
+// gunzipWithinLimit returns the content of a gzip. It first checks whether the start alone expands
+// past the limit, because parsing 2 GiB only to refuse it is slow.
 func gunzipWithinLimit(ctx context.Context, in io.Reader) (io.Reader, error) {
 	const probeSize = 8 << 20
 	probe, err := io.ReadAll(io.LimitReader(in, probeSize))
 	if err != nil {
 		return nil, err
 	}
-	if textio.GzipExceeds(&meter{ctx: ctx, in: bytes.NewReader(probe)}, int64(len(probe)), maxBytes) {
+	if textio.GzipExceeds(&limiter{ctx: ctx, in: bytes.NewReader(probe)}, int64(len(probe)), maxBytes) {
 		return nil, errTooLarge
 	}
 	packed := &stickyReader{in: io.MultiReader(bytes.NewReader(probe), in)}
 	content, err := gzip.NewReader(packed)
-	unpacked := &unpacker{content, packed}
-	return unpacked, unpacked.blame(err)
+	result := &decompressor{content, packed}
+	return result, result.classify(err)
 }
 
-// unpacker tells a damaged archive, which is the user's to mend, from a failed read of it.
-type unpacker struct {
+// decompressor reports damaged content as a usage error, and passes on an I/O error unchanged.
+type decompressor struct {
 	content io.Reader
 	packed  *stickyReader
 }
 
-func (u *unpacker) Read(p []byte) (int, error) {
+func (u *decompressor) Read(p []byte) (int, error) {
 	n, err := u.content.Read(p)
 	if errors.Is(err, io.EOF) {
 		return n, err
 	}
-	return n, u.blame(err)
+	return n, u.classify(err)
 }
 
-func (u *unpacker) blame(err error) error {
+func (u *decompressor) classify(err error) error {
 	if err == nil || u.packed != nil && u.packed.err != nil && !errors.Is(u.packed.err, io.EOF) {
 		return err
 	}

@@ -7,25 +7,26 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// meter counts the bytes of all the files of one input against maxBytes, and ends reading
-// when ctx does.
-type meter struct {
+// limiter fails once the files of one input add up to more than maxBytes, or when ctx is done.
+type limiter struct {
 	ctx  context.Context
 	in   io.Reader
 	read int64
 }
 
-func (m *meter) over(in io.Reader) io.Reader {
+// wrap makes m read from the next file, and keeps the count.
+func (m *limiter) wrap(in io.Reader) io.Reader {
 	m.in = in
 	return m
 }
 
-func (m *meter) Read(p []byte) (int, error) {
+func (m *limiter) Read(p []byte) (int, error) {
 	if err := m.ctx.Err(); err != nil {
 		return 0, err
 	}
 	n, err := m.in.Read(p)
-	if m.read += int64(n); m.read > maxBytes {
+	m.read += int64(n)
+	if m.read > maxBytes {
 		return 0, errTooLarge
 	}
 	return n, err

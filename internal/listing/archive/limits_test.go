@@ -9,7 +9,7 @@ import (
 )
 
 func TestStreamPastTheLimit(t *testing.T) {
-	stream := &meter{ctx: context.Background(), in: strings.NewReader("3f2a9c1 a"), read: maxBytes - 1}
+	stream := &limiter{ctx: context.Background(), in: strings.NewReader("3f2a9c1 a"), read: maxBytes - 1}
 	err := readPlain(stream, func(file io.Reader) error {
 		_, err := io.ReadAll(file)
 		return err

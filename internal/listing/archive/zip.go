@@ -15,10 +15,11 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// readZip reads an archive, whose index is at its end: a large one goes to a temporary file.
-func readZip(in io.Reader, m *meter, read func(io.Reader) error) error {
+// readZip reads a zip. That needs random access, so a large one is copied to a temporary file
+// first.
+func readZip(in io.Reader, m *limiter, read func(io.Reader) error) error {
 	const inMemory = 8 << 20
-	in = &meter{ctx: m.ctx, in: in}
+	in = &limiter{ctx: m.ctx, in: in}
 	start, err := io.ReadAll(io.LimitReader(in, inMemory))
 	if err != nil {
 		return err
@@ -28,9 +29,9 @@ func readZip(in io.Reader, m *meter, read func(io.Reader) error) error {
 	}
 	spool, err := os.CreateTemp("", "perfprune-*.zip")
 	if err != nil {
-		return fmt.Errorf("making room for the zip: %w", err)
+		return fmt.Errorf("creating a temporary file for the zip: %w", err)
 	}
-	_ = os.Remove(spool.Name()) // where the system allows it, not even a kill leaves the file behind
+	_ = os.Remove(spool.Name()) // on Unix this works while it is open, so even a killed process leaves no file
 	defer func() {
 		_ = spool.Close() // nothing in it is needed any more
 		_ = os.Remove(spool.Name())
@@ -42,12 +43,12 @@ func readZip(in io.Reader, m *meter, read func(io.Reader) error) error {
 	return readMembers(spool, size, m, read)
 }
 
-func readMembers(r io.ReaderAt, size int64, m *meter, read func(io.Reader) error) error {
+func readMembers(r io.ReaderAt, size int64, m *limiter, read func(io.Reader) error) error {
 	archive, err := zip.NewReader(r, size)
 	if err != nil {
 		return damaged(err)
 	}
-	members := logsOf(archive.File)
+	members := membersToRead(archive.File)
 	if err := checkMembers(members); err != nil {
 		return err
 	}
@@ -65,25 +66,26 @@ func checkMembers(members []*zip.File) error {
 		if member.Name == "[Content_Types].xml" || member.Name == "mimetype" {
 			return usage.Errorf("the listing is an office document; save it as CSV or text")
 		}
-		if total += min(member.UncompressedSize64, maxBytes+1); total > maxBytes {
+		total += min(member.UncompressedSize64, maxBytes+1)
+		if total > maxBytes {
 			return errTooLarge
 		}
 	}
 	return nil
 }
 
-func readMember(member *zip.File, m *meter, read func(io.Reader) error) error {
+func readMember(member *zip.File, m *limiter, read func(io.Reader) error) error {
 	content, err := member.Open()
 	if err != nil {
 		return damaged(err)
 	}
 	defer func() { _ = content.Close() }() // it was only read
-	return readPlain(m.over(&unpacker{content: content}), read)
+	return readPlain(m.wrap(&decompressor{content: content}), read)
 }
 
-// logsOf returns the members to read, in the order they were printed. An Actions archive has
+// membersToRead returns the members to read, in the order they were printed. An Actions archive has
 // "0_job.txt" for a whole job, and sometimes the same lines again in "job/1_step.txt".
-func logsOf(all []*zip.File) []*zip.File {
+func membersToRead(all []*zip.File) []*zip.File {
 	wholeJobs := map[string]bool{}
 	for _, member := range all {
 		if _, job, ok := cutOrdinal(member.Name); ok && !strings.Contains(job, "/") {

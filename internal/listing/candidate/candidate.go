@@ -1,3 +1,9 @@
+// Package candidate collects what the readers take for possible entries, and chooses the real
+// ones. Free text is full of hashes that are not listed commits, and of words and numbers that
+// look like hashes. So a candidate is judged by its own form and by the candidates run it.
+//
+// A run is a series of candidates with nothing between them but blank lines, headings and rules.
+// Of the packages under listing, this one may import only entry.
 package candidate
 
 import (
@@ -5,21 +11,24 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// Place is where an entry stands in the decoded text. In a list with separators, before is
-// where the previous element ends, and after is where the next one starts. Without such a
-// neighbour they are Start and End.
+// Place is the position of an entry in the decoded text. In a list with separators, Before is
+// where the previous element ends, and After is where the next one starts. Without such a
+// neighbour they equal Start and End.
 type Place struct {
 	textio.Span
 	Before, After int64
 }
 
+// PlaceOf returns the place of an entry that has no separators around it.
 func PlaceOf(span textio.Span) Place { return Place{span, span.Start, span.End} }
 
-// form is how a candidate is written, which says how much it proves alone.
-type form uint8
+// Form is how a candidate is written. Up to Loose, an earlier form is stronger evidence of an
+// entry.
+type Form uint8
 
+// The forms.
 const (
-	Record   form = iota // a row under a commit column, or an element of a JSON file
+	Record   Form = iota // a row under a commit column, an element of a JSON file, or a line of git bisect log or range-diff
 	Block                // git log's "commit HASH" and the lines below it
 	Titled               // a hash, then a title
 	Linked               // a bullet or link that names a commit or PR
@@ -28,25 +37,26 @@ const (
 	Embedded             // an element of JSON that is part of a longer text
 )
 
-// Doubt says how likely it is that a candidate is no more than a number or a word.
+// Doubt says how likely it is that a candidate is only a number, a word or part of a sentence.
 type Doubt uint8
 
+// The degrees of doubt.
 const (
 	Sure     Doubt = iota
-	Possible       // only digits or letters, as one short hash in 25 is; or words follow it
-	Unlikely       // and it reads like a date, a count or a sentence
+	Possible       // the hash has only digits or only letters, as 1 short hash in 25 does; or the line may be a sentence
+	Unlikely       // it reads like a date, a count or a sentence
 )
 
-// Candidate is an Entry that choose may still turn down.
+// Candidate is a possible entry.
 type Candidate struct {
 	entry.Entry
 	Place
 	Masked      string // the hash as printed, if the runner masked part of it and Hash is a placeholder
-	Printed     int64  // in Unix nanoseconds, or 0
-	Run         int32  // shared by candidates with nothing but filler between them
-	file        int32  // its index in a zip
+	Printed     int64  // the runner's timestamp in Unix nanoseconds, or 0
+	Run         int32  // identifies its run
+	file        int32  // which file of a zip it is from
 	Item        int32  // the list item of the document that it was read from, counted from 1; or 0
-	Form        form
+	Form        Form
 	Doubt       Doubt
 	Bulleted    bool
 	Fenced      bool

@@ -6,19 +6,19 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/entry"
 )
 
-// choose returns the candidates that are entries. It reuses f's slice.
-func choose(f *Set) []Candidate {
-	all := settleDoubts(f)
-	whole := survey(all)
+// choose returns the candidates that are entries. It overwrites s.All.
+func choose(s *Set) []Candidate {
+	all := withoutLookalikes(s)
+	whole := count(all)
 	chosen := all[:0]
 	for run := range Runs(all) {
-		near := survey(run)
+		inRun := count(run)
 		for _, c := range run {
 			switch {
-			case c.InChangelog, !f.SawOtherText && c.Form != Embedded || whole.bearsOut(c, near):
+			case c.InChangelog, !s.SawOtherText && c.Form != Embedded || whole.accepts(c, inRun):
 				chosen = append(chosen, c)
 			case c.Form == Titled || c.Form == Block || c.Form == Linked && !c.Logged:
-				f.WarnApart(c)
+				s.WarnApart(c)
 			}
 		}
 	}
@@ -43,30 +43,30 @@ func Runs(all []Candidate) iter.Seq[[]Candidate] {
 
 // shape is what the entries of one list have in common.
 type shape struct {
-	form   form
+	form   Form
 	digits int
 	fenced bool
 }
 
 func (c *Candidate) shape() shape { return shape{c.Form, len(c.Hash), c.Fenced} }
 
-// census counts the candidates of an input or of a run.
-type census struct {
+// counts describes the candidates of a whole input, or of one run.
+type counts struct {
 	all      int
 	shapes   map[shape]int
-	commits  int // those that show both a hash and that it is a commit's
-	printed  int // of them, the ones without a bullet or link, as git prints them
-	firm     int // commits, and links to PRs
-	adjacent int // bare ones that follow another candidate
+	commits  int // those with a hash, in a form that only a commit has
+	printed  int // the commits without a bullet or link, as git prints them
+	strong   int // commits, and links to PRs
+	adjacent int // bare ones that directly follow another candidate
 }
 
-func survey(candidates []Candidate) census {
-	s := census{all: len(candidates), shapes: map[shape]int{}}
+func count(candidates []Candidate) counts {
+	s := counts{all: len(candidates), shapes: map[shape]int{}}
 	for i := range candidates {
 		c := &candidates[i]
 		s.shapes[c.shape()]++
 		if c.Form <= Linked {
-			s.firm++
+			s.strong++
 		}
 		if c.Form <= Linked && c.Hash != "" {
 			s.commits++
@@ -81,54 +81,56 @@ func survey(candidates []Candidate) census {
 	return s
 }
 
-// bearsOut reports whether c, whose run is near, is an entry of a text that has other things
-// in it too.
-func (s census) bearsOut(c Candidate, near census) bool {
+// accepts reports whether c is an entry, in an input that also has other text. The receiver
+// describes the whole input, and run describes the run that c is in.
+func (s counts) accepts(c Candidate, run counts) bool {
 	switch {
 	case c.Form == Record:
 		return true
 	case c.Form == Embedded:
-		return s.firm < 2 && s.adjacent == 0
+		return s.strong < 2 && s.adjacent == 0
 	case c.Form == Loose:
-		return s.bearsOutLoose(c, near)
+		return s.acceptsLoose(c, run)
 	case c.Form == Bare:
-		return s.bearsOutBare(c, near)
+		return s.acceptsBare(c, run)
 	case c.Form == Linked && s.printed > 1: // a message or an issue may well have links beside the list
-		return near.printed > 0 && !c.Bulleted || near.printed == 0 && near.commits > 1
+		return run.printed > 0 && !c.Bulleted || run.printed == 0 && run.commits > 1
 	}
-	isAlone := near.all == 1 && s.shapes[c.shape()] == 1 && (c.Logged || !c.Bulleted && !entry.EndsInPR(c.Subject))
-	return !isAlone || s.firm < 3 && s.adjacent == 0
+	isAlone := run.all == 1 && s.shapes[c.shape()] == 1 && (c.Logged || !c.Bulleted && !entry.EndsInPR(c.Subject))
+	return !isAlone || s.strong < 3 && s.adjacent == 0
 }
 
-// bearsOutLoose asks for company, since a sentence can have the same form.
-func (s census) bearsOutLoose(c Candidate, near census) bool {
+// acceptsLoose accepts a line such as "#N title" only next to other entries, because prose can
+// look the same.
+func (s counts) acceptsLoose(c Candidate, run counts) bool {
 	switch {
-	case near.firm > 0:
-		return near.printed == 0 || near.shapes[c.shape()] > 1 || near.shapes[shape{Titled, len(c.Hash), c.Fenced}] > 1 && !c.Logged
+	case run.strong > 0:
+		return run.printed == 0 || run.shapes[c.shape()] > 1 || run.shapes[shape{Titled, len(c.Hash), c.Fenced}] > 1 && !c.Logged
 	case c.Logged:
-		return s.firm < 2 && near.all > 2
+		return s.strong < 2 && run.all > 2
 	}
-	return s.firm < 2 && near.all > 1
+	return s.strong < 2 && run.all > 1
 }
 
-// bearsOutBare is strict with logs, where git, docker and checksum tools all print bare hashes.
-func (s census) bearsOutBare(c Candidate, near census) bool {
+// acceptsBare judges a line with only a hash or number. It is stricter in a CI log, where git,
+// docker and checksum tools all print bare hashes.
+func (s counts) acceptsBare(c Candidate, run counts) bool {
 	const containerID = 12
 	isFull := len(c.Hash) == entry.FullHash
 	switch {
-	case near.firm > 0:
+	case run.strong > 0:
 		return true
-	case near.all == 1 && c.Logged:
-		return isFull && s.firm == 0 && s.adjacent == 0
-	case near.all == 1:
-		return s.firm == 0 || s.firm == 1 && s.adjacent > 0
-	case s.firm < 2:
-		return s.firm == 0 || !c.Logged || len(c.Hash) != containerID
+	case run.all == 1 && c.Logged:
+		return isFull && s.strong == 0 && s.adjacent == 0
+	case run.all == 1:
+		return s.strong == 0 || s.strong == 1 && s.adjacent > 0
+	case s.strong < 2:
+		return s.strong == 0 || !c.Logged || len(c.Hash) != containerID
 	}
-	return !c.Logged && len(c.Hash) != containerID || isFull && near.all > 2
+	return !c.Logged && len(c.Hash) != containerID || isFull && run.all > 2
 }
 
-// WarnApart says that a candidate was rejected for want of others like it.
-func (f *Set) WarnApart(c Candidate) {
-	f.Warnf("line %d: %s is not taken as an entry, as it stands apart from the list", c.Line, c.Name())
+// WarnApart says that a candidate was rejected because there are no others like it nearby.
+func (s *Set) WarnApart(c Candidate) {
+	s.Warnf("line %d: %s is not taken as an entry, as it stands apart from the list", c.Line, c.Name())
 }

@@ -1,3 +1,5 @@
+// Package entry defines an entry of a listing, and parses the ways to refer to a commit or PR: a
+// hash, "#12", "owner/name#12" or a URL. Of the packages under listing, it may import only ascii.
 package entry
 
 import (
@@ -7,7 +9,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/ascii"
 )
 
-// Entry is one mention of a commit or PR. A commit that is listed twice has two.
+// Entry is one place where a listing names a commit or PR. A commit that is listed twice has two.
 type Entry struct {
 	Line    int    // 1-based, where the entry starts
 	Hash    string // 7 to 40 lower-case hex digits, or "" when only a PR is named
@@ -16,9 +18,10 @@ type Entry struct {
 	Repo    string // "owner/name" when the entry is a link into a repository, else ""
 }
 
+// ShortHash and FullHash are the least and the greatest number of digits in a hash.
 const ShortHash, FullHash = 7, 40
 
-// Name is how a message refers to e.
+// Name returns the hash or "#N", for messages.
 func (e Entry) Name() string {
 	if e.Hash != "" {
 		return e.Hash
@@ -26,7 +29,8 @@ func (e Entry) Name() string {
 	return "#" + strconv.Itoa(e.PR)
 }
 
-// Fill gives e what it lacks and other has.
+// Fill copies the hash, PR and repository that e lacks from other. It does not combine a commit of
+// one repository with a PR of another.
 func (e *Entry) Fill(other Entry) {
 	if e.Hash == "" && other.Hash != "" {
 		e.Hash = other.Hash

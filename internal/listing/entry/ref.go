@@ -9,7 +9,8 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/ascii"
 )
 
-// ParsePR reads plain digits, and returns 0 for anything else.
+// ParsePR returns the number that s is, or 0 if it has anything but digits or is too long for a
+// PR.
 func ParsePR(s string) int {
 	const maxDigits = 8
 	if len(s) > maxDigits || ascii.Count(s, ascii.IsDigit) != len(s) {
@@ -19,7 +20,7 @@ func ParsePR(s string) int {
 	return n
 }
 
-// Quotes are what Markdown and people put around a reference.
+// Quotes are the characters that may surround a reference, in Markdown or in prose.
 const Quotes = "`*'\"[]() \t"
 
 // ParseRef reads a word that is a hash, #N, owner/name#N, owner/name@hash, or the URL of a
@@ -70,6 +71,7 @@ func ParseURL(url string) (Entry, bool) {
 	return ref, ref.Hash != "" || ref.PR > 0
 }
 
+// MayLink is a quick test for whether s has the URL of a commit or PR.
 func MayLink(s string) bool {
 	return strings.Contains(s, "/commit") || strings.Contains(s, "/pull")
 }

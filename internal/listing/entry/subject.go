@@ -12,6 +12,7 @@ func LooksLikeTitle(s string) bool {
 	return hasSpace && word != "" && (word[0] == '[' || word[0]-'A' < 26 || strings.HasSuffix(word, ":"))
 }
 
+// EndsInPR reports whether a title names its own PR, as GitHub's "Title (#12)" does.
 func EndsInPR(title string) bool {
 	return strings.Contains(title, "#") && history.SubjectPR(title) != 0
 }

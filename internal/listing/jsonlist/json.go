@@ -1,3 +1,7 @@
+// Package jsonlist reads the commits and PRs in JSON: replies of GitHub's APIs, the output of gh,
+// JSON lines, and perfprune's own output. It records where each element is, so that one can be
+// removed and leave valid JSON. Of the packages under listing, it may import table and what that
+// imports.
 package jsonlist
 
 import (
@@ -17,8 +21,8 @@ import (
 
 const maxDepth = 200
 
-// Detect reports whether head starts a file of JSON values, sound or not. Text that only has a
-// sound value at its start, as a log may, is not one.
+// Detect reports whether head starts a file of JSON values, even a malformed one. A log that only
+// has a valid value on its first line is not such a file.
 func Detect(head []byte) bool {
 	if !Opens(bytes.TrimSpace(head)) {
 		return false
@@ -35,6 +39,7 @@ func Detect(head []byte) bool {
 	}
 }
 
+// Opens is a quick test for whether text starts a JSON object or array.
 func Opens(text []byte) bool {
 	if len(text) == 0 || text[0] != '[' && text[0] != '{' {
 		return false
@@ -43,6 +48,8 @@ func Opens(text []byte) bool {
 	return len(rest) == 0 || rest[0] == '"' || rest[0] == '}' || rest[0] == ']' && !bytes.HasPrefix(text, []byte("[ ] "))
 }
 
+// Read adds the entries of a JSON file to found. Malformed JSON is a usage error that names the
+// line.
 func Read(text io.Reader, found *candidate.Set) error {
 	lines := &lineCounter{in: text, number: 1}
 	walker := newWalker(lines, lines.lineAt)
@@ -61,8 +68,8 @@ func Read(text io.Reader, found *candidate.Set) error {
 		c.After = min(c.After, lines.read)
 		found.Add(c)
 	}
-	if len(walker.found) > 0 && walker.firstStray > 0 {
-		found.Warnf("line %d: an element of the JSON names no commit or PR", walker.firstStray)
+	if len(walker.found) > 0 && walker.firstOtherLine > 0 {
+		found.Warnf("line %d: an element of the JSON names no commit or PR", walker.firstOtherLine)
 	}
 	return found.CheckCount()
 }
@@ -75,12 +82,12 @@ var listKeys = strings.Fields(`commits include entries items nodes edges data re
 // element of a list there or under listKeys.
 type walker struct {
 	*json.Decoder
-	lineAt     func(offset int64) int // offsets must not decrease
-	found      []candidate.Candidate
-	depth      int
-	sawList    bool
-	elements   int // in the lists, but not lists themselves
-	firstStray int // the line of an element that is no entry
+	lineAt         func(offset int64) int // offsets must not decrease
+	found          []candidate.Candidate
+	depth          int
+	sawList        bool
+	elements       int // in the lists, but not lists themselves
+	firstOtherLine int // the line of an element that is no entry
 }
 
 func newWalker(text io.Reader, lineAt func(int64) int) *walker {
@@ -97,7 +104,8 @@ func (w *walker) walk() error {
 			return err
 		}
 		at := candidate.PlaceOf(textio.Span{Start: start, End: w.InputOffset()})
-		if at.After = math.MaxInt64; w.More() { // with the line end, or all that follows
+		at.After = math.MaxInt64 // a value goes with its line end, and the last one with all that follows
+		if w.More() {
 			at.After = w.InputOffset()
 		}
 		if e.Line > 0 && len(w.found) == before {
@@ -129,8 +137,9 @@ func (w *walker) element() (entry.Entry, error) {
 		e.Line = line
 	}
 	if w.depth > 0 && token != json.Delim('[') {
-		if w.elements++; e.Line == 0 && len(w.found) == before && w.firstStray == 0 {
-			w.firstStray = line
+		w.elements++
+		if e.Line == 0 && len(w.found) == before && w.firstOtherLine == 0 {
+			w.firstOtherLine = line
 		}
 	}
 	return e, nil
@@ -143,7 +152,8 @@ func (w *walker) value(token json.Token, path string, fields fields, holdsEntrie
 		fields.note(path, token)
 		return nil
 	}
-	if w.depth++; w.depth > maxDepth {
+	w.depth++
+	if w.depth > maxDepth {
 		return usage.Errorf("line %d: the JSON is over the limit of %d levels of nesting", w.lineAt(w.InputOffset()), maxDepth)
 	}
 	var err error
@@ -152,7 +162,8 @@ func (w *walker) value(token json.Token, path string, fields fields, holdsEntrie
 	} else {
 		err = w.members(delim, path, fields, holdsEntries)
 	}
-	if w.depth--; err == nil {
+	w.depth--
+	if err == nil {
 		_, err = w.Token()
 	}
 	return err
@@ -191,10 +202,11 @@ func (w *walker) list() error {
 			return err
 		}
 		at.Span = textio.Span{Start: at.After, End: w.InputOffset()}
-		if at.After, more = at.End, w.More(); more {
+		at.After, more = at.End, w.More()
+		if more {
 			at.After = w.InputOffset() + int64(len(","))
 		}
-		if e.Line > 0 { // a PR stands for the commits in it
+		if e.Line > 0 { // the entry replaces those nested in it, such as a PR's commits
 			w.found = candidate.Append(w.found[:before], candidate.Candidate{Entry: e, Place: at})
 		}
 		if len(w.found) > candidate.MaxEntries {
@@ -206,8 +218,8 @@ func (w *walker) list() error {
 
 // Find returns the entries of JSON that is part of a longer text, and the line of the first list
 // element that is no entry, or 0. After a syntax error it returns the entries before it.
-func Find(text []byte, lineAt func(offset int64) int) (found []candidate.Candidate, firstStray int, err error) {
+func Find(text []byte, lineAt func(offset int64) int) (found []candidate.Candidate, firstOtherLine int, err error) {
 	w := newWalker(bytes.NewReader(text), lineAt)
 	err = w.walk()
-	return w.found, w.firstStray, err
+	return w.found, w.firstOtherLine, err
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// lineCounter tells the line of an offset in what has been read through it.
+// lineCounter is a reader that can tell the line number of an offset that has been read.
 type lineCounter struct {
 	in     io.Reader
 	unseen []byte // read, and past the last offset asked for

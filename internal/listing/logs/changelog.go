@@ -28,13 +28,13 @@ func (s *scanner) collect(l *line, origin document.Origin) {
 // originOf says whether a line that has been scanned can be part of a document. The lines of git
 // log cannot, although a graph and many commit messages have bullets.
 func (s *scanner) originOf(l *line) document.Origin {
-	t := &s.open
+	t := &s.last
 	if t.expect == none || s.document.InItem() && l.indent > 0 {
 		return document.Written
 	}
 	isGraph := t.inGraph && t.startsWithHash && (l.text[0] != '*' || s.fenced || l.logged || !s.document.SawHeading())
 	isOneline := t.startsWithHash && !t.bulleted && !s.shortlog.active
-	if t.isBlock || t.incidental || isGraph || isOneline {
+	if t.isBlock || t.isCheckout || isGraph || isOneline {
 		return document.Foreign
 	}
 	return document.Written

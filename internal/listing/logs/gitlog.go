@@ -18,7 +18,7 @@ var blockStart = regexp.MustCompile(`^(?:commit ([0-9a-fA-F]{7,40})(?: [0-9a-f]{
 
 // matchBlock returns the hash of a line that starts a multi-line entry of git log.
 func matchBlock[T string | []byte](text T) (hash string, isEmail bool) {
-	text = text[oneline.NodeLength(text):]
+	text = text[oneline.GraphNodeLength(text):]
 	if text = text[ascii.Count(text, ascii.IsSpace):]; len(text) < len("commit 1234567") || text[0] != 'c' && text[0] != 'F' {
 		return "", false
 	}
@@ -34,17 +34,17 @@ func (s *scanner) startBlock(l *line, text string) bool {
 	if hash == "" {
 		return false
 	}
-	if t := &s.open; t.isBlock && t.expect != none {
-		s.stretch(l.Start) // the blank line between two entries goes with the first
+	if t := &s.last; t.isBlock && t.expect != none {
+		s.extendEntryTo(l.Start) // the blank line between two entries goes with the first
 	}
-	s.open.start(l, len(s.All), false, true)
-	s.open.expect, s.open.isBlock, s.open.isEmail = header, true, isEmail
+	s.last.start(l, len(s.All), false, true)
+	s.last.expect, s.last.isBlock, s.last.isEmail = header, true, isEmail
 	s.addAt(l, candidate.Candidate{Entry: entry.Entry{Hash: hash}, Form: candidate.Block})
 	return true
 }
 
 func (s *scanner) followHeader(text []byte, indented bool) bool {
-	t := &s.open
+	t := &s.last
 	key, value := oneline.CutWord(string(text))
 	switch {
 	case t.isEmail && key == "Subject:":
@@ -53,7 +53,7 @@ func (s *scanner) followHeader(text []byte, indented bool) bool {
 		s.setEmailSubject(t.encoded + " " + string(text))
 	case t.isRaw || key == "tree":
 		t.isRaw = true
-		t.inArmour = (t.inArmour || key == "mergetag" || strings.HasPrefix(value, "-----BEGIN")) && key != "-----END"
+		t.inSignature = (t.inSignature || key == "mergetag" || strings.HasPrefix(value, "-----BEGIN")) && key != "-----END"
 	default:
 		return indented || strings.HasSuffix(key, ":") || key == "Reflog" || key == "Primary"
 	}
@@ -61,7 +61,7 @@ func (s *scanner) followHeader(text []byte, indented bool) bool {
 }
 
 func (s *scanner) setEmailSubject(encoded string) {
-	s.open.encoded = candidate.Clip(encoded)
+	s.last.encoded = candidate.ClipSubject(encoded)
 	if decoded, err := new(mime.WordDecoder).DecodeHeader(encoded); err == nil {
 		encoded = decoded
 	}
@@ -82,7 +82,7 @@ func (s *scanner) setSubject(subject string) {
 		subject = strings.Replace(subject, m.placeholder, m.printed, 1)
 	}
 	if found := s.entry(); len(found) > 0 {
-		found[0].Subject = candidate.Clip(strings.TrimSpace(subject))
+		found[0].Subject = candidate.ClipSubject(strings.TrimSpace(subject))
 		found[0].PR = history.SubjectPR(found[0].Subject)
 	}
 }

@@ -29,18 +29,18 @@ func (s *scanner) scanBisect(l *line, text string) bool {
 	case strings.HasPrefix(text, "git bisect "):
 		match := bisectCommand.FindStringSubmatch(text)
 		if match == nil || match[1] == "start" || match[1] == "reset" {
-			s.open.close()
+			s.last.close()
 			return true
 		}
-		if last := s.entry(); s.open.expect != none && len(last) == 1 && last[0].Hash == match[2] {
-			s.stretch(l.End)
+		if last := s.entry(); s.last.expect != none && len(last) == 1 && last[0].Hash == match[2] {
+			s.extendEntryTo(l.End)
 			return true
 		}
 		found = entry.Entry{Hash: match[2]}
 	default:
 		return false
 	}
-	s.open.start(l, len(s.All), false, true)
+	s.last.start(l, len(s.All), false, true)
 	s.addAt(l, candidate.Candidate{Entry: found, Form: candidate.Record})
 	return true
 }
@@ -59,8 +59,8 @@ func (s *scanner) scanRangeDiff(l *line, text string) bool {
 	if hash[0] == '-' {
 		return false
 	}
-	s.open.start(l, len(s.All), false, true)
-	s.open.expect = rangeDiff
+	s.last.start(l, len(s.All), false, true)
+	s.last.expect = rangeDiff
 	s.addAt(l, candidate.Candidate{Entry: entry.Entry{Hash: hash, Subject: match[3]}, Form: candidate.Record})
 	return true
 }

@@ -28,7 +28,8 @@ var (
 	anyTag   = regexp.MustCompile(`</?[a-zA-Z][\w-]*(?:\s[^<>]*)?/?>|<!--.*?-->`)
 )
 
-func (m *markup) claims(l *line) bool {
+// takes reports whether l is to be read as HTML.
+func (m *markup) takes(l *line) bool {
 	switch {
 	case m.element != "":
 		return true
@@ -103,6 +104,7 @@ func (m *markup) cutOpeningTag() {
 	m.span.Start += int64(bytes.IndexByte(m.source, '>') + 1)
 }
 
+// flushHTML scans the HTML collected so far as one line of Markdown.
 func (s *scanner) flushHTML(l *line) {
 	m := &s.markup
 	source, element := string(m.source), m.element
@@ -118,7 +120,7 @@ func (s *scanner) flushHTML(l *line) {
 		text = "- " + text
 	}
 	s.scanContent(&line{Span: m.span, number: m.line, text: []byte(text), logged: l.logged})
-	s.open = tail{}
+	s.last = continuation{}
 }
 
 // withoutTags converts a line of Markdown that has links or code in HTML. It leaves other lines

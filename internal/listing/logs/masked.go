@@ -23,7 +23,8 @@ type maskedHash struct {
 }
 
 // unmask replaces the first masked hash in text with a placeholder, so that the line is parsed,
-// and judged against its neighbours, like any other. It returns nil if there is no such hash.
+// and compared with its neighbours, like any other. If there is no such hash, it returns text and
+// nil.
 func unmask(text []byte) ([]byte, *maskedHash) {
 	if len(text) > entry.MaxText || !bytes.Contains(text, []byte(mask)) {
 		return text, nil

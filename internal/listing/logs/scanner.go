@@ -1,3 +1,9 @@
+// Package logs reads free text: CI logs, the output of git, issues and changelogs. It streams the
+// text and collects candidates line by line. Meanwhile it passes the lines on to package document;
+// if they have lists, the candidates in each list item are replaced at the end with those of the
+// whole item.
+//
+// It may import any other package under listing but archive.
 package logs
 
 import (
@@ -39,7 +45,7 @@ func (l *line) printed() time.Time {
 type scanner struct {
 	*candidate.Set
 	steps    steps
-	open     tail
+	last     continuation
 	snippet  snippet
 	markup   markup
 	document document.Builder
@@ -47,12 +53,12 @@ type scanner struct {
 	warnings []string    // held back until it is known whether the text is a changelog
 	masked   *maskedHash // the hash that was replaced in the current line, if any
 
-	table    table.Columns
-	inTable  bool
-	fenced   bool
-	lastRoll int   // the last line that was part of a dependency roll's log
-	unread   int   // the last line that followed an entry and had a hash, yet was no entry
-	numbered int32 // the run in which "#N" is not a PR, plus one
+	table       table.Columns
+	inTable     bool
+	fenced      bool
+	lastRoll    int   // the last line that was part of a dependency roll's log
+	skippedLine int   // the last line that followed an entry and had a hash, yet was no entry
+	numberedRun int32 // the run in which "#N" is not a PR, plus one
 }
 
 // Read adds the candidates of free text to found. If the text has lists, it also returns them as
@@ -101,7 +107,7 @@ func (s *scanner) warnOfLine(format string, args ...any) {
 // scan adds the candidates of a line, and returns whether it can be part of a document.
 func (s *scanner) scan(l *line) document.Origin {
 	unquoted := l.raw
-	if len(l.raw) > 0 && (l.raw[0] == '>' || ascii.IsSpace(l.raw[0]) && !s.open.inUnquotedText()) {
+	if len(l.raw) > 0 && (l.raw[0] == '>' || ascii.IsSpace(l.raw[0]) && !s.last.inUnquotedText()) {
 		unquoted = cutQuotes(l.raw)
 	}
 	l.quoted = len(unquoted) < len(l.raw)
@@ -113,7 +119,7 @@ func (s *scanner) scan(l *line) document.Origin {
 		l.written = l.raw
 	}
 	if len(l.text) == 0 {
-		s.open.blank()
+		s.last.blank()
 		if s.markup.element == "p" { // its end tag is optional
 			s.flushHTML(l)
 		}
@@ -122,7 +128,7 @@ func (s *scanner) scan(l *line) document.Origin {
 	s.SawText = true
 	l.logged = s.steps.seen || isStamped(unquoted, l.full)
 	if s.followSteps(l) {
-		s.interrupt()
+		s.endRun()
 		return document.Foreign
 	}
 	if bytes.IndexByte(l.text, '*') >= 0 && len(s.snippet.pieces) == 0 && !jsonlist.Opens(l.text) {
@@ -131,7 +137,7 @@ func (s *scanner) scan(l *line) document.Origin {
 	}
 	switch {
 	case s.extend(l):
-	case s.markup.claims(l):
+	case s.markup.takes(l):
 		s.scanHTML(l)
 	default:
 		s.gatherJSON(l)
@@ -140,10 +146,10 @@ func (s *scanner) scan(l *line) document.Origin {
 	return s.originOf(l)
 }
 
-// interrupt ends the run of candidates, as other text comes between.
-func (s *scanner) interrupt() {
+// endRun ends the run of candidates, because a line of other text was read.
+func (s *scanner) endRun() {
 	s.SawOtherText, s.inTable = true, false
-	s.open.close()
+	s.last.close()
 	s.Run++
 }
 
@@ -152,14 +158,14 @@ func (s *scanner) scanContent(l *line) {
 	switch {
 	case oneline.IsFence(l.text):
 		s.fenced = !s.fenced
-		s.interrupt()
+		s.endRun()
 	case first == '#' && s.skipNumbered(l.text):
 	case (first == '|' || s.inTable || !l.logged) && bytes.IndexByte(l.text, '|') >= 0 && s.scanRow(l):
 	case mayNameCommit(l.text, !l.logged || s.inRun() || !startsWithName(l.text)) && s.scanEntries(l):
-	case isFiller(l.text):
-		s.open.close()
+	case isHeadingOrRule(l.text):
+		s.last.close()
 	default:
-		s.interrupt()
+		s.endRun()
 		if _, isRoll := oneline.RollTitle(l.text); isRoll && (!l.logged || s.lastRoll == l.number-1) {
 			s.lastRoll, s.SawRoll = l.number, true
 			s.Warnf("line %d: this line of a roll's log names no commit or PR; run `git log --oneline OLD..NEW` in the dependency's repository", l.number)
@@ -167,19 +173,19 @@ func (s *scanner) scanContent(l *line) {
 	}
 }
 
-// inRun reports whether only filler has come since the last candidate.
+// inRun reports whether a candidate on this line would be in the same run as the last one.
 func (s *scanner) inRun() bool {
 	return len(s.All) > 0 && s.All[len(s.All)-1].Run == s.Run
 }
 
-// skipNumbered passes over the "#N" lines of buildkit and of backtraces, and takes back those
-// just before that looked like PRs.
+// skipNumbered reports whether a line that starts with "#N" is a step of buildkit or a frame of a
+// backtrace. It then also removes the candidates just before it that were taken for PRs.
 func (s *scanner) skipNumbered(text []byte) bool {
 	digits := ascii.Count(text[1:], ascii.IsDigit)
 	if digits == 0 {
 		return false
 	}
-	if s.numbered == s.Run+1 {
+	if s.numberedRun == s.Run+1 {
 		return true
 	}
 	if text[1] != '0' && !oneline.IsNumberedOutput(string(bytes.TrimSpace(text[1+digits:min(len(text), 32+digits)]))) {
@@ -188,8 +194,8 @@ func (s *scanner) skipNumbered(text []byte) bool {
 	for n := len(s.All); n > 0 && s.All[n-1].Run == s.Run && s.All[n-1].Hash == "" && s.All[n-1].Form >= candidate.Bare; n-- {
 		s.All = s.All[:n-1]
 	}
-	s.interrupt()
-	s.numbered = s.Run + 1
+	s.endRun()
+	s.numberedRun = s.Run + 1
 	return true
 }
 
@@ -206,24 +212,24 @@ func (s *scanner) scanEntries(l *line) bool {
 	found := oneline.Parse(withoutTags(text))
 	if len(found) == 0 || l.logged && text[0] == '+' && found[0].Form == candidate.Linked { // set -x
 		if !l.logged && s.inRun() && s.All[len(s.All)-1].End == l.Start && (hasMixedHash(text) || entry.MayLink(text)) {
-			s.unread = l.number
+			s.skippedLine = l.number
 		}
 		return false
 	}
-	if s.unread > 0 && s.unread == l.number-1 {
-		s.warnOfLine("line %d: it names a commit or PR, but not as the entries around it do, and is passed over", s.unread)
+	if s.skippedLine > 0 && s.skippedLine == l.number-1 {
+		s.warnOfLine("line %d: it names a commit or PR, but not as the entries around it do, and is passed over", s.skippedLine)
 	}
 	if _, isRoll := oneline.RollTitle(text); isRoll {
 		s.lastRoll = l.number
 	}
-	s.open.start(l, len(s.All), found[0].Bulleted, found[0].Form == candidate.Titled)
+	s.last.start(l, len(s.All), found[0].Bulleted, found[0].Form == candidate.Titled)
 	s.addAt(l, found...)
 	return true
 }
 
 // addInline adds each of the references that make up a line.
 func (s *scanner) addInline(l *line, words []string) {
-	s.open.close()
+	s.last.close()
 	places, from := make([]candidate.Place, len(words)), max(0, bytes.LastIndex(l.raw, l.text))
 	for i, word := range words {
 		at := bytes.Index(l.raw[from:], []byte(word))
@@ -247,8 +253,8 @@ func (s *scanner) addInline(l *line, words []string) {
 
 // addAt adds the candidates of l. Those without a place of their own take the whole line.
 func (s *scanner) addAt(l *line, found ...candidate.Candidate) {
-	if s.steps.incidental == l.number {
-		s.open.incidental = true
+	if s.steps.checkoutLine == l.number {
+		s.last.isCheckout = true
 		s.SawOtherText = true
 		s.Run++
 		return

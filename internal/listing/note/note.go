@@ -31,8 +31,14 @@ type Note struct {
 	Weak      bool // the text may be a sentence that only mentions Entries
 }
 
-// Parse reads the first paragraph of a note, without its bullet.
+// maxText is the most text that is split into tokens at once, as they take much more memory.
+const maxText = 64 << 10
+
+// Parse reads the first paragraph of a note, without its bullet. One over 64 KiB names nothing.
 func Parse(text string, links Links) Note {
+	if len(text) > maxText {
+		return Note{}
+	}
 	tokens := tokenize(text, links)
 	assignRoles(tokens)
 	leading, start := readStart(tokens)
@@ -43,7 +49,8 @@ func Parse(text string, links Links) Note {
 			own, end = inner, innerEnd
 		}
 	}
-	if slices.ContainsFunc(own, isStrong) {
+	// A weak reference gives way even to an issue: "Fix a crash in #9 (issue 12)" is not about #9.
+	if slices.ContainsFunc(own, func(t *token) bool { return t.role == unqualified }) {
 		own = slices.DeleteFunc(own, func(t *token) bool { return t.role == weak })
 	}
 	n := Note{Title: title(tokens[start:end])}
@@ -68,22 +75,6 @@ func withoutOwnReference(title string) Note {
 }
 
 var seriesEnd = regexp.MustCompile(`/\d+\)$`)
-
-// References returns every commit, PR and issue that text names, whatever for. An issue is
-// returned as a PR, because GitHub redirects the one URL to the other.
-func References(text string, links Links) (all []entry.Entry) {
-	for _, t := range tokenize(text, links) {
-		if t.kind == reference {
-			all = append(all, t.target)
-		}
-	}
-	return all
-}
-
-// CitesIssue reports whether text links to an issue.
-func CitesIssue(text string, links Links) bool {
-	return slices.ContainsFunc(tokenize(text, links), func(t token) bool { return t.isIssue })
-}
 
 func isStrong(t *token) bool { return t.role == unqualified && !t.isIssue }
 
@@ -132,17 +123,4 @@ func title(tokens []token) string {
 		text = html.UnescapeString(text)
 	}
 	return text
-}
-
-// FirstContribution returns the PR in a note under GitHub's "New Contributors". Parse takes it for
-// a mention, because it usually repeats the PR of another note.
-func FirstContribution(text string, links Links) (pr entry.Entry, ok bool) {
-	if !strings.Contains(text, " made their first contribution in ") {
-		return entry.Entry{}, false
-	}
-	named := References(text, links)
-	if len(named) != 1 || named[0].PR == 0 {
-		return entry.Entry{}, false
-	}
-	return named[0], true
 }

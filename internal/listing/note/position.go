@@ -165,15 +165,15 @@ func endsClause(tokens []token, i int) bool {
 	switch {
 	case t.kind == closing && t.partner >= 0:
 		last := &tokens[i-1]
-		isSeparate := rest[0].kind != word || rest[0].isWordIn(newSentenceWords) || last.isLink && last.target.Hash != ""
+		isSeparate := rest[0].kind != word || rest[0].isWordIn(creditStartWords) || last.isLink && last.target.Hash != ""
 		return isSeparate && len(referencesIn(tokens[max(t.partner, i-maxOwn):i+1])) > 0
 	case t.kind == reference && t.isLink && isStrong(t):
 		before := &tokens[i-1]
-		return before.is(".:!") || before.kind == reference || before.isWordIn(labelWords) && (rest[0].kind != word || rest[0].isWordIn(newSentenceWords)) ||
+		return before.is(".:!") || before.kind == reference || before.isWordIn(labelWords) && (rest[0].kind != word || rest[0].isWordIn(creditStartWords)) ||
 			before.text == "in"
 	}
 	return false
 }
 
-// newSentenceWords start a credit after a note's references.
-var newSentenceWords = newWordSet("by thanks contributed")
+// creditStartWords start a credit after a note's references.
+var creditStartWords = newWordSet("by thanks contributed")

@@ -35,8 +35,9 @@ var (
 		"reverted superseded replaced change changes made bug issue as contribution")
 	// objectWords come before something that the sentence is about.
 	objectWords = newWordSet("of to from with on for at after before since than like is was also per cc related " +
-		"revert reverts reverted reverting reapply follows supersedes line step item row no number rule case " +
-		"commit revision checkout sha hash id")
+		"revert reverts reverted reverting reapply follows supersedes commit revision checkout sha hash id")
+	// countedWords come before a number that is no reference at all.
+	countedWords = newWordSet("line step item row no number rule case")
 )
 
 // IsMentionWord reports whether a reference after word is likely to be what a sentence is about.
@@ -47,13 +48,15 @@ func IsMentionWord(word string) bool {
 
 func assignRoles(tokens []token) {
 	for i := range tokens {
-		if tokens[i].kind == reference {
+		// Generators put the link and the author after a title, whatever word that ends in.
+		authorFollows := tokens[i].isLink && !tokens[i].isIssue && i+2 < len(tokens) && tokens[i+1].text == "(" && tokens[i+2].kind == user
+		if tokens[i].kind == reference && !authorFollows {
 			tokens[i].role = roleAfter(tokens[:i], &tokens[i])
 		}
 	}
 }
 
-// roleAfter returns the role of ref, which follows the tokens before.
+// roleAfter returns the role of ref, given all the tokens before it.
 func roleAfter(before []token, ref *token) role {
 	if previous := previousInSeries(before, ref); previous != nil {
 		return previous.role
@@ -73,31 +76,31 @@ func roleAfter(before []token, ref *token) role {
 	if n == 0 || before[n-1].kind != word {
 		return unqualified
 	}
-	isSure := ref.isLink || isLabelled // it is no issue and no count
+	isExplicit := ref.isLink || isLabelled // a plain "#12" could also be an issue or a count
 	switch last := &before[n-1]; {
 	case last.isWordIn(locatingWords):
-		return roleAfterLocatingWord(before[:n-1], strings.EqualFold(last.text, "see"), isSure)
-	case last.isWordIn(closingWords) && isSure && !ref.isIssue:
+		return roleAfterLocatingWord(before[:n-1], strings.EqualFold(last.text, "see"), isExplicit)
+	case last.isWordIn(closingWords) && isExplicit && !ref.isIssue:
 		return weak
-	case last.isWordIn(closingWords), last.isWordIn(objectWords):
+	case last.isWordIn(closingWords), last.isWordIn(objectWords), last.isWordIn(countedWords) && !isExplicit:
 		return mention
-	case ref.isPlainNumber() && !isSure && !hasColon:
+	case ref.isPlainNumber() && !isExplicit && !hasColon:
 		return weak
 	}
 	return unqualified
 }
 
 // roleAfterLocatingWord judges "in REF" or "see REF" by the tokens before those words.
-func roleAfterLocatingWord(before []token, isSee, isSure bool) role {
+func roleAfterLocatingWord(before []token, isSee, isExplicit bool) role {
 	if len(before) == 0 {
 		return mention
 	}
 	switch last := &before[len(before)-1]; {
-	case last.kind == user, last.kind == closing && isSure && !isSee: // as in GitHub's "by @ann in URL"
+	case last.kind == user, last.kind == closing && isExplicit && !isSee: // as in GitHub's "by @ann in URL"
 		return unqualified
 	case last.isWordIn(originWords):
 		return mention
-	case isSure, isSee && last.kind != word:
+	case isExplicit, isSee && last.kind != word:
 		return weak
 	}
 	return mention

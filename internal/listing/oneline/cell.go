@@ -27,6 +27,7 @@ func ParseCell(cell string) entry.Entry {
 	return entry.Entry{}
 }
 
+// FirstLine returns the first line of s, without white space around it.
 func FirstLine(s string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
 	return strings.TrimSpace(line)

@@ -39,6 +39,8 @@ func mayBeRef(cell string) bool {
 
 var prStates = []string{"OPEN", "MERGED", "CLOSED", "DRAFT"}
 
+// ParseFields guesses which of some cells without a header are the hash, the PR and the title. It
+// reports whether there is a hash or PR.
 func ParseFields(cells []string) (c candidate.Candidate, ok bool) {
 	if len(cells) > 3 && entry.ParsePR(cells[0]) > 0 && slices.Contains(prStates, cells[3]) { // gh pr list
 		return candidate.Candidate{Entry: entry.Entry{PR: entry.ParsePR(cells[0]), Subject: cells[1]}, Form: candidate.Linked}, true
@@ -59,7 +61,8 @@ func ParseFields(cells []string) (c candidate.Candidate, ok bool) {
 		if history.LooksLikeHash(c.Hash) && !entry.IsMixed(c.Hash) && entry.IsMixed(ref.Hash) {
 			c.Hash = "" // it was a count or a time
 		}
-		if c.Fill(ref); i == 0 && ref.Hash != "" {
+		c.Fill(ref)
+		if i == 0 && ref.Hash != "" {
 			c.Form = candidate.Titled
 		}
 	}

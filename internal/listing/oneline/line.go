@@ -1,3 +1,6 @@
+// Package oneline parses a single line, or table cell, that may name a commit or PR: the formats
+// of git log, delimited fields, and notes of a changelog. It looks at no other line. Of the
+// packages under listing, it may import note, candidate and what those import.
 package oneline
 
 import (
@@ -12,7 +15,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/note"
 )
 
-// Parse returns the candidates in a line that has lost its wrapping and indentation.
+// Parse returns the candidates in a line that has no runner's prefix and no indentation.
 func Parse(text string) []candidate.Candidate {
 	text, bulleted := CutBullet(text)
 	return parseMarked(text, bulleted, nil)
@@ -32,7 +35,7 @@ func parseMarked(text string, bulleted bool, links note.Links) []candidate.Candi
 }
 
 func parseContent(text string, bulleted bool, links note.Links) []candidate.Candidate {
-	lead := CutLead(text)
+	lead := CutPrefix(text)
 	if hash, rest, ok := CutHash(lead); ok && !isDefinedLink(lead, hash, links) {
 		if isToolOutput(hash, rest) {
 			return nil
@@ -59,7 +62,8 @@ func parseAfterAuthor(text string) []candidate.Candidate {
 	const longestName = 5
 	for range longestName {
 		var word string
-		if word, text = CutWord(text); word == "" || slices.Contains(logLevels, strings.Trim(word, "[]:")) || note.IsMentionWord(word) {
+		word, text = CutWord(text)
+		if word == "" || slices.Contains(logLevels, strings.Trim(word, "[]:")) || note.IsMentionWord(word) {
 			break
 		}
 		if hash, rest, ok := CutHash(text); ok && rest != "" {
@@ -71,7 +75,7 @@ func parseAfterAuthor(text string) []candidate.Candidate {
 	return nil
 }
 
-// CutHash takes a leading hash, and any quotes or brackets around it, off s.
+// CutHash splits s after a leading hash, which may be in quotes or brackets.
 func CutHash(s string) (hash, rest string, ok bool) {
 	open := ascii.Count(s, func(c byte) bool { return strings.IndexByte("`*[('\"", c) >= 0 })
 	end := open + ascii.Count(s[open:], ascii.IsHex)
@@ -113,7 +117,8 @@ func parseTitled(hash, rest string) candidate.Candidate {
 	return c
 }
 
-// fieldSeparator returns what divides rest, if it is fields as in --format='%h | %an | %s'.
+// fieldSeparator returns the separator if the text after a hash is fields, as from --format='%h |
+// %an | %s'.
 func fieldSeparator(rest string) string {
 	for _, separator := range []string{"\t", " | "} {
 		if strings.HasPrefix(rest, separator) {
@@ -130,7 +135,7 @@ var (
 	reflog = regexp.MustCompile(`^\S+@\{\d+\}: (?:commit[^:]*: )?`)
 )
 
-// undecorate takes off the refs, dates and authors that git log formats put around a subject.
+// undecorate removes the refs, dates and authors that formats of git log put around a subject.
 func undecorate(title string) string {
 	if title == "" {
 		return ""

@@ -11,7 +11,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/entry"
 )
 
-// What docker, compose and buildkit say of a layer.
+// layerStates are what docker, compose and buildkit print after the ID of a layer.
 var layerStates = []string{
 	"Already exists", "Download complete", "Downloading", "Extracting", "Layer already exists",
 	"Mounted from ", "Preparing", "Pull complete", "Pulling fs layer", "Pushed", "Pushing",
@@ -83,7 +83,7 @@ var (
 		`facade|decade|acceded|defaced|effaced|ffff)+$`)
 )
 
-// doubtOf judges a hash at the start of a line by its looks and by the title after it.
+// doubtOf says how likely it is that a hash, followed by title, is only a word or a number.
 func doubtOf(hash, title string) candidate.Doubt {
 	const md5 = 32
 	word, _, _ := strings.Cut(title, " ")

@@ -1,3 +1,6 @@
+// Package table reads a table with a column of commits or PRs: a whole CSV or TSV file, or the
+// rows of a table that another reader has split into cells. Of the packages under listing, it may
+// import oneline and what that imports.
 package table
 
 import (
@@ -8,16 +11,18 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// Names of columns and JSON keys, likeliest first, as normalName spells them.
+// The titles of columns, and keys of JSON, that hold a PR or a subject. The likeliest come first,
+// as textio.ColumnKey spells them.
 var (
 	PRNames    = strings.Fields("pr prnumber prno prid pullrequest pullrequestnumber pull prurl prlink")
 	TitleNames = strings.Fields(`subject title messageheadline committitle commitsubject commitmessage prtitle
 		message msg summary description change`)
 )
 
-// Columns are the indexes of a table's cells that matter, or -1.
+// Columns has the index of each column that is used, or -1 if the table lacks it.
 type Columns struct{ hash, pr, Title, url int }
 
+// FindColumns reads a header row, and reports whether it has a column of commits or PRs.
 func FindColumns(header []string) (_ Columns, ok bool) {
 	names := make([]string, len(header))
 	for i, name := range header {
@@ -38,13 +43,13 @@ func cellAt(cells []string, column int) string {
 	return strings.TrimSpace(cells[column])
 }
 
-var ungrouped = strings.NewReplacer(",", "", " ", "", ".", "")
+var withoutThousandsSeparators = strings.NewReplacer(",", "", " ", "", ".", "")
 
 // Entry reads a row, and reports whether it names a commit or PR.
 func (c Columns) Entry(cells []string) (entry.Entry, bool) {
 	e := oneline.ParseCell(cellAt(cells, c.hash))
 	pr := cellAt(cells, c.pr)
-	if n := entry.ParsePR(ungrouped.Replace(strings.TrimSuffix(pr, ".0"))); n > 0 {
+	if n := entry.ParsePR(withoutThousandsSeparators.Replace(strings.TrimSuffix(pr, ".0"))); n > 0 {
 		e.Fill(entry.Entry{PR: n})
 	} else {
 		e.Fill(oneline.ParseCell(pr))

@@ -18,8 +18,8 @@ func isHeader(cells []string) bool {
 	return ok
 }
 
-// IsCSV reports whether head starts a file that is a table. A table in a log or in Markdown
-// is left to the scanner, which also reads what is around it.
+// IsCSV reports whether head starts a file that is one table. A table inside a log or a Markdown
+// page is left to package logs, which also reads what is around it.
 func IsCSV(head []byte) bool {
 	table, err := textio.NewTable(bytes.NewReader(head), isHeader)
 	if err != nil || table.Separator == '|' || isWrapped(head, table.HeaderLine) {
@@ -33,17 +33,19 @@ func IsCSV(head []byte) bool {
 			break
 		}
 		_, ok := columns.Entry(row.Cells)
-		if len(table.Header) == 1 { // or else it is a heading above a list
+		if len(table.Header) == 1 { // with more than a reference in a row, the header is only a heading above a list
 			_, ok = entry.ParseRef(strings.Join(row.Cells, ","))
 		}
-		if rows++; ok || textio.IsMangledHash(row.Cell(columns.hash)) {
+		rows++
+		if ok || textio.IsMangledHash(row.Cell(columns.hash)) {
 			entries++
 		}
 	}
 	return 4*entries >= rows && (len(table.Header) > 1 || entries == rows)
 }
 
-// isWrapped reports whether a fence, a timestamp or an entry comes before the header's end.
+// isWrapped reports whether the table is part of another text: a code fence, a runner's timestamp
+// or an entry comes on or before the header's line.
 func isWrapped(head []byte, headerLine int) bool {
 	for lines := textio.NewLines(bytes.NewReader(head)); lines.Next() && lines.Line().Number <= headerLine; {
 		text, printed := textio.Unwrap(lines.Line().Text)
@@ -55,6 +57,7 @@ func isWrapped(head []byte, headerLine int) bool {
 	return false
 }
 
+// ReadCSV adds the entries of a CSV or TSV file to found.
 func ReadCSV(text io.Reader, found *candidate.Set) error {
 	table, err := textio.NewTable(text, isHeader)
 	if err != nil {
@@ -86,7 +89,8 @@ func addRow(row textio.Row, columns Columns, sum *prSum, found *candidate.Set) e
 		if e.PR == 0 {
 			e.PR = history.SubjectPR(e.Subject)
 		}
-		if ok = e.PR > 0; !ok {
+		ok = e.PR > 0
+		if !ok {
 			return usage.Errorf("line %d: a spreadsheet has turned a hash into the number %s; "+
 				"format the commit column as text, and fill it again", row.Line, cell)
 		}

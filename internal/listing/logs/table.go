@@ -12,9 +12,9 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/table"
 )
 
-// scanRow reads a row of a table drawn with bars, once a header has named its columns.
+// scanRow reads the header or a row of a Markdown table, and reports whether l is one.
 func (s *scanner) scanRow(l *line) bool {
-	if len(l.text) > entry.MaxText || isFiller(l.text) && l.text[0] != '#' {
+	if len(l.text) > entry.MaxText || isHeadingOrRule(l.text) && l.text[0] != '#' {
 		return false
 	}
 	if !s.inTable && !mayBeHeader(l.text) {
@@ -31,11 +31,12 @@ func (s *scanner) scanRow(l *line) bool {
 		}
 		if strings.Contains(e.Subject, "](") {
 			it := note.Parse(e.Subject, nil)
-			if e.Subject = it.Title; len(it.Entries) > 0 {
+			e.Subject = it.Title
+			if len(it.Entries) > 0 {
 				e.Fill(it.Entries[0])
 			}
 		}
-		s.open.close()
+		s.last.close()
 		s.addAt(l, candidate.Candidate{Entry: e, Form: candidate.Record})
 		return true
 	}
@@ -43,12 +44,12 @@ func (s *scanner) scanRow(l *line) bool {
 	if !isHeader || mayNameCommit(bytes.ReplaceAll(l.text, []byte("#"), nil), true) {
 		return s.inTable && !mayNameCommit(l.text, true)
 	}
-	s.interrupt()
+	s.endRun()
 	s.table, s.inTable = header, true
 	return true
 }
 
-// mayBeHeader spares findColumns the tables of numbers that benchmarks print.
+// mayBeHeader is a quick test that rules out the tables of numbers that benchmarks print.
 func mayBeHeader(text []byte) bool {
 	for i := 1; i < len(text); i++ {
 		if !ascii.IsLetter(text[i]) {

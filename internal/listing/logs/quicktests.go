@@ -21,7 +21,8 @@ func mayNameCommit(text []byte, numbers bool) bool {
 		for start >= 0 && hexDigits[text[start]] {
 			start--
 		}
-		if start++; probe-start+1 < entry.ShortHash {
+		start++
+		if probe-start+1 < entry.ShortHash {
 			probe = start + entry.ShortHash - 1
 			continue
 		}
@@ -48,8 +49,8 @@ func standsAlone(text []byte, start, end int) bool {
 	return (start == 0 || !joins(text[start-1]) && text[start-1] != '.') && (end == len(text) || !joins(text[end]))
 }
 
-// startsWithName reports whether text starts with a word that can lead to no hash: one that is
-// neither a weekday, a month nor a verb of git rebase.
+// startsWithName reports whether text starts with a word that cannot come before a hash. Weekdays,
+// months and the commands of git rebase can. It judges by length and case alone.
 func startsWithName(text []byte) bool {
 	letters := ascii.Count(text[:min(len(text), len("September")+1)], ascii.IsLetter)
 	switch {
@@ -61,12 +62,13 @@ func startsWithName(text []byte) bool {
 	return letters != len("Mon") || text[1] < 'a'
 }
 
-// isStamped tells a runner's prefix from the colour that a terminal's git prints.
+// isStamped reports whether a runner's prefix was removed from raw to give full. Colour codes,
+// which git itself prints, do not count.
 func isStamped(raw, full []byte) bool {
 	return len(raw)-len(full) >= len("00:00:00 ") && raw[0] != '*' && raw[0] != '|' && (raw[0] != 0x1b || raw[1] != '[')
 }
 
-// cutQuotes takes off Markdown's quote marks, with the indentation of a pasted log before them.
+// cutQuotes removes Markdown's quote marks, and any indentation before a runner's timestamp.
 func cutQuotes(raw []byte) []byte {
 	for {
 		rest := raw[ascii.Count(raw, ascii.IsSpace):]
@@ -84,8 +86,8 @@ func cutQuotes(raw []byte) []byte {
 	}
 }
 
-// isFiller reports whether text is a heading, a comment, a rule or part of a drawing.
-func isFiller(text []byte) bool {
+// isHeadingOrRule reports whether text is a heading, a comment, a rule or part of a drawing.
+func isHeadingOrRule(text []byte) bool {
 	if text[0] == '#' {
 		return len(text) == 1 || text[1] != '#' || !bytes.HasPrefix(text, []byte("##["))
 	}

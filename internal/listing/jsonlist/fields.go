@@ -12,7 +12,7 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// fields are the scalars of one JSON value that say what it is, by path.
+// fields holds the scalars of one JSON value that can identify a commit or PR, by their path.
 type fields map[string]string
 
 func paths(names []string, more string) []string {
@@ -73,7 +73,7 @@ func (f fields) entry() entry.Entry {
 	e := entry.Entry{
 		Hash:    f.first(hashPaths, history.LooksLikeHash),
 		PR:      entry.ParsePR(strings.TrimPrefix(f.first(prPaths, isSet), "#")),
-		Subject: candidate.Clip(oneline.FirstLine(f.first(titlePaths, isSet))),
+		Subject: candidate.ClipSubject(oneline.FirstLine(f.first(titlePaths, isSet))),
 	}
 	if id := f[".id"]; len(id) == entry.FullHash && history.LooksLikeHash(id) {
 		e.Fill(entry.Entry{Hash: id})

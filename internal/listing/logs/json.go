@@ -10,7 +10,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/jsonlist"
 )
 
-// snippet gathers the lines of a JSON value that a log or an issue holds.
+// snippet collects the lines of a JSON value inside a log or an issue.
 type snippet struct {
 	text   []byte
 	pieces []piece // of text, one a line
@@ -58,7 +58,7 @@ func mayContinueJSON(first byte) bool {
 	return ascii.IsDigit(first) || bytes.IndexByte([]byte(`"{}[],-tfn`), first) >= 0
 }
 
-// mayListCommits spares the decoder the lines of a structured log.
+// mayListCommits is a quick test that rules out the lines of a structured log.
 func mayListCommits(text []byte) bool {
 	if text[0] == '[' {
 		return mayNameCommit(text, false) || bytes.Contains(text, []byte(`"number"`))
@@ -73,15 +73,15 @@ func (s *scanner) addSnippet(last *line) {
 	if !mayListCommits(j.text) {
 		return
 	}
-	found, firstStray, err := jsonlist.Find(j.text, func(at int64) int { return j.pieceAt(at).line })
+	found, firstOtherLine, err := jsonlist.Find(j.text, func(at int64) int { return j.pieceAt(at).line })
 	if err != nil {
 		if len(found) > 0 || !last.logged && j.text[0] == '{' {
 			s.warnOfLine("line %d: the JSON that starts here is not valid, and is passed over", j.pieces[0].line)
 		}
 		return
 	}
-	if firstStray > 0 && bytes.Contains(j.text, []byte(mask)) {
-		s.Warnf("line %d: an element of the JSON names no commit or PR; the runner may have masked its hash", firstStray)
+	if firstOtherLine > 0 && bytes.Contains(j.text, []byte(mask)) {
+		s.Warnf("line %d: an element of the JSON names no commit or PR; the runner may have masked its hash", firstOtherLine)
 	}
 	for _, c := range found {
 		isWhole := c.Start == 0

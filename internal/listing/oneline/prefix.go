@@ -10,7 +10,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/entry"
 )
 
-// CutBullet takes off a list marker, a number, a checkbox, or the drawing of git log --graph.
+// CutBullet removes a leading bullet, list number or checkbox, or the drawing of git log --graph.
 func CutBullet(s string) (rest string, found bool) {
 	n := BulletLength(s)
 	if n == 0 || n == len(s) || !ascii.IsSpace(s[n]) {
@@ -26,8 +26,9 @@ func cutCheckbox(s string) string {
 	return s
 }
 
+// BulletLength returns the length of what may be a bullet at the start of s, or 0.
 func BulletLength(s string) int {
-	if n := NodeLength(s); n > 0 {
+	if n := GraphNodeLength(s); n > 0 {
 		return n
 	}
 	if n := ascii.Count(s, ascii.IsDigit); n > 0 && n < entry.ShortHash && n < len(s) && (s[n] == '.' || s[n] == ')') {
@@ -41,12 +42,14 @@ func BulletLength(s string) int {
 	return 0
 }
 
-// NodeLength measures the drawing before a commit in git log --graph, or returns 0. A node
-// stands in an even column, close to the lines beside it; a star in a message does not.
-func NodeLength[T string | []byte](s T) int {
+// GraphNodeLength returns the length of the drawing before a commit in git log --graph, or 0. A
+// "*" is a node only in an even column, and close to the edges beside it. That rules out a bullet
+// in a commit message.
+func GraphNodeLength[T string | []byte](s T) int {
 	node, gap := 0, 0
-	for ; node < len(s) && IsEdge(s[node]) && gap < 4; node++ {
-		if gap++; s[node] != ' ' {
+	for ; node < len(s) && IsGraphEdge(s[node]) && gap < 4; node++ {
+		gap++
+		if s[node] != ' ' {
 			gap = 0
 		}
 	}
@@ -54,7 +57,7 @@ func NodeLength[T string | []byte](s T) int {
 		return 0
 	}
 	end := node + 1
-	for i := end; i < len(s) && (IsEdge(s[i]) || i == end && (s[i] == '-' || s[i] == '.')); i++ {
+	for i := end; i < len(s) && (IsGraphEdge(s[i]) || i == end && (s[i] == '-' || s[i] == '.')); i++ {
 		if s[i] != ' ' && (i+1 == len(s) || s[i+1] == ' ') {
 			end = i + 1
 		}
@@ -62,13 +65,14 @@ func NodeLength[T string | []byte](s T) int {
 	return end
 }
 
-func IsEdge(c byte) bool { return c == '|' || c == ' ' || c == '/' || c == '\\' || c == '_' }
+// IsGraphEdge reports whether git log --graph uses c to draw the lines between commits.
+func IsGraphEdge(c byte) bool { return c == '|' || c == ' ' || c == '/' || c == '\\' || c == '_' }
 
 var rebaseVerbs = strings.Fields("pick reword edit squash fixup drop p r e s f d o")
 
-// CutLead takes off what may stand between a bullet and a hash: a verb of git rebase, a line
-// number, a counter, or a date.
-func CutLead(s string) string {
+// CutPrefix removes what may stand between a bullet and a hash: a command of git rebase, a row
+// number, a counter such as "3/10", or a date.
+func CutPrefix(s string) string {
 	word, rest := CutWord(s)
 	counter := strings.Trim(word, "[]():")
 	switch {
@@ -92,12 +96,14 @@ func isUnixTime(word string) bool {
 	return len(word) == 10 && word[0] == '1' && ascii.Count(word, ascii.IsDigit) == len(word)
 }
 
+// CutWord splits s at the first white space.
 func CutWord(s string) (word, rest string) {
 	n := ascii.Count(s, func(c byte) bool { return !ascii.IsSpace(c) })
 	return s[:n], strings.TrimSpace(s[n:])
 }
 
-// cutSeparator takes a dash, bar or colon off the start of s, if s is less than whole.
+// cutSeparator removes a leading dash, bar or colon from s, if s is what is left of whole after a
+// prefix was removed.
 func cutSeparator(s, whole string) string {
 	if word, rest := CutWord(s); len(s) < len(whole) && slices.Contains(separators, word) {
 		return rest

@@ -6,19 +6,20 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/entry"
 )
 
-// maxDoubtfulInARow is more hashes of only digits or letters than chance puts side by side.
+// maxDoubtfulInARow is the longest series of real hashes with only digits or only letters that is
+// likely to occur by chance.
 const maxDoubtfulInARow = 8
 
-// company is what speaks for a doubtful candidate.
-type company struct {
+// neighbours is the evidence from other candidates that a doubtful one is real.
+type neighbours struct {
 	alike   bool // a sure candidate somewhere has its shape
 	beside  bool // its run has a sure one
-	between bool // on both sides of it
+	between bool // its run has sure ones before and after it
 	anySize bool // the run is a list whose hashes may have any length
 	alone   bool // the input is a few doubtful lines and nothing else
 }
 
-func (k company) vouchesFor(c *Candidate) bool {
+func (k neighbours) accepts(c *Candidate) bool {
 	switch {
 	case c.Doubt == Sure, k.alike && k.between:
 		return true
@@ -32,27 +33,27 @@ func (k company) vouchesFor(c *Candidate) bool {
 	return c.Subject == "" && k.alone
 }
 
-// settleDoubts returns the candidates without the numbers and words that only look like hashes.
-func settleDoubts(f *Set) []Candidate {
+// withoutLookalikes returns the candidates without the numbers and words that only look like hashes.
+func withoutLookalikes(s *Set) []Candidate {
 	known := map[shape]bool{}
-	for i := range f.All {
-		if c := &f.All[i]; c.Doubt == Sure {
+	for i := range s.All {
+		if c := &s.All[i]; c.Doubt == Sure {
 			known[c.shape()] = true
 		}
 	}
-	alone := len(known) == 0 && !f.SawOtherText && len(f.All) <= maxDoubtfulInARow
-	kept := f.All[:0]
-	for run := range Runs(f.All) {
+	alone := len(known) == 0 && !s.SawOtherText && len(s.All) <= maxDoubtfulInARow
+	kept := s.All[:0]
+	for run := range Runs(s.All) {
 		first, last, varied := sureRange(run)
 		for i, c := range run {
-			k := company{
+			k := neighbours{
 				alike: known[c.shape()], beside: first >= 0, between: first < i && i < last,
-				anySize: varied || first == last && !f.SawOtherText, alone: alone,
+				anySize: varied || first == last && !s.SawOtherText, alone: alone,
 			}
-			if k.vouchesFor(&c) {
+			if k.accepts(&c) {
 				kept = append(kept, c)
 			} else if k.beside && k.alike && (c.Form != Loose || !c.Logged) {
-				f.Warnf("line %d: %s is not taken as an entry, as it reads like a word, a number or a sentence", c.Line, c.Name())
+				s.Warnf("line %d: %s is not taken as an entry, as it reads like a word, a number or a sentence", c.Line, c.Name())
 			}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 
 // resolveMasked gives each entry with a masked hash the digits before the mask if they are
 // enough for a short hash, or else only its PR. An entry with neither is left out.
-func (f *Set) resolveMasked(chosen []Candidate) []Candidate {
+func (s *Set) resolveMasked(chosen []Candidate) []Candidate {
 	const advice = "a longer secret would not be found in hashes"
 	kept := chosen[:0]
 	for _, c := range chosen {
@@ -21,10 +21,10 @@ func (f *Set) resolveMasked(chosen []Candidate) []Candidate {
 			c.Hash = ""
 		}
 		if c.Hash == "" && c.PR == 0 {
-			f.Warnf("line %d: the runner masked part of the hash %s, so the line gets no verdict; %s", c.Line, c.Masked, advice)
+			s.Warnf("line %d: the runner masked part of the hash %s, so the line gets no verdict; %s", c.Line, c.Masked, advice)
 			continue
 		}
-		f.Warnf("line %d: the runner masked part of the hash %s, so %s stands for it; %s", c.Line, c.Masked, c.Name(), advice)
+		s.Warnf("line %d: the runner masked part of the hash %s, so %s stands for it; %s", c.Line, c.Masked, c.Name(), advice)
 		kept = append(kept, c)
 	}
 	return kept

@@ -21,79 +21,79 @@ const (
 	rangeDiff // the indented diff between two versions of a commit
 )
 
-// tail follows the lines that belong to the last entry. They are removed with it, and the
-// hashes in them are not entries.
-type tail struct {
-	expect     part
-	first      int // the index of the entry's first candidate
-	indent     int
-	isBlock    bool // it began with "commit HASH" or "From HASH"
-	isEmail    bool
-	isRaw      bool   // its header is the commit object's, with any keys
-	inArmour   bool   // within a signature there, which has blank lines
-	encoded    string // an email's subject so far
-	quoted     bool
-	lastLine   int
-	bulleted   bool
-	inGraph    bool
-	incidental bool // it was no entry, but its lines are passed over all the same
-	afterBlank bool
+// continuation tracks the lines below the last entry that belong to it, such as its message and
+// patch. They are removed with it, and the hashes in them are not entries.
+type continuation struct {
+	expect      part
+	first       int // the index of the entry's first candidate
+	indent      int
+	isBlock     bool // it began with "commit HASH" or "From HASH"
+	isEmail     bool
+	isRaw       bool   // its header is the commit object's, with any keys
+	inSignature bool   // inside a signature in that header, where a blank line does not end the header
+	encoded     string // an email's subject so far
+	quoted      bool
+	lastLine    int
+	bulleted    bool
+	inGraph     bool
+	isCheckout  bool // it is the commit that was checked out, so neither it nor its lines are entries
+	afterBlank  bool
 
 	startsWithHash bool // as git's output does, unlike most notes of a changelog
 }
 
-func (t *tail) close() { t.expect = none }
+func (t *continuation) close() { t.expect = none }
 
-func (t *tail) start(l *line, first int, bulleted, startsWithHash bool) {
-	*t = tail{expect: body, first: first, indent: l.indent, bulleted: bulleted, quoted: l.quoted, startsWithHash: startsWithHash}
-	t.inGraph = oneline.NodeLength(l.text) > 0
+func (t *continuation) start(l *line, first int, bulleted, startsWithHash bool) {
+	*t = continuation{expect: body, first: first, indent: l.indent, bulleted: bulleted, quoted: l.quoted, startsWithHash: startsWithHash}
+	t.inGraph = oneline.GraphNodeLength(l.text) > 0
 	if t.inGraph && l.text[0] == '*' && l.indent > 0 {
 		t.indent = 0 // the drawing may start with spaces
 	}
 }
 
 // inUnquotedText reports whether an indented ">" would be part of a message or a patch.
-func (t *tail) inUnquotedText() bool {
+func (t *continuation) inUnquotedText() bool {
 	return !t.quoted && (t.expect == patch || t.isBlock && t.expect != none)
 }
 
-func (t *tail) blank() {
-	t.afterBlank = !t.inArmour
+func (t *continuation) blank() {
+	t.afterBlank = !t.inSignature
 }
 
-// entry returns the candidates that the tail belongs to.
+// entry returns the candidates of the last entry.
 func (s *scanner) entry() []candidate.Candidate {
-	if s.open.incidental {
+	if s.last.isCheckout {
 		return nil
 	}
-	return s.All[min(s.open.first, len(s.All)):]
+	return s.All[min(s.last.first, len(s.All)):]
 }
 
-func (s *scanner) stretch(end int64) {
+func (s *scanner) extendEntryTo(end int64) {
 	for i := range s.entry() {
 		c := &s.entry()[i]
 		c.End, c.After = end, end
 	}
 }
 
-// extend reports whether l belongs to the last entry.
+// extend adds l to the last entry if it belongs there, and reports whether it does.
 func (s *scanner) extend(l *line) bool {
-	t := &s.open
+	t := &s.last
 	if t.expect == none {
 		return false
 	}
 	if l.number == t.lastLine { // the rest of a line that has a CR in it
-		s.stretch(l.End)
+		s.extendEntryTo(l.End)
 		return true
 	}
 	content := l.full[min(t.indent, l.indent):]
 	if t.inGraph {
-		if oneline.NodeLength(content) > 0 && t.startsEntry(l) {
+		if oneline.GraphNodeLength(content) > 0 && t.startsEntry(l) {
 			return false
 		}
-		drawing := ascii.Count(content, oneline.IsEdge)
+		drawing := ascii.Count(content, oneline.IsGraphEdge)
 		if drawing == len(content) && (t.isBlock || t.expect == patch) {
-			s.stretch(l.End)
+			s.extendEntryTo(l.End)
 			t.blank()
 			return true
 		}
@@ -108,20 +108,22 @@ func (s *scanner) extend(l *line) bool {
 	return s.follow(l, content, ascii.IsSpace(content[0]))
 }
 
-// startsEntry tells a node of a graph from a star in the message under its last line.
-func (t *tail) startsEntry(l *line) bool {
+// startsEntry reports whether a line with a "*" is the next node of a graph, and not a bullet in a
+// message or patch.
+func (t *continuation) startsEntry(l *line) bool {
 	if t.isBlock {
 		hash, _ := matchBlock(l.text)
 		return hash != ""
 	}
 	text, _ := oneline.CutBullet(string(l.text))
-	_, _, hasHash := oneline.CutHash(oneline.CutLead(text))
+	_, _, hasHash := oneline.CutHash(oneline.CutPrefix(text))
 	return hasHash || t.expect != patch
 }
 
-// follow takes a line below an entry, if it is a part that can come next.
+// follow adds l to the last entry if it is a part that can come next, and reports whether it is.
+// Content is l without indentation that the whole entry has, and without the drawing of a graph.
 func (s *scanner) follow(l *line, content []byte, indented bool) bool {
-	t, text := &s.open, bytes.TrimSpace(content)
+	t, text := &s.last, bytes.TrimSpace(content)
 	afterBlank := t.afterBlank
 	t.afterBlank = false
 	switch {
@@ -135,16 +137,18 @@ func (s *scanner) follow(l *line, content []byte, indented bool) bool {
 		}
 	case t.expect == header && !t.isEmail:
 		s.appendSubject(text)
-		if t.expect = subject; !indented {
+		t.expect = subject
+		if !indented {
 			t.expect = freeBody
 		}
 	case t.expect == subject && !afterBlank && indented && string(text) != "---":
 		s.appendSubject(text)
 	case t.isEmail || t.expect == freeBody:
-		if t.expect = freeBody; oneline.IsFence(content) && s.fenced {
+		t.expect = freeBody
+		if oneline.IsFence(content) && s.fenced {
 			return false
 		}
-		if !t.isEmail { // whether it is part of the message shows only if another entry follows
+		if !t.isEmail { // the line is added to the entry only when another entry follows, as it may be other text
 			return true
 		}
 	case bytes.HasPrefix(content, []byte("diff --")):
@@ -157,7 +161,7 @@ func (s *scanner) follow(l *line, content []byte, indented bool) bool {
 	default:
 		return false
 	}
-	s.stretch(l.End)
+	s.extendEntryTo(l.End)
 	t.lastLine = l.number
 	return true
 }

@@ -1,0 +1,175 @@
+package candidate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing/entry"
+	"github.com/perfprune/perfprune/internal/usage"
+)
+
+// Set holds the candidates of all the files of an input, and what else the readers saw there.
+type Set struct {
+	clock             time.Time
+	All               []Candidate
+	doubtful          int
+	doubtfulLimitLine int // the line at which doubtful reached maxDoubtful
+	// Run is the run that Add puts candidates in. A reader increments it at any other text.
+	Run, file int32
+
+	SawText      bool // the input is not blank
+	SawOtherText bool // some of it is neither a candidate, a heading nor a rule
+	SawEmptyList bool // it has a header or a JSON list, with nothing in it
+	SawShortlog  bool // it has the output of git shortlog
+	SawRoll      bool // it has lines of a dependency roll's log without a reference
+	IsChangelog  bool // it is mainly the list items of a document
+	LongLines    int
+
+	warnings        []string
+	omittedWarnings int // warnings past maxWarnings
+}
+
+// Limits on one listing.
+const (
+	MaxEntries  = 1_000_000
+	MaxSubject  = 1024 // bytes kept of a subject
+	maxWarnings = 5
+
+	// maxDoubtful bounds the numbers and hex words that are held until the end of the input.
+	maxDoubtful   = 50_000
+	maxCandidates = MaxEntries + maxDoubtful
+)
+
+// ErrTooManyEntries is the usage error for more than MaxEntries.
+var ErrTooManyEntries = usage.Errorf("the listing is over the limit of 1,000,000 entries; " +
+	"split it, or list a shorter range")
+
+// NewSet returns an empty set. Runner timestamps later than clock are ignored.
+func NewSet(clock time.Time) *Set { return &Set{clock: clock} }
+
+// NextFile says that the candidates added from now on come from another file of a zip.
+func (s *Set) NextFile() { s.file++ }
+
+// Choose returns the candidates that are entries, and the warnings about the input.
+func (s *Set) Choose() (entries []Candidate, warnings []string) {
+	entries = withoutRepeatsAcrossFiles(s.resolveMasked(choose(s)))
+	isShort := func(c Candidate) bool { return c.Hash != "" && len(c.Hash) < entry.FullHash }
+	if s.doubtfulLimitLine > 0 && slices.ContainsFunc(entries, isShort) {
+		s.Warnf("line %d: so many lines start with a number that, from here on, a short hash of only "+
+			"digits counts only after another entry; print full hashes", s.doubtfulLimitLine)
+	}
+	if s.omittedWarnings > 0 {
+		return entries, append(s.warnings, fmt.Sprintf("%d more lines of the listing were passed over in such ways", s.omittedWarnings))
+	}
+	return entries, s.warnings
+}
+
+// Add adds c to the current run. Once there are very many doubtful candidates, as in a log full of
+// numbers, it takes another only if a sure one is just before it.
+func (s *Set) Add(c Candidate) {
+	if c.Doubt != Sure {
+		s.doubtful++
+		if s.doubtful == maxDoubtful {
+			s.doubtfulLimitLine = c.Line
+		}
+		if s.doubtful >= maxDoubtful && !s.followsSure() {
+			return
+		}
+	}
+	if strings.Contains(c.Subject, "\x00") {
+		s.Warnf("line %d: only one entry is read from a line with NULs; leave out git's -z", c.Line)
+	}
+	c.Run = s.Run
+	s.All = Append(s.All, s.normalized(c))
+}
+
+// Replace replaces the candidates from index first on. The new ones keep their runs.
+func (s *Set) Replace(first int, candidates []Candidate) {
+	s.All = s.All[:first]
+	for _, c := range candidates {
+		s.All = Append(s.All, s.normalized(c))
+	}
+}
+
+// normalized takes c's PR from its subject if it has none, and copies its strings so that they do
+// not keep the whole line in memory.
+func (s *Set) normalized(c Candidate) Candidate {
+	if c.PR == 0 {
+		c.PR = history.SubjectPR(c.Subject[:min(len(c.Subject), entry.MaxText)])
+	}
+	c.Hash, c.Repo, c.Subject = strings.Clone(strings.ToLower(c.Hash)), strings.Clone(c.Repo), ClipSubject(c.Subject)
+	c.file = s.file
+	return c
+}
+
+// Append is like append, but grows a full list eightfold. The copies that append's small steps
+// leave behind would take several times the memory of the list.
+func Append(list []Candidate, c Candidate) []Candidate {
+	if n := len(list); n == cap(list) && n < maxCandidates {
+		list = append(make([]Candidate, 0, min(8*n, maxCandidates)+1), list...)
+	}
+	return append(list, c)
+}
+
+func (s *Set) followsSure() bool {
+	for i := len(s.All) - 1; i >= max(0, len(s.All)-maxDoubtfulInARow); i-- {
+		if c := &s.All[i]; c.Run == s.Run && c.Doubt == Sure {
+			return true
+		}
+	}
+	return false
+}
+
+// ClipSubject returns a copy of at most MaxSubject bytes of subject.
+func ClipSubject(subject string) string {
+	if len(subject) > MaxSubject {
+		subject = strings.ToValidUTF8(subject[:MaxSubject], "")
+	}
+	return strings.Clone(subject)
+}
+
+// Stamp converts a runner's timestamp for Candidate.Printed. It returns 0 for one later than the
+// clock.
+func (s *Set) Stamp(printed time.Time) int64 {
+	if printed.Unix() <= 0 || printed.After(s.clock) {
+		return 0
+	}
+	return printed.UnixNano()
+}
+
+// CheckCount returns ErrTooManyEntries as soon as the limit is certain to be exceeded.
+func (s *Set) CheckCount() error {
+	if len(s.All) > maxCandidates {
+		return ErrTooManyEntries
+	}
+	return nil
+}
+
+// Warnf adds a warning. After the first few, warnings are only counted.
+func (s *Set) Warnf(format string, args ...any) {
+	if len(s.warnings) == maxWarnings {
+		s.omittedWarnings++
+		return
+	}
+	s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
+}
+
+// withoutRepeatsAcrossFiles leaves out the entries that an earlier file of a zip had, because the
+// jobs of a matrix all print the same list.
+func withoutRepeatsAcrossFiles(all []Candidate) []Candidate {
+	if len(all) == 0 || all[0].file == all[len(all)-1].file {
+		return all
+	}
+	firstFile := map[entry.Entry]int32{}
+	kept := all[:0]
+	for _, c := range all {
+		key := entry.Entry{Hash: c.Hash, PR: c.PR, Repo: c.Repo}
+		if file, seen := firstFile[key]; !seen || file == c.file {
+			firstFile[key], kept = c.file, append(kept, c)
+		}
+	}
+	return kept
+}
