@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/window"
 )
 
 // findMeasured marks the window's commits that have results. Old results need no history read.
@@ -22,6 +23,7 @@ func (p *pruner) findMeasured(ctx context.Context) error {
 		byStart[start] = append(byStart[start], c.Hash)
 		landed[p.window.PROf(c)] = c.Hash
 	}
+	isForeign := window.ForeignTest(p.options.Measured, p.window.Repository)
 	var abbreviated []string
 	for _, entry := range p.options.Measured {
 		whole, isWhole := history.ParseHash(entry.Hash)
@@ -29,7 +31,7 @@ func (p *pruner) findMeasured(ctx context.Context) error {
 		switch {
 		case isWhole:
 			p.measured[whole] = true
-		case entry.Hash == "" && entry.PR != 0 && !p.window.IsForeign(entry):
+		case entry.Hash == "" && entry.PR != 0 && !isForeign(entry):
 			p.measured[landed[entry.PR]] = true
 		case len(entry.Hash) >= shortest && slices.ContainsFunc(byStart[entry.Hash[:shortest]], fits):
 			abbreviated = append(abbreviated, entry.Hash)

@@ -1,6 +1,8 @@
 package prune_test
 
 import (
+	"fmt"
+	"path"
 	"testing"
 	"time"
 
@@ -91,6 +93,26 @@ func TestPRNumberAndMergeDate(t *testing.T) {
 			s.expectEntry(listing.Entry{Hash: last.Short()}, expectation{reason: prune.Duplicate, pr: 5})
 			s.expectEntry(listing.Entry{PR: 5, Repo: "other/project"}, expectation{reason: prune.Unknown, pr: 5})
 			s.expectEntry(listing.Entry{PR: 6}, expectation{reason: prune.Unknown, pr: 6})
+			s.pulls = []fakegithub.Pull{{Number: 5, Head: last, Landed: last}}
+		},
+		"a link from before the repository moved": func(s *scene) {
+			landed, moved := s.Commit("Tune (#5)"), "former/"+path.Base(repository)
+			s.Commit("Trim (#6)")
+			s.expectEntry(listing.Entry{PR: 5, Repo: moved, Subject: "Tune."}, expectation{prune.Recent, 5, landed})
+			s.expectEntry(listing.Entry{PR: 6, Repo: moved, Subject: "A fork's change"}, expectation{reason: prune.Unknown, pr: 6})
+			s.expectEntry(listing.Entry{PR: 6, Repo: "other/project", Subject: "Trim"}, expectation{reason: prune.Unknown, pr: 6})
+			s.pulls = []fakegithub.Pull{{Number: 5, Head: landed, Landed: landed}}
+		},
+		"numbers inherited from the project that this one was split off": func(s *scene) {
+			for i := range 5 {
+				s.Commit(fmt.Sprintf("Theirs (#%d)", 900+i))
+			}
+			var last history.Hash
+			for i := range 5 {
+				last = s.Commit(fmt.Sprintf("Ours (#%d)", 1+i))
+			}
+			s.expectEntry(listing.Entry{PR: 5}, expectation{prune.Recent, 5, last})
+			s.expectEntry(listing.Entry{PR: 902}, expectation{reason: prune.Unknown, pr: 902})
 			s.pulls = []fakegithub.Pull{{Number: 5, Head: last, Landed: last}}
 		},
 		"hashes that were rebased away": func(s *scene) {

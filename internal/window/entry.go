@@ -19,11 +19,9 @@ func EntryName(entry Entry) string {
 	return entry.Hash[:min(10, len(entry.Hash))]
 }
 
-// IsForeign reports whether an entry links into another repository.
-func (f Frame) IsForeign(entry Entry) bool { return isForeign(entry, f.Repository) }
-
+// isForeign is for the entries that withoutOwnLinks returns.
 func isForeign(entry Entry, repository string) bool {
-	return entry.Repo != "" && repository != "" && !strings.EqualFold(entry.Repo, repository)
+	return entry.Repo != "" && !strings.EqualFold(entry.Repo, repository)
 }
 
 // Target is the commit that an entry stands for.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
 )
@@ -56,14 +57,16 @@ func (r *reader) findLanded(ctx context.Context, tip history.Hash, keys []pullKe
 func newestMatches(lineage *history.Lineage, wanted map[pullKey]bool) (map[pullKey]*history.Commit, []history.Hash) {
 	found := map[pullKey]*history.Commit{}
 	var hashes []history.Hash
+	ownNumbers := numberingStart(lineage)
 	for at := len(lineage.Commits) - 1; at >= 0 && len(found) < len(wanted); at-- {
 		c := lineage.Commits[at]
 		pr := lineage.PR(c.Hash)
 		if pr == 0 {
 			continue
 		}
-		for _, key := range []pullKey{{pr: pr}, {pr, history.Title(c.Subject())}} {
-			if wanted[key] && found[key] == nil {
+		title := history.Title(c.Subject())
+		for _, key := range []pullKey{{pr: pr}, {pr, title}, {pr, strings.TrimSuffix(title, ".")}} {
+			if wanted[key] && found[key] == nil && (key.title != "" || at >= ownNumbers) {
 				found[key] = c
 				hashes = append(hashes, c.Hash)
 			}

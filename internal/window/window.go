@@ -82,6 +82,10 @@ func Open(ctx context.Context, source history.Source, options Options, entries [
 }
 
 func openFrom(ctx context.Context, r *reader, from start, entries []Entry) (*Window, error) {
+	entries, err := r.withoutOwnLinks(ctx, from.tip.Hash, entries)
+	if err != nil {
+		return nil, err
+	}
 	targets, err := targetFinder{r, from}.find(ctx, entries)
 	if err != nil {
 		return nil, err
