@@ -1,6 +1,6 @@
 // Package history is the model of a repository that the rules work on: commits, the Source
-// that supplies them, and a Graph that answers questions of ancestry by reading as few of
-// them as a proof allows.
+// that supplies them, and a Graph that answers questions of ancestry while reading as few commits
+// as it can. It also reads pull request numbers from commit messages. It may import only usage.
 package history
 
 import (
@@ -38,8 +38,8 @@ func LooksLikeHash(s string) bool {
 	return true
 }
 
-// HashObject returns the name of an object of a kind such as "blob". Plain SHA-1 serves to notice
-// damage, at a fraction of the cost of go-git's collision-detecting one.
+// HashObject returns the hash of a git object of a kind such as "blob". Plain SHA-1 is enough to
+// detect corruption, and is much faster than go-git's collision-detecting SHA-1.
 func HashObject(kind string, content []byte) (h Hash) {
 	header := append(make([]byte, 0, 32), kind...)
 	header = strconv.AppendInt(append(header, ' '), int64(len(content)), 10)
@@ -59,7 +59,7 @@ func (h Hash) Short() string { return hex.EncodeToString(h[:5]) }
 // IsZero reports whether h means none.
 func (h Hash) IsZero() bool { return h == Hash{} }
 
-// Commit is what the rules need of a commit. It is never changed once a Source has returned it.
+// Commit is the part of a git commit that the rules need. It is never changed once a Source has returned it.
 type Commit struct {
 	Hash           Hash
 	Tree           Hash

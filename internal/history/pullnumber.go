@@ -53,7 +53,7 @@ func innerPR(c *Commit, repository string, outer int) int {
 // trailerPR returns the trailer that agrees with the subject, else the last one.
 func trailerPR(message, repository string, fromSubject int) int {
 	if !strings.Contains(message, "esolved:") && !strings.Contains(message, "-URL:") {
-		return 0 // spares most messages the pattern
+		return 0 // a quick test, as the regexp is slow
 	}
 	var numbers []int
 	for _, m := range prTrailer.FindAllStringSubmatch(message, -1) {

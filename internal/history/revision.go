@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"strconv"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/usage"
@@ -14,7 +15,7 @@ import (
 var revisionStep = regexp.MustCompile(`^(?:\^\{(?:commit)?\}|([~^])(\d{0,9}))`)
 
 // Resolve returns the commit of a git revision: a name, then any number of ~N, ^N and ^{}.
-// One that names no commit is a user's mistake, and wraps ErrNotFound, ErrAmbiguous or
+// If it names no commit, the error is a usage error that wraps ErrNotFound, ErrAmbiguous or
 // ErrBeyondEdge.
 func (g *Graph) Resolve(ctx context.Context, revision string) (Ref, error) {
 	name, steps := revision, ""
@@ -36,11 +37,12 @@ func (g *Graph) Resolve(ctx context.Context, revision string) (Ref, error) {
 			return Ref{}, usage.Errorf("cannot read %q in %q; a name may be followed by ~N, ^N or ^{}", steps, revision)
 		}
 		steps = steps[len(m[0]):]
-		switch n := number(cmp.Or(m[2], "1")); {
+		n, _ := strconv.Atoi(cmp.Or(m[2], "1")) // the pattern allows at most nine digits
+		switch {
 		case m[1] == "~":
-			c, err = g.climb(ctx, c, 0, n)
+			c, err = g.nthAncestor(ctx, c, 0, n)
 		case m[1] == "^" && n > 0:
-			c, err = g.climb(ctx, c, n-1, 1)
+			c, err = g.nthAncestor(ctx, c, n-1, 1)
 		}
 	}
 	if err != nil {
@@ -52,8 +54,8 @@ func (g *Graph) Resolve(ctx context.Context, revision string) (Ref, error) {
 
 var errNoParent = fmt.Errorf("%w: history does not go back that far", ErrNotFound)
 
-// climb follows the parent with that index, a number of times.
-func (g *Graph) climb(ctx context.Context, c *Commit, parent, times int) (*Commit, error) {
+// nthAncestor follows the parent with the given index, the given number of times.
+func (g *Graph) nthAncestor(ctx context.Context, c *Commit, parent, times int) (*Commit, error) {
 	for range times {
 		if parent >= len(c.Parents) {
 			return nil, errNoParent
@@ -66,10 +68,10 @@ func (g *Graph) climb(ctx context.Context, c *Commit, parent, times int) (*Commi
 	return c, nil
 }
 
-// Unshallow is the way out of a shallow clone's limits, for messages.
+// Unshallow tells the user how to get the history that a shallow clone lacks.
 const Unshallow = "run `git fetch --unshallow --tags`, set `fetch-depth: 0` on actions/checkout, or use --source github"
 
-// explain turns the reason why a revision names no commit into a user's mistake with a way out.
+// explain turns a failed lookup into a usage error that says what to do. Other errors pass through.
 func (g *Graph) explain(ctx context.Context, revision string, err error) error {
 	switch {
 	case errors.Is(err, errNoParent):
@@ -79,9 +81,9 @@ func (g *Graph) explain(ctx context.Context, revision string, err error) error {
 	case errors.Is(err, ErrBeyondEdge), errors.Is(err, ErrNotFound) && g.source.Shallow():
 		return usage.Errorf("%q is unknown or %w; %s", revision, ErrBeyondEdge, Unshallow)
 	case errors.Is(err, ErrNotFound) && !usage.Is(err):
-		names, _ := g.source.RefNames(ctx) // the message stands without suggestions
-		wayOut := cmp.Or(usage.DidYouMean(revision, names), "; give a tag, a branch or a commit hash of this repository")
-		return usage.Errorf("%q was %w%s", revision, ErrNotFound, wayOut)
+		names, _ := g.source.RefNames(ctx) // suggestions are optional
+		advice := cmp.Or(usage.DidYouMean(revision, names), "; give a tag, a branch or a commit hash of this repository")
+		return usage.Errorf("%q was %w%s", revision, ErrNotFound, advice)
 	}
 	return err
 }

@@ -32,10 +32,10 @@ type Source interface {
 	// Tags returns the tags whose short name match accepts, and that lead to a commit.
 	Tags(ctx context.Context, match func(name string) bool) ([]Tag, error)
 	// Find looks up hashes of 7 to 40 lower-case digits, and returns one Match for each.
-	// Only commits count: a ref or a blob with a like name does not.
+	// Only commits count: a ref or a blob with a similar name does not.
 	Find(ctx context.Context, prefixes []string) ([]Match, error)
-	// Commit returns a commit that another answer named. It fails with ErrBeyondEdge.
-	// Walks call it once a commit, newest first, so a remote source should read ahead.
+	// Commit returns a commit whose hash came from this source. It fails with ErrBeyondEdge.
+	// Walks call it once for each commit, newest first, so a remote source should read ahead.
 	Commit(ctx context.Context, hash Hash) (*Commit, error)
 	// Changes compares c with its first parent, or with nothing, in byte order of Path.
 	// It fails with ErrNoContent, or with ErrBeyondEdge when the parent is cut off.
@@ -96,7 +96,7 @@ type Place struct {
 	Path   string
 }
 
-// PullRequest is what a Source knows of one. A clone knows only what its refs/pull and
+// PullRequest describes a pull request. A clone knows only what its refs/pull and
 // refs/remotes/pull say, and leaves the rest zero.
 type PullRequest struct {
 	Number    int
@@ -111,5 +111,5 @@ type Run struct {
 	Number  int
 	Commit  Hash
 	Time    time.Time // the commit's date
-	Started time.Time
+	Started time.Time // when the run was created
 }

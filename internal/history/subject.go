@@ -2,7 +2,6 @@ package history
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 )
 
@@ -15,7 +14,7 @@ var (
 
 // SubjectPR returns the pull request that a subject names as its own, or 0.
 func SubjectPR(subject string) int {
-	if strings.Contains(subject, "erge ") { // spares most subjects the pattern
+	if strings.Contains(subject, "erge ") { // a quick test, as the regexp is slow
 		if m := mergeSubject.FindStringSubmatch(subject); m != nil {
 			return ParsePR(m[1])
 		}
@@ -45,7 +44,8 @@ func Title(subject string) string {
 // ownSuffix finds the last "(#N)" that is not part of a quoted title.
 func ownSuffix(subject string) (pr, start, end int) {
 	for rest := subject; ; rest = subject[:start] {
-		if start = strings.LastIndex(rest, "(#"); start < 0 {
+		start = strings.LastIndex(rest, "(#")
+		if start < 0 {
 			return 0, 0, 0
 		}
 		pr, after := cutPRNumber(subject[start+len("(#"):])
@@ -69,8 +69,9 @@ func cutPRNumber(s string) (pr int, after string) {
 	return ParsePR(digits), after[len(end):]
 }
 
-// isQuoted reports whether the text between before and after stands in quotes. Quotes nest
-// without escapes in a revert of a revert, so it looks for one that closes and was not opened.
+// isQuoted reports whether the text between before and after is inside quotes. A revert of a revert
+// nests quotes without escaping them, so counting them does not work. It looks in after for a closing
+// quote that has no opening one.
 func isQuoted(before, after string) bool {
 	if strings.HasPrefix(after, "'") || strings.HasPrefix(after, "`") {
 		return true
@@ -81,19 +82,14 @@ func isQuoted(before, after string) bool {
 		case r == '“' || r == '"' && strings.ContainsRune(" ([", previous):
 			open++
 		case r == '”' || r == '"':
-			if open--; open < 0 {
+			open--
+			if open < 0 {
 				return strings.ContainsAny(before, `"“`)
 			}
 		}
 		previous = r
 	}
 	return open > 0 && strings.Count(before, `"`)%2 == 1 // a space before the closing quote
-}
-
-// number converts digits whose length has been checked. None are 0.
-func number(digits string) int {
-	n, _ := strconv.Atoi(digits)
-	return n
 }
 
 // IsTestMerge reports whether c has the form of the synthetic merge that GitHub makes of an open

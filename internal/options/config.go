@@ -72,7 +72,8 @@ func (s Settings) addKey(key string, value *yaml.Node) error {
 	}
 	s[option.Name] = nil
 	for _, item := range items {
-		switch item = cmp.Or(item.Alias, item); {
+		item = cmp.Or(item.Alias, item)
+		switch {
 		case item.Tag == "!!null":
 			return fmt.Errorf("%s has no value; # starts a comment, so quote a pull request, as in '#2917'", key)
 		case !strings.HasPrefix(item.ShortTag(), "!!") || item.Style&yaml.TaggedStyle != 0:
@@ -115,7 +116,8 @@ func configOption(key string) (Option, error) {
 // Lines splits a block of text into values, one for each line that is not blank.
 func Lines(text string) (values []string) {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" {
+		line = strings.TrimSpace(line)
+		if line != "" {
 			values = append(values, line)
 		}
 	}

@@ -17,7 +17,7 @@ var (
 	zoneLayouts  = []string{"", "Z07:00", "Z0700", " Z07:00", " Z0700", " UTC", " GMT"}
 )
 
-// parseDate tries every layout, and refuses a value to which they give two meanings.
+// parseDate reads a date in any of the layouts. It refuses an ambiguous one, such as 01/02/2025.
 func parseDate(value string) (time.Time, error) {
 	value = strings.ToUpper(strings.Join(strings.Fields(strings.ReplaceAll(value, ", ", " ")), " "))
 	layouts := []string{"Mon Jan 2 15:04:05 2006 -0700"} // git's
@@ -31,7 +31,8 @@ func parseDate(value string) (time.Time, error) {
 	var found time.Time
 	for _, layout := range layouts {
 		t, err := time.Parse(layout, value)
-		switch t = t.UTC().Truncate(time.Second); {
+		t = t.UTC().Truncate(time.Second)
+		switch {
 		case err != nil || t.Year() < 1970:
 		case !found.IsZero() && !t.Equal(found):
 			return time.Time{}, fmt.Errorf("that date reads two ways; write %s or %s", found.Format(time.DateOnly), t.Format(time.DateOnly))

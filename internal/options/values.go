@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/reponame"
 	"github.com/perfprune/perfprune/internal/usage"
 )
@@ -45,11 +46,11 @@ func parseRepository(value string) (string, error) {
 }
 
 func parseThread(value string) (int, error) {
-	n, err := strconv.ParseUint(strings.TrimPrefix(value, "#"), 10, 31)
-	if err != nil || n == 0 {
+	n := history.ParsePR(value)
+	if n == 0 {
 		return 0, errors.New("give a number, as in 2917")
 	}
-	return int(n), nil
+	return n, nil
 }
 
 func parseBudget(value string) (int, error) {
@@ -70,7 +71,7 @@ func parseKey(value string) (string, error) {
 	return asText(value)
 }
 
-// Three digits after the mark could as well be thousands, so they are refused.
+// quantity is a number and a unit. It refuses three decimals, since "1,000" may mean one thousand.
 var quantity = regexp.MustCompile(`^(\d{1,6}(?:[.,]\d{1,2})?|0[.,]\d+) *([a-z%]*)$`)
 
 // parseQuantity reads a number, with a decimal point or comma, and its unit in lower case.

@@ -38,7 +38,8 @@ var namedClasses = map[string]string{
 
 var errUnclosed = errors.New(`a "[" is not closed; add the "]", or write a plain bracket as "\["`)
 
-// cutClass takes what follows a "[", up to the closing "]". A "]" that comes first is a member.
+// cutClass parses a character class from the text after its "[", and returns what follows the closing
+// "]". A "]" that comes first is a member of the class.
 func cutClass(text string, m magic) (set byteSet, rest string, err error) {
 	negated := strings.HasPrefix(text, "!") || strings.HasPrefix(text, "^")
 	if negated {
@@ -54,7 +55,7 @@ func cutClass(text string, m magic) (set byteSet, rest string, err error) {
 		}
 		for pair := range slices.Chunk([]byte(ranges), 2) {
 			set = set.with(pair[0], pair[1])
-			// git folds the path's case, and of a class only the ranges.
+			// Under icase, git folds the case of a class's ranges but not of its single bytes.
 			if from, to := max(pair[0], 'A'), min(pair[1], 'Z'); m.icase && from <= to {
 				set = set.with(lowerByte(from), lowerByte(to))
 			}
@@ -69,7 +70,7 @@ func cutClass(text string, m magic) (set byteSet, rest string, err error) {
 	return set, text[1:], nil
 }
 
-// cutMember takes a byte, a range or a named class. A range's first byte is a member even if
+// cutMember parses one byte, range or named class. A range's first byte is a member even if
 // the range runs backwards.
 func cutMember(text string) (singles, ranges, rest string, err error) {
 	if inner, after, closed := strings.Cut(text, "]"); closed && len(inner) > 2 && inner[:2] == "[:" && strings.HasSuffix(inner, ":") {
@@ -88,7 +89,8 @@ func cutMember(text string) (singles, ranges, rest string, err error) {
 }
 
 func cutByte(text string) (c, rest string, err error) {
-	if text = strings.TrimPrefix(text, `\`); text == "" {
+	text = strings.TrimPrefix(text, `\`)
+	if text == "" {
 		return "", "", errUnclosed
 	}
 	return text[:1], text[1:], nil

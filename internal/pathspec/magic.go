@@ -9,7 +9,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// magic is what a pathspec asks for after a leading colon.
+// magic is git's term for the flags after a pathspec's leading colon, as in ":(exclude)" or ":!".
 type magic struct{ exclude, glob, icase, literal, top bool }
 
 var magicWords = []string{"exclude", "glob", "icase", "literal", "top"}
@@ -56,8 +56,8 @@ func cutLongMagic(spec string) (m magic, text string, err error) {
 		case word == "attr" || strings.HasPrefix(word, "attr:"):
 			return m, "", errors.New(`attr is not supported; name the files, as in "*.py"`)
 		case word != "":
-			wayOut := cmp.Or(usage.DidYouMean(word, magicWords), "; use "+usage.Alternatives(magicWords))
-			return m, "", fmt.Errorf("unknown magic %q%s", word, wayOut)
+			advice := cmp.Or(usage.DidYouMean(word, magicWords), "; use "+usage.Alternatives(magicWords))
+			return m, "", fmt.Errorf("unknown magic %q%s", word, advice)
 		}
 	}
 	if m.glob && m.literal {

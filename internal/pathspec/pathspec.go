@@ -1,5 +1,5 @@
 // Package pathspec matches file paths against git's pathspecs, as gitglossary(7) defines them.
-// Both are taken from the top of the repository.
+// Both are relative to the top of the repository. It may import only usage.
 package pathspec
 
 import (
@@ -16,8 +16,8 @@ import (
 // Set is a list of pathspecs. The nil Set matches everything. It is safe for concurrent use.
 type Set struct{ include, exclude []pattern }
 
-// Parse reads pathspecs, and returns nil for none. Its errors are usage errors. Beyond what
-// git refuses, it refuses slips that git answers with no match, such as an unclosed bracket.
+// Parse reads pathspecs, and returns nil for none. Its errors are usage errors. It is stricter
+// than git: it also refuses likely typing errors that would match nothing, such as an unclosed bracket.
 func Parse(specs []string) (*Set, error) {
 	if len(specs) == 0 {
 		return nil, nil
@@ -66,13 +66,13 @@ func (s *Set) Roots() []string {
 	return roots
 }
 
-// pattern matches the path that it spells and all below it, even if it has wildcards, and then
-// whatever its wildcards match.
+// pattern is one pathspec. As in git, its text is first compared literally, as a file or a folder,
+// even if it has wildcards. If that fails, the wildcards are tried.
 type pattern struct {
 	magic
 	text      string // in lower case under icase
-	unfolded  string
-	fixed     int // the length of text before its first wildcard
+	unfolded  string // text in its original case
+	fixed     int    // the length of text before its first wildcard
 	wildcards wildcards
 }
 
@@ -86,10 +86,12 @@ func parsePattern(spec string) (p pattern, err error) {
 	if p.text, err = normalize(p.text, p.top); err != nil {
 		return p, err
 	}
-	if p.fixed = strings.IndexAny(p.text, `*?[\`); p.fixed >= 0 && !p.literal {
+	p.fixed = strings.IndexAny(p.text, `*?[\`)
+	if p.fixed >= 0 && !p.literal {
 		p.wildcards, err = compile(p.text[p.fixed:], p.magic)
 	}
-	if p.unfolded = p.text; p.icase {
+	p.unfolded = p.text
+	if p.icase {
 		p.text = lowerASCII(p.text)
 	}
 	return p, err
@@ -108,12 +110,12 @@ func (p pattern) match(path string) bool {
 	if p.wildcards == nil || !strings.HasPrefix(path, p.text[:p.fixed]) {
 		return false
 	}
-	return p.wildcards.match(path[p.fixed:]) || p.matchInSpelledFolder(path)
+	return p.wildcards.match(path[p.fixed:]) || p.matchInLiteralFolder(path)
 }
 
-// matchInSpelledFolder lets "app/[id]/*.js" match in a folder that is really named "[id]", as
+// matchInLiteralFolder lets "app/[id]/*.js" match in a folder that is really named "[id]", as
 // git log does.
-func (p pattern) matchInSpelledFolder(path string) bool {
+func (p pattern) matchInLiteralFolder(path string) bool {
 	name := strings.LastIndexByte(path, '/') + 1
 	if name <= p.fixed || !strings.HasPrefix(p.text, path[:name]) {
 		return false

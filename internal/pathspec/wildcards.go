@@ -51,7 +51,7 @@ func compile(text string, m magic) (w wildcards, err error) {
 	return w, err
 }
 
-// cutStars takes a run of stars. Under :(glob), two or more that make a whole name cross folders.
+// cutStars parses a run of stars. Under :(glob), "**" as a whole path component also matches slashes.
 func cutStars(text string, mayCross bool, wild byteSet) (step, string) {
 	rest := strings.TrimLeft(text, "*")
 	if mayCross && len(text)-len(rest) > 1 {
@@ -65,9 +65,10 @@ func cutStars(text string, mayCross bool, wild byteSet) (step, string) {
 	return step{anyBytes, wild}, rest
 }
 
-// match takes time in proportion to the steps times the length of path, whatever they are.
+// match reports whether the pattern matches all of path. It never backtracks, so it takes
+// O(len(w) * len(path)) time for any pattern.
 func (w wildcards) match(path string) bool {
-	// A fixed ending such as ".py" settles most paths at once.
+	// A fixed ending such as ".py" rules out most paths at once.
 	for len(w) > 0 && w[len(w)-1].kind == oneByte {
 		if path == "" || !w[len(w)-1].bytes.has(path[len(path)-1]) {
 			return false
@@ -77,7 +78,8 @@ func (w wildcards) match(path string) bool {
 	reached := make([]bool, len(path)+1) // whether the steps so far can match path[:i]
 	reached[0] = true
 	for i := range w {
-		if w[i].advance(reached, path); !slices.Contains(reached, true) {
+		w[i].advance(reached, path)
+		if !slices.Contains(reached, true) {
 			return false
 		}
 	}

@@ -9,15 +9,15 @@ import (
 	"github.com/perfprune/perfprune/internal/patch"
 )
 
-// Branch is what a baseline has that head lacks: the commits of a release branch.
+// Branch is a release branch: the commits that the baseline contains and head does not.
 type Branch struct {
 	prover  *Prover
 	lineage *history.Lineage
-	// standing are its commits that it has not itself reverted, parents first.
-	standing []*history.Commit
+	// inEffect are its commits that it has not itself reverted, parents first.
+	inEffect []*history.Commit
 }
 
-// Branch describes the commits, parents first, that only the lineage's tip contains.
+// Branch makes a Branch of its commits, parents first, and the lineage of its tip.
 func (p *Prover) Branch(ctx context.Context, commits []*history.Commit, lineage *history.Lineage) (*Branch, error) {
 	pairs, err := p.Reverts(ctx, commits, lineage)
 	if err != nil {
@@ -26,10 +26,10 @@ func (p *Prover) Branch(ctx context.Context, commits []*history.Commit, lineage 
 	return &Branch{p, lineage, Unpaired(commits, pairs)}, nil
 }
 
-// Backports returns, for each of head's commits whose change the branch has made too and has
-// not undone, the branch's commit. Each of those stands for one commit, the earliest.
+// Backports maps each of head's commits to its backport on the branch, unless the branch has undone
+// that again. If several commits make the same change, a backport counts only for the earliest.
 func (b *Branch) Backports(ctx context.Context, commits []*history.Commit) (map[history.Hash]*history.Commit, error) {
-	copies, originals := b.prover.nominees(b.standing, commits, anyCommit)
+	copies, originals := b.prover.worthComparing(b.inEffect, commits, anyCommit)
 	found, err := b.match(ctx, copies, originals, repeats)
 	if err != nil {
 		return nil, err
@@ -56,10 +56,10 @@ func (b *Branch) Backports(ctx context.Context, commits []*history.Commit) (map[
 		claimed := slices.ContainsFunc(slices.Concat(reverts[backport], reverts[original]), func(revert *history.Commit) bool {
 			return b.lineage.Position(revert.Hash) > b.lineage.Position(backport.Hash)
 		})
-		if fate.Has(patch.Undone|unseen) || claimed && fate.Has(patch.Rewritten) {
+		if fate.Has(patch.Undone|unreadable) || claimed && fate.Has(patch.Rewritten) {
 			delete(found, original.Hash)
 		}
-		b.prover.lacking[original.Hash] = b.prover.lacking[original.Hash] || fate.Has(unseen)
+		b.prover.lacking[original.Hash] = b.prover.lacking[original.Hash] || fate.Has(unreadable)
 	}
 	return found, nil
 }
@@ -68,18 +68,18 @@ func (b *Branch) Backports(ctx context.Context, commits []*history.Commit) (map[
 // after a backport that met conflicts.
 func (b *Branch) MayHave(ctx context.Context, c *history.Commit) (bool, error) {
 	fate, err := b.prover.fate(ctx, c, b.lineage.Tip())
-	if fate.Has(patch.Stands|unseen) || !fate.Has(patch.Rewritten) {
-		return fate.Has(patch.Stands | unseen), err
+	if fate.Has(patch.Stands|unreadable) || !fate.Has(patch.Rewritten) {
+		return fate.Has(patch.Stands | unreadable), err
 	}
-	known := newDirectory([]*history.Commit{c})
-	return slices.ContainsFunc(b.standing, func(own *history.Commit) bool { return len(known.namedBy(own)) > 0 }), err
+	known := newNameIndex([]*history.Commit{c})
+	return slices.ContainsFunc(b.inEffect, func(own *history.Commit) bool { return len(known.namedBy(own)) > 0 }), err
 }
 
-// Undid returns, for each of the shared commits that the branch has reverted while head still
-// has some of it, the commit that did so. The merge that landed such a commit counts too. The
-// lineage is head's.
+// Undid finds the commits that the branch has reverted while head still has some of their change,
+// and maps each to its revert. The merge that landed such a commit is included. The shared commits
+// are those to check, which both the branch and head contain. The lineage is head's.
 func (b *Branch) Undid(ctx context.Context, shared []*history.Commit, lineage *history.Lineage) (map[history.Hash]*history.Commit, error) {
-	reverts, targets := b.prover.nominees(b.standing, shared, speaksOfRevert)
+	reverts, targets := b.prover.worthComparing(b.inEffect, shared, mentionsRevert)
 	newestFirst := slices.Clone(targets)
 	slices.Reverse(newestFirst)
 	found, err := b.match(ctx, reverts, newestFirst, undoes)
@@ -106,9 +106,9 @@ func (b *Branch) Undid(ctx context.Context, shared []*history.Commit, lineage *h
 	return found, nil
 }
 
-// addInexactReverts adds the commits that a revert names, itself or by the merge that landed
-// it, unless the branch's tip shows that they still stand. This errs towards keeping: such a
-// revert may have met conflicts, or have undone a whole merge.
+// addInexactReverts adds the commits that the branch only claims to revert, directly or by reverting
+// their merge, unless its tip still has their whole change. Such a revert may have had conflicts, so
+// it is no exact inverse, and keeping the commit is the safe side.
 func (b *Branch) addInexactReverts(ctx context.Context, found map[history.Hash]*history.Commit, shared []*history.Commit, lineage *history.Lineage) error {
 	named := slices.Clone(shared)
 	for _, c := range shared {
@@ -133,9 +133,9 @@ func (b *Branch) addInexactReverts(ctx context.Context, found map[history.Hash]*
 
 // claimedReverts returns, for each of the commits, those of the branch that say they revert it.
 func (b *Branch) claimedReverts(commits []*history.Commit) map[*history.Commit][]*history.Commit {
-	known := sync.OnceValue(func() directory { return newDirectory(commits) })
+	known := sync.OnceValue(func() nameIndex { return newNameIndex(commits) })
 	reverts := map[*history.Commit][]*history.Commit{}
-	for _, own := range b.standing {
+	for _, own := range b.inEffect {
 		if ClaimsRevert(own) {
 			for _, named := range known().namedBy(own) {
 				reverts[named] = append(reverts[named], own)
@@ -145,7 +145,8 @@ func (b *Branch) claimedReverts(commits []*history.Commit) map[*history.Commit][
 	return reverts
 }
 
-// match gives each of head's commits, in turn, the branch's earliest free commit that repeats or undoes it.
+// match pairs each of head's commits, in order, with the branch's earliest unpaired commit that
+// repeats or undoes it.
 func (b *Branch) match(ctx context.Context, own, heads []*history.Commit, d direction) (map[history.Hash]*history.Commit, error) {
 	found := map[history.Hash]*history.Commit{}
 	if len(own) == 0 {
@@ -159,9 +160,11 @@ func (b *Branch) match(ctx context.Context, own, heads []*history.Commit, d dire
 		x.add(c)
 	}
 	for _, c := range heads {
-		if other, err := x.take(ctx, c, d, nil); err != nil {
+		other, err := x.take(ctx, c, d, nil)
+		if err != nil {
 			return nil, err
-		} else if other != nil {
+		}
+		if other != nil {
 			found[c.Hash] = other
 		}
 	}

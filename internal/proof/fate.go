@@ -8,14 +8,15 @@ import (
 	"github.com/perfprune/perfprune/internal/patch"
 )
 
-// unseen is the fate of a part whose contents cannot be had.
-const unseen = patch.Rewritten << 1
+// unreadable extends patch.Fate, for a file whose contents are not available.
+const unreadable = patch.Rewritten << 1
 
-// fate returns what has become of the parts of c's change, by whatever means, in the files of a later commit.
+// fate looks for c's change in the files of a later commit. The result has a flag for each outcome
+// that some part of the change has had: still there, undone, rewritten or unreadable.
 func (p *Prover) fate(ctx context.Context, c *history.Commit, later history.Hash) (patch.Fate, error) {
 	changes, err := p.changesOf(ctx, c)
 	if err != nil || len(changes) == 0 && p.lacking[c.Hash] {
-		return unseen, err
+		return unreadable, err
 	}
 	places := make([]history.Place, len(changes))
 	for i, change := range changes {
@@ -23,25 +24,25 @@ func (p *Prover) fate(ctx context.Context, c *history.Commit, later history.Hash
 	}
 	files, err := p.source.Files(ctx, places)
 	if err != nil {
-		return unseen, p.tolerate(c, err)
+		return unreadable, p.ignoreMissing(c, err)
 	}
 	var whole patch.Fate
 	for i, change := range changes {
-		if len(changes) > 1 && isSpentNote(change, files[i]) {
+		if len(changes) > 1 && isDeletedReleaseNote(change, files[i]) {
 			continue
 		}
 		part, err := p.fateIn(ctx, change, files[i])
-		if err := p.tolerate(c, err); err != nil {
-			return unseen, err
+		if err := p.ignoreMissing(c, err); err != nil {
+			return unreadable, err
 		}
 		whole |= part
 	}
 	return whole, nil
 }
 
-// isSpentNote recognises a release note that came with a change. Many projects delete those
-// at each release, which undoes nothing.
-func isSpentNote(change history.Change, now history.File) bool {
+// isDeletedReleaseNote reports whether a change added a release note that is gone now. Many projects
+// delete those at each release, which undoes nothing.
+func isDeletedReleaseNote(change history.Change, now history.File) bool {
 	extension := path.Ext(change.Path)
 	return !change.Old.Exists() && !now.Exists() && (extension == ".md" || extension == ".rst")
 }
@@ -60,11 +61,11 @@ func (p *Prover) fateIn(ctx context.Context, change history.Change, now history.
 	}
 	edit, err := p.edit(ctx, change)
 	if err != nil {
-		return unseen, err
+		return unreadable, err
 	}
 	content, err := p.source.Blob(ctx, now.Hash)
 	if err != nil {
-		return unseen, err
+		return unreadable, err
 	}
 	return edit.FateIn(content), nil
 }

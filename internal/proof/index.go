@@ -7,33 +7,33 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// key is shared by commits that may make the same change.
-type key struct{ shape, shift uint64 }
+// changeKey is equal for commits that may make the same change. Equal keys still need a comparison.
+type changeKey struct{ pathsHash, editSum uint64 }
 
 // index finds, among the commits added to it, one that another commit repeats or undoes.
 // It reads trees of all the commits that it was made for, but file contents only of those
 // that change the same paths as another.
 type index struct {
 	prover *Prover
-	keys   map[history.Hash]key
-	open   map[key][]*history.Commit
+	keys   map[history.Hash]changeKey
+	open   map[changeKey][]*history.Commit
 }
 
 // newIndex prepares to match commits of one list with those of the other, which may be the
 // same list. Merges never match, as one would count its branch twice.
 func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit) (*index, error) {
-	x := &index{prover: p, keys: map[history.Hash]key{}, open: map[key][]*history.Commit{}}
+	x := &index{prover: p, keys: map[history.Hash]changeKey{}, open: map[changeKey][]*history.Commit{}}
 	p.Expect(slices.Concat(these, those))
-	ours, err := p.byShape(ctx, these)
+	ours, err := p.groupByPaths(ctx, these)
 	if err != nil {
 		return nil, err
 	}
-	theirs, err := p.byShape(ctx, those)
+	theirs, err := p.groupByPaths(ctx, those)
 	if err != nil {
 		return nil, err
 	}
 	candidates := slices.DeleteFunc(slices.Concat(these, those), func(c *history.Commit) bool {
-		s := shape(p.changes[c.Hash])
+		s := pathsHash(p.changes[c.Hash])
 		a, b := ours[s], theirs[s]
 		alone := len(a) == 0 || len(b) == 0 || len(a)+len(b) == 2 && a[0] == b[0]
 		return alone || c.IsMerge()
@@ -43,18 +43,18 @@ func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit) (
 		if _, done := x.keys[c.Hash]; done {
 			continue
 		}
-		shift, err := p.shift(ctx, c)
+		editSum, err := p.editSum(ctx, c)
 		if err != nil {
 			return nil, err
 		}
-		x.keys[c.Hash] = key{shape(p.changes[c.Hash]), shift}
+		x.keys[c.Hash] = changeKey{pathsHash(p.changes[c.Hash]), editSum}
 	}
 	return x, nil
 }
 
-func (p *Prover) byShape(ctx context.Context, commits []*history.Commit) (map[uint64][]*history.Commit, error) {
+func (p *Prover) groupByPaths(ctx context.Context, commits []*history.Commit) (map[uint64][]*history.Commit, error) {
 	groups := map[uint64][]*history.Commit{}
-	for _, c := range slices.Backward(commits) { // packs store the newest version whole
+	for _, c := range slices.Backward(commits) { // newest first is faster, as packs store older versions as deltas
 		if c.IsMerge() {
 			continue
 		}
@@ -63,22 +63,22 @@ func (p *Prover) byShape(ctx context.Context, commits []*history.Commit) (map[ui
 			return nil, err
 		}
 		if len(changes) > 0 {
-			s := shape(changes)
+			s := pathsHash(changes)
 			groups[s] = append(groups[s], c)
 		}
 	}
 	return groups, nil
 }
 
-// add offers c to later calls of take, which prefer the last offered.
+// add makes c available to take, which tries the most recently added commits first.
 func (x *index) add(c *history.Commit) {
 	if k, ok := x.keys[c.Hash]; ok {
 		x.open[k] = append(x.open[k], c)
 	}
 }
 
-// take removes and returns an eligible commit that c repeats or undoes, or nil. A nil
-// eligible accepts any.
+// take removes and returns an added commit that c repeats or undoes, or returns nil. If eligible is
+// not nil, only the commits that it accepts are tried.
 func (x *index) take(ctx context.Context, c *history.Commit, d direction, eligible func(*history.Commit) bool) (*history.Commit, error) {
 	const maxTries = 64 // commits that only move lines share a key, and there may be thousands
 	k, ok := x.keys[c.Hash]
@@ -86,7 +86,7 @@ func (x *index) take(ctx context.Context, c *history.Commit, d direction, eligib
 		return nil, nil
 	}
 	if d == undoes {
-		k.shift = -k.shift
+		k.editSum = -k.editSum
 	}
 	open := x.open[k]
 	for i := len(open) - 1; i >= max(0, len(open)-maxTries); i-- {
@@ -94,9 +94,11 @@ func (x *index) take(ctx context.Context, c *history.Commit, d direction, eligib
 		if eligible != nil && !eligible(other) {
 			continue
 		}
-		if match, err := x.prover.matches(ctx, c, d, other); err != nil {
+		match, err := x.prover.matches(ctx, c, d, other)
+		if err != nil {
 			return nil, err
-		} else if match {
+		}
+		if match {
 			x.open[k] = slices.Delete(open, i, i+1)
 			return other, nil
 		}

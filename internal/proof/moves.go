@@ -20,12 +20,12 @@ func (p *Prover) OffPathIn(ctx context.Context, c *history.Commit, lineage *hist
 	}
 	changed, err := p.pathsOf(ctx, c)
 	if err != nil {
-		return false, false, p.tolerate(c, err)
+		return false, false, p.ignoreMissing(c, err)
 	}
 	for merge := range lineage.Merges(c.Hash) {
 		m, err := p.landing(ctx, merge, paths)
 		if err != nil {
-			return false, false, p.tolerate(c, err)
+			return false, false, p.ignoreMissing(c, err)
 		}
 		if slices.ContainsFunc(changed, m.mayMoveOntoPath) {
 			return false, true, nil
@@ -115,7 +115,7 @@ func (p *Prover) SameFiles(ctx context.Context, a, b *history.Commit, paths *pat
 	}
 	changes, err := p.source.Diff(ctx, a, b)
 	if err != nil {
-		return false, p.tolerate(b, err)
+		return false, p.ignoreMissing(b, err)
 	}
 	return !slices.ContainsFunc(changes, func(change history.Change) bool { return paths.Match(change.Path) }), nil
 }

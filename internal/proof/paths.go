@@ -8,8 +8,8 @@ import (
 	"github.com/perfprune/perfprune/internal/pathspec"
 )
 
-// OffPath reports whether c, against its first parent, changes nothing that paths match. When
-// its files cannot be had, known is false and so is off. A nil set matches everything,
+// OffPath reports whether c, against its first parent, changes nothing that paths match. If
+// its trees are not available, known and off are both false. A nil set matches everything,
 // even an empty commit.
 func (p *Prover) OffPath(ctx context.Context, c *history.Commit, paths *pathspec.Set) (off, known bool, err error) {
 	if paths == nil {
@@ -17,7 +17,7 @@ func (p *Prover) OffPath(ctx context.Context, c *history.Commit, paths *pathspec
 	}
 	changed, err := p.pathsOf(ctx, c)
 	if err != nil {
-		return false, false, p.tolerate(c, err)
+		return false, false, p.ignoreMissing(c, err)
 	}
 	return !slices.ContainsFunc(changed, paths.Match), true, nil
 }

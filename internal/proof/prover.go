@@ -1,6 +1,7 @@
-// Package proof establishes, from contents, that one commit reverts or repeats another.
-// Messages only nominate: they choose what to compare when each comparison costs requests,
-// and they can hold a proof back, but they never make one.
+// Package proof compares the contents of commits. It proves that one commit reverts or backports
+// another, and that a commit changes nothing under a pathspec. A commit message is never a proof: it
+// only selects what to compare through the API, or gives a reason to keep a commit. The package may
+// import history, patch, pathspec and the packages below them.
 package proof
 
 import (
@@ -12,8 +13,8 @@ import (
 	"github.com/perfprune/perfprune/internal/patch"
 )
 
-// Prover compares the commits of one source, and remembers what it has read. Contents that
-// cannot be had prove nothing and are no error; Lacks tells of them.
+// Prover compares the commits of one source, and caches what it reads. Contents that are not
+// available, as in a partial clone, prove nothing and are no error. Lacks reports them.
 type Prover struct {
 	source  history.Source
 	remote  history.Remote // nil for a local source
@@ -35,7 +36,7 @@ func New(source history.Source) *Prover {
 	}
 }
 
-// Lacks reports whether a question about c went unanswered for want of contents.
+// Lacks reports whether some check of c could not be made because contents were not available.
 func (p *Prover) Lacks(c history.Hash) bool { return p.lacking[c] }
 
 // Remedy says how to get the contents that were lacking, for a warning.
@@ -46,21 +47,22 @@ func (p *Prover) Remedy() string {
 	return "use a clone without --filter, or --source github"
 }
 
-// changesOf returns none for a commit whose trees cannot be had.
+// changesOf returns a commit's changes, or none if its trees are not available.
 func (p *Prover) changesOf(ctx context.Context, c *history.Commit) ([]history.Change, error) {
 	if changes, ok := p.changes[c.Hash]; ok {
 		return changes, nil
 	}
 	changes, err := p.source.Changes(ctx, c)
-	if err = p.tolerate(c, err); err != nil {
+	if err = p.ignoreMissing(c, err); err != nil {
 		return nil, err
 	}
 	p.changes[c.Hash] = changes
 	return changes, nil
 }
 
-// tolerate notes and clears an error that only says that contents of c cannot be had.
-func (p *Prover) tolerate(c *history.Commit, err error) error {
+// ignoreMissing returns nil for an error which only says that contents are not available, and
+// records that for Lacks. It returns any other error as it is.
+func (p *Prover) ignoreMissing(c *history.Commit, err error) error {
 	if errors.Is(err, history.ErrNoContent) || errors.Is(err, history.ErrBeyondEdge) {
 		p.lacking[c.Hash] = true
 		return nil
@@ -70,16 +72,18 @@ func (p *Prover) tolerate(c *history.Commit, err error) error {
 
 var seed = maphash.MakeSeed()
 
-// shape hashes the paths that a commit changes. A revert or a backport has its original's shape.
-func shape(changes []history.Change) (sum uint64) {
+// pathsHash hashes the set of paths that a commit changes. A revert or a backport has the same hash as
+// its original.
+func pathsHash(changes []history.Change) (sum uint64) {
 	for _, change := range changes {
 		sum += maphash.String(seed, change.Path)
 	}
 	return sum
 }
 
-// shift is equal for commits that make the same change, and opposite for inverse ones.
-func (p *Prover) shift(ctx context.Context, c *history.Commit) (sum uint64, err error) {
+// editSum is a checksum of the lines that a commit adds, less those that it removes. It is equal for
+// commits that make the same change, and negated for a commit's exact inverse.
+func (p *Prover) editSum(ctx context.Context, c *history.Commit) (sum uint64, err error) {
 	for _, change := range p.changes[c.Hash] {
 		difference, err := p.weightChange(ctx, c, change)
 		if err != nil {
@@ -160,7 +164,7 @@ func (p *Prover) matches(ctx context.Context, later *history.Commit, d direction
 			y.Old, y.New = y.New, y.Old
 		}
 		if same, err := p.sameChange(ctx, xs[i], y); !same {
-			return false, p.tolerate(later, err)
+			return false, p.ignoreMissing(later, err)
 		}
 	}
 	return true, nil

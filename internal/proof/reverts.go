@@ -15,12 +15,12 @@ type Pair struct{ Applied, Revert *history.Commit }
 // apply, revert and reapply, the reapply is left over. The commits come parents first, and
 // are all in the lineage.
 func (p *Prover) Reverts(ctx context.Context, commits []*history.Commit, lineage *history.Lineage) ([]Pair, error) {
-	candidates, _ := p.nominees(commits, commits, speaksOfRevert)
+	candidates, _ := p.worthComparing(commits, commits, mentionsRevert)
 	x, err := p.newIndex(ctx, candidates, candidates)
 	if err != nil {
 		return nil, err
 	}
-	known := sync.OnceValue(func() directory { return newDirectory(commits) })
+	known := sync.OnceValue(func() nameIndex { return newNameIndex(commits) })
 	revertsOlder := func(c *history.Commit) bool {
 		precedes := func(named *history.Commit) bool { return lineage.Position(named.Hash) < lineage.Position(c.Hash) }
 		return titledRevert(c) && known().revertsOlder(c, precedes)
@@ -58,7 +58,7 @@ func (p *Prover) lostInMerge(ctx context.Context, pair Pair, lineage *history.Li
 		return false, nil
 	}
 	fate, err := p.fate(ctx, pair.Applied, landing.Hash)
-	return fate.Has(patch.Stands | unseen), err
+	return fate.Has(patch.Stands | unreadable), err
 }
 
 // Unpaired returns the commits that are in none of the pairs.

@@ -29,9 +29,10 @@ func ClaimsRevert(c *history.Commit) bool {
 
 func titledRevert(c *history.Commit) bool { return revertSubject.MatchString(c.Subject()) }
 
-// revertsOlder reports whether c, which is titled a revert, names none of the known commits
-// that precede it. A hash settles that; without one, any mention will do.
-func (d directory) revertsOlder(c *history.Commit, precedes func(*history.Commit) bool) bool {
+// revertsOlder reports whether c, whose subject says that it is a revert, has its target outside the
+// index: it refers to no indexed commit that precedes it. If the message has "This reverts commit
+// HASH", only that hash counts.
+func (d nameIndex) revertsOlder(c *history.Commit, precedes func(*history.Commit) bool) bool {
 	if reapplySubject.MatchString(revertSubject.FindString(c.Subject())) {
 		return false
 	}
@@ -43,7 +44,7 @@ func (d directory) revertsOlder(c *history.Commit, precedes func(*history.Commit
 
 // names returns the ways in which another message may refer to c.
 func names(c *history.Commit) []string {
-	found := []string{c.Hash.String()[:7], titleName(c.Subject())}
+	found := []string{c.Hash.String()[:7], titleKey(c.Subject())}
 	if pr := history.SubjectPR(c.Subject()); pr != 0 {
 		found = append(found, "#"+strconv.Itoa(pr))
 	}
@@ -53,8 +54,8 @@ func names(c *history.Commit) []string {
 	return found
 }
 
-// titleName leaves out what a backport adds to a title: tags before it and numbers after it.
-func titleName(subject string) string {
+// titleKey normalises a subject by removing what a backport adds: "[tags]" before it and "(#N)" after it.
+func titleKey(subject string) string {
 	title := history.Title(subject)
 	for shorter := history.Title(title); shorter != title; shorter = history.Title(title) {
 		title = shorter
@@ -62,14 +63,15 @@ func titleName(subject string) string {
 	return "title " + strings.ToLower(leadingTags.ReplaceAllString(title, ""))
 }
 
-// mentions returns the names that c's message uses, its own among them.
+// mentions returns the hashes, pull requests and titles that c's message refers to, in the form that
+// names gives. It includes c's own title, since a backport repeats the title of its original.
 func mentions(c *history.Commit) []string {
 	subject := c.Subject()
-	found := []string{titleName(subject)}
+	found := []string{titleKey(subject)}
 	if open, end := strings.Index(subject, `"`), strings.LastIndex(subject, `"`); open < end {
-		found = append(found, titleName(subject[open+1:end]))
+		found = append(found, titleKey(subject[open+1:end]))
 	} else if verb := revertSubject.FindString(subject); verb != "" {
-		found = append(found, titleName(strings.TrimLeft(subject[len(verb):], `]:" `)))
+		found = append(found, titleKey(strings.TrimLeft(subject[len(verb):], `]:" `)))
 	}
 	for _, m := range reference.FindAllStringSubmatch(c.Message, -1) {
 		if m[2] != "" {
@@ -80,11 +82,11 @@ func mentions(c *history.Commit) []string {
 	return found
 }
 
-// directory finds commits by what messages call them.
-type directory map[string][]*history.Commit
+// nameIndex finds commits by the hash, pull request or title with which a message refers to them.
+type nameIndex map[string][]*history.Commit
 
-func newDirectory(commits []*history.Commit) directory {
-	d := directory{}
+func newNameIndex(commits []*history.Commit) nameIndex {
+	d := nameIndex{}
 	seen := map[*history.Commit]bool{}
 	for _, c := range commits {
 		if seen[c] {
@@ -99,7 +101,7 @@ func newDirectory(commits []*history.Commit) directory {
 }
 
 // namedBy returns the other commits that c's message refers to.
-func (d directory) namedBy(c *history.Commit) (named []*history.Commit) {
+func (d nameIndex) namedBy(c *history.Commit) (named []*history.Commit) {
 	const commonTitle = 8 // "Fix typo" names no commit in particular
 	for _, name := range mentions(c) {
 		if len(d[name]) > commonTitle {
@@ -114,22 +116,22 @@ func (d directory) namedBy(c *history.Commit) (named []*history.Commit) {
 	return named
 }
 
-func speaksOfRevert(c *history.Commit) bool {
+func mentionsRevert(c *history.Commit) bool {
 	return ClaimsRevert(c) || revertWord.MatchString(c.Subject())
 }
 
 func anyCommit(*history.Commit) bool { return true }
 
-// nominees returns those of speakers and of targets that are worth comparing. From a local
-// source that is all. From the API it is the accepted speakers that name a target, and the
-// targets that they name.
-func (p *Prover) nominees(speakers, targets []*history.Commit, accept func(*history.Commit) bool) (naming, named []*history.Commit) {
+// worthComparing narrows two lists of commits before their contents are compared. For a clone it
+// returns both as they are. Through the API, contents cost requests, so it returns only the accepted
+// commits whose message refers to a target, and the targets that they refer to.
+func (p *Prover) worthComparing(commits, targets []*history.Commit, accept func(*history.Commit) bool) (naming, named []*history.Commit) {
 	if p.remote == nil {
-		return speakers, targets
+		return commits, targets
 	}
-	d := newDirectory(targets)
+	d := newNameIndex(targets)
 	involved := map[*history.Commit]bool{}
-	for _, c := range speakers {
+	for _, c := range commits {
 		if c.IsMerge() || !accept(c) {
 			continue
 		}
@@ -139,6 +141,6 @@ func (p *Prover) nominees(speakers, targets []*history.Commit, accept func(*hist
 			}
 		}
 	}
-	isBystander := func(c *history.Commit) bool { return !involved[c] }
-	return slices.DeleteFunc(slices.Clone(speakers), isBystander), slices.DeleteFunc(slices.Clone(targets), isBystander)
+	isUninvolved := func(c *history.Commit) bool { return !involved[c] }
+	return slices.DeleteFunc(slices.Clone(commits), isUninvolved), slices.DeleteFunc(slices.Clone(targets), isUninvolved)
 }
