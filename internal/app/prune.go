@@ -36,7 +36,6 @@ type Pruned struct {
 // Prune gives a verdict to each entry of a listing or, if input is nil, to the window's
 // first-parent commits.
 func (j *Job) Prune(ctx context.Context, input *ingest.Input) (*Pruned, error) {
-	o := j.Options
 	unchanged, err := j.watchListing(input)
 	if err != nil {
 		return nil, err
@@ -45,6 +44,20 @@ func (j *Job) Prune(ctx context.Context, input *ingest.Input) (*Pruned, error) {
 	if err != nil {
 		return nil, err
 	}
+	result, err := j.pruneListing(ctx, list)
+	if err != nil {
+		return nil, err
+	}
+	return &Pruned{result, j, input, list, unchanged}, nil
+}
+
+// PruneEntry gives a verdict to one commit or pull request, as if it alone were listed.
+func (j *Job) PruneEntry(ctx context.Context, entry listing.Entry) (*prune.Result, error) {
+	return j.pruneListing(ctx, &listing.Listing{Entries: []listing.Entry{entry}})
+}
+
+func (j *Job) pruneListing(ctx context.Context, list *listing.Listing) (*prune.Result, error) {
+	o := j.Options
 	measured, err := j.readMeasured(ctx)
 	if err != nil {
 		return nil, err
@@ -66,7 +79,7 @@ func (j *Job) Prune(ctx context.Context, input *ingest.Input) (*Pruned, error) {
 	if list != nil {
 		result.AddListingWarnings(list)
 	}
-	return &Pruned{result, j, input, list, unchanged}, nil
+	return result, nil
 }
 
 // rewritesListing reports whether the listing will be read a second time, to be written out again.

@@ -1,8 +1,10 @@
 // Package bot answers /perfprune in a comment on an issue or a pull request, for the action and
 // the webhook server alike.
 //
-// It keeps nothing: GitHub is the record. A command is finished when it has a closing reaction,
-// and each step before that may be repeated, so a crash or a redelivery does no harm.
+// It has no storage of its own. A command is finished when its comment has a closing reaction,
+// and each step before that is safe to repeat, so a crash or a redelivery does no harm.
+//
+// It runs commands through app, and may import anything below that.
 package bot
 
 import (
@@ -18,13 +20,15 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// The reactions. All but the first close a command.
+// The reactions that the bot puts on a command. All but started mark it as finished.
 const (
 	started = "eyes"
 	done    = "rocket"
 	failed  = "confused"
 	denied  = "-1"
 )
+
+var closingReactions = map[Status]string{Done: done, Refused: failed, Denied: denied}
 
 func isClosing(reaction string) bool {
 	return reaction == done || reaction == failed || reaction == denied
@@ -53,12 +57,12 @@ const (
 	Done     Status = "done"
 )
 
-// Outcome is the end of a command.
+// Outcome is the result of handling a comment.
 type Outcome struct {
 	Status Status
 	// URL and Markdown are those of the report or the reply, if there is one.
 	URL, Markdown string
-	// Cause is why the command was refused or denied, if an error was.
+	// Cause is why the command was refused or denied. It is nil for an author without write access.
 	Cause error
 }
 
@@ -73,7 +77,7 @@ type task struct {
 	client   *githubapi.Client
 	comment  *document
 	patience time.Duration
-	polled   int // times, of those that patience allows
+	polled   int // how often waitForEarlier has polled, over all its calls
 }
 
 func (b Bot) newTask(e Event) (t *task, err error) {
@@ -90,10 +94,11 @@ func (b Bot) Handle(ctx context.Context, e Event) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	if t.comment = parseDocument(e.Body); len(t.comment.commandLines()) == 0 {
+	t.comment = parseDocument(e.Body)
+	if len(t.comment.commandLines()) == 0 {
 		return Outcome{Status: Ignored}, nil
 	}
-	return t.attend(ctx, func() (Outcome, error) {
+	return t.runIfAllowed(ctx, func() (Outcome, error) {
 		if err := t.client.React(ctx, t.Comment, started); err != nil {
 			return Outcome{}, err
 		}
@@ -107,7 +112,7 @@ func (b Bot) Abandon(ctx context.Context, e Event, cause error) (Outcome, error)
 	if err != nil {
 		return Outcome{}, err
 	}
-	return t.attend(ctx, func() (Outcome, error) {
+	return t.runIfAllowed(ctx, func() (Outcome, error) {
 		return Outcome{}, usage.Errorf("this command could not be finished (%.400s); post it again to retry", cause.Error())
 	})
 }
@@ -125,16 +130,18 @@ func (b Bot) IsFinished(ctx context.Context, e Event) (bool, error) {
 	return slices.ContainsFunc(reactions, isClosing), err
 }
 
-// attend does work for an open command of someone with write access, and then closes it.
-func (t *task) attend(ctx context.Context, work func() (Outcome, error)) (Outcome, error) {
-	outcome, err := t.admit(ctx)
+// runIfAllowed runs work if the command is still open and its author has write access. It turns
+// a permanent error into a reply, and then closes the command with a reaction.
+func (t *task) runIfAllowed(ctx context.Context, work func() (Outcome, error)) (Outcome, error) {
+	outcome, err := t.checkAllowed(ctx)
 	if err == nil && outcome.Status == "" {
-		if outcome, err = work(); IsPermanent(err) {
+		outcome, err = work()
+		if IsPermanent(err) {
 			outcome, err = t.refuse(ctx, err)
 		}
 	}
-	if closing := map[Status]string{Done: done, Refused: failed, Denied: denied}[outcome.Status]; err == nil && closing != "" {
-		err = t.client.React(ctx, t.Comment, closing)
+	if err == nil && closingReactions[outcome.Status] != "" {
+		err = t.client.React(ctx, t.Comment, closingReactions[outcome.Status])
 	}
 	if errors.Is(err, githubapi.ErrNoComment) {
 		return Outcome{Status: Ignored}, nil
@@ -142,16 +149,18 @@ func (t *task) attend(ctx context.Context, work func() (Outcome, error)) (Outcom
 	return outcome, err
 }
 
-// admit returns no status for a command that may go ahead.
-func (t *task) admit(ctx context.Context) (Outcome, error) {
+// checkAllowed returns an Outcome with no Status if the command may run, and otherwise the reason.
+func (t *task) checkAllowed(ctx context.Context) (Outcome, error) {
 	reactions, err := t.client.OwnReactions(ctx, t.Comment)
 	if err != nil || slices.ContainsFunc(reactions, isClosing) {
 		return Outcome{Status: Repeated}, err
 	}
-	if t.env.GitHub.Login, err = t.client.Login(ctx); err != nil {
+	t.env.GitHub.Login, err = t.client.Login(ctx) // so that later clients need not ask
+	if err != nil {
 		return Outcome{}, err
 	}
-	switch allowed, err := t.client.CanWrite(ctx, t.Author); {
+	allowed, err := t.client.CanWrite(ctx, t.Author)
+	switch {
 	case err != nil && !IsPermanent(err):
 		return Outcome{}, err
 	case !allowed:
@@ -170,7 +179,7 @@ func (t *task) run(ctx context.Context) (Outcome, error) {
 	case c.verb == acceptVerb:
 		return t.accept(ctx)
 	}
-	if _, err := t.awaitTurn(ctx); err != nil {
+	if _, err := t.waitForEarlier(ctx); err != nil {
 		return Outcome{}, err
 	}
 	if c.verb == whyVerb {
@@ -179,7 +188,7 @@ func (t *task) run(ctx context.Context) (Outcome, error) {
 	return t.report(ctx, c)
 }
 
-// reply answers the command. The marker names it, so a second try finds the first reply.
+// reply posts an answer. Its marker holds the command's ID, so a retry edits the first reply.
 func (t *task) reply(ctx context.Context, markdown string) (Outcome, error) {
 	marker := fmt.Sprintf("%sreply:%d -->\n", ownPrefix, t.Comment)
 	comment, err := t.client.Upsert(ctx, t.Thread, marker, marker+markdown)
@@ -187,7 +196,7 @@ func (t *task) reply(ctx context.Context, markdown string) (Outcome, error) {
 }
 
 func (t *task) refuse(ctx context.Context, cause error) (Outcome, error) {
-	outcome, err := t.reply(ctx, mistake(cause))
+	outcome, err := t.reply(ctx, errorReply(cause))
 	outcome.Status, outcome.Cause = Refused, cause
 	return outcome, err
 }

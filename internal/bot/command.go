@@ -148,7 +148,7 @@ func checkName(name string) error {
 	return usage.Errorf("there is no option --%s%s", name, cmp.Or(usage.DidYouMean("--"+name, allowed), "; use "+usage.Alternatives(allowed)))
 }
 
-// checkSettings is the one check of a new command's options, and of stored ones.
+// checkSettings validates the options of a new command, or those of a stored state.
 func checkSettings(settings options.Settings) error {
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		if err := checkName(name); err != nil {
@@ -159,8 +159,8 @@ func checkSettings(settings options.Settings) error {
 	return err
 }
 
-// spell writes settings as they would be typed.
-func spell(settings options.Settings) string {
+// formatSettings writes settings as they would be typed.
+func formatSettings(settings options.Settings) string {
 	var words []string
 	for _, option := range allowedOptions() {
 		for _, value := range settings[option.Name] {

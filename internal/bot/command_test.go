@@ -151,7 +151,7 @@ func FuzzComment(f *testing.F) {
 func checkCommand(t *testing.T, lines []string) {
 	c, err := parseCommand(lines)
 	if err != nil {
-		reply := parseDocument(mistake(err))
+		reply := parseDocument(errorReply(err))
 		if !usage.Is(err) || len(reply.commandLines()) > 0 || strings.Count(reply.remarks(), "<") != 2 || strings.ContainsAny(reply.remarks(), "@#[") {
 			t.Fatalf("the error %v gives the reply %q", err, reply.source)
 		}

@@ -15,11 +15,11 @@ type Event struct {
 	IsPull       bool
 	Comment      int64
 	Author, Body string
-	Installation int64 // of the App that was told, or zero
+	Installation int64 // of the App that received the event, or zero
 }
 
-// ownPrefix starts every comment that perfprune writes. It tells them from their author's other
-// comments when the token is a person's.
+// ownPrefix starts every comment that perfprune writes. When the token is a person's, it is all
+// that distinguishes those comments from the person's own.
 const ownPrefix = "<!-- perfprune:"
 
 // ParseEvent reads the payload of an issue_comment event. It returns nil for one that cannot
@@ -58,7 +58,7 @@ func ParseEvent(payload []byte) (*Event, error) {
 	}, nil
 }
 
-// mayCommand is the quick test, which parses no Markdown.
+// mayCommand cheaply rules out most comments, without parsing their Markdown.
 func mayCommand(author, body string) bool {
 	return !strings.HasSuffix(author, "[bot]") && !strings.HasPrefix(body, ownPrefix) && strings.Contains(strings.ToLower(body), trigger)
 }

@@ -17,48 +17,48 @@ import (
 
 const nameAListing = "give the URL of a run or job, put the listing in a fenced block, or use `/perfprune history`"
 
-// source is a listing that has been chosen.
-type source struct {
-	pointer
+// chosenListing is the listing that a command will prune.
+type chosenListing struct {
+	location
 	text string // if it has been read already
-	// guessed says that it is a log which the thread's text links to, perhaps for another purpose.
+	// guessed marks a log that the thread's text links to, perhaps for another purpose.
 	guessed bool
 }
 
-// inComment returns the listing that the command's own comment gives, if it gives one.
-func (t *task) inComment(ctx context.Context, c command) (_ source, found bool, err error) {
+// listingInComment returns the listing that the command's own comment gives, if it gives one.
+func (t *task) listingInComment(ctx context.Context, c command) (_ chosenListing, found bool, err error) {
 	switch {
 	case c.verb == historyVerb:
-		return source{pointer: askedHistory}, true, nil
+		return chosenListing{location: askedHistory}, true, nil
 	case c.argument != "":
-		s, err := t.atAddress(c.argument)
+		s, err := t.listingAt(c.argument)
 		return s, true, err
 	}
 	if text := t.fencedListing(ctx, t.comment); text != "" {
-		here := pointTo(weblink.Link{Kind: weblink.Comment, Thread: t.Thread, ID: t.Comment})
-		return source{pointer: pointer{here.Path, true}, text: text}, true, nil
+		here := locationOf(weblink.Link{Kind: weblink.Comment, Thread: t.Thread, ID: t.Comment})
+		return chosenListing{location: location{here.Path, true}, text: text}, true, nil
 	}
 	if addresses := t.listingAddresses(t.comment.remarks()); len(addresses) > 0 {
-		s, err := t.atAddress(addresses[0])
+		s, err := t.listingAt(addresses[0])
 		return s, true, err
 	}
 	if slices.ContainsFunc(t.comment.blocks, func(b block) bool { return !b.quoted }) {
-		return source{}, true, noEntries("the fenced block")
+		return chosenListing{}, true, noEntries("the fenced block")
 	}
-	return source{}, false, nil
+	return chosenListing{}, false, nil
 }
 
 func noEntries(where string) error {
 	return usage.Errorf("%w in %s; a listing has a hash or a PR number on each line, as `git log --oneline` prints", listing.ErrNoEntries, where)
 }
 
-func (t *task) atAddress(address string) (source, error) {
+func (t *task) listingAt(address string) (chosenListing, error) {
 	link, err := weblink.Parse(t.env.GitHub, address)
 	if err != nil || !strings.EqualFold(link.Repository, t.Repository) {
-		return source{}, usage.Errorf("the URL must be that of a run, job, issue, pull request or comment of %s; "+
+		return chosenListing{}, usage.Errorf("the URL must be that of a run, job, issue, pull request or comment of %s; "+
 			"any other listing can go in a fenced block", t.Repository)
 	}
-	return source{pointer: pointTo(link)}, nil
+	return chosenListing{location: locationOf(link)}, nil
 }
 
 var addressInText = regexp.MustCompile(`https?://[^\s<>()\[\]"'|*` + "`" + `]*[\w/]`)
@@ -88,7 +88,7 @@ func (t *task) fencedListing(ctx context.Context, d *document) string {
 	return joined.String()
 }
 
-// listsCommits counts a malformed listing too, so that its fault is told and not passed over.
+// listsCommits reports whether text is a listing. A malformed one counts, so that its error is reported.
 func (t *task) listsCommits(ctx context.Context, text string) bool {
 	list, err := listing.Read(ctx, strings.NewReader(text), t.env.Clock())
 	if err != nil {
@@ -97,47 +97,47 @@ func (t *task) listsCommits(ctx context.Context, text string) bool {
 	return len(list.Entries) > 0
 }
 
-// inThread returns the listing in the thread's text, else the log that it links to, else history.
-func (t *task) inThread(ctx context.Context) (source, error) {
+// listingInThread returns the listing in the thread's text, else the log that it links to, else history.
+func (t *task) listingInThread(ctx context.Context) (chosenListing, error) {
 	text, err := t.client.ThreadText(ctx, t.Thread)
 	if err != nil {
-		return source{}, err
+		return chosenListing{}, err
 	}
 	if t.listsCommits(ctx, text) {
-		return source{pointer: t.threadPointer(), text: text}, nil
+		return chosenListing{location: t.threadLocation(), text: text}, nil
 	}
 	for _, address := range t.listingAddresses(text) {
-		if s, err := t.atAddress(address); err == nil && s.link().IsLog() {
+		if s, err := t.listingAt(address); err == nil && s.link().IsLog() {
 			s.guessed = true
 			return s, nil
 		}
 	}
-	return source{}, nil
+	return chosenListing{}, nil
 }
 
-func (t *task) threadPointer() pointer {
-	return pointTo(weblink.Link{Kind: weblink.Thread, Thread: t.Thread})
+func (t *task) threadLocation() location {
+	return locationOf(weblink.Link{Kind: weblink.Thread, Thread: t.Thread})
 }
 
-// open returns a source's listing, or nil for history.
-func (t *task) open(ctx context.Context, s source) (input *ingest.Input, err error) {
+// open returns the chosen listing, or nil for history.
+func (t *task) open(ctx context.Context, s chosenListing) (input *ingest.Input, err error) {
 	switch {
 	case s.isHistory():
 		return nil, nil
 	case s.link().IsLog():
-		input, err = t.env.Open(ctx, t.address(s.pointer))
+		input, err = t.env.Open(ctx, t.address(s.location))
 	case s.text != "":
-		input = ingest.TextInput(t.name(s.pointer), s.text)
+		input = ingest.TextInput(t.name(s.location), s.text)
 	default:
-		input, err = t.fetchText(ctx, s.pointer)
+		input, err = t.fetchText(ctx, s.location)
 	}
 	if usage.Is(err) {
-		err = usage.Errorf("%s cannot be read, as it may be deleted, expired, unfinished or without commits; %s", t.name(s.pointer), nameAListing)
+		err = usage.Errorf("%s cannot be read, as it may be deleted, expired, unfinished or without commits; %s", t.name(s.location), nameAListing)
 	}
 	return input, err
 }
 
-func (t *task) fetchText(ctx context.Context, p pointer) (*ingest.Input, error) {
+func (t *task) fetchText(ctx context.Context, p location) (*ingest.Input, error) {
 	link := p.link()
 	link.Repository = t.Repository
 	body, err := weblink.Open(ctx, t.env.GitHub, link)
@@ -159,16 +159,16 @@ func (t *task) fetchText(ctx context.Context, p pointer) (*ingest.Input, error) 
 	return ingest.TextInput(t.name(p), text), nil
 }
 
-func (t *task) address(p pointer) string {
+func (t *task) address(p location) string {
 	return t.env.GitHub.Server() + "/" + t.Repository + "/" + p.Path
 }
 
 // name is what replies and reports call a listing.
-func (t *task) name(p pointer) string {
+func (t *task) name(p location) string {
 	switch link := p.link(); {
 	case p.isHistory():
 		return "history"
-	case p == t.threadPointer():
+	case p == t.threadLocation():
 		return "this thread's text"
 	case link.Kind == weblink.Run:
 		return fmt.Sprintf("the log of run %d", link.ID)

@@ -11,30 +11,30 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// document is a comment, taken apart as GitHub renders it.
+// document is a comment, parsed into prose and fenced blocks.
 type document struct {
 	source []byte
-	// prose is source with every byte of a quote, code or an HTML comment blotted out.
+	// prose is source with every byte of a quote, code or an HTML comment masked, so offsets in the two agree.
 	prose  []byte
 	blocks []block
 }
 
-// block is a fenced one.
+// block is a fenced code block.
 type block struct {
 	text   string
 	quoted bool
 }
 
-const blot = 0
+const maskByte = 0
 
 var (
 	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	// Markdown leaves these to the browser.
+	// inertHTML matches the HTML that hides or quotes text, which the Markdown parser passes through.
 	inertHTML = regexp.MustCompile(`(?is)<!--.*?(?:-->|\z)|</?(?:blockquote|pre|code)(?:\s[^<>]*)?>`)
 )
 
-// newParser knows no links and no deep nesting. Both take quadratic time, on which a stranger's
-// comment could make it spend seconds.
+// newParser returns a parser without links and with limited nesting. Both take quadratic time,
+// so a crafted comment could otherwise cost seconds.
 func newParser() parser.Parser {
 	blocks := parser.DefaultBlockParsers()
 	for i, b := range blocks {
@@ -45,6 +45,7 @@ func newParser() parser.Parser {
 	return parser.NewParser(parser.WithBlockParsers(blocks...), parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 0)))
 }
 
+// shallow limits how deeply a kind of block can nest.
 type shallow struct{ parser.BlockParser }
 
 func (s shallow) Open(parent ast.Node, r text.Reader, c parser.Context) (ast.Node, parser.State) {
@@ -59,11 +60,11 @@ func parseDocument(body string) *document {
 	d := &document{source: []byte(lineEnds.Replace(strings.TrimPrefix(body, "\uFEFF")))}
 	d.prose = bytes.Clone(d.source)
 	d.visit(newParser().Parse(text.NewReader(d.source)), false)
-	d.blotOutHTML()
+	d.maskHTML()
 	return d
 }
 
-func (d *document) blotOutHTML() {
+func (d *document) maskHTML() {
 	depth, last := 0, 0
 	for _, at := range inertHTML.FindAllIndex(d.prose, -1) {
 		if depth == 0 {
@@ -76,11 +77,11 @@ func (d *document) blotOutHTML() {
 		default:
 			depth++
 		}
-		d.blotOut(text.NewSegment(last, at[1]))
+		d.mask(text.NewSegment(last, at[1]))
 		last = at[1]
 	}
 	if depth > 0 {
-		d.blotOut(text.NewSegment(last, len(d.prose)))
+		d.mask(text.NewSegment(last, len(d.prose)))
 	}
 }
 
@@ -95,12 +96,12 @@ func (d *document) visit(node ast.Node, quoted bool) {
 		isCode = true
 	case *ast.Text:
 		if n.Parent().Kind() == ast.KindCodeSpan {
-			d.blotOut(n.Segment)
+			d.mask(n.Segment)
 		}
 	}
 	if node.Type() == ast.TypeBlock && (quoted || isCode) {
 		for i := range node.Lines().Len() {
-			d.blotOut(node.Lines().At(i))
+			d.mask(node.Lines().At(i))
 		}
 	}
 	for child := node.FirstChild(); child != nil; child = child.NextSibling() {
@@ -108,10 +109,10 @@ func (d *document) visit(node ast.Node, quoted bool) {
 	}
 }
 
-func (d *document) blotOut(s text.Segment) {
+func (d *document) mask(s text.Segment) {
 	for i := s.Start; i < s.Stop; i++ {
 		if d.prose[i] != '\n' {
-			d.prose[i] = blot
+			d.prose[i] = maskByte
 		}
 	}
 }
@@ -130,5 +131,5 @@ func (d *document) commandLines() (lines []string) {
 
 // remarks returns the prose beside the command.
 func (d *document) remarks() string {
-	return string(bytes.ReplaceAll(commandLine.ReplaceAll(d.prose, nil), []byte{blot}, nil))
+	return string(bytes.ReplaceAll(commandLine.ReplaceAll(d.prose, nil), []byte{maskByte}, nil))
 }

@@ -11,22 +11,22 @@ import (
 
 // laterCommand returns the address of a later command that has set the thread's report, or "".
 func (t *task) laterCommand(ctx context.Context) (string, error) {
-	later, err := t.rival(ctx,
-		func(c githubapi.Post) bool { return c.ID > t.Comment },
-		func(reactions []string) bool { return slices.Contains(reactions, done) })
+	isLater := func(c githubapi.Post) bool { return c.ID > t.Comment }
+	isDone := func(reactions []string) bool { return slices.Contains(reactions, done) }
+	later, err := t.findReportCommand(ctx, isLater, isDone)
 	return later.URL, err
 }
 
-// awaitTurn waits while an earlier command on the thread is under way, and reports whether it
-// did. One that was left unfinished must not hold up the thread, so patience runs out.
-func (t *task) awaitTurn(ctx context.Context) (waited bool, err error) {
+// waitForEarlier waits while an earlier command on the thread is running, and reports whether
+// it waited. It gives up after t.patience, since that command may have crashed.
+func (t *task) waitForEarlier(ctx context.Context) (waited bool, err error) {
 	const polls, recent = 20, 15 * time.Minute
+	isEarlier := func(c githubapi.Post) bool { return c.ID < t.Comment && t.env.Clock().Sub(c.Created) < recent }
+	isRunning := func(reactions []string) bool {
+		return slices.Contains(reactions, started) && !slices.ContainsFunc(reactions, isClosing)
+	}
 	for ; t.patience > 0 && t.polled < polls; t.polled++ {
-		earlier, err := t.rival(ctx,
-			func(c githubapi.Post) bool { return c.ID < t.Comment && t.env.Clock().Sub(c.Created) < recent },
-			func(reactions []string) bool {
-				return slices.Contains(reactions, started) && !slices.ContainsFunc(reactions, isClosing)
-			})
+		earlier, err := t.findReportCommand(ctx, isEarlier, isRunning)
 		if earlier.ID == 0 {
 			return waited, err
 		}
@@ -40,18 +40,19 @@ func (t *task) awaitTurn(ctx context.Context) (waited bool, err error) {
 	return waited, nil
 }
 
-// rival returns the newest chosen command on the thread that sets the report and whose reactions
-// from the bot fit, or the zero Post.
-func (t *task) rival(ctx context.Context, chosen func(githubapi.Post) bool, fit func(reactions []string) bool) (githubapi.Post, error) {
+// findReportCommand returns the thread's newest command that sets the report and passes both
+// tests, or the zero Post. The second test is given the bot's reactions to the comment.
+func (t *task) findReportCommand(ctx context.Context, wantPost func(githubapi.Post) bool, wantReactions func([]string) bool) (githubapi.Post, error) {
 	posts, err := t.client.Posts(ctx, t.Thread)
 	for _, post := range slices.Backward(posts) {
-		if !chosen(post) || !setsReport(post) {
+		if !wantPost(post) || !setsReport(post) {
 			continue
 		}
-		switch reactions, err := t.client.OwnReactions(ctx, post.ID); {
-		case err != nil && !errors.Is(err, githubapi.ErrNoComment):
+		reactions, err := t.client.OwnReactions(ctx, post.ID)
+		if err != nil && !errors.Is(err, githubapi.ErrNoComment) {
 			return githubapi.Post{}, err
-		case fit(reactions):
+		}
+		if wantReactions(reactions) {
 			return post, nil
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // adviceOnClones is no way out in a comment, which can name no repository.
 var adviceOnClones = regexp.MustCompile(`; point --repo .*`)
 
-func mistake(cause error) string {
+func errorReply(cause error) string {
 	message := adviceOnClones.ReplaceAllString(cause.Error(), "; "+nameAListing)
 	return "**perfprune:** " + report.Prose(message) + "\n\n<sub>`/perfprune help` lists the commands and options.</sub>\n"
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/perfprune/perfprune/internal/report"
 )
 
-// start begins a job that reads only from GitHub, and its policy from the default branch.
+// start begins a job that reads history from GitHub and the config file from the default branch.
 func (t *task) start(ctx context.Context, settings options.Settings) (*app.Job, error) {
 	fixed := options.Settings{"source": {options.SourceGitHub}}
 	if t.IsPull {
@@ -26,8 +26,8 @@ func (t *task) start(ctx context.Context, settings options.Settings) (*app.Job, 
 	})
 }
 
-// stored returns the thread's report and its state. Either may be nil.
-func (t *task) stored(ctx context.Context, job *app.Job) (*githubapi.Comment, *state, error) {
+// storedReport returns the thread's report and its state. Either may be nil.
+func (t *task) storedReport(ctx context.Context, job *app.Job) (*githubapi.Comment, *state, error) {
 	marker := job.Marker()
 	comment, err := t.client.FindComment(ctx, t.Thread, marker)
 	if comment == nil {
@@ -44,7 +44,7 @@ func (t *task) report(ctx context.Context, c command) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer job.Close()
-	s, err := t.choose(ctx, job, c)
+	s, err := t.chooseListing(ctx, job, c)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -55,7 +55,8 @@ func (t *task) report(ctx context.Context, c command) (Outcome, error) {
 	if t.listsCommits(ctx, t.comment.remarks()) && !s.Fenced && c.argument == "" {
 		result.Warn("the command's comment names commits outside a fenced block; put them in one to have them pruned")
 	}
-	switch waited, err := t.awaitTurn(ctx); {
+	waited, err := t.waitForEarlier(ctx)
+	switch {
 	case err != nil:
 		return Outcome{}, err
 	case waited: // an earlier command started late, and may have changed the listing
@@ -66,13 +67,14 @@ func (t *task) report(ctx context.Context, c command) (Outcome, error) {
 
 // publish writes the report, unless a later command has.
 func (t *task) publish(ctx context.Context, job *app.Job, result pruned, settings options.Settings) (Outcome, error) {
-	// With its time, the state lets a later "why" see the window that this report saw.
+	// Storing the time lets a later "why" reproduce this report's window.
 	pinned := options.Settings{"now": {result.Now.Format(time.RFC3339)}}
 	hidden, err := state{Options: pinned.Over(settings), Listing: result.from}.encode()
 	if err != nil {
 		return Outcome{}, err
 	}
-	switch later, err := t.laterCommand(ctx); {
+	later, err := t.laterCommand(ctx)
+	switch {
 	case err != nil:
 		return Outcome{}, err
 	case later != "":
@@ -83,33 +85,34 @@ func (t *task) publish(ctx context.Context, job *app.Job, result pruned, setting
 	return Outcome{Status: Done, URL: url, Markdown: result.Markdown(githubapi.MaxCommentBytes)}, err
 }
 
-// choose picks the listing: the comment's, else the report's, else the thread's.
-func (t *task) choose(ctx context.Context, job *app.Job, c command) (source, error) {
-	s, given, err := t.inComment(ctx, c)
+// chooseListing picks the listing: the comment's, else the report's, else the thread's.
+func (t *task) chooseListing(ctx context.Context, job *app.Job, c command) (chosenListing, error) {
+	s, given, err := t.listingInComment(ctx, c)
 	if err != nil {
 		return s, err
 	}
-	switch _, stored, err := t.stored(ctx, job); {
+	_, stored, err := t.storedReport(ctx, job)
+	switch {
 	case given && (err == nil || errors.Is(err, errDamagedState)):
 		return s, nil
 	case err != nil:
 		return s, err
-	case stored != nil && stored.Listing != pointer{}:
-		return source{pointer: stored.Listing}, nil
+	case stored != nil && stored.Listing != location{}:
+		return chosenListing{location: stored.Listing}, nil
 	}
-	return t.inThread(ctx)
+	return t.listingInThread(ctx)
 }
 
-// pruned is a result that says what it was made from.
+// pruned is a result together with the location of its listing.
 type pruned struct {
 	*app.Pruned
-	from   pointer
+	from   location
 	footer string
 }
 
 func (p pruned) Markdown(limit int) string { return p.Pruned.Markdown(limit-len(p.footer)) + p.footer }
 
-func (t *task) prune(ctx context.Context, job *app.Job, s source) (pruned, error) {
+func (t *task) prune(ctx context.Context, job *app.Job, s chosenListing) (pruned, error) {
 	input, err := t.open(ctx, s)
 	if err != nil {
 		return pruned{}, err
@@ -118,23 +121,24 @@ func (t *task) prune(ctx context.Context, job *app.Job, s source) (pruned, error
 	result, err := job.Prune(ctx, input)
 	switch {
 	case !errors.Is(err, listing.ErrNoEntries):
-		return pruned{Pruned: result, from: s.pointer}, err
+		return pruned{Pruned: result, from: s.location}, err
 	case !s.guessed:
-		return pruned{}, noEntries(t.name(s.pointer))
+		return pruned{}, noEntries(t.name(s.location))
 	}
-	if result, err = job.Prune(ctx, nil); err == nil {
-		result.Warn(t.name(s.pointer) + ", which this thread links to, lists no commits, so they come from history")
+	result, err = job.Prune(ctx, nil)
+	if err == nil {
+		result.Warn(t.name(s.location) + ", which this thread links to, lists no commits, so they come from history")
 	}
 	return pruned{Pruned: result}, err
 }
 
-func (t *task) footer(from pointer, settings options.Settings) string {
+func (t *task) footer(from location, settings options.Settings) string {
 	origin := t.name(from)
-	if !from.isHistory() && from != t.threadPointer() {
+	if !from.isHistory() && from != t.threadLocation() {
 		origin = fmt.Sprintf("[%s](%s)", origin, t.address(from))
 	}
 	if len(settings) > 0 {
-		origin += ", with " + report.Code(spell(settings))
+		origin += ", with " + report.Code(formatSettings(settings))
 	}
 	return "\n<sub>Made from " + origin + ". Ask about a verdict with `/perfprune why #N`, or see `/perfprune help`.</sub>\n"
 }

@@ -15,7 +15,7 @@ import (
 type state struct {
 	Version int              `json:"version"`
 	Options options.Settings `json:"options,omitempty"`
-	Listing pointer          `json:"listing,omitzero"`
+	Listing location         `json:"listing,omitzero"`
 }
 
 const (

@@ -39,7 +39,7 @@ func TestStoredVersion1Opens(t *testing.T) {
 func TestVersion1IsWrittenAsStored(t *testing.T) {
 	line, err := state{
 		Options: set{"max-age": {"14d"}, "now": {"2025-07-13T14:00:00Z"}, "path": {"src", ":!a-->b"}},
-		Listing: pointer{"issues/21#issuecomment-3000000001", true},
+		Listing: location{"issues/21#issuecomment-3000000001", true},
 	}.encode()
 	if err != nil || !strings.HasPrefix(storedV1(t), marker+line) {
 		t.Errorf("got %s, %v", line, err)
@@ -52,7 +52,7 @@ func TestPointersKeepTheirLink(t *testing.T) {
 		{Kind: weblink.Thread, Thread: 7}, {Kind: weblink.Comment, Thread: 7, ID: 8},
 		{Kind: weblink.Review, Thread: 7, ID: 8}, {Kind: weblink.ReviewComment, Thread: 7, ID: 8},
 	} {
-		p := pointTo(link)
+		p := locationOf(link)
 		if link.Repository = p.link().Repository; p.link() != link || p.check() != nil {
 			t.Errorf("%+v is stored as %q, which is %+v", link, p.Path, p.link())
 		}

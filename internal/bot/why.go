@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/ingest"
+	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/prune"
 	"github.com/perfprune/perfprune/internal/report"
@@ -28,7 +28,7 @@ var (
 // parseAsked returns "#N" or a hash.
 func (t *task) parseAsked(word string) (string, error) {
 	word = strings.TrimRight(strings.ToLower(word), "?.,/")
-	word = strings.TrimPrefix(word, strings.ToLower(t.address(pointer{})))
+	word = strings.TrimPrefix(word, strings.ToLower(t.address(location{})))
 	if m := askedPull.FindStringSubmatch(word); m != nil {
 		return "#" + m[1] + m[2], nil
 	}
@@ -38,13 +38,23 @@ func (t *task) parseAsked(word string) (string, error) {
 	return "", errWhyWhat
 }
 
+// entryFor turns the result of parseAsked into a listing's entry.
+func entryFor(asked string) listing.Entry {
+	digits, isPull := strings.CutPrefix(asked, "#")
+	if !isPull {
+		return listing.Entry{Line: 1, Hash: asked}
+	}
+	number, _ := strconv.Atoi(digits) // parseAsked has checked them
+	return listing.Entry{Line: 1, PR: number}
+}
+
 // why prunes again as the report did, and explains one verdict.
 func (t *task) why(ctx context.Context, word string) (Outcome, error) {
 	asked, err := t.parseAsked(word)
 	if err != nil {
 		return Outcome{}, err
 	}
-	basis, err := t.recall(ctx)
+	basis, err := t.findBasis(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -53,49 +63,51 @@ func (t *task) why(ctx context.Context, word string) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer job.Close()
-	result, err := t.prune(ctx, job, basis.source)
+	result, err := t.prune(ctx, job, basis.listing)
 	if err != nil {
 		return Outcome{}, err
 	}
 	heading, verdicts := report.Code(asked)+":", verdictsOn(result.Result, asked)
 	if len(verdicts) == 0 {
 		heading = report.Code(asked) + " is not in the listing, so it is not queued. If it were listed:"
-		if verdicts, err = t.ifListed(ctx, basis.settings, result.Result, asked); err != nil {
+		verdicts, err = t.ifListed(ctx, basis.settings, result.Result, asked)
+		if err != nil {
 			return Outcome{}, err
 		}
 	}
 	return t.reply(ctx, heading+" "+t.explain(result.Result, verdicts)+"\n<sub>"+basis.note+"</sub>\n")
 }
 
-// basis is what an explanation rests on.
+// basis is the listing and the settings with which why prunes, and a note on where they came from.
 type basis struct {
-	source   source
+	listing  chosenListing
 	settings options.Settings
 	note     string
 }
 
-func (t *task) recall(ctx context.Context) (basis, error) {
+// findBasis returns the basis of the thread's report, or that of a plain command if there is none.
+func (t *task) findBasis(ctx context.Context) (basis, error) {
 	job, err := t.start(ctx, nil)
 	if err != nil {
 		return basis{}, err
 	}
 	defer job.Close()
-	comment, stored, err := t.stored(ctx, job)
+	comment, stored, err := t.storedReport(ctx, job)
 	if err != nil {
 		return basis{}, err
 	}
 	if stored != nil {
-		return basis{source{pointer: stored.Listing}, stored.Options, fmt.Sprintf("With the listing, options and time of [the report](%s).", comment.URL)}, nil
+		return basis{chosenListing{location: stored.Listing}, stored.Options, fmt.Sprintf("With the listing, options and time of [the report](%s).", comment.URL)}, nil
 	}
 	lack := "This thread has no report yet"
 	if comment != nil {
 		lack = "The report on this thread does not record its listing and options"
 	}
-	s, err := t.inThread(ctx)
+	s, err := t.listingInThread(ctx)
 	return basis{s, nil, lack + ", so this is what `/perfprune` would say."}, err
 }
 
-// verdictsOn leaves out repeats, whose verdict says nothing of the commit.
+// verdictsOn returns the verdicts on the asked commit or pull request, without duplicate entries.
 func verdictsOn(r *prune.Result, asked string) (verdicts []prune.Commit) {
 	for _, c := range r.Commits {
 		named := asked == "#"+strconv.Itoa(c.PR) || strings.HasPrefix(c.SHA(), asked) || strings.HasPrefix(c.Listed, asked)
@@ -114,7 +126,7 @@ func (t *task) ifListed(ctx context.Context, settings options.Settings, r *prune
 		return nil, err
 	}
 	defer job.Close()
-	alone, err := job.Prune(ctx, ingest.TextInput(asked, "commit\n"+asked+"\n"))
+	alone, err := job.PruneEntry(ctx, entryFor(asked))
 	if errors.Is(err, history.ErrNotFound) {
 		return nil, usage.Errorf("%s is not in the listing, and %s has no such commit or pull request; check it for a typing error", asked, t.Repository)
 	}

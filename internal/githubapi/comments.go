@@ -36,6 +36,7 @@ func (c *Client) FindComment(ctx context.Context, thread int, marker string) (*C
 	return &own[0], nil
 }
 
+// ownComments returns the token's comments that start with marker, oldest first.
 func (c *Client) ownComments(ctx context.Context, t Task, thread int, marker string) ([]Comment, error) {
 	login, err := c.Login(ctx)
 	if err != nil {
@@ -52,7 +53,7 @@ func (c *Client) ownComments(ctx context.Context, t Task, thread int, marker str
 		}
 	}
 	slices.SortFunc(own, func(a, b Comment) int { return cmp.Compare(a.ID, b.ID) })
-	// Pages can overlap, and a comment must not be deleted as its own double.
+	// Pages can overlap, and a comment that is listed twice must not be deleted as a duplicate.
 	return slices.CompactFunc(own, func(a, b Comment) bool { return a.ID == b.ID }), nil
 }
 
@@ -62,7 +63,7 @@ func ThreadPermission(level string) string {
 }
 
 // Upsert leaves exactly one own comment that starts with marker on the thread, with that body.
-// It makes no edit when nothing changed. Of several, as a race can leave, the oldest stays.
+// It makes no edit when nothing changed. If a race has left several, it keeps the oldest.
 func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (Comment, error) {
 	t := Task{fmt.Sprintf("comment on %s#%d", c.Repository(), thread), ThreadPermission("write")}
 	switch {
@@ -83,7 +84,7 @@ func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (C
 		if len(own) == 0 {
 			comment, err = c.create(ctx, t, thread, marker, body)
 		} else {
-			comment, err = c.settle(ctx, own, body)
+			comment, err = c.keepFirst(ctx, own, body)
 		}
 		if err == nil {
 			return comment, nil
@@ -94,7 +95,8 @@ func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (C
 	}
 }
 
-// create posts once: a request that failed may have had its effect, so the caller lists again.
+// create posts the comment, and then removes any duplicate. It does not retry, because a failed
+// request may still have posted it; the caller lists the comments again first.
 func (c *Client) create(ctx context.Context, t Task, thread int, marker, body string) (Comment, error) {
 	once := transport.WithoutRetry(ctx, func(e *transport.TemporaryError) bool { return !e.RateLimited })
 	created, _, err := c.rest.Issues.CreateComment(once, c.owner, c.name, thread, &github.IssueComment{Body: &body})
@@ -104,16 +106,16 @@ func (c *Client) create(ctx context.Context, t Task, thread int, marker, body st
 	c.learnLogin(created.GetUser())
 	own, err := c.ownComments(ctx, t, thread, marker)
 	if err != nil {
-		c.config.Notify(fmt.Sprintf("the comment is posted, but not checked for a double: %v", err))
+		c.config.Notify(fmt.Sprintf("the comment is posted, but not checked for a duplicate: %v", err))
 	}
 	if len(own) == 0 || len(own) == 1 && own[0].ID == created.GetID() {
 		return commentOf(created), nil
 	}
-	return c.settle(ctx, own, body)
+	return c.keepFirst(ctx, own, body)
 }
 
-// settle gives the first comment the body, and deletes the others.
-func (c *Client) settle(ctx context.Context, own []Comment, body string) (Comment, error) {
+// keepFirst gives the first comment the body, and deletes the others.
+func (c *Client) keepFirst(ctx context.Context, own []Comment, body string) (Comment, error) {
 	kept := own[0]
 	if normalized(kept.Body) != normalized(body) {
 		edited, _, err := c.rest.Issues.EditComment(ctx, c.owner, c.name, kept.ID, &github.IssueComment{Body: &body})
@@ -125,8 +127,8 @@ func (c *Client) settle(ctx context.Context, own []Comment, body string) (Commen
 		}
 		kept = commentOf(edited)
 	}
-	for _, double := range own[1:] {
-		if _, err := c.rest.Issues.DeleteComment(ctx, c.owner, c.name, double.ID); err != nil && !HasStatus(err, http.StatusNotFound) {
+	for _, duplicate := range own[1:] {
+		if _, err := c.rest.Issues.DeleteComment(ctx, c.owner, c.name, duplicate.ID); err != nil && !HasStatus(err, http.StatusNotFound) {
 			return Comment{}, err
 		}
 	}

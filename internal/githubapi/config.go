@@ -75,8 +75,8 @@ func apiOfGraphQL(graphQL string) string {
 	return root
 }
 
-// apiOfServer knows that GitHub's own hosts have the API on a subdomain, and Enterprise Server
-// under a path.
+// apiOfServer derives the API's address. GitHub's own hosts have it on a subdomain, and
+// Enterprise Server has it under a path.
 func apiOfServer(server string) string {
 	scheme, host, _ := strings.Cut(strings.ToLower(server), "://")
 	if host == "github.com" || strings.HasSuffix(host, ".ghe.com") {

@@ -77,7 +77,7 @@ func (q *Query) Text(value string) string { return q.Variable("String!", value) 
 // Hash declares a variable of type GitObjectID.
 func (q *Query) Hash(hash fmt.Stringer) string { return q.Variable("GitObjectID!", hash.String()) }
 
-// Add adds a field, which may use the fragment "...commit".
+// Add adds a field. It may use the fragment "...commit", which selects a commit's own data.
 func (q *Query) Add(format string, args ...any) {
 	q.fields = append(q.fields, alias(len(q.fields))+": "+fmt.Sprintf(format, args...))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-github/v66/github"
 )
 
-// Post is anyone's comment.
+// Post is a comment with its author and date.
 type Post struct {
 	Comment
 	Author  string

@@ -25,7 +25,7 @@ type Head struct {
 // commit is head. It returns 0 if there is none, as when a later push has replaced that commit.
 func (c *Client) PullForHead(ctx context.Context, head Head) (int, error) {
 	owner, _, _ := strings.Cut(head.Repository, "/")
-	// The list of a commit's pull requests does not serve: it leaves out those from forks.
+	// The endpoint for a commit's pull requests cannot be used, as it leaves out those from forks.
 	options := github.PullRequestListOptions{State: "all", Head: owner + ":" + head.Branch}
 	if head.Branch == "" {
 		options = github.PullRequestListOptions{State: "open"}

@@ -9,7 +9,7 @@ import (
 	"github.com/perfprune/perfprune/internal/bot"
 )
 
-// command is a comment and the delivery that told of it.
+// command is a comment and the GUID of the delivery that announced it.
 type command struct {
 	bot.Event
 	delivery string
@@ -20,11 +20,11 @@ type thread struct {
 	number     int
 }
 
-// queue runs each thread's commands one at a time, oldest comment first, and threads side by
-// side. It runs nothing before it is opened.
+// queue runs each thread's commands one at a time, oldest comment first, and different threads
+// concurrently. It runs nothing until open is called.
 type queue struct {
 	// try is told how often the command has failed. It returns how long to wait before another
-	// try, or zero when it is through with the command.
+	// try, or zero if there should be none.
 	try      func(c command, failures int) time.Duration
 	capacity int
 	workers  chan struct{}
@@ -34,7 +34,7 @@ type queue struct {
 	running          sync.WaitGroup
 
 	mu    sync.Mutex
-	lanes map[thread][]command // with the one that is running
+	lanes map[thread][]command // each thread's commands, including the running one
 	count int
 }
 
@@ -91,7 +91,7 @@ func (q *queue) has(delivery string) bool {
 	return false
 }
 
-// wait returns, after stop, when every lane has ended.
+// wait blocks until every lane has ended. Call it after stop.
 func (q *queue) wait() { q.running.Wait() }
 
 func (q *queue) isStopping() bool {
@@ -103,8 +103,8 @@ func (q *queue) isStopping() bool {
 	}
 }
 
-// runLane holds no worker while it waits to retry. Once the queue is stopping, a failure leaves
-// the rest of the lane to the next start, so that their order is kept.
+// runLane runs a thread's commands until none is left. It frees its worker while it waits to retry.
+// Once the queue is stopping, a failure leaves the remaining commands to the next start, to keep their order.
 func (q *queue) runLane(key thread) {
 	<-q.opened
 	failures := map[int64]int{}
@@ -115,7 +115,8 @@ func (q *queue) runLane(key thread) {
 		<-q.workers
 		switch {
 		case pause == 0:
-			if q.remove(key, c) == 0 {
+			left := q.remove(key, c)
+			if left == 0 {
 				return
 			}
 		case q.isStopping():
@@ -136,7 +137,7 @@ func (q *queue) first(key thread) command {
 	return q.lanes[key][0]
 }
 
-// remove returns how many commands the lane has left.
+// remove takes a command out of its lane, and returns how many commands the lane has left.
 func (q *queue) remove(key thread, c command) int {
 	q.mu.Lock()
 	defer q.mu.Unlock()

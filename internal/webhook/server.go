@@ -1,5 +1,5 @@
 // Package webhook runs the bot as a GitHub App. It has no database: what a crash or an outage
-// loses, it finds again in the App's deliveries.
+// loses, it recovers from GitHub's list of the App's deliveries. It imports bot, and what that imports.
 package webhook
 
 import (
@@ -22,7 +22,7 @@ import (
 // limits bound a Server's work.
 type limits struct {
 	workers, capacity int
-	// A command that keeps failing is tried so often, with waits that double within these bounds.
+	// A failing command is tried this many times. The wait doubles from firstWait up to longestWait.
 	tries                  int
 	firstWait, longestWait time.Duration
 	commandTimeout         time.Duration
@@ -31,7 +31,7 @@ type limits struct {
 	headStart time.Duration
 }
 
-// The tries last longer than the hour after which a rate limit is reset.
+// With usualLimits the tries span more than an hour, so they outlast a spent rate limit.
 var usualLimits = limits{
 	workers: 8, capacity: 1000, tries: 24, firstWait: time.Second, longestWait: 5 * time.Minute,
 	commandTimeout: 15 * time.Minute, sweepInterval: time.Minute, headStart: time.Minute,
@@ -54,7 +54,7 @@ type Server struct {
 
 // New reads the App's settings from the environment. It makes no request.
 func New(getenv func(string) string, log *slog.Logger) (*Server, error) {
-	secret := strings.TrimRight(getenv("PERFPRUNE_WEBHOOK_SECRET"), "\r\n") // as a file leaves it
+	secret := strings.TrimRight(getenv("PERFPRUNE_WEBHOOK_SECRET"), "\r\n") // a secret from a file often ends in a newline
 	if strings.TrimSpace(secret) == "" {
 		return nil, usage.Errorf("PERFPRUNE_WEBHOOK_SECRET is not set, so anyone could send commands; set it to the App's webhook secret")
 	}

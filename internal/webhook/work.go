@@ -18,7 +18,7 @@ var errPanic = errors.New("perfprune has a bug, and the server's log has the det
 // gets one more try, as the token may have been revoked or lack a permission that was added since.
 const triesWithSameToken = 2
 
-// try runs a command once, as the queue asks.
+// try runs a command once. It returns how long the queue should wait before another try, or zero for none.
 func (s *Server) try(c command, failures int) (pause time.Duration) {
 	log, began := s.logFor(c), time.Now()
 	tokens := s.tokensFor(c)
@@ -37,7 +37,7 @@ func (s *Server) try(c command, failures int) (pause time.Duration) {
 		return pause
 	}
 	if err == nil || bot.IsPermanent(err) || errors.Is(err, errPanic) {
-		s.settled.add(c.delivery) // any other is for a sweep to find again
+		s.settled.add(c.delivery) // after any other error, a sweep finds the command again
 	}
 	if err != nil {
 		log.Error("command left unfinished", "error", err, "tries", tries)
@@ -58,7 +58,7 @@ func (s *Server) logFor(c command) *slog.Logger {
 	return s.log.With("delivery", c.delivery, "repository", c.Repository, "thread", c.Thread, "comment", c.Comment, "author", c.Author)
 }
 
-// guarded limits work in time, and turns its panic into an error. A shutdown does not cancel it.
+// guarded runs work with a timeout, and turns a panic into an error. A shutdown does not cancel it.
 func (s *Server) guarded(c command, work func(context.Context, bot.Bot) (bot.Outcome, error)) (_ bot.Outcome, err error) {
 	defer func() {
 		if failure := recover(); failure != nil {

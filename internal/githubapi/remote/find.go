@@ -100,7 +100,7 @@ func (s *source) noteMatches(ctx context.Context, found map[string]history.Hash,
 		if !o.isCommit() || !strings.HasPrefix(o.Oid.hash().String(), prefixes[i]) {
 			continue
 		}
-		if _, err := s.remember(ctx, o); err != nil {
+		if _, err := s.cacheCommit(ctx, o); err != nil {
 			return err
 		}
 		found[prefixes[i]] = o.Oid.hash()

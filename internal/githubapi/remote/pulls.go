@@ -38,7 +38,7 @@ func (s *source) PullRequest(ctx context.Context, number int) (history.PullReque
 	if a.Merged {
 		pull.Landed = a.MergeCommit.Oid.hash()
 	}
-	// baseRefOid is where the branch once stood. It serves only if the branch has been deleted.
+	// baseRefOid is an old tip of the base branch, so it is used only if that branch has been deleted.
 	pull.Base = history.Ref{Name: a.BaseRefName, Hash: a.BaseRefOid.hash()}
 	tip, err := s.peel(ctx, a.BaseRef.Target)
 	if tip != nil {
@@ -54,7 +54,7 @@ type associatedPull struct {
 	Repository  struct{ ID string }
 }
 
-// pullsOfCommit has the repository's id, since its name may have changed.
+// pullsOfCommit is a commit's pull requests. Repositories are compared by id, which survives a rename.
 type pullsOfCommit struct {
 	Repository             struct{ ID string }
 	AssociatedPullRequests githubapi.Connection[associatedPull]
@@ -79,20 +79,21 @@ func (s *source) PullNumbers(ctx context.Context, commits []history.Hash) (map[h
 		}
 		pulls := a.AssociatedPullRequests.Nodes
 		if a.AssociatedPullRequests.PageInfo.HasNextPage {
-			if pulls, err = s.allPullsOf(ctx, commits[i]); err != nil {
+			pulls, err = s.allPullsOf(ctx, commits[i])
+			if err != nil {
 				return nil, err
 			}
 		}
 		pulls = slices.DeleteFunc(pulls, func(p associatedPull) bool { return p.MergedAt.IsZero() || p.Repository != a.Repository })
 		if len(pulls) > 0 {
-			numbers[commits[i]] = bringer(commits[i], pulls).Number
+			numbers[commits[i]] = introducedBy(commits[i], pulls).Number
 		}
 	}
 	return numbers, nil
 }
 
-// bringer picks, of merged pull requests, the one that landed as the commit, else the first.
-func bringer(commit history.Hash, pulls []associatedPull) associatedPull {
+// introducedBy picks the pull request whose merge is the commit, else the one that was merged first.
+func introducedBy(commit history.Hash, pulls []associatedPull) associatedPull {
 	if i := slices.IndexFunc(pulls, func(p associatedPull) bool { return p.MergeCommit.Oid.hash() == commit }); i >= 0 {
 		return pulls[i]
 	}

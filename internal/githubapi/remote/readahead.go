@@ -13,19 +13,21 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// A cursor gives the next page of history only after the last has come. So that one request
-// brings many, a step takes pages from HASH, HASH~100, HASH~200 and so on. Where there are
-// merges such pages leave holes, and one later request fills many of those. All of this only
-// guesses what the walk will want: a wrong guess costs a request, never an answer.
+// History is read ahead of the walk. With a cursor, each page would need a request of its own.
+// Instead one request asks for the pages that start at HASH, HASH~100, HASH~200 and so on, which
+// is called a step. Around merges those pages leave gaps, and a later request fills many gaps
+// at once. All of this only predicts what the walk will want: a wrong guess costs a request,
+// and never changes an answer.
 const (
-	firstPages   = 3
-	mostPages    = 10 // GitHub stops a query after ten seconds
-	holePageSize = 20
+	firstPages  = 3
+	mostPages   = 10 // GitHub stops a query after ten seconds
+	gapPageSize = 20
 )
 
+// readAhead is the state of the prediction.
 type readAhead struct {
 	gaps  map[history.Hash]time.Time // the unread parents of read commits, with their child's date
-	paged map[history.Hash]bool
+	paged map[history.Hash]bool      // the commits that have come in a page
 	lines []line
 	pages int // how many the next step takes
 	limit int // the most pages that the server is believed to manage
@@ -33,7 +35,7 @@ type readAhead struct {
 
 // line is a first-parent line that has been read down to some commit.
 type line struct {
-	next   history.Hash // the first that has not
+	next   history.Hash // the newest commit on it that is unread
 	stride int          // how many first parents a page is expected to span
 }
 
@@ -41,7 +43,7 @@ type line struct {
 type page struct {
 	from       history.Hash
 	back, size int
-	ends       bool // it is the last of a step
+	ends       bool // it is the last page of a step, so the line goes on from it
 }
 
 func newReadAhead() readAhead {
@@ -72,22 +74,22 @@ func (s *source) Commit(ctx context.Context, hash history.Hash) (*history.Commit
 func (s *source) readFrom(ctx context.Context, hash history.Hash) error {
 	pages := s.plan(hash)
 	for {
-		err := s.readPages(githubapi.Shrinkable(ctx, len(pages) > 1 || pages[0].size > holePageSize), pages)
+		err := s.readPages(githubapi.Shrinkable(ctx, len(pages) > 1 || pages[0].size > gapPageSize), pages)
 		if !s.client.ShouldShrink(err) {
 			s.ahead.limit = min(s.ahead.limit+1, mostPages)
 			return err
 		}
 		s.ahead.limit = max(s.ahead.limit/2-1, 0)
 		if len(pages) == 1 {
-			pages[0].size = holePageSize
+			pages[0].size = gapPageSize
 		}
 		pages = pages[:(len(pages)+1)/2]
 		pages[len(pages)-1].ends = pages[len(pages)-1].back > 0
 	}
 }
 
-// plan takes the gaps in the order in which a walk by date will meet them, up to the end of a
-// line, and spends what is left of the request on a step along that line.
+// plan chooses the pages of one request. It takes gaps newest first, as the walk will meet them.
+// At the first gap that continues a line, it fills the rest of the request with a step along that line.
 func (s *source) plan(missed history.Hash) (pages []page) {
 	a := &s.ahead
 	lines := s.openLines()
@@ -96,7 +98,7 @@ func (s *source) plan(missed history.Hash) (pages []page) {
 		if l, open := lines[hash]; open {
 			return append(pages, a.step(l, room/githubapi.PageSize)...)
 		}
-		size := holePageSize
+		size := gapPageSize
 		if hash == missed {
 			size = githubapi.PageSize
 		}
@@ -117,7 +119,7 @@ func (a *readAhead) step(l line, room int) (pages []page) {
 	return pages
 }
 
-// openLines moves each line on past the commits that have been read in other ways.
+// openLines advances each line past its cached commits, and returns the unfinished lines by their next commit.
 func (s *source) openLines() map[history.Hash]line {
 	open := map[history.Hash]line{}
 	for _, l := range s.ahead.lines {
@@ -159,14 +161,14 @@ func (s *source) readPages(ctx context.Context, pages []page) error {
 		return err
 	}
 	for i, start := range starts {
-		if start == nil { // before the first commit
+		if start == nil { // past the root commit
 			continue
 		}
-		unread, err := s.rememberPage(ctx, start.History.Nodes)
+		unread, err := s.cachePage(ctx, start.History.Nodes)
 		if err != nil {
 			return err
 		}
-		// A first page that meets nothing known shows that the walk has left the lines.
+		// If the first page is all new and there was no step, the walk has reached a new line.
 		if pages[i].ends || i == 0 && unread == githubapi.PageSize && !slices.ContainsFunc(pages, func(p page) bool { return p.ends }) {
 			s.startLine(start.History.Nodes)
 		}
@@ -174,10 +176,10 @@ func (s *source) readPages(ctx context.Context, pages []page) error {
 	return nil
 }
 
-// rememberPage caches a page of history, and counts the commits that no earlier page had.
-func (s *source) rememberPage(ctx context.Context, nodes []*object) (unread int, err error) {
+// cachePage caches a page of history, and counts the commits that no earlier page had.
+func (s *source) cachePage(ctx context.Context, nodes []*object) (unread int, err error) {
 	for _, node := range nodes {
-		c, err := s.remember(ctx, node)
+		c, err := s.cacheCommit(ctx, node)
 		if err != nil {
 			return 0, err
 		}
@@ -189,7 +191,7 @@ func (s *source) rememberPage(ctx context.Context, nodes []*object) (unread int,
 	return unread, nil
 }
 
-// startLine notes where the first parents of a remembered page go on.
+// startLine adds the line that continues the first parents of a cached page.
 func (s *source) startLine(nodes []*object) {
 	if len(nodes) == 0 {
 		return
@@ -203,6 +205,7 @@ func (s *source) startLine(nodes []*object) {
 	s.ahead.lines = append(s.ahead.lines, l)
 }
 
+// noteGaps updates the gaps for a commit that has just been cached.
 func (s *source) noteGaps(c *history.Commit) {
 	delete(s.ahead.gaps, c.Hash)
 	for _, parent := range c.Parents {

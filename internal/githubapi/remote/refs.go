@@ -17,7 +17,7 @@ type refNode struct {
 	Target *object
 }
 
-// peeled selects fields of the commit that an object is or that it tags.
+// peeled returns a selection with the fields both for an object and, if it is a tag, for its target.
 func peeled(fields string) string {
 	return fmt.Sprintf("__typename oid %s ... on Tag { target { __typename oid %[1]s } }", fields)
 }
@@ -42,11 +42,11 @@ func (s *source) peel(ctx context.Context, o *object) (*history.Commit, error) {
 	if !o.isCommit() {
 		return nil, nil
 	}
-	if _, err := s.rememberPage(ctx, o.History.Nodes); err != nil {
+	if _, err := s.cachePage(ctx, o.History.Nodes); err != nil {
 		return nil, err
 	}
 	s.startLine(o.History.Nodes)
-	return s.remember(ctx, o)
+	return s.cacheCommit(ctx, o)
 }
 
 func (s *source) Lookup(ctx context.Context, name string) (history.Ref, error) {
@@ -68,7 +68,7 @@ func (s *source) Lookup(ctx context.Context, name string) (history.Ref, error) {
 
 var hexName = regexp.MustCompile(`^[0-9a-fA-F]{4,40}$`)
 
-// lookup asks for all that name can mean, with fields for the object that each leads to.
+// lookup asks for every ref and hash that name can mean, selecting fields of each one's object.
 func (s *source) lookup(ctx context.Context, name, fields string) (history.Ref, error) {
 	type meaning struct {
 		object        // a ref has only Target

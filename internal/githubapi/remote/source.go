@@ -99,8 +99,8 @@ type object struct {
 
 func (o *object) isCommit() bool { return o != nil && o.Tree != nil }
 
-// remember caches a commit that was read with the commit fragment.
-func (s *source) remember(ctx context.Context, o *object) (*history.Commit, error) {
+// cacheCommit caches a commit that was read with the commit fragment.
+func (s *source) cacheCommit(ctx context.Context, o *object) (*history.Commit, error) {
 	if !o.isCommit() {
 		return nil, fmt.Errorf("cannot %s: GitHub left out a commit; try again", s.reading().What)
 	}

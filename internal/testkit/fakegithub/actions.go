@@ -178,11 +178,11 @@ func archive(jobs []Job) []byte {
 	return packed.Bytes()
 }
 
-// storageHandler is the second server. An address works once, and a token is a surprise.
+// storageHandler is the second server. An address works once, and a token is a violation.
 func (s *Server) storageHandler() http.HandlerFunc {
 	return func(w http.ResponseWriter, req *http.Request) {
 		if token := req.Header.Get("Authorization"); token != "" {
-			s.surprise("a token followed a redirect to the storage of logs: %s", token)
+			s.violation("a token followed a redirect to the storage of logs: %s", token)
 		}
 		s.mu.Lock()
 		log, signed := s.downloads[req.FormValue("sig")]

@@ -173,8 +173,8 @@ func (a *App) Record(d Delivery) {
 	a.deliveries = append(a.deliveries, d)
 }
 
-// beforeDeliveries makes their ids too large for a float, as real ones are.
-const beforeDeliveries = 3_800_000_000_000_000_000
+// deliveryIDOffset makes the ids of deliveries too large for a float64, as real ones are.
+const deliveryIDOffset = 3_800_000_000_000_000_000
 
 func (a *App) listDeliveries(call *apiCall) apiReply {
 	a.mu.Lock()
@@ -195,7 +195,7 @@ func (a *App) listDeliveries(call *apiCall) apiReply {
 func (a *App) getDelivery(call *apiCall) apiReply {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	id := int(call.Int("delivery_id") - beforeDeliveries)
+	id := int(call.Int("delivery_id") - deliveryIDOffset)
 	if id < 1 || id > len(a.deliveries) {
 		return notFound()
 	}
@@ -210,7 +210,7 @@ func (a *App) deliveryJSON(id int) Object {
 	var payload struct{ Action string }
 	_ = json.Unmarshal(d.Payload, &payload) // an event may have no action
 	return Object{
-		"id": beforeDeliveries + int64(id), "guid": d.GUID, "delivered_at": d.Time.UTC().Truncate(time.Second), "redelivery": false, "duration": 0.1,
+		"id": deliveryIDOffset + int64(id), "guid": d.GUID, "delivered_at": d.Time.UTC().Truncate(time.Second), "redelivery": false, "duration": 0.1,
 		"status": cmp.Or(http.StatusText(d.Status), "failed to connect to host"), "status_code": d.Status,
 		"event": d.Event, "action": orNull(payload.Action), "installation_id": Installation, "repository_id": idOf(a.server.Repository),
 	}

@@ -32,7 +32,7 @@ func TestRESTThatGitHubDoesNotAllowFailsTheTest(t *testing.T) {
 		{"POST /repos/octo/perf/issues/1/comments", "{}", `"body" is missing`},
 	} {
 		request(t, s, Token, test.request, test.body)
-		if got := fmt.Sprint(s.takeSurprises()); !strings.Contains(got, test.want) {
+		if got := fmt.Sprint(s.takeViolations()); !strings.Contains(got, test.want) {
 			t.Errorf("%s: got %s, want %q", test.request, got, test.want)
 		}
 	}

@@ -48,7 +48,8 @@ func (s *Server) getCommit(call *apiCall) apiReply {
 	return reply
 }
 
-// changedFiles finds exact renames only, and does so itself, as git would need the contents.
+// changedFiles lists a commit's files. It pairs exact renames itself, as git's detection would
+// need contents that a partial clone lacks.
 func (s *Server) changedFiles(c *history.Commit) (files []Object) {
 	args := []string{"diff-tree", "-r", "-z", "--no-renames", "--no-commit-id", "--root"}
 	if len(c.Parents) > 0 {

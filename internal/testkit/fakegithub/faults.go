@@ -83,7 +83,7 @@ func (s *Server) nextFault(route string) *Fault {
 	return nil
 }
 
-// reply has no status if nothing is to be sent.
+// reply returns the fault's answer. Its status is zero if nothing is to be sent.
 func (f *Fault) reply(route string) (reply apiReply) {
 	switch f.Failure {
 	case Drop, Hang:
@@ -179,6 +179,7 @@ func primaryLimit(route string, header http.Header) apiReply {
 	return reply
 }
 
+// newTokenRefusal is the answer to a token that the server does not know yet.
 func newTokenRefusal(route string, status int) apiReply {
 	if kind := map[int]string{http.StatusForbidden: "FORBIDDEN", http.StatusNotFound: "NOT_FOUND"}[status]; route == graphQLRoute && kind != "" {
 		return success(Object{"data": nil, "errors": []Object{{"type": kind, "message": http.StatusText(status)}}})

@@ -17,7 +17,7 @@ import (
 )
 
 // repository reads objects through one `git cat-file --batch`. Refs are not cached, so a test
-// may go on committing. Its methods panic if git fails, which a Server reports as a surprise.
+// may go on committing. Its methods panic if git fails, which a Server reports as a violation.
 type repository struct {
 	dir, defaultBranch string
 	commits            sync.Map

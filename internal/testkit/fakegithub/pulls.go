@@ -111,7 +111,7 @@ func (s *Server) PullJSON(number int) Object {
 
 func (s *Server) links(names string) Object { return fill(Object{}, Object{"href": s.APIURL}, names) }
 
-func (s *Server) remarkJSON(p *Pull, id int64, body string) Object {
+func (s *Server) reviewJSON(p *Pull, id int64, body string) Object {
 	return s.resource("html pull_request", Object{
 		"id": id, "body": body, "user": s.userJSON(Maintainer), "commit_id": p.Head.String(),
 		"author_association": "NONE", "_links": s.links("self html pull_request"),
@@ -123,7 +123,7 @@ func (s *Server) getReview(call *apiCall) apiReply {
 	if p == nil || p.Reviews[id] == "" {
 		return notFound()
 	}
-	return success(fill(s.remarkJSON(p, id, p.Reviews[id]), "COMMENTED", "state"))
+	return success(fill(s.reviewJSON(p, id, p.Reviews[id]), "COMMENTED", "state"))
 }
 
 func (s *Server) getLineComment(call *apiCall) apiReply {
@@ -132,7 +132,7 @@ func (s *Server) getLineComment(call *apiCall) apiReply {
 	if len(pulls) == 0 {
 		return notFound()
 	}
-	o := s.remarkJSON(pulls[0], id, pulls[0].LineComments[id])
+	o := s.reviewJSON(pulls[0], id, pulls[0].LineComments[id])
 	o["path"], o["diff_hunk"], o["original_commit_id"], o["pull_request_review_id"] = "README", "@@", o["commit_id"], nil
 	return success(fill(o, longAgo, "created_at updated_at"))
 }

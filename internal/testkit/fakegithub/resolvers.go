@@ -19,7 +19,7 @@ func (g graph) root() *node {
 	return &node{"Query", Object{
 		"viewer": &node{"User", Object{"login": g.who.Login}},
 		"repository": resolver(func(args Object) any {
-			if name := fmt.Sprint(args["owner"], "/", args["name"]); !g.shows(g.who, name) {
+			if name := fmt.Sprint(args["owner"], "/", args["name"]); !g.isVisible(g.who, name) {
 				return &fieldError{"NOT_FOUND", "Could not resolve to a Repository with the name '" + name + "'."}
 			}
 			return g.repository()
@@ -27,7 +27,7 @@ func (g graph) root() *node {
 	}}
 }
 
-func (g graph) needing(permission string, resolve resolver) resolver {
+func (g graph) requiring(permission string, resolve resolver) resolver {
 	if !g.who.may(permission, false) {
 		return func(Object) any { return &fieldError{"FORBIDDEN", notAccessibleMessage} }
 	}
@@ -37,19 +37,19 @@ func (g graph) needing(permission string, resolve resolver) resolver {
 func (g graph) repository() *node {
 	return &node{"Repository", Object{
 		"id":               "R_" + g.Repository,
-		"defaultBranchRef": g.needing("contents", func(Object) any { return g.ref("refs/heads/", g.git.defaultBranch) }),
-		"ref":              g.needing("contents", func(args Object) any { return g.qualifiedRef(args["qualifiedName"].(string)) }),
-		"refs": g.needing("contents", func(args Object) any {
+		"defaultBranchRef": g.requiring("contents", func(Object) any { return g.ref("refs/heads/", g.git.defaultBranch) }),
+		"ref":              g.requiring("contents", func(args Object) any { return g.qualifiedRef(args["qualifiedName"].(string)) }),
+		"refs": g.requiring("contents", func(args Object) any {
 			prefix := args["refPrefix"].(string)
 			return connection("Ref", args, g.git.refNames(prefix), func(name string) *node { return g.ref(prefix, name[len(prefix):]) })
 		}),
-		"object": g.needing("contents", func(args Object) any {
+		"object": g.requiring("contents", func(args Object) any {
 			if oid, given := args["oid"].(string); given {
 				return g.object(g.git.object(wholeHash(oid)))
 			}
 			return g.expression(args["expression"].(string))
 		}),
-		"pullRequest": g.needing("pull-requests", func(args Object) any {
+		"pullRequest": g.requiring("pull-requests", func(args Object) any {
 			if p := g.pull(int64(integer(args["number"]))); p != nil {
 				return g.pullRequest(p)
 			}
@@ -104,7 +104,7 @@ func (g graph) object(o *gitObject) *node {
 	return &node{"Blob", Object{"oid": o.hash.String(), "text": textOf(o.content)}}
 }
 
-// textOf is null for a binary file, cuts a long one off, and loses what is not UTF-8.
+// textOf returns a blob's text as GitHub does: null if it is binary, and truncated if it is long.
 func textOf(content []byte) any {
 	if slices.Contains(content, 0) {
 		return nil
@@ -133,7 +133,7 @@ func (g graph) commit(c *history.Commit) *node {
 			}
 			return &fieldError{"NOT_FOUND", "Could not resolve file for path '" + path + "'."}
 		}),
-		"associatedPullRequests": g.needing("pull-requests", func(args Object) any {
+		"associatedPullRequests": g.requiring("pull-requests", func(args Object) any {
 			return connection("PullRequest", args, g.pullsWhere(func(p *Pull) bool {
 				return !p.Closed && (p.Head == c.Hash || p.Landed == c.Hash || slices.Contains(p.Commits, c.Hash))
 			}), g.pullRequest)

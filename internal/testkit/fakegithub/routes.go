@@ -114,7 +114,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	r, values := s.findRoute(req)
 	if values == nil {
-		s.surprise("no route for %s %s", req.Method, req.URL)
+		s.violation("no route for %s %s", req.Method, req.URL)
 		http.NotFound(w, req)
 		return
 	}
@@ -133,7 +133,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 	body := encode(reply.Body)
 	if err := conform(exchange{r.pattern, values, call, reply, body}); err != nil {
-		s.surprise("%s %s does not conform: %w", req.Method, req.URL, err)
+		s.violation("%s %s does not conform: %w", req.Method, req.URL, err)
 	}
 	s.record(Request{Route: r.pattern, URI: req.URL.RequestURI(), Body: string(payload), Login: call.Who.Login, Status: reply.Status})
 	maps.Copy(w.Header(), reply.Header)
@@ -173,7 +173,7 @@ func (s *Server) record(request Request) {
 func (s *Server) answer(r route, call *apiCall) (reply apiReply) {
 	defer func() {
 		if failure := recover(); failure != nil {
-			s.surprise("%s %s: %v", call.Method, call.URL, failure)
+			s.violation("%s %s: %v", call.Method, call.URL, failure)
 			reply = refusal(http.StatusNotImplemented, fmt.Sprint(failure))
 		}
 	}()
@@ -199,7 +199,7 @@ func (s *Server) authorized(r route, call *apiCall) apiReply {
 	switch owner := call.PathValue("owner"); {
 	case call.Who.Login == "" && writes:
 		return refusal(http.StatusUnauthorized, "Requires authentication")
-	case owner != "" && !s.shows(call.Who, owner+"/"+call.PathValue("repo")):
+	case owner != "" && !s.isVisible(call.Who, owner+"/"+call.PathValue("repo")):
 		return notFound()
 	case r.permission != "" && !call.Who.may(r.permission, writes):
 		return notAccessible()
@@ -207,11 +207,11 @@ func (s *Server) authorized(r route, call *apiCall) apiReply {
 	return r.handle(call)
 }
 
-func (s *Server) shows(who Identity, repository string) bool {
+func (s *Server) isVisible(who Identity, repository string) bool {
 	return strings.EqualFold(repository, s.Repository) && (!s.options.Private || who.Login != "")
 }
 
-// Decode reads the request's JSON into v. A field that v lacks is a surprise.
+// Decode reads the request's JSON into v. A field that v lacks is a violation.
 func (c *apiCall) Decode(v any) {
 	decoder := json.NewDecoder(bytes.NewReader(c.Payload))
 	decoder.DisallowUnknownFields()

@@ -1,7 +1,7 @@
 // Package fakegithub serves a git repository on loopback as GitHub would, for tests: REST and
 // GraphQL, with paging, caps, permissions, rate limits and faults. A request that it does not
 // expect fails the test. With the build tag "conformance", so does a request or a reply that
-// GitHub's published descriptions do not allow.
+// GitHub's published descriptions do not allow. It imports history and testkit.
 package fakegithub
 
 import (
@@ -31,7 +31,7 @@ type Options struct {
 	NoSuffixes bool
 	// ExpressionErrors answers an unresolved expression with an error, and not only with null.
 	ExpressionErrors bool
-	// MaxTreeEntries cuts off larger trees without a word. Zero is no limit.
+	// MaxTreeEntries silently truncates larger trees. Zero is no limit.
 	MaxTreeEntries int
 	// OnRequest, if set, is called after each request to the API, possibly concurrently.
 	OnRequest func(Request)
@@ -64,7 +64,7 @@ type Server struct {
 	random      *rand.Rand
 	limit       rateLimit
 	requests    []Request
-	surprises   []error
+	violations  []error
 }
 
 // Request is one that the API has answered.
@@ -77,7 +77,7 @@ type Request struct {
 }
 
 // New starts a Server for the git repository in dir. It stops when the test ends, and fails
-// the test if anything surprised it.
+// the test if a client did something unexpected.
 func New(t testing.TB, dir string, options Options) *Server {
 	t.Helper()
 	s, err := Start(dir, options)
@@ -118,13 +118,13 @@ func Start(dir string, options Options) (*Server, error) {
 	return s, nil
 }
 
-// Close stops the Server and returns what surprised it.
+// Close stops the Server and returns the violations that it has seen.
 func (s *Server) Close() error {
 	s.api.CloseClientConnections()
 	s.api.Close()
 	s.storage.CloseClientConnections()
 	s.storage.Close()
-	return errors.Join(append(s.takeSurprises(), s.git.close())...)
+	return errors.Join(append(s.takeViolations(), s.git.close())...)
 }
 
 // Env returns the variables, as NAME=VALUE, that point a program at the Server with Token.
@@ -167,22 +167,23 @@ func (s *Server) Count(pattern string) (n int) {
 	return n
 }
 
-// takeSurprises returns and forgets what would fail the test, for tests that expect it.
-func (s *Server) takeSurprises() []error {
+// takeViolations returns and forgets what would fail the test, for tests that expect it.
+func (s *Server) takeViolations() []error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	surprises := s.surprises
-	s.surprises = nil
-	return surprises
+	violations := s.violations
+	s.violations = nil
+	return violations
 }
 
-func (s *Server) surprise(format string, args ...any) {
+// violation records something that no correct client does. It fails the test.
+func (s *Server) violation(format string, args ...any) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.surprises = append(s.surprises, fmt.Errorf(format, args...))
+	s.violations = append(s.violations, fmt.Errorf(format, args...))
 }
 
-// nextID needs s.mu. Ids are above 32 bits, as real ones are.
+// nextID must be called with s.mu held. Ids are above 32 bits, as real ones are.
 func (s *Server) nextID() int64 {
 	s.lastID++
 	return s.lastID

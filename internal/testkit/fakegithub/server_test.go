@@ -55,7 +55,7 @@ func TestSurprises(t *testing.T) {
 		{fmt.Sprintf("GET /api/v3/repos/octo/perf/actions/runs/%d/logs", run.ID), "", "a token followed a redirect"},
 	} {
 		request(t, s, Token, test.request, test.body)
-		if got := fmt.Sprint(s.takeSurprises()); !strings.Contains(got, test.want) {
+		if got := fmt.Sprint(s.takeViolations()); !strings.Contains(got, test.want) {
 			t.Errorf("%s %s: got %s, want %q", test.request, test.body, got, test.want)
 		}
 	}

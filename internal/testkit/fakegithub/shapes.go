@@ -9,7 +9,8 @@ import (
 // longAgo is the date of whatever has no date that matters.
 var longAgo = time.Date(2025, 1, 1, 0, 0, 0, 0, time.UTC)
 
-// resource adds the addresses that GitHub always sends and no client reads.
+// resource adds the URL fields that GitHub's schema requires and no client reads: "url", and
+// NAME_url for each space-separated name.
 func (s *Server) resource(addresses string, o Object) Object {
 	o["node_id"] = "node"
 	for _, name := range append(strings.Fields(addresses), "") {
@@ -48,6 +49,7 @@ func (s *Server) RepositoryJSON(fullName string) Object {
 	return fill(o, longAgo, "created_at updated_at pushed_at")
 }
 
+// fill sets each of the space-separated keys to value.
 func fill(o Object, value any, keys string) Object {
 	for key := range strings.FieldsSeq(keys) {
 		o[key] = value

@@ -127,7 +127,7 @@ func (s *Server) addThreadRoutes() {
 	s.addRoute("POST"+thread+"/labels", "", s.onThread(s.addLabels))
 }
 
-// mayUse needs s.mu. Which permission counts depends on whether the thread is a pull request.
+// mayUse must be called with s.mu held. Which permission counts depends on whether the thread is a pull request.
 func (s *Server) mayUse(call *apiCall, thread int) bool {
 	permission := "issues"
 	if s.pulls[thread] != nil {

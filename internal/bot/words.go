@@ -7,8 +7,8 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// quoteKinds has the marks that close each other. Phones curl quotes, and backquotes keep
-// Markdown's hands off a value.
+// quoteKinds groups the marks that close each other. Phones type curly quotes, and backquotes
+// stop Markdown from formatting a value.
 var quoteKinds = []string{`"“”„«»`, `'‘’‚`, "`"}
 
 func quoteKind(r rune) string {
@@ -21,7 +21,7 @@ func quoteKind(r rune) string {
 }
 
 // splitWords splits a line as a shell would, but expands nothing and knows no comments. A
-// backslash stays unless it escapes a space, a quote or itself, so patterns need no care.
+// backslash stays unless it escapes a space, a quote or itself, so patterns need no escaping.
 func splitWords(line string) (words []string, err error) {
 	var word strings.Builder
 	open, inWord := "", false
@@ -53,7 +53,7 @@ func splitWords(line string) (words []string, err error) {
 	return words, nil
 }
 
-// escapes reports whether a backslash takes the meaning from next, inside the open kind of quote.
+// escapes reports whether a backslash escapes next, given the kind of quote that is open.
 func escapes(open string, next rune) bool {
 	if open == "" {
 		return next == '\\' || unicode.IsSpace(next) || quoteKind(next) != ""

@@ -19,7 +19,7 @@ const (
 	overlap = 15 * time.Minute
 )
 
-// settled remembers deliveries that need no more work. It only saves requests.
+// settled is the set of deliveries that need no more work. It is only a cache, which saves requests.
 type settled struct {
 	mu    sync.Mutex
 	times map[string]time.Time
@@ -86,7 +86,8 @@ func (s *Server) sweep(ctx context.Context, since time.Time) (next time.Time, er
 	}
 	slices.SortFunc(found, byComment)
 	for _, c := range found {
-		if !s.queue.add(c) {
+		queued := s.queue.add(c)
+		if !queued {
 			break
 		}
 		s.logFor(c).Info("command recovered")
@@ -110,6 +111,7 @@ func (s *Server) unsettled(deliveries []ghapp.Delivery) (open []ghapp.Delivery) 
 	return open
 }
 
+// examineAll examines deliveries concurrently, and returns their unfinished commands.
 func (s *Server) examineAll(ctx context.Context, deliveries []ghapp.Delivery) (found []command) {
 	var mu sync.Mutex
 	var readers sync.WaitGroup
@@ -133,8 +135,8 @@ func (s *Server) examineAll(ctx context.Context, deliveries []ghapp.Delivery) (f
 	return found
 }
 
-// examine returns a delivery's command unless it is known to be finished. It settles a delivery
-// that has none.
+// examine returns a delivery's command unless it is known to be finished. Otherwise it
+// marks the delivery as settled.
 func (s *Server) examine(ctx context.Context, d ghapp.Delivery) (*command, error) {
 	payload, err := s.app.Payload(ctx, d.ID)
 	if err != nil && (!bot.IsPermanent(err) || errors.Is(err, ghapp.ErrRejected)) {
@@ -153,7 +155,7 @@ func (s *Server) examine(ctx context.Context, d ghapp.Delivery) (*command, error
 	return nil, err
 }
 
-// isFinished says no when in doubt. The queue retries, and the bot checks again.
+// isFinished returns false on any error. That is safe, because the bot checks again before it acts.
 func (s *Server) isFinished(ctx context.Context, c command) bool {
 	b, err := s.botFor(ctx, c)
 	if err != nil {

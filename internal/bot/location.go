@@ -8,17 +8,17 @@ import (
 	"github.com/perfprune/perfprune/internal/githubapi/weblink"
 )
 
-// pointer says where in the repository a listing is. The zero value stands for history, taken
-// for want of a listing.
-type pointer struct {
-	// Path follows the repository's web address. So it outlasts a rename, and cannot name
+// location says where in the repository a listing is. The zero value means that there was no
+// listing, so history was used.
+type location struct {
+	// Path is relative to the repository's web address, so it survives a rename and cannot name
 	// another repository.
 	Path string `json:"path"`
 	// Fenced says that only the fenced blocks of the comment count.
 	Fenced bool `json:"fenced,omitempty"`
 }
 
-func pointTo(link weblink.Link) pointer {
+func locationOf(link weblink.Link) location {
 	var path string
 	switch link.Kind {
 	case weblink.Run:
@@ -36,25 +36,25 @@ func pointTo(link weblink.Link) pointer {
 	case weblink.ReviewComment:
 		path = fmt.Sprintf("pull/%d#discussion_r%d", link.Thread, link.ID)
 	}
-	return pointer{Path: path}
+	return location{Path: path}
 }
 
-// askedHistory is history that a command chose, which lasts as any other listing does.
-var askedHistory = pointer{Path: "commits"}
+// askedHistory is history that a command asked for. Later commands reuse it, as they would a listing.
+var askedHistory = location{Path: "commits"}
 
-func (p pointer) isHistory() bool { return p == pointer{} || p == askedHistory }
+func (p location) isHistory() bool { return p == location{} || p == askedHistory }
 
-// link returns what the pointer names, but for the repository. Its Kind is zero if that is nothing.
-func (p pointer) link() weblink.Link {
+// link parses Path. The result's Repository is a placeholder, and its Kind is zero if Path is no link.
+func (p location) link() weblink.Link {
 	var anyServer githubapi.Config
 	link, _ := weblink.Parse(anyServer, anyServer.Server()+"/owner/name/"+p.Path)
 	return link
 }
 
 // check accepts only what the bot itself would have written.
-func (p pointer) check() error {
+func (p location) check() error {
 	link := p.link()
-	if !p.isHistory() && pointTo(link).Path != p.Path || p.Fenced && link.Kind != weblink.Comment {
+	if !p.isHistory() && locationOf(link).Path != p.Path || p.Fenced && link.Kind != weblink.Comment {
 		return errors.New("its listing is not a run, a job, an issue or a comment of this repository")
 	}
 	return nil
