@@ -1,19 +1,20 @@
 package bot
 
 import (
+	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/report"
+	"github.com/perfprune/perfprune/internal/window"
 )
 
-// adviceOnClones is no way out in a comment, which can name no repository.
-var adviceOnClones = regexp.MustCompile(`; point --repo .*`)
-
 func errorReply(cause error) string {
-	message := adviceOnClones.ReplaceAllString(cause.Error(), "; "+nameAListing)
+	message := cause.Error()
+	if wrong, ok := errors.AsType[*window.WrongRepositoryError](cause); ok { // a comment cannot name a repository
+		message = wrong.Cause.Error() + "; " + nameAListing
+	}
 	return "**perfprune:** " + report.Prose(message) + "\n\n<sub>`/perfprune help` lists the commands and options.</sub>\n"
 }
 

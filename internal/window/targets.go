@@ -165,11 +165,22 @@ func (f targetFinder) nothingFound(first Entry, doubt Doubt) error {
 	case Ambiguous:
 		return usage.Errorf("no listed commit was found: the first, %s, fits several commits; list longer hashes", name)
 	case Foreign:
-		return usage.Errorf("the listing is from another repository: it links to %s, and this is %s; point --repo or --github at that one", first.Repo, f.options.Repository)
+		cause := usage.Errorf("the listing is from another repository: it links to %s, and this is %s", first.Repo, f.options.Repository)
+		return &WrongRepositoryError{cause, "point --repo or --github at that one"}
 	}
-	return usage.Errorf("%s was %w, nor was any other listed commit, so the listing seems to be from another repository; "+
-		"point --repo or --github at that one, or run `git fetch` if this clone is behind", name, history.ErrNotFound)
+	cause := usage.Errorf("%s was %w, nor was any other listed commit, so the listing seems to be from another repository", name, history.ErrNotFound)
+	return &WrongRepositoryError{cause, "point --repo or --github at that one, or run `git fetch` if this clone is behind"}
 }
+
+// WrongRepositoryError says that a listing seems to be from another repository. It keeps its
+// advice apart, for callers whose users cannot choose the repository.
+type WrongRepositoryError struct {
+	Cause  error
+	Advice string
+}
+
+func (e *WrongRepositoryError) Error() string { return e.Cause.Error() + "; " + e.Advice }
+func (e *WrongRepositoryError) Unwrap() error { return e.Cause }
 
 // markHidden returns the targets, with Hidden set on those that seem unmerged but that head may
 // contain by a path which a shallow clone has cut.
