@@ -122,6 +122,9 @@ func TestMissingPermissionsAreNamed(t *testing.T) {
 
 // An outage from the nth request on is also what a crash at that point leaves behind.
 func TestCommandSurvivesAnOutageAtEveryRequest(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many requests or commits")
+	}
 	for _, c := range []struct {
 		body, want string
 		status     Status

@@ -222,6 +222,9 @@ func wantAllHold(f *apitest.Fixture) {
 }
 
 func TestTheFakeMeetsTheAssumptions(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many requests or commits")
+	}
 	f, repo := serveForAssumptions(t)
 	env := map[string]string{
 		"GITHUB_WORKSPACE": repo.Dir, "GITHUB_SHA": repo.Git("rev-parse", "main"), "GITHUB_ACTOR": fake.Maintainer, "GITHUB_RUN_ID": "1", "LIVE_ISSUE": "1",

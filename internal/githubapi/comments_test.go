@@ -122,6 +122,9 @@ func TestOfDoublesTheOldestStays(t *testing.T) {
 }
 
 func TestRacesWithFaultsLeaveOneComment(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many requests or commits")
+	}
 	const threads, racers = 20, 5
 	f := apitest.ServeSmall(t)
 	f.Inject(fake.Fault{Rate: 0.03})

@@ -97,6 +97,9 @@ func TestContentsStopAtTheBudget(t *testing.T) {
 }
 
 func TestAWalkStopsBeforeTheAllowanceIsSpent(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many requests or commits")
+	}
 	repo := importHistory(t, 3500, 0)
 	f := apitest.Serve(t, repo, fakegithub.Options{})
 	f.SetRateLimit(25, time.Hour)

@@ -13,6 +13,9 @@ import (
 
 // The server fails every query above a size, so only asking for less can succeed.
 func TestEveryFormOfTimeoutLeadsToASmallerQuery(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many requests or commits")
+	}
 	repo := importHistory(t, 120, 0)
 	hashes := strings.Fields(repo.Git("rev-list", "main"))
 	for _, hash := range hashes[:60] {
@@ -56,6 +59,9 @@ func repoWithSharedPrefix(t *testing.T) (*testkit.Repo, history.Hash) {
 
 // GitHub documents neither revision suffixes nor its answer to an ambiguous prefix.
 func TestUndocumentedFormsHaveFallbacks(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many requests or commits")
+	}
 	long := importHistory(t, 450, 0)
 	shared, commit := repoWithSharedPrefix(t)
 	for _, options := range []fake.Options{{}, {NoSuffixes: true}, {ExpressionErrors: true}, {NoSuffixes: true, ExpressionErrors: true}} {

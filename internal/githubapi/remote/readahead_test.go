@@ -78,6 +78,9 @@ func wantWholeWalk(t *testing.T, repo *testkit.Repo, source history.Source) {
 }
 
 func TestWalksAgreeWithGitInFewRequests(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it makes many requests or commits")
+	}
 	for name, test := range map[string]struct {
 		commits, mostRequests int
 		merges                float64
