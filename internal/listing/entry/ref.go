@@ -7,6 +7,7 @@ import (
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing/ascii"
+	"github.com/perfprune/perfprune/internal/reponame"
 )
 
 // ParsePR returns the number that s is, or 0 if it has anything but digits or is too long for a
@@ -52,7 +53,7 @@ func ParseRef(word string) (Entry, bool) {
 }
 
 var (
-	repoName = regexp.MustCompile(`^[\w-]+/[\w.-]+$`)
+	repoName = regexp.MustCompile(`^` + reponame.Pattern + `$`)
 	refURL   = regexp.MustCompile(`(?i)^(?:(?:\S*/)?([\w-]+/[\w.-]+?)(?:/-)?/|[./]+)` +
 		`(?:commits?/([0-9a-f]{7,40})|pulls?/(\d+)(?:/(?:commits|files|changes)(?:/([0-9a-f]{7,40}))?)?)` +
 		`(?:/|\.patch|\.diff)?(?:\?[^\s#]*)?(?:#diff\S*)?$`)
