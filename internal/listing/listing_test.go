@@ -132,6 +132,7 @@ func TestNoEntryIsLostInSilence(t *testing.T) {
 		{"<p>Waiting\n\n3f2a9c1 a\nb81c0de b", "3f2a9c1 b81c0de", ""},
 		{"Commits:\n3f2a9c1 \"Quoted, once\nb81c0de b", "3f2a9c1 b81c0de", ""},
 		{"3f2a9c1 a\nsee b81c0de too\nc47e15a c", "3f2a9c1 c47e15a", "line 2: it names a commit"},
+		{"Commit,PR,Title\n3f2a9c1,12,a\n4857321,13,Count\n,99,Total", "3f2a9c1 4857321", ""},
 		{"3f2a9c1 a\x00b81c0de b\x00", "3f2a9c1", "git's -z"},
 		{"3f2a9c1 a\nb81c0de9***a347 b\nc47e15a c", "3f2a9c1 b81c0de9 c47e15a", "masked part of the hash b81c0de9***a347, so b81c0de9 stands"},
 		{"3f2a9c1 a\nb8***de b (#12)\n***7e15a c (#13)", "3f2a9c1 #12 #13", "so #12 stands for it"},

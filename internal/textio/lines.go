@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"math/bits"
 )
 
 // MaxLine is the length from which a line is skipped.
@@ -33,7 +34,12 @@ type Lines struct {
 
 // NewLines reads the lines of decoded text.
 func NewLines(text io.Reader) *Lines {
-	return &Lines{in: text, buffer: make([]byte, blockSize)}
+	size := blockSize
+	if inMemory, ok := text.(interface{ Len() int }); ok {
+		// A power of two, so that doubling reaches MaxLine exactly.
+		size = min(size, 1<<bits.Len(uint(inMemory.Len())))
+	}
+	return &Lines{in: text, buffer: make([]byte, size)}
 }
 
 // Line returns the line that Next found.

@@ -19,7 +19,10 @@ type Entry struct {
 }
 
 // ShortHash and FullHash are the least and the greatest number of digits in a hash.
-const ShortHash, FullHash = 7, 40
+const (
+	ShortHash = 7
+	FullHash  = 40
+)
 
 // Name returns the hash or "#N", for messages.
 func (e Entry) Name() string {

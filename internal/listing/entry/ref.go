@@ -2,7 +2,6 @@ package entry
 
 import (
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
@@ -17,8 +16,7 @@ func ParsePR(s string) int {
 	if len(s) > maxDigits || ascii.Count(s, ascii.IsDigit) != len(s) {
 		return 0
 	}
-	n, _ := strconv.Atoi(s) // 0 for ""
-	return n
+	return history.ParsePR(s)
 }
 
 // Quotes are the characters that may surround a reference, in Markdown or in prose.

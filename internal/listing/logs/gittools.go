@@ -25,6 +25,10 @@ func (s *scanner) scanBisect(l *line, text string) bool {
 		if match == nil {
 			return false
 		}
+		if strings.HasSuffix(match[1], " commit") && len(s.All) > 0 {
+			s.last.close()
+			return true // "first bad commit" repeats an earlier line
+		}
 		found = entry.Entry{Hash: match[2], Subject: match[3]}
 	case strings.HasPrefix(text, "git bisect "):
 		match := bisectCommand.FindStringSubmatch(text)

@@ -90,6 +90,7 @@ func TestOwnReferences(t *testing.T) {
 		"Fix a stall introduced in <pull/9>":         "",
 		"Undo the pooling (#9) because it is slower": "",
 		"Fix a stall in <pull/9>. (<issues/7>)":      "",
+		"Pool buffers (#12) Ann Lee, 2024-03-05":     "#12",
 		"Fix a lint rule <pull/12>":                  "#12",
 		"Specialize get to <pull/12> (@ann)":         "#12",
 		"Fix a stall, closes #7":                     "",

@@ -165,7 +165,7 @@ func endsClause(tokens []token, i int) bool {
 	switch {
 	case t.kind == closing && t.partner >= 0:
 		last := &tokens[i-1]
-		isSeparate := rest[0].kind != word || rest[0].isWordIn(creditStartWords) || last.isLink && last.target.Hash != ""
+		isSeparate := rest[0].kind != word || rest[0].isWordIn(creditStartWords) || last.isLink && last.target.Hash != "" || isSignature(rest)
 		return isSeparate && len(referencesIn(tokens[max(t.partner, i-maxOwn):i+1])) > 0
 	case t.kind == reference && t.isLink && isStrong(t):
 		before := &tokens[i-1]
@@ -177,3 +177,12 @@ func endsClause(tokens []token, i int) bool {
 
 // creditStartWords start a credit after a note's references.
 var creditStartWords = newWordSet("by thanks contributed")
+
+// isSignature reports whether tokens can be a name or a date, and not the rest of a sentence.
+func isSignature(tokens []token) bool {
+	const longest = 8
+	continuesSentence := func(t token) bool {
+		return t.kind == word && t.text != "" && (t.text[0]-'a' < 26 || t.text[0] == '`' || t.text[0] == '"')
+	}
+	return len(tokens) <= longest && !slices.ContainsFunc(tokens, continuesSentence)
+}

@@ -10,15 +10,20 @@ import (
 
 var totalLabel = regexp.MustCompile(`(?i)^\W*(?:(?:grand |sub-?)?totals?|sum|average|avg|mean|count)\W*(?:\d+ \w+\W*)?$`)
 
-// IsTotal reports whether a row sums up the others. Its first text is a label such as "Total",
-// and it has no hash, though it may have a sum that looks like one.
+// IsTotal reports whether a row sums up the others: it has a label such as "Total", and no hash.
+// In a table without hashes, or beside a sum that looks like one, the label must be in the first
+// column.
 func (c Columns) IsTotal(cells []string) bool {
 	const longestLabel = 40
-	first := slices.IndexFunc(cells, func(cell string) bool { return cell != "" })
-	if first < 0 || len(cells[first]) > longestLabel || !totalLabel.MatchString(cells[first]) {
+	label := slices.IndexFunc(cells, func(cell string) bool { return len(cell) <= longestLabel && totalLabel.MatchString(cell) })
+	if label < 0 {
 		return false
 	}
-	return !entry.IsMixed(oneline.ParseCell(cellAt(cells, c.hash)).Hash)
+	hash := oneline.ParseCell(cellAt(cells, c.hash)).Hash
+	if label == c.Title { // it could be a commit's title
+		return hash == "" && (c.hash >= 0 || label == 0)
+	}
+	return !entry.IsMixed(hash) && (c.hash >= 0 && hash == "" || label == 0)
 }
 
 // prSum finds a row of totals that has no label.
