@@ -8,17 +8,18 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// applyBudget defers the recent commits that do not fit. Forced commits use the budget up too,
-// but never the newest candidate's share of it; those under test are outside it.
-func (p *pruner) applyBudget() {
-	budget := p.options.Budget
+// applyBudget changes the verdict on the recent commits that do not fit the budget to OverBudget.
+// Forced commits count against the budget, but the newest candidate is always queued. Commits under
+// test do not count.
+func (r *rules) applyBudget(commits []Commit) {
+	budget := r.options.Budget
 	if budget == 0 {
 		return
 	}
 	candidates := map[history.Hash]*Commit{}
 	queued := map[history.Hash]bool{}
-	for i := range p.result.Commits {
-		switch c := &p.result.Commits[i]; {
+	for i := range commits {
+		switch c := &commits[i]; {
 		case c.Reason == Recent || c.Reason == Tip: // a tip is the newest candidate, so it is always taken
 			candidates[c.Hash] = c
 		case c.Queued:
@@ -28,22 +29,23 @@ func (p *pruner) applyBudget() {
 			}
 		}
 	}
-	runs := [][]*Commit{nil} // candidates, newest first, split where a commit has or will have results
-	for _, c := range slices.Backward(p.window.Commits) {
+	// The candidates, newest first, are split into runs wherever a commit has or will have results.
+	runs := [][]*Commit{nil}
+	for _, c := range slices.Backward(r.window.Commits) {
 		if last := len(runs) - 1; candidates[c.Hash] != nil {
 			runs[last] = append(runs[last], candidates[c.Hash])
-		} else if len(runs[last]) > 0 && (p.measured[c.Hash] || queued[c.Hash]) {
+		} else if len(runs[last]) > 0 && (r.measured[c.Hash] || queued[c.Hash]) {
 			runs = append(runs, nil)
 		}
 	}
 	for _, c := range leftOver(runs, max(1, budget)) {
 		c.Reason, c.Queued = OverBudget, false
-		c.Detail = fmt.Sprintf("left for a later run by --budget %d", p.options.Budget)
+		c.Detail = fmt.Sprintf("left for a later run by --budget %d", r.options.Budget)
 	}
 }
 
-// leftOver takes the first element of the first run, and budget-1 others so that the longest
-// stretch that is left of any run is as short as it can be. It returns what it did not take.
+// leftOver picks the first element of the first run, and budget-1 others so that the longest gap of
+// consecutive unpicked elements is as short as it can be. It returns the elements that it did not pick.
 func leftOver[T any](runs [][]T, budget int) (left []T) {
 	if len(runs[0]) == 0 {
 		return nil
@@ -51,10 +53,10 @@ func leftOver[T any](runs [][]T, budget int) (left []T) {
 	runs = slices.Clone(runs)
 	runs[0] = runs[0][1:]
 	for i, taken := range share(runs, budget-1) {
-		// Each of the taken elements follows one of taken+1 stretches of nearly equal length.
+		// The picks divide the run into taken+1 gaps of nearly equal length.
 		run, rest := runs[i], len(runs[i])-taken
-		for stretches := taken + 1; stretches > 0; stretches-- {
-			length := rest / stretches
+		for gaps := taken + 1; gaps > 0; gaps-- {
+			length := rest / gaps
 			left = append(left, run[:length]...)
 			run, rest = run[min(length+1, len(run)):], rest-length
 		}
@@ -62,8 +64,9 @@ func leftOver[T any](runs [][]T, budget int) (left []T) {
 	return left
 }
 
-// share says how many picks each run gets. Taking k of n elements leaves stretches of
-// n/(k+1), rounded down. Picks beyond what the best bound needs go to the newest runs.
+// share divides the picks among the runs. Picking k of n elements leaves gaps of at most n/(k+1), so
+// a binary search finds the shortest longest gap that the picks can achieve. Any spare picks go to the
+// newest runs.
 func share[T any](runs [][]T, picks int) []int {
 	needed := func(longest int) (shares []int, total int) {
 		for _, run := range runs {

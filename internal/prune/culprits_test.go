@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/pathspec"
 	"github.com/perfprune/perfprune/internal/prune"
 	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/window"
 )
 
 func (s *scene) onlyPath(spec string) { s.options.Paths, _ = pathspec.Parse([]string{spec}) }
@@ -62,12 +62,12 @@ func TestTip(t *testing.T) {
 		},
 		"the commit below is measured and not listed": func(s *scene) {
 			_, slow, revert := revertAround(s, widen)
-			s.options.Measured = []listing.Entry{{Hash: slow.String()}}
+			s.options.Measured = []window.Entry{{Hash: slow.String()}}
 			s.expect(prune.Tip, revert)
 		},
 		"it is measured itself": func(s *scene) {
 			_, slow, revert := revertAround(s, widen)
-			s.options.Measured = []listing.Entry{{Hash: revert.String()}}
+			s.options.Measured = []window.Entry{{Hash: revert.String()}}
 			s.wantQueue(slow)
 		},
 		"it is the budget's newest candidate": func(s *scene) {

@@ -9,39 +9,40 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// findMeasured marks the window's commits that have results. Old results need no history read.
-func (p *pruner) findMeasured(ctx context.Context) error {
+// findMeasured returns the commits that the entries of --measured name. Short hashes and pull
+// requests are looked for only in the window, so that old results do not cause history to be read.
+func findMeasured(ctx context.Context, source history.Source, w *window.Window, entries []window.Entry) (map[history.Hash]bool, error) {
 	const shortest = 7
-	p.measured = map[history.Hash]bool{}
-	if len(p.options.Measured) == 0 {
-		return nil
+	measured := map[history.Hash]bool{}
+	if len(entries) == 0 {
+		return measured, nil
 	}
-	byStart := map[string][]history.Hash{}
+	byPrefix := map[string][]history.Hash{}
 	landed := map[int]history.Hash{}
-	for _, c := range p.window.Commits {
-		start := c.Hash.String()[:shortest]
-		byStart[start] = append(byStart[start], c.Hash)
-		landed[p.window.PROf(c)] = c.Hash
+	for _, c := range w.Commits {
+		prefix := c.Hash.String()[:shortest]
+		byPrefix[prefix] = append(byPrefix[prefix], c.Hash)
+		landed[w.PROf(c)] = c.Hash
 	}
-	isForeign := window.ForeignTest(p.options.Measured, p.window.Repository)
+	isForeign := window.ForeignTest(entries, w.Repository)
 	var abbreviated []string
-	for _, entry := range p.options.Measured {
+	for _, entry := range entries {
 		whole, isWhole := history.ParseHash(entry.Hash)
 		fits := func(hash history.Hash) bool { return strings.HasPrefix(hash.String(), entry.Hash) }
 		switch {
 		case isWhole:
-			p.measured[whole] = true
+			measured[whole] = true
 		case entry.Hash == "" && entry.PR != 0 && !isForeign(entry):
-			p.measured[landed[entry.PR]] = true
-		case len(entry.Hash) >= shortest && slices.ContainsFunc(byStart[entry.Hash[:shortest]], fits):
+			measured[landed[entry.PR]] = true
+		case len(entry.Hash) >= shortest && slices.ContainsFunc(byPrefix[entry.Hash[:shortest]], fits):
 			abbreviated = append(abbreviated, entry.Hash)
 		}
 	}
 	// A short hash that also fits a commit outside the window proves nothing.
-	matches, err := p.source.Find(ctx, abbreviated)
+	matches, err := source.Find(ctx, abbreviated)
 	for _, m := range matches {
-		p.measured[m.Hash] = true
+		measured[m.Hash] = true
 	}
-	delete(p.measured, history.Hash{})
-	return err
+	delete(measured, history.Hash{})
+	return measured, err
 }

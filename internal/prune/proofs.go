@@ -7,81 +7,97 @@ import (
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/proof"
+	"github.com/perfprune/perfprune/internal/window"
 )
 
-// proofs hold, for each commit that has one, the other half of a revert or backport.
+// proofs map commits to the other half of their revert or backport.
 type proofs struct {
-	undone     map[history.Hash]*history.Commit // by the baseline's own branch
+	undone     map[history.Hash]*history.Commit // reverted on the baseline's own branch
 	backported map[history.Hash]*history.Commit
-	reverted   map[history.Hash]*history.Commit // both halves
-	// revertsBackport holds the reverts whose target the baseline may have: they are a change against it.
-	revertsBackport map[history.Hash]*history.Commit
+	reverted   map[history.Hash]*history.Commit // has both halves as keys
+	// revertsBaseline has the reverts whose target was, or may have been, backported. Against the
+	// baseline they are a change.
+	revertsBaseline map[history.Hash]*history.Commit
 }
 
-func (p *pruner) prove(ctx context.Context) error {
-	if p.window.Truncated {
-		return nil // a commit that seems to be in the window may be in the baseline
+// findProofs looks for the reverts and backports of the window's commits, and for the listed
+// commits that the baseline's branch has reverted.
+func findProofs(ctx context.Context, prover *proof.Prover, w *window.Window, listed []*history.Commit) (proofs, error) {
+	if w.Truncated {
+		return proofs{}, nil // a commit that seems to be in the window may be in the baseline
 	}
-	branch, err := p.proveAgainstBranch(ctx)
+	release, err := compareWithBranch(ctx, prover, w, listed)
 	if err != nil {
-		return err
+		return proofs{}, err
 	}
-	pairs, err := p.prover.Reverts(ctx, p.window.Commits, p.window.Lineage)
-	p.proofs.reverted, p.proofs.revertsBackport = map[history.Hash]*history.Commit{}, map[history.Hash]*history.Commit{}
+	pairs, err := prover.Reverts(ctx, w.Commits, w.Lineage)
+	if err != nil {
+		return proofs{}, err
+	}
+	reverted, revertsBaseline := map[history.Hash]*history.Commit{}, map[history.Hash]*history.Commit{}
 	for _, pair := range pairs {
 		applied, revert := pair.Applied.Hash, pair.Revert.Hash
-		if !p.window.SameSideOfCutoff(applied, revert) {
+		if !w.SameSideOfCutoff(applied, revert) {
 			continue // if only the revert landed in the window, it is the change
 		}
-		inBaseline := p.proofs.backported[applied] != nil
-		if branch != nil && !inBaseline {
-			if inBaseline, err = branch.MayHave(ctx, pair.Applied); err != nil {
-				return err
-			}
-		}
+		inBaseline, err := release.mayHave(ctx, pair.Applied)
 		switch {
+		case err != nil:
+			return proofs{}, err
 		case inBaseline:
-			p.proofs.revertsBackport[revert] = pair.Applied
-		case p.proofs.backported[revert] == nil:
-			p.proofs.reverted[applied], p.proofs.reverted[revert] = pair.Revert, pair.Applied
+			revertsBaseline[revert] = pair.Applied
+		case release.backported[revert] == nil:
+			reverted[applied], reverted[revert] = pair.Revert, pair.Applied
 		}
 	}
-	return err
+	return proofs{release.undone, release.backported, reverted, revertsBaseline}, nil
 }
 
-// proveAgainstBranch compares with the commits that only the baseline has. It returns nil if there are none.
-func (p *pruner) proveAgainstBranch(ctx context.Context) (*proof.Branch, error) {
-	w := p.window
-	// A fork point does not have what was backported to its release branch.
+// releaseBranch is what the baseline's own branch has done with head's commits.
+type releaseBranch struct {
+	branch             *proof.Branch // nil if the baseline has no commits of its own
+	undone, backported map[history.Hash]*history.Commit
+}
+
+// mayHave reports whether the baseline may have some of a commit's change.
+func (b releaseBranch) mayHave(ctx context.Context, c *history.Commit) (bool, error) {
+	if b.branch == nil || b.backported[c.Hash] != nil {
+		return b.branch != nil, nil
+	}
+	return b.branch.MayHave(ctx, c)
+}
+
+func compareWithBranch(ctx context.Context, prover *proof.Prover, w *window.Window, listed []*history.Commit) (releaseBranch, error) {
+	// A fork point does not have what was backported to its release branch, so only reverts matter then.
 	isForkPoint := w.Baseline != nil && w.Baseline.Hash != w.Baseline.BranchTip
-	if isForkPoint && !slices.ContainsFunc(p.listedCommits(), func(c *history.Commit) bool { return w.InBaseline(c.Hash) }) {
-		return nil, nil
+	if isForkPoint && !slices.ContainsFunc(listed, func(c *history.Commit) bool { return w.InBaseline(c.Hash) }) {
+		return releaseBranch{}, nil
 	}
 	own, lineage, err := w.BaselineOnly(ctx)
 	if err != nil || len(own) == 0 {
-		return nil, err
+		return releaseBranch{}, err
 	}
-	branch, err := p.prover.Branch(ctx, own, lineage)
+	branch, err := prover.Branch(ctx, own, lineage)
 	if err != nil {
-		return nil, err
+		return releaseBranch{}, err
 	}
-	shared, head, err := p.sharedCommits(ctx)
+	shared, head, err := sharedCommits(ctx, w, listed)
 	if err != nil {
-		return nil, err
+		return releaseBranch{}, err
 	}
-	if p.proofs.undone, err = branch.Undid(ctx, shared, head); err != nil || isForkPoint {
-		return nil, err
+	undone, err := branch.Undid(ctx, shared, head)
+	if err != nil || isForkPoint {
+		return releaseBranch{undone: undone}, err
 	}
-	p.proofs.backported, err = branch.Backports(ctx, w.Ahead)
-	return branch, err
+	backported, err := branch.Backports(ctx, w.Ahead)
+	return releaseBranch{branch, undone, backported}, err
 }
 
 // sharedCommits returns, parents first, the listed commits that both head and the baseline
-// contain, with those that they merged; and a lineage of head that has them all.
-func (p *pruner) sharedCommits(ctx context.Context) (shared []*history.Commit, head *history.Lineage, err error) {
-	w := p.window
+// contain, and the commits that those merged. It also returns a lineage of head that has them all.
+func sharedCommits(ctx context.Context, w *window.Window, commits []*history.Commit) (shared []*history.Commit, head *history.Lineage, err error) {
 	listed := map[*history.Commit]bool{}
-	for _, c := range p.listedCommits() {
+	for _, c := range commits {
 		listed[c] = w.InBaseline(c.Hash)
 	}
 	isListedMerge := func(c *history.Commit) bool { return listed[c] && c.IsMerge() }

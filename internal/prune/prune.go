@@ -1,6 +1,9 @@
 // Package prune gives each listed commit a verdict. A wrong drop hides a culprit and a wrong
-// keep costs one run, so it drops only on proof. It is handed a history and a time, and
-// touches no file, variable or clock.
+// keep costs one run, so it drops only on proof. It is given a history and a time, and reads no
+// file, environment variable or clock. It may import window, proof, listing and the packages below them.
+//
+// The rules are in rules.go, in the order in which they are tried. Only the tip rule and the budget
+// depend on other verdicts, so they run afterwards.
 package prune
 
 import (
@@ -11,7 +14,6 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/pathspec"
-	"github.com/perfprune/perfprune/internal/proof"
 	"github.com/perfprune/perfprune/internal/window"
 )
 
@@ -29,143 +31,135 @@ const (
 type Options struct {
 	Window     window.Options
 	Paths      *pathspec.Set
-	Skip, Keep []string        // revisions, "#PR" or "A..B"
-	Measured   []listing.Entry // commits that have results
-	Budget     int             // 0 for none
-	Order      Order           // empty means Listed
+	Skip, Keep []string       // revisions, "#PR" or "A..B"
+	Measured   []window.Entry // commits that have results
+	Budget     int            // 0 for none
+	Order      Order          // empty means Listed
 	// OnlyMerged leaves every commit that head does not contain out of the queue, even one that
 	// Keep or the pull request under test asks for. It is for jobs that hold secrets.
 	OnlyMerged bool
 }
 
-// pruner is the state of one run.
-type pruner struct {
-	options Options
-	source  history.Source
-	window  *window.Window
-	prover  *proof.Prover
-	result  *Result
-
-	entries    []listing.Entry
-	targets    []window.Target // one for each entry
-	skip, keep window.Selections
-	measured   map[history.Hash]bool
-	proofs     proofs
-	anyOnPath  bool
-	unreadable int // commits whose paths could not be checked
-}
-
 // Run prunes a listing or, if that is nil, the window's first-parent commits.
 func Run(ctx context.Context, source history.Source, list *listing.Listing, options Options) (*Result, error) {
-	p := &pruner{options: options, source: source, prover: proof.New(source)}
-	if list != nil {
-		p.entries = list.Entries
-	}
-	var err error
-	if p.window, err = window.Open(ctx, source, options.Window, p.entries); err != nil {
+	w, items, err := openWindow(ctx, source, list, options.Window)
+	if err != nil {
 		return nil, err
 	}
-	p.targets = p.window.Targets
-	p.result = &Result{Frame: p.window.Frame, FromHistory: list == nil}
-	for _, step := range []func(context.Context) error{
-		p.listFromHistory, p.learnPRs, p.readSelections, p.findMeasured, p.prove, p.judgeEntries, p.keepTip, p.findUnlisted, p.checkPaths,
-	} {
-		if err := step(ctx); err != nil {
+	r, err := newRules(ctx, source, w, items, options)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := r.judgeItems(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := r.keepTip(ctx, commits, list == nil); err != nil {
+		return nil, err
+	}
+	var unlisted []window.Summary
+	if list != nil {
+		if unlisted, err = r.findUnlisted(ctx); err != nil {
 			return nil, err
 		}
 	}
-	p.applyBudget()
-	p.sort()
-	p.warn()
-	return p.result, p.warnOfEarlyForks(ctx)
+	r.applyBudget(commits)
+	sortCommits(commits, options.Order, w.Lineage)
+	warnings, lacksContents, err := r.warnings(ctx, commits)
+	if err != nil {
+		return nil, err
+	}
+	isHidden := func(c Commit) bool { return c.Reason == Unknown && !c.Queued && items[c.Entry].Doubt == window.Hidden }
+	return &Result{
+		Frame: w.Frame, Commits: commits, Unlisted: unlisted, Warnings: warnings, FromHistory: list == nil,
+		Short:   list == nil && w.Truncated || slices.ContainsFunc(commits, isHidden),
+		partial: w.Partial || lacksContents,
+	}, nil
 }
 
-// listFromHistory makes up the entries when there is no listing.
-func (p *pruner) listFromHistory(ctx context.Context) error {
-	if !p.result.FromHistory {
-		return nil
-	}
-	list := func(c *history.Commit) {
-		p.entries = append(p.entries, listing.Entry{Line: len(p.entries) + 1, Hash: c.Hash.String()})
-		p.targets = append(p.targets, window.Target{Commit: c})
-	}
-	underTest, err := p.window.PullTip(ctx)
-	if underTest != nil {
-		list(underTest)
-	}
-	for _, c := range slices.Backward(p.window.Commits) {
-		if c != underTest && p.window.Lineage.OnFirstParentLine(c.Hash) {
-			list(c)
-		}
-	}
-	return err
+// item is something to give a verdict to: an entry of the listing, or a commit of the window.
+type item struct {
+	window.Target
+	entry window.Entry
+	line  int
 }
 
-func (p *pruner) learnPRs(ctx context.Context) error {
-	commits := p.listedCommits()
-	if !p.result.FromHistory {
-		commits = append(commits, p.window.Commits...)
+// openWindow returns the window and the items to judge, with their pull requests known.
+func openWindow(ctx context.Context, source history.Source, list *listing.Listing, options window.Options) (*window.Window, []item, error) {
+	entries := EntriesOf(list)
+	w, err := window.Open(ctx, source, options, entries)
+	if err != nil {
+		return nil, nil, err
 	}
-	return p.window.AskForPRs(ctx, commits)
-}
-
-func (p *pruner) readSelections(ctx context.Context) (err error) {
-	if p.skip, err = p.window.Select(ctx, "--skip", p.options.Skip); err != nil {
-		return err
-	}
-	p.keep, err = p.window.Select(ctx, "--keep", p.options.Keep)
-	return err
-}
-
-func (p *pruner) findUnlisted(ctx context.Context) error {
-	if p.result.FromHistory {
-		return nil
-	}
-	p.prover.Expect(p.window.Commits)
-	listed := make(map[*history.Commit]bool, len(p.targets))
-	for _, t := range p.targets {
-		listed[t.Commit] = true
-	}
-	for _, c := range slices.Backward(p.window.Commits) {
-		if listed[c] {
-			continue
-		}
-		r, err := p.judge(ctx, window.Target{Commit: c})
+	if list == nil {
+		items, err := itemsFromHistory(ctx, w)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
-		if r.reason.Verdict() != Drop {
-			p.result.Unlisted = append(p.result.Unlisted, p.window.Summarize(c))
-		}
+		return w, items, w.AskForPRs(ctx, commitsOf(items))
 	}
-	return nil
+	items := make([]item, len(entries))
+	for i, entry := range entries {
+		items[i] = item{w.Targets[i], entry, list.Entries[i].Line}
+	}
+	return w, items, w.AskForPRs(ctx, append(commitsOf(items), w.Commits...))
 }
 
-// sort puts commits that head does not contain on the newest side.
-func (p *pruner) sort() {
-	if p.options.Order != Newest && p.options.Order != Oldest {
+// EntriesOf returns the entries of a listing, which may be nil, in the form that a window takes.
+func EntriesOf(list *listing.Listing) []window.Entry {
+	if list == nil {
+		return nil
+	}
+	entries := make([]window.Entry, len(list.Entries))
+	for i, e := range list.Entries {
+		entries[i] = window.Entry{Hash: e.Hash, PR: e.PR, Subject: e.Subject, Repo: e.Repo}
+	}
+	return entries
+}
+
+// itemsFromHistory returns the newest commit of the pull request under test, if there is one, and
+// then the window's first-parent commits, newest first.
+func itemsFromHistory(ctx context.Context, w *window.Window) (items []item, err error) {
+	add := func(c *history.Commit) {
+		items = append(items, item{window.Target{Commit: c}, window.Entry{Hash: c.Hash.String()}, len(items) + 1})
+	}
+	underTest, err := w.PullTip(ctx)
+	if underTest != nil {
+		add(underTest)
+	}
+	for _, c := range slices.Backward(w.Commits) {
+		if c != underTest && w.Lineage.OnFirstParentLine(c.Hash) {
+			add(c)
+		}
+	}
+	return items, err
+}
+
+// commitsOf returns the commits of the items that were found.
+func commitsOf(items []item) (commits []*history.Commit) {
+	for _, it := range items {
+		if it.Commit != nil {
+			commits = append(commits, it.Commit)
+		}
+	}
+	return commits
+}
+
+// sortCommits sorts by ancestry. A commit that head does not contain counts as newer than head.
+func sortCommits(commits []Commit, order Order, head *history.Lineage) {
+	if order != Newest && order != Oldest {
 		return
 	}
-	lineage := p.window.Lineage
 	position := func(c Commit) int {
-		if !lineage.Has(c.Hash) {
-			return len(lineage.Commits)
+		if !head.Has(c.Hash) {
+			return len(head.Commits)
 		}
-		return lineage.Position(c.Hash)
+		return head.Position(c.Hash)
 	}
-	slices.SortStableFunc(p.result.Commits, func(a, b Commit) int {
-		if p.options.Order == Newest {
+	slices.SortStableFunc(commits, func(a, b Commit) int {
+		if order == Newest {
 			a, b = b, a
 		}
 		return cmp.Compare(position(a), position(b))
 	})
-}
-
-func (p *pruner) listedCommits() (commits []*history.Commit) {
-	for _, t := range p.targets {
-		if t.Commit != nil {
-			commits = append(commits, t.Commit)
-		}
-	}
-	return commits
 }

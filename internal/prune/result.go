@@ -52,7 +52,8 @@ func (r Reason) Verdict() Verdict {
 
 // Commit is the verdict on one entry.
 type Commit struct {
-	// Summary has the zero Hash for an entry that was not found, and then the entry's own words.
+	// Summary describes the commit. For an entry that was not found, its Hash is zero, and its
+	// Subject and PR are the entry's.
 	window.Summary
 	Listed  string // the hash as listed, if any
 	Entry   int    // the entry's index in the listing
@@ -89,7 +90,7 @@ type Result struct {
 	NoteCount listing.NoteCount
 	// FromHistory says that there was no listing.
 	FromHistory bool
-	// Short says that a shallow clone hides commits which belong in the queue.
+	// Short says that the queue may be incomplete, because a shallow clone hides commits.
 	Short bool
 
 	partial bool
@@ -135,7 +136,7 @@ func (r *Result) filter(accept func(Commit) bool) (commits []Commit) {
 	return commits
 }
 
-// IsPartial reports whether a whole clone, or the API, might give other verdicts.
+// IsPartial reports whether a full clone, or the API, might give other verdicts.
 func (r *Result) IsPartial() bool { return r.partial }
 
 // Warn adds a warning.

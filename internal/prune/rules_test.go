@@ -7,11 +7,11 @@ import (
 	"time"
 
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/pathspec"
 	"github.com/perfprune/perfprune/internal/prune"
 	"github.com/perfprune/perfprune/internal/testkit"
 	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/window"
 )
 
 func TestRules(t *testing.T) {
@@ -64,7 +64,7 @@ func TestRules(t *testing.T) {
 			s.options.Skip = []string{from.String() + ".." + s.Tip().String(), "#4", "#7"}
 			s.expect(prune.Skipped, s.Commit("Four (#4)"))
 			s.expect(prune.Measured, s.Commit("Five (#5)"))
-			s.options.Measured = []listing.Entry{{Hash: s.Tip().Short()}, {PR: 6}, {PR: 1, Repo: "other/project"}}
+			s.options.Measured = []window.Entry{{Hash: s.Tip().Short()}, {PR: 6}, {PR: 1, Repo: "other/project"}}
 			s.expect(prune.Measured, s.Commit("Six (#6)"))
 			s.options.Keep = []string{"#7"}
 			s.expect(prune.Forced, s.Commit("Seven (#7)"))
@@ -73,7 +73,7 @@ func TestRules(t *testing.T) {
 			hole := s.Commit("A hole")
 			s.Commit("Raise", raiseParse)
 			s.Commit(`Revert "Raise"`, lowerParse)
-			s.options.Measured = []listing.Entry{{Hash: s.Commit("Measured").String()}}
+			s.options.Measured = []window.Entry{{Hash: s.Commit("Measured").String()}}
 			s.expect(prune.Recent, s.Commit("Listed"))
 			s.check = func(t *testing.T, r *prune.Result) {
 				if len(r.Unlisted) != 1 || r.Unlisted[0].Hash != hole {
@@ -100,7 +100,7 @@ func TestRules(t *testing.T) {
 				line = append(line, s.Commit("Work"))
 			}
 			s.options.Budget = 2
-			s.options.Measured = []listing.Entry{{Hash: line[6].String()}, {Hash: line[3].String()}}
+			s.options.Measured = []window.Entry{{Hash: line[6].String()}, {Hash: line[3].String()}}
 			s.check = func(t *testing.T, r *prune.Result) { wantQueue(t, r, line[5], line[1]) }
 		},
 		"forced commits use the budget": func(s *scene) {

@@ -7,20 +7,20 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// keepTip keeps the newest listed commit after all, if it was dropped as reverted or backported and
+// keepTip changes the verdict on the newest listed commit to Tip, if it was dropped as reverted or backported and
 // no other run would measure its files. If A speeds up, B slows down and head reverts A, then B was
 // built with A, and only a run of head shows the slowdown.
-func (p *pruner) keepTip(ctx context.Context) error {
-	newest, err := p.newestRunnable(ctx)
-	if err != nil || newest == nil || newest.Reason != Reverted && newest.Reason != Backported || p.measured[newest.Hash] {
+func (r *rules) keepTip(ctx context.Context, commits []Commit, fromHistory bool) error {
+	newest, err := r.newestRunnable(ctx, commits)
+	if err != nil || newest == nil || newest.Reason != Reverted && newest.Reason != Backported || r.measured[newest.Hash] {
 		return err
 	}
-	tip := p.targets[newest.Entry].Commit
-	previous, err := p.previousRun(ctx, tip)
+	tip := r.items[newest.Entry].Commit
+	previous, err := r.previousRun(ctx, commits, tip, fromHistory)
 	if err != nil || previous == nil {
 		return err
 	}
-	same, err := p.prover.SameFiles(ctx, previous, tip, p.options.Paths)
+	same, err := r.prover.SameFiles(ctx, previous, tip, r.options.Paths)
 	if err != nil || same {
 		return err
 	}
@@ -31,12 +31,12 @@ func (p *pruner) keepTip(ctx context.Context) error {
 
 // newestRunnable returns the verdict on the newest listed commit of head that is neither off the
 // path nor skipped, or nil.
-func (p *pruner) newestRunnable(ctx context.Context) (*Commit, error) {
-	lineage := p.window.Lineage
+func (r *rules) newestRunnable(ctx context.Context, commits []Commit) (*Commit, error) {
+	lineage := r.window.Lineage
 	var inHead []*Commit
-	for i, c := range p.result.Commits {
+	for i, c := range commits {
 		if lineage.Has(c.Hash) && c.Reason != Duplicate && c.Reason != OffPath && c.Reason != Skipped {
-			inHead = append(inHead, &p.result.Commits[i])
+			inHead = append(inHead, &commits[i])
 		}
 	}
 	slices.SortFunc(inHead, func(a, b *Commit) int { return lineage.Position(b.Hash) - lineage.Position(a.Hash) })
@@ -45,9 +45,9 @@ func (p *pruner) newestRunnable(ctx context.Context) (*Commit, error) {
 			return c, nil
 		}
 		// These two rules come first, so they hide whether the commit is also off the path or skipped.
-		commit := p.targets[c.Entry].Commit
-		offPath, _, err := p.prover.OffPathIn(ctx, commit, lineage, p.options.Paths)
-		if err != nil || !offPath && p.skip.Naming(commit) == nil {
+		commit := r.items[c.Entry].Commit
+		offPath, _, err := r.prover.OffPathIn(ctx, commit, lineage, r.options.Paths)
+		if err != nil || !offPath && r.skip.Naming(commit) == nil {
 			return c, err
 		}
 	}
@@ -57,19 +57,19 @@ func (p *pruner) newestRunnable(ctx context.Context) (*Commit, error) {
 // previousRun returns the newest kept or measured commit below tip. If there is none and the
 // entries are the whole window, it returns the commit that the window starts from. With a listing
 // it then returns nil, since nothing is known of the commits that the listing leaves out.
-func (p *pruner) previousRun(ctx context.Context, tip *history.Commit) (*history.Commit, error) {
-	w := p.window
+func (r *rules) previousRun(ctx context.Context, commits []Commit, tip *history.Commit, fromHistory bool) (*history.Commit, error) {
+	w := r.window
 	kept := map[history.Hash]bool{}
-	for _, c := range p.result.With(Keep) {
-		kept[c.Hash] = true
+	for _, c := range commits {
+		kept[c.Hash] = kept[c.Hash] || c.Verdict() == Keep
 	}
 	for _, c := range slices.Backward(w.Lineage.Commits[:w.Lineage.Position(tip.Hash)]) {
-		if kept[c.Hash] || p.measured[c.Hash] {
+		if kept[c.Hash] || r.measured[c.Hash] {
 			return c, nil
 		}
 	}
 	switch {
-	case !p.result.FromHistory:
+	case !fromHistory:
 		return nil, nil
 	case w.Baseline != nil:
 		return w.Graph.Commit(ctx, w.Baseline.Hash)

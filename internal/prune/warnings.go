@@ -12,75 +12,58 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// warn says what was kept for want of proof, and what was kept but not queued.
-func (p *pruner) warn() {
-	r := p.result
-	r.Warnings, r.partial = slices.Concat(p.window.Warnings, r.Warnings), p.window.Partial
-	r.Short = r.FromHistory && p.window.Truncated
-	p.warnOfUnqueued()
-	p.warnOfUnproved()
-	if r.Cutoff.After(r.Now) {
-		p.warnf("the cutoff %s is later than now, %s", r.Cutoff.Format(time.RFC3339), r.Now.Format(time.RFC3339))
+// warnings returns a run's warnings, one line for each kind, and whether some commit was kept only
+// because contents were not available. It fails if --path names nothing that exists.
+func (r *rules) warnings(ctx context.Context, commits []Commit) (warnings []string, lacksContents bool, err error) {
+	w := r.window
+	missingPaths, err := r.prover.CheckPathsExist(ctx, r.options.Paths, w.Head, w.Commits)
+	if err != nil {
+		return nil, false, err
 	}
-	listed := p.listedCommits()
-	for _, s := range p.keep {
-		if !slices.ContainsFunc(listed, s.Has) {
-			p.warnf("--keep %s names no listed commit, so it has no effect", s.Spec)
-		}
+	earlyForks, err := r.warnOfEarlyForks(ctx, commits)
+	if err != nil {
+		return nil, false, err
 	}
+	unproved := r.warnOfUnproved()
+	return slices.Concat(w.Warnings, missingPaths, r.warnOfUnqueued(commits), unproved, r.warnOfOptions(), earlyForks), len(unproved) > 0, nil
 }
 
-// warnOfEarlyForks names the queued commits whose results cannot be compared with the baseline's.
-func (p *pruner) warnOfEarlyForks(ctx context.Context) error {
-	var queued []history.Hash
-	for _, c := range p.result.Queue() {
-		queued = append(queued, c.Hash)
-	}
-	forked, err := p.window.ForkedBeforeBaseline(ctx, queued)
-	if len(forked) == 0 {
-		return err
-	}
-	names := make([]string, len(forked))
-	for i, hash := range forked {
-		names[i] = hash.Short()
-	}
-	p.warnf("queued, but forked before the baseline %s (%s): such a commit lacks changes that the baseline has, "+
-		"so the two cannot be compared; measure the merge that landed it", p.window.Baseline.Name, words.Some(names))
-	return nil
-}
-
-func (p *pruner) warnOfUnqueued() {
+// warnOfUnqueued names the commits that are kept but not queued.
+func (r *rules) warnOfUnqueued(commits []Commit) (warnings []string) {
 	var causes []string
 	names := map[string][]string{}
-	for _, c := range p.result.With(Keep) {
-		if c.Queued {
+	for _, c := range commits {
+		if c.Verdict() != Keep || c.Queued {
 			continue
 		}
-		doubt := p.targets[c.Entry].Doubt
-		cause := doubt.Explain()
+		it := r.items[c.Entry]
+		var cause string
 		switch {
 		case c.Reason == Unknown:
-			p.result.Short = p.result.Short || doubt == window.Hidden
-		case p.options.OnlyMerged:
-			cause = "not in " + p.window.Head.Name + ", and only a pull_request event may queue unmerged code"
+			cause = it.Doubt.Explain()
+		case r.options.OnlyMerged:
+			cause = "not in " + r.window.Head.Name + ", and only a pull_request event may queue unmerged code"
 		default:
-			cause = "not in " + p.window.Head.Name + "; --keep queues a commit that you trust"
+			cause = "not in " + r.window.Head.Name + "; --keep queues a commit that you trust"
 		}
 		if names[cause] == nil {
 			causes = append(causes, cause)
 		}
-		names[cause] = append(names[cause], window.EntryName(p.entries[c.Entry]))
+		names[cause] = append(names[cause], window.EntryName(it.entry))
 	}
 	for _, cause := range causes {
-		p.warnf("kept but not queued (%s): %s", words.Some(names[cause]), cause)
+		warnings = append(warnings, fmt.Sprintf("kept but not queued (%s): %s", words.Some(names[cause]), cause))
 	}
+	return warnings
 }
 
-func (p *pruner) warnOfUnproved() {
+// warnOfUnproved tells of the checks that could not be made because contents were not available.
+func (r *rules) warnOfUnproved() (warnings []string) {
+	w := r.window
 	var claims []string
 	lacking := false
-	for _, c := range slices.Backward(p.window.Commits) {
-		if !p.prover.Lacks(c.Hash) || p.proofs.reverted[c.Hash] != nil || p.proofs.backported[c.Hash] != nil {
+	for _, c := range slices.Backward(w.Commits) {
+		if !r.prover.Lacks(c.Hash) || r.proofs.reverted[c.Hash] != nil || r.proofs.backported[c.Hash] != nil {
 			continue
 		}
 		lacking = true
@@ -88,20 +71,49 @@ func (p *pruner) warnOfUnproved() {
 			claims = append(claims, c.Hash.Short())
 		}
 	}
-	remedy := p.prover.Remedy()
+	warn := func(problem string) { warnings = append(warnings, problem+"; "+r.prover.Remedy()) }
 	if len(claims) > 0 {
-		p.warnf("a revert could not be checked without file contents, so both halves stay (%s); %s", words.Some(claims), remedy)
+		warn("a revert could not be checked without file contents, so both halves stay (" + words.Some(claims) + ")")
 	}
-	onBranch := p.window.Baseline != nil && !p.window.Lineage.Has(p.window.Baseline.Hash)
-	if lacking && onBranch {
-		p.warnf("backports to %s could not be checked without file contents; %s", p.window.Baseline.Name, remedy)
+	if lacking && w.Baseline != nil && !w.Lineage.Has(w.Baseline.Hash) {
+		warn("backports to " + w.Baseline.Name + " could not be checked without file contents")
 	}
-	if p.unreadable > 0 {
-		p.warnf("--path was not applied to %s whose files could not be read; %s", words.Count(p.unreadable, "commit"), remedy)
+	if len(r.pathsUnknown) > 0 {
+		warn("--path was not applied to " + words.Count(len(r.pathsUnknown), "commit") + " whose files could not be read")
 	}
-	p.result.partial = p.result.partial || len(claims) > 0 || lacking && onBranch || p.unreadable > 0
+	return warnings
 }
 
-func (p *pruner) warnf(format string, args ...any) {
-	p.result.Warn(fmt.Sprintf(format, args...))
+// warnOfOptions tells of options that are probably mistakes.
+func (r *rules) warnOfOptions() (warnings []string) {
+	if w := r.window; w.Cutoff.After(w.Now) {
+		warnings = append(warnings, fmt.Sprintf("the cutoff %s is later than now, %s", w.Cutoff.Format(time.RFC3339), w.Now.Format(time.RFC3339)))
+	}
+	listed := commitsOf(r.items)
+	for _, s := range r.keep {
+		if !slices.ContainsFunc(listed, s.Has) {
+			warnings = append(warnings, fmt.Sprintf("--keep %s names no listed commit, so it has no effect", s.Spec))
+		}
+	}
+	return warnings
+}
+
+// warnOfEarlyForks names the queued commits whose results cannot be compared with the baseline's.
+func (r *rules) warnOfEarlyForks(ctx context.Context, commits []Commit) ([]string, error) {
+	var queued []history.Hash
+	for _, c := range commits {
+		if c.Queued {
+			queued = append(queued, c.Hash)
+		}
+	}
+	forked, err := r.window.ForkedBeforeBaseline(ctx, queued)
+	if len(forked) == 0 {
+		return nil, err
+	}
+	names := make([]string, len(forked))
+	for i, hash := range forked {
+		names[i] = hash.Short()
+	}
+	return []string{fmt.Sprintf("queued, but forked before the baseline %s (%s): such a commit lacks changes that the baseline has, "+
+		"so the two cannot be compared; measure the merge that landed it", r.window.Baseline.Name, words.Some(names))}, nil
 }
