@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/arith"
@@ -111,34 +110,34 @@ func levels(c measure.Comparison) string {
 	return both
 }
 
-// Change returns a comparison's change, as in "+17.5%".
+// Change returns a comparison's change, as in "+17.5%" or "×12".
 func Change(c measure.Comparison) string {
 	if !arith.Finite(c.Delta) {
 		return report.Delta(c.Before, c.After)
 	}
-	return percent(c.Delta)
+	return formatChange(c.Delta)
 }
 
-// Interval returns a comparison's 95% interval, as in "+14.1% to +20.8%", or "-" if it has none.
+// Interval returns a comparison's 95% interval, as in "+14.1% to +20.8%". It is "exact" if all
+// samples on each side are equal, and "-" if there is none.
 func Interval(c measure.Comparison) string {
-	if !arith.Finite(c.Low) || !arith.Finite(c.High) {
+	switch {
+	case c.Low == c.High:
+		return "exact"
+	case !arith.Finite(c.Low) || !arith.Finite(c.High):
 		return "-"
 	}
-	return percent(c.Low) + " to " + percent(c.High)
+	return formatChange(c.Low) + " to " + formatChange(c.High)
 }
 
-// percent returns a fraction with its sign, and one decimal if it is under 100%.
-func percent(fraction float64) string {
-	switch size := math.Abs(fraction * 100); {
-	case size < 0.05:
+// formatChange returns a fraction as a percentage with a sign, or as a factor where it is large.
+func formatChange(fraction float64) string {
+	switch factor := 1 + fraction; {
+	case math.Abs(fraction) < 0.0005:
 		return "0.0%"
-	case size < 99.95:
+	case factor > 0.1 && factor < 1.9995:
 		return fmt.Sprintf("%+.1f%%", fraction*100)
-	case size < 1e6:
-		return fmt.Sprintf("%+.0f%%", fraction*100)
-	case fraction > 0:
-		return "+" + strconv.FormatFloat(size, 'e', 0, 64) + "%"
 	default:
-		return "-" + strconv.FormatFloat(size, 'e', 0, 64) + "%"
+		return report.Delta(1, factor)
 	}
 }

@@ -59,6 +59,19 @@ func TestTextPutsTheWorstFirstAndFoldsTheSame(t *testing.T) {
 	}
 }
 
+func TestLargeAndExactChanges(t *testing.T) {
+	for want, c := range map[string]measure.Comparison{
+		"×453, exact":          {Delta: 452.25, Low: 452.25, High: 452.25},
+		"+150%, +100% to ×3.5": {Delta: 1.5, Low: 1, High: 2.5},
+		"÷20, -100% to -80.0%": {Delta: -0.95, Low: -1, High: -0.8},
+		"from 0, -":            {After: 2, Delta: math.Inf(1), Low: math.Inf(-1), High: math.Inf(1)},
+	} {
+		if got := Change(c) + ", " + Interval(c); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestMarkdownAndHTMLKeepFoldedRows(t *testing.T) {
 	page := report.NewPage("", "", 100)
 	Markdown(page, exampleRows())
