@@ -104,8 +104,8 @@ func TestWhichFilesHoldRepeats(t *testing.T) {
 			files: files{"cpu.csv": csvOf("x", a, b), "disk.csv": csvOf("y", a, b)}, arguments: "cpu.csv disk.csv", want: []string{"x: a b", "y: a b"},
 		},
 		"an archive and its sequel": {
-			files: files{"old.csv": csvOf("x", a, b), "new.csv": csvOf("x", b, c)}, arguments: "old.csv new.csv",
-			want: []string{"x: a b b c"}, warning: "taken for repeats",
+			files: files{"old.csv": csvOf("x", "1", "2", a, b), "new.csv": csvOf("x", a, b, c, "d")}, arguments: "old.csv new.csv",
+			want: []string{"x: 1 2 a a b b c d"}, warning: "taken for repeats",
 		},
 		"a history run twice": {
 			files: files{"x-run1.csv": csvOf("x", a, b), "x-run2.csv": csvOf("x", a, b)}, arguments: "x-run1.csv x-run2.csv", want: []string{"x: a a b b"},
@@ -120,6 +120,10 @@ func TestWhichFilesHoldRepeats(t *testing.T) {
 		"a folder of a few reruns": {
 			files: files{"all/" + a: result, "all/" + b: result, "more/" + b: result, "more/" + c: result}, arguments: "all more",
 			want: []string{"BenchmarkParse: a b b c"}, warning: "taken for repeats",
+		},
+		"benchmarks in folders of their own": {
+			files: files{"one/" + a + "-small": result, "two/" + a + "-large": result}, arguments: "one two",
+			want: []string{"large/BenchmarkParse: a", "small/BenchmarkParse: a"},
 		},
 		"files in a commit's folder": {
 			files: files{"r/" + a + "/small-run1.txt": result, "r/" + a + "/large.txt": result, "r/" + b + "/small-2025-01-02.txt": result}, arguments: "r",
@@ -164,6 +168,7 @@ func TestWhichCommitsAreMeasured(t *testing.T) {
 		"a crash, cut-off JSON, nothing":   {files{a: traceback, b: cutOff, c: ""}, nil},
 		"a long log of a failed build":     {files{a: strings.Repeat("compiling\n", 20000) + "FAIL\texample.com/p [build failed]\n"}, nil},
 		"results before a failure":         {files{a: result + "--- FAIL: BenchmarkOther\nFAIL\n"}, nil},
+		"cut-off JSON and its log":         {files{a + ".json": cutOff, a + ".log": prose, b + ".txt": traceback, b + "-2.txt": prose}, []string{b}},
 		"only a snapshot":                  {files{a + "/env.txt": machine}, nil},
 		"a retry that succeeded":           {files{a + ".txt": traceback, a + "-2.txt": result, b + "/x-run1": cutOff, b + "/x-run2": result}, []string{a, b}},
 		"one of two benchmarks crashed":    {files{a + "/x": result, a + "/y": result, b + "/x": result, b + "/y": "", c + "/x": result, c + "/z": cutOff}, []string{a}},

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/listing"
@@ -71,11 +73,7 @@ func measuredInFile(path string, file *results.File) (Measured, error) {
 
 // measuredHashes returns the commits of a folder whose runs are complete.
 func measuredHashes(records []record) (hashes []string) {
-	for i := range records {
-		if r := &records[i]; r.content == unknownFormat {
-			r.content, r.Status = hasResults, measure.Succeeded
-		}
-	}
+	trustUnknownFormats(records)
 	labelRecords(records)
 	var commits []string
 	runsOf := map[string][]*Run{}
@@ -92,4 +90,25 @@ func measuredHashes(records []record) (hashes []string) {
 		}
 	}
 	return hashes
+}
+
+// trustUnknownFormats takes a file in an unknown format for the results of a commit that has no
+// others. It does not if the file is the log of one that shows a failure, as x.log is of x.json.
+func trustUnknownFormats(records []record) {
+	withoutExtension := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
+	commitHasResults, failed := map[string]bool{}, map[string]bool{}
+	for _, r := range records {
+		switch r.content {
+		case hasResults:
+			commitHasResults[r.Commit] = true
+		case showsFailure:
+			failed[withoutExtension(r.File)] = true
+		default:
+		}
+	}
+	for i := range records {
+		if r := &records[i]; r.content == unknownFormat && !commitHasResults[r.Commit] && !failed[withoutExtension(r.File)] {
+			r.content, r.Status = hasResults, measure.Succeeded
+		}
+	}
 }

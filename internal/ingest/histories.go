@@ -1,0 +1,122 @@
+package ingest
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+// coverage is the runs of an argument that covers several commits.
+type coverage struct {
+	origin *origin
+	labels []string
+	runsOf map[string][]*record // by commit
+}
+
+// labelHistories labels the histories and folders that measure the same metrics on the same
+// commits, as one for each platform does. Those that continue each other stay without a label, and
+// so do those whose paths differ only in dates and run numbers.
+func labelHistories(records []*record) (labels map[*origin]string, warnings []string) {
+	histories := coveragesOf(records)
+	var parallel []*coverage
+	var pooled []string
+	for i, a := range histories {
+		for _, b := range histories[:i] {
+			ends := withoutCommonStart([][]string{a.labels, b.labels})
+			if path.Join(ends[0]...) == "" || path.Join(ends[1]...) == "" {
+				continue
+			}
+			switch shared := a.commitsSharedWith(b); {
+			case areParallel(a, b, shared):
+				parallel = appendNew(appendNew(parallel, b), a)
+			case shared > 0:
+				pooled = appendNew(appendNew(pooled, b.origin.path), a.origin.path)
+			}
+		}
+	}
+	if len(pooled) > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s have results for a few of the same commits, which are taken for repeats; "+
+			"if they are of different machines or benchmarks, attribute each by itself", words.Some(pooled)))
+	}
+	labels = map[*origin]string{}
+	if len(parallel) == 0 {
+		return labels, warnings
+	}
+	var paths [][]string
+	for _, h := range parallel {
+		paths = append(paths, h.labels)
+	}
+	for i, labelPath := range withoutCommonEnd(withoutCommonStart(paths)) {
+		labels[parallel[i].origin] = path.Join(labelPath...)
+	}
+	return labels, warnings
+}
+
+// areParallel reports whether two histories that share some commits are series of their own. Files
+// must share most of the shorter one's commits, as otherwise they may be an archive and its sequel.
+// A folder is often a few reruns of another, so folders must share most of the longer one's.
+func areParallel(a, b *coverage, shared int) bool {
+	if a.origin.kind == historyFile && b.origin.kind == historyFile {
+		return shared > 1 && 2*shared > min(len(a.runsOf), len(b.runsOf))
+	}
+	return shared > 1 && 2*shared > max(len(a.runsOf), len(b.runsOf))
+}
+
+func coveragesOf(records []*record) (all []*coverage) {
+	byOrigin := map[*origin]*coverage{}
+	for _, r := range records {
+		if r.origin.kind != historyFile && r.origin.kind != folderOfHashes {
+			continue
+		}
+		c := byOrigin[r.origin]
+		if c == nil {
+			c = &coverage{origin: r.origin, labels: pathLabels(r.origin.path, ""), runsOf: map[string][]*record{}}
+			byOrigin[r.origin] = c
+			all = append(all, c)
+		}
+		commit := shortCommit(r.Commit)
+		c.runsOf[commit] = append(c.runsOf[commit], r)
+	}
+	return all
+}
+
+// shortCommit gives the same string for the short and the whole form of a hash.
+func shortCommit(commit string) string {
+	if hashAtStart(commit) == commit && commit != "" {
+		return commit[:7]
+	}
+	return commit
+}
+
+// commitsSharedWith counts the commits on which both histories have a value of the same metric.
+func (c *coverage) commitsSharedWith(other *coverage) (shared int) {
+	for commit, runs := range c.runsOf {
+		if others := other.runsOf[commit]; len(others) > 0 && shareAMetric(runs, others) {
+			shared++
+		}
+	}
+	return shared
+}
+
+func shareAMetric(runs, others []*record) bool {
+	type identity struct{ entry, inner, suite, name string }
+	seen := map[identity]bool{}
+	for _, r := range runs {
+		for _, m := range r.Metrics {
+			seen[identity{r.entry, r.inner, m.Suite, m.Name}] = true
+		}
+	}
+	return slices.ContainsFunc(others, func(r *record) bool {
+		return slices.ContainsFunc(r.Metrics, func(m measure.Metric) bool { return seen[identity{r.entry, r.inner, m.Suite, m.Name}] })
+	})
+}
+
+func appendNew[T comparable](list []T, element T) []T {
+	if slices.Contains(list, element) {
+		return list
+	}
+	return append(list, element)
+}
