@@ -88,17 +88,13 @@ func (s *metricSet) selected(run measure.Run) ([]measure.Metric, error) {
 	return metrics, nil
 }
 
-func (s *metricSet) namesOf(keys []measure.Key) string {
-	var names []string
-	for _, key := range keys {
-		names = append(names, s.names[key])
-	}
-	return words.Some(names)
-}
-
 func (s *metricSet) warnings() []string {
 	if len(s.undirected) == 0 {
 		return s.unmatched
 	}
-	return append(slices.Clone(s.unmatched), s.namesOf(s.undirected)+": "+ingest.UnknownDirection)
+	var names []string
+	for _, key := range s.undirected {
+		names = append(names, s.names[key])
+	}
+	return append(slices.Clone(s.unmatched), words.Some(names)+": "+ingest.UnknownDirection)
 }

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"time"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/finding"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/search"
 	"github.com/perfprune/perfprune/internal/store"
 	"github.com/perfprune/perfprune/internal/window"
+	"github.com/perfprune/perfprune/internal/words"
 )
 
 // Result is a finished job.
@@ -56,6 +58,9 @@ func newResult(s *scope, m *machine, outcome search.Outcome, o Options) *Result 
 		Runs:      m.runs, Names: m.metrics.names, Measured: measuredCommits(s, m.runs), Failures: m.failures,
 		Program: m.runner.Program(), Threshold: o.Threshold, options: o, writer: m.writer,
 	}
+	if s.pull != nil && o.Listing != nil {
+		r.warn("with --pr only the pull request and its base are run, so the listing is ignored")
+	}
 	if s.pull != nil {
 		r.Cutoff = time.Time{} // it only served to keep the window empty
 	}
@@ -70,9 +75,46 @@ func newResult(s *scope, m *machine, outcome search.Outcome, o Options) *Result 
 		r.Comparison = append(r.Comparison, change.Comparison)
 	}
 	r.warn(slices.Concat(s.warnings, m.metrics.warnings(), m.warnings)...)
-	r.warnOfMissingMetrics(m.metrics)
+	if !r.Top.Hash.IsZero() && r.Top.Hash != r.Reference.Hash {
+		r.addOneSidedRows()
+	}
 	r.warnOfChangedConditions(outcome.Reference, outcome.Top)
 	return r
+}
+
+// addOneSidedRows adds a row and a warning for the metrics that only one end of the comparison has.
+func (r *Result) addOneSidedRows() {
+	var keys []measure.Key
+	values := map[measure.Key]*[2][]float64{}
+	for side, commit := range []history.Hash{r.Reference.Hash, r.Top.Hash} {
+		for _, run := range r.successfulRuns(commit) {
+			for _, m := range run.Metrics {
+				if values[m.Key()] == nil {
+					keys, values[m.Key()] = append(keys, m.Key()), new([2][]float64)
+				}
+				values[m.Key()][side] = append(values[m.Key()][side], m.Value)
+			}
+		}
+	}
+	var names []string
+	for _, key := range keys {
+		before, after := values[key][0], values[key][1]
+		if len(before) > 0 && len(after) > 0 {
+			continue
+		}
+		level := arith.Median(slices.Concat(before, after))
+		row := measure.OneSided(level, len(before), level, len(after))
+		row.Metric, row.Unit = r.Names[key], key.Unit
+		r.Comparison, names = append(r.Comparison, row), append(names, row.Metric)
+	}
+	if len(names) > 0 {
+		r.warnf("%s could not be compared, as only one of %s and %s has such a result", words.Some(names), r.Reference.Hash.Short(), r.Top.Hash.Short())
+	}
+}
+
+// Compared returns the rows of the comparison that have both sides.
+func (r *Result) Compared() []measure.Comparison {
+	return slices.DeleteFunc(slices.Clone(r.Comparison), func(c measure.Comparison) bool { return c.CountBefore == 0 || c.CountAfter == 0 })
 }
 
 func measuredCommits(s *scope, runs []measure.Run) []window.Summary {

@@ -28,32 +28,6 @@ func (r *Result) successfulRuns(commit history.Hash) []measure.Run {
 	return slices.DeleteFunc(slices.Clone(r.Runs), func(run measure.Run) bool { return run.Commit != sha || run.Status != measure.Succeeded })
 }
 
-// warnOfMissingMetrics names the metrics that only one end of the comparison has.
-func (r *Result) warnOfMissingMetrics(metrics *metricSet) {
-	if len(r.Comparison) == 0 && r.Reference.Hash == r.Top.Hash || r.Top.Hash.IsZero() {
-		return
-	}
-	onlyAt := func(has, lacks history.Hash) {
-		seen := map[measure.Key]bool{}
-		var keys []measure.Key
-		for _, commit := range []history.Hash{lacks, has} {
-			for _, run := range r.successfulRuns(commit) {
-				for _, m := range run.Metrics {
-					if !seen[m.Key()] && commit == has {
-						keys = append(keys, m.Key())
-					}
-					seen[m.Key()] = true
-				}
-			}
-		}
-		if len(keys) > 0 {
-			r.warnf("%s could not be compared, as %s has no such result", metrics.namesOf(keys), lacks.Short())
-		}
-	}
-	onlyAt(r.Reference.Hash, r.Top.Hash)
-	onlyAt(r.Top.Hash, r.Reference.Hash)
-}
-
 // warnOfChangedConditions says so if every run of one commit had another workload or machine than
 // every run of the other: a difference may then not be the code's.
 func (r *Result) warnOfChangedConditions(before, after history.Hash) {

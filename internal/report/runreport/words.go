@@ -41,7 +41,7 @@ func pullHeadline(r *job.Result) string {
 	switch {
 	case !r.SubjectRuns:
 		return "the pull request has no result"
-	case len(r.Comparison) == 0:
+	case len(r.Compared()) == 0:
 		return "nothing was compared with the pull request"
 	case worse > 0 && r.Accepted:
 		return words.Count(worse, "metric") + " got worse, which is accepted"
@@ -61,7 +61,7 @@ func findingCounts(r *job.Result) (parts []string) {
 	switch n := count(finding.Regression, finding.New); {
 	case n > 0:
 		parts = append(parts, words.Count(n, "new regression"))
-	case len(r.Comparison) > 0:
+	case len(r.Compared()) > 0:
 		parts = append(parts, "no new regression")
 	case r.SubjectRuns && r.Reference.Hash == r.Subject.Hash:
 		parts = append(parts, "nothing to compare head with")
@@ -199,7 +199,7 @@ func notices(r *job.Result) (notes []string) {
 	switch {
 	case r.OutOfTime:
 		notes = append(notes, "The job reached its --time-limit. The next one goes on from here.")
-	case !r.SubjectRuns || len(r.Comparison) > 0:
+	case !r.SubjectRuns || len(r.Compared()) > 0:
 	case r.PR != 0 && r.Reference.Hash.IsZero():
 		notes = append(notes, "The pull request runs, but its base does not.")
 	case r.Reference.Hash != r.Subject.Hash:
@@ -210,7 +210,7 @@ func notices(r *job.Result) (notes []string) {
 		notes = append(notes, "No commit is newer than the baseline and what earlier jobs have compared. To compare again, use another --store.")
 	}
 	if r.Rows(measure.Worse) == 0 {
-		notes = append(notes, couldHaveMissed(r.Comparison)...)
+		notes = append(notes, couldHaveMissed(r.Compared())...)
 	}
 	return notes
 }

@@ -41,7 +41,7 @@ func CheckTerminalSafe(t *testing.T, out string, width int) {
 }
 
 var (
-	ownLinkOrCode = regexp.MustCompile(`<a href="https://(redirect\.)?github\.com/octo/perf/[^"]*">.*?</a>|<code>[^<]*</code>`)
+	ownLinkOrCode = regexp.MustCompile(`<a href="https://(redirect\.)?github\.com/octo/perf/[^"]*">.*?</a>|<code[^>]*>[^<]*</code>`)
 	anyTag        = regexp.MustCompile(`<[^>]*>`)
 	// LiveText matches what GitHub turns into a mention, a link, an emoji or a formula.
 	LiveText = regexp.MustCompile(`@\w|#\d|(?i:gh-\d)|:\w+:|\$`)
