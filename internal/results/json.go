@@ -119,15 +119,17 @@ func readObjects(out *format.Output, r io.Reader) (unknown unknownObjects, err e
 	objects := objectScanner{in: bufio.NewReader(r)}
 	for count := 0; ; count++ {
 		err := objects.next()
-		if errors.Is(err, errCutOff) {
-			if count == 0 || objects.arrays > 0 {
-				return unknown, usage.Errorf("line %d: %w; write the file again, or remove it to leave a gap", objects.lines+1, err)
-			}
+		cutOff := errors.Is(err, errCutOff)
+		if cutOff && (count == 0 || objects.arrays > 0) {
+			return unknown, usage.Errorf("line %d: %w; write the file again, or remove it to leave a gap", objects.lines+1, err)
+		}
+		if cutOff { // in JSON Lines, the earlier objects are whole
 			out.Warnf("line %d is cut off and left out", objects.start)
+		}
+		if cutOff || errors.Is(err, io.EOF) {
 			break
-		} else if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+		}
+		if err != nil {
 			return unknown, err
 		}
 		taken, err := offer(&objects, readers)

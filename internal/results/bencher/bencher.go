@@ -4,8 +4,10 @@ package bencher
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/results/format"
 )
@@ -42,11 +44,14 @@ func read(out *format.Output, document format.Object) bool {
 			metrics = append(metrics, newMetric(benchmark, name, figures["value"].Float()))
 		}
 	}
+	if !slices.ContainsFunc(metrics, func(m measure.Metric) bool { return arith.Finite(m.Value) }) {
+		return false
+	}
+	out.Claim("bencher")
 	for _, m := range metrics {
-		out.Claim("bencher")
 		out.Add(m)
 	}
-	return len(metrics) > 0
+	return true
 }
 
 // isMetric is strict, because nothing else marks the format. The bounds are not read: they can be a
@@ -57,7 +62,7 @@ func isMetric(figures format.Object) bool {
 			return false
 		}
 	}
-	return figures.Has("value") && (figures["value"][0] != '"' || figures["value"].Text() == "NaN")
+	return figures.Has("value")
 }
 
 func newMetric(benchmark, measureName string, value float64) measure.Metric {

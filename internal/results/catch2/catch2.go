@@ -29,7 +29,7 @@ var (
 	headerLine = regexp.MustCompile("^" + header)
 	// A benchmark has three rows: samples, iterations and estimated time; the mean and its bounds;
 	// the deviation and its bounds. With --benchmark-no-analysis there is one, which ends in the mean.
-	countsRow   = regexp.MustCompile(`^(?:(.*?)\s+)?(\d+)\s+\d+\s+` + duration + `$`)
+	countsRow   = regexp.MustCompile(`^(?:(.*?)\s+)?(\d+)\s+\d+\s+` + duration + `(?: |$)`)
 	estimateRow = regexp.MustCompile(`^(?:(.*?)\s+)?` + duration + `\s+\S+ \w+\s+\S+ \w+$`)
 	failedRow   = regexp.MustCompile(`^(.*?)\s*(?:\d+\s+\d+\s+\S+ \w+\s+)?Benchmark failed \(`)
 	failedTotal = regexp.MustCompile(`^test cases:.* [1-9]\d* failed(?: \||$)`)
@@ -115,6 +115,8 @@ func (r *reader) row(text string) {
 		r.extendName(estimate[1])
 		r.current.Spread = nanoseconds(estimate[2], estimate[3])
 		r.endBenchmark()
+	} else if estimate != nil {
+		r.out.Warnf("the row %.80q is left out: no benchmark's name comes before it", text)
 	} else if m := countsRow.FindStringSubmatch(text); m != nil {
 		r.startBenchmark(m)
 	} else if r.state == inName && text == "" {
@@ -139,10 +141,11 @@ func (r *reader) startBenchmark(counts []string) {
 // extendName adds a row of a wrapped name. Catch2 wraps at a space, which it drops, or beside punctuation.
 func (r *reader) extendName(part string) {
 	const longestName = 1000
+	part, _, _ = strings.Cut(part, "    ") // after the column's padding comes what the benchmark printed
 	name := r.current.Name
 	switch {
 	case part == "" || len(name) > longestName:
-	case name == "" || strings.ContainsAny(name[len(name)-1:], `/\-.=*&+`) || strings.ContainsAny(part[:1], "<") || strings.HasSuffix(name, "::"):
+	case name == "" || strings.ContainsAny(name[len(name)-1:], `/\-.=*&+`) || part[0] == '<' || strings.HasSuffix(name, "::"):
 		r.current.Name += part
 	default:
 		r.current.Name += " " + part

@@ -20,7 +20,7 @@ var printed = []resulttest.Example{
 	},
 	{
 		Name:  "a message between rows",
-		Input: testCase("T") + "a   100   1   7 ms\nhello\n  5 ns  4 ns  6 ns\n  2 ns  1 ns  3 ns\n",
+		Input: testCase("T") + "a       setup\n   100   1   7 ms go\nhello\n  5 ns  4 ns  6 ns\n  2 ns  1 ns  3 ns\n",
 		Want:  []string{"a = 5 ns lower n=100 sd=2"},
 	},
 	{

@@ -25,11 +25,13 @@ var Format = format.Format{
 }
 
 var (
-	figuresAlone  = regexp.MustCompile(`\d+\s+[\d.]+ ns/op.*`)
-	startOfFigure = regexp.MustCompile(`^\S+\s+\d+\s+[\d.]+(?:\s|$)`)
-	failedName    = regexp.MustCompile(`--- FAIL: (Benchmark\S*)`)
-	failedPackage = regexp.MustCompile(`^FAIL\s+(\S+)\s+(?:\[|[\d.]+s)`)
-	configLine    = regexp.MustCompile(`^([a-z][a-z0-9_.-]*):(?:\s+(.*))?$`)
+	// The tabs tell a line of go test, with a message in front of it, from a sentence that quotes one.
+	resultAfterText = regexp.MustCompile(`(Benchmark[^a-z\s:]\S*) *\t *\d+\t.*`)
+	figuresAlone    = regexp.MustCompile(`\d+\s+[\d.]+ ns/op.*`)
+	startOfFigure   = regexp.MustCompile(`^\S+\s+\d+\s+[\d.]+(?:\s|$)`)
+	failedName      = regexp.MustCompile(`--- FAIL: (Benchmark\S*)`)
+	failedPackage   = regexp.MustCompile(`^FAIL\s+(\S+)\s+(?:\[|[\d.]+s)`)
+	configLine      = regexp.MustCompile(`^([a-z][a-z0-9_.-]*):(?:\s+(.*))?$`)
 
 	machineKeys = []string{"goos", "goarch", "cpu"}
 	// Lines with these keys have the form of configuration, but are log messages or differ on every run.
@@ -74,6 +76,8 @@ func (r *reader) Line(text string) {
 		r.fail(m[1])
 	} else if name := benchmarkName(text); name != "" {
 		r.resultLine(name, text)
+	} else if m := format.MatchAround("\t", resultAfterText, text); m != nil {
+		r.resultLine(m[1], m[0])
 	} else if m := format.MatchAround("/op", figuresAlone, text); m != nil && (r.started != "" || m[0] == text) {
 		r.lateFigures(m[0])
 	} else if strings.HasPrefix(text, "Unit ") {
@@ -81,7 +85,7 @@ func (r *reader) Line(text string) {
 		r.units.Scan()
 	} else if m := format.MatchAfter("FAIL", failedPackage, text); m != nil {
 		r.failedPackages = append(r.failedPackages, section{commit: r.section.commit, pkg: m[1]})
-	} else if key, _, ok := strings.Cut(text, ":"); ok && !strings.Contains(key, " ") && r.started == "" {
+	} else if key, _, ok := strings.Cut(text, ":"); ok && !strings.Contains(key, " ") {
 		r.configure(configLine.FindStringSubmatch(text))
 	} else if text == "PASS" || strings.HasPrefix(text, "--- SKIP") {
 		r.started = ""
@@ -138,6 +142,7 @@ func (r *reader) configure(match []string) {
 		next.pkg = value
 	case key == "commit" && format.HashOrNone(value) != "":
 		next.commit = format.NormalizeCommit(value)
+	case r.started != "" && !slices.Contains(machineKeys, key): // the benchmark printed it
 	case next.config[key] != value && (len(next.config) < maxConfigKeys || next.config[key] != "" || slices.Contains(machineKeys, key)):
 		next.config = maps.Clone(next.config)
 		next.config[key] = value

@@ -38,6 +38,11 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "go", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name:  "a message in front of the name",
+		Input: "BenchmarkSuite starts\npkg: m/p\nloadedBenchmarkA-4 \t  100\t 5 ns/op\n",
+		Want:  []string{"BenchmarkA (m/p) = 5 ns/op lower"},
+	},
+	{
 		Name: "repeats give the median",
 		Input: `pkg: example.com/org/repo/v2/codec
 commit: A1B2C3D4

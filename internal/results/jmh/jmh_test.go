@@ -28,6 +28,11 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "jmh", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name:  "CSV that a spreadsheet rearranged",
+		Input: "MODE,BENCHMARK,THREADS,SAMPLES,UNIT,SCORE,SCORE ERROR (99.9%),Remarks\nAVGT,B.a,1,1,ms/op,2.5,,checked\n",
+		Want:  []string{"B.a (avgt) = 2.5 ms/op lower"},
+	},
+	{
 		Name: "JMH with decimal commas",
 		Input: `Benchmark                      (size)   Mode  Cnt     Score    Error   Units
 Maps.get                           10   avgt    5   120,500 ±  3,850   ns/op

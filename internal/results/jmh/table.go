@@ -16,31 +16,35 @@ var (
 	headerLine = regexp.MustCompile("^" + header)
 	rowLine    = regexp.MustCompile(`^(\S+)\s+(.*?)\s*\b(thrpt|avgt|sample|ss)\s+(?:(\d+)\s+)?(\d+[.,]\d+|≈ \S+|NaN)\s+(?:(?:\S{1,3}\s+)?(\S+)\s+)?([^\s\d±]\S*)$`)
 	rowStart   = regexp.MustCompile(`^(\S+)\s.*\s(?:thrpt|avgt|sample|ss)\s+\d`)
-	csvHeader  = regexp.MustCompile(`^"?Benchmark"?([,;\t])"?Mode"?[,;\t]"?Threads\b`)
-	modes      = []string{"thrpt", "avgt", "sample", "ss"}
+	paramTitle = regexp.MustCompile(`^(?i:param):\s*(.+)`)
+
+	requiredColumns = strings.Fields("benchmark mode threads samples score scoreerror unit")
 )
+
+type csvLayout struct {
+	separator byte
+	titles    []string
+	columns   map[string]int // by textio.ColumnKey
+}
 
 // tableReader reads the printed table and the CSV. It takes rows up to the end of the log, because
 // other output can come between them.
 type tableReader struct {
-	out       *format.Output
-	inTable   bool
-	params    []string // the table's parameter columns
-	columns   []string // the CSV's columns
-	separator byte
-	jdk       string
+	out     *format.Output
+	inTable bool
+	params  []string   // the table's parameter columns
+	csv     *csvLayout // nil outside a CSV
+	jdk     string
 }
 
 func (r *tableReader) Line(text string) {
 	if m := format.MatchAfter("Benchmark ", headerLine, text); m != nil {
-		r.inTable, r.params, r.columns = true, strings.Fields(m[1]), nil
-	} else if m := format.MatchAround("Threads", csvHeader, text); m != nil {
-		r.out.Claim("jmh")
-		r.inTable, r.separator = false, m[1][0]
-		r.columns, _ = textio.SplitRow(text, r.separator)
+		r.inTable, r.params, r.csv = true, strings.Fields(m[1]), nil
+	} else if strings.Contains(text, "9%)") && strings.Contains(strings.ToLower(text), "score") {
+		r.csvHeader(text)
 	} else if version, ok := strings.CutPrefix(text, "# VM version: JDK "); ok {
 		r.jdk, _, _ = strings.Cut(version, ",")
-	} else if r.columns != nil {
+	} else if r.csv != nil {
 		r.csvRow(text)
 	} else if r.inTable {
 		r.printedRow(text)
@@ -69,25 +73,42 @@ func (r *tableReader) describeParams(values string) string {
 	return strings.Join(pairs, " ")
 }
 
+// csvHeader starts a CSV table if text is its header. A spreadsheet may have saved the file again,
+// so the columns are found by name.
+func (r *tableReader) csvHeader(text string) {
+	for _, separator := range []byte(",;\t") {
+		titles, _ := textio.SplitRow(text, separator)
+		columns := map[string]int{}
+		for i, title := range titles {
+			title, _, _ = strings.Cut(title, "(") // the error's confidence level
+			columns[textio.ColumnKey(title)] = i
+		}
+		if !slices.ContainsFunc(requiredColumns, func(name string) bool { _, ok := columns[name]; return !ok }) {
+			r.out.Claim("jmh")
+			r.inTable, r.csv = false, &csvLayout{separator, titles, columns}
+		}
+	}
+}
+
 func (r *tableReader) csvRow(text string) {
-	// The columns are Benchmark, Mode, Threads, Samples, Score, Score Error and Unit, then the parameters.
-	const fixedColumns = 7
-	cells, complete := textio.SplitRow(text, r.separator)
-	if len(cells) < 2 || !slices.Contains(modes, cells[1]) {
+	cells, complete := textio.SplitRow(text, r.csv.separator)
+	if len(cells) < 3 || !slices.ContainsFunc(cells, func(cell string) bool { return strings.Trim(cell, "-") != "" }) {
 		return
 	}
-	if !complete || len(cells) < fixedColumns || len(cells) != len(r.columns) {
+	if !complete || len(cells) != len(r.csv.titles) {
 		r.out.LeaveOut(cells[0], "its row does not fit the header")
 		return
 	}
 	var pairs []string
-	for i := fixedColumns; i < len(cells); i++ {
-		if cells[i] != "" {
-			pairs = append(pairs, strings.TrimPrefix(r.columns[i], "Param: ")+"="+cells[i])
+	for i, title := range r.csv.titles {
+		if m := paramTitle.FindStringSubmatch(title); m != nil && cells[i] != "" {
+			pairs = append(pairs, m[1]+"="+cells[i])
 		}
 	}
-	r.out.Run("").Workload("threads", cells[2])
-	r.add(benchmark{cells[0], cells[1], strings.Join(pairs, " "), cells[2]}, cells[3], cells[4], cells[5], cells[6])
+	cell := func(name string) string { return cells[r.csv.columns[name]] }
+	r.out.Run("").Workload("threads", cell("threads"))
+	b := benchmark{cell("benchmark"), strings.ToLower(cell("mode")), strings.Join(pairs, " "), cell("threads")}
+	r.add(b, cell("samples"), cell("score"), cell("scoreerror"), cell("unit"))
 }
 
 // add takes a row whose method may end in the key of a secondary result. The error is the

@@ -114,7 +114,7 @@ func (r *jsonReader) Object(o format.Object) (bool, error) {
 var (
 	rateCell  = regexp.MustCompile(`^([\d.]+)(?:\s*[^\d\s.]{1,3}\s*([\d.]+))?$`)
 	buildLine = regexp.MustCompile(`^build: (\w+) \(\d+\)`)
-	testName  = regexp.MustCompile(`^(?:pp|tg) ?\d`)
+	testName  = regexp.MustCompile(`^(?:pp|tg)\d`)
 	oldName   = strings.NewReplacer("pp ", "pp", "tg ", "tg")
 )
 
@@ -136,7 +136,7 @@ func (r *tableReader) Line(text string) {
 		r.tableStart = len(r.all)
 	} else if r.isCSV && strings.HasPrefix(text, `"`) {
 		r.csvRow(text)
-	} else if r.columns != nil || strings.HasPrefix(text, "|") {
+	} else if strings.HasPrefix(text, "|") {
 		r.tableRow(format.Cells(text))
 	}
 }
@@ -163,11 +163,11 @@ func (r *tableReader) tableRow(cells []string) {
 		r.columns, r.isCSV, r.positions = cells, false, format.Positions{}
 		return
 	}
-	nameAt := slices.IndexFunc(cells, testName.MatchString)
-	if nameAt < 0 || r.columns == nil || r.isCSV {
+	name := oldName.Replace(textio.Row{Cells: cells}.Cell(slices.Index(r.columns, "test")))
+	isRow := testName.MatchString(name) || len(cells) == len(r.columns) && slices.ContainsFunc(cells, func(cell string) bool { return strings.Contains(cell, "±") })
+	if !isRow || r.isCSV {
 		return
 	}
-	name := oldName.Replace(cells[nameAt])
 	if len(cells) != len(r.columns) {
 		r.out.LeaveOut(name, "its row does not fit the header")
 		return
