@@ -74,6 +74,7 @@ func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (C
 	case c.config.Token == nil:
 		return Comment{}, c.RequireToken(t)
 	}
+	body = c.withoutToken(body)
 	backoff := transport.NewBackoff(c.config.TransportOptions())
 	for {
 		own, err := c.ownComments(ctx, t, thread, marker)
@@ -93,6 +94,17 @@ func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (C
 			return Comment{}, c.Explain(t, err)
 		}
 	}
+}
+
+// withoutToken masks the token in a comment, which may quote a user's command. GitHub masks
+// secrets in logs, but not in comments.
+func (c *Client) withoutToken(body string) string {
+	const shortest = 12 // anything shorter is a placeholder, and may be an ordinary word
+	token, err := c.config.Token.Token()
+	if err != nil || len(token.AccessToken) < shortest {
+		return body
+	}
+	return strings.ReplaceAll(body, token.AccessToken, "***")
 }
 
 // create posts the comment, and then removes any duplicate. It does not retry, because a failed

@@ -1,0 +1,136 @@
+// Package notify tells a culprit's pull request what it did to the benchmark, in one comment, and
+// edits that comment when the finding is accepted or fixed. It may import finding, report and
+// githubapi.
+package notify
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/finding"
+	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/words"
+)
+
+const (
+	// maxPosts limits the new comments of one job, so that a first job over a long window does
+	// not alert a whole team at once. Edits alert no one, and have no limit.
+	maxPosts = 5
+	// maxFailures keeps a job from trying every pull request when GitHub refuses them all.
+	maxFailures = 3
+)
+
+// Notifier comments for one job.
+type Notifier struct {
+	Client *githubapi.Client
+	// Server is GitHub's web address, and JobURL that of the running job, if there is one.
+	Server, JobURL string
+	// Key keeps apart the comments of jobs that run one benchmark on different kinds of machine.
+	Key  string
+	Head history.Hash
+	// Repeat returns a shell command that compares two commits.
+	Repeat func(before, after history.Hash) string
+	// Save stores findings whose Notified field has changed.
+	Save func(...*finding.Finding) error
+}
+
+// Result is what Notify did.
+type Result struct {
+	// URLs are those of the comments that were posted or edited.
+	URLs []string
+	// Warnings say which comments are left for the next job, and why.
+	Warnings []string
+}
+
+// thread is a pull request with the findings that blame it.
+type thread struct {
+	number   int
+	findings []*finding.Finding
+}
+
+// Notify brings the comments up to date with the findings, which are of one benchmark and oldest
+// first. A comment that cannot be written is only a warning, and the next job tries again.
+func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Result, error) {
+	var result Result
+	var postponed []string
+	posts, failures := 0, 0
+	for _, t := range n.outdatedThreads(findings) {
+		mayPost := slices.ContainsFunc(t.findings, func(f *finding.Finding) bool { return n.state(f) == finding.Open && f.Notified != finding.Open })
+		if failures == maxFailures || mayPost && posts == maxPosts {
+			postponed = append(postponed, fmt.Sprint("#", t.number))
+			continue
+		}
+		address, err := n.write(ctx, t, mayPost)
+		if err != nil {
+			failures++
+			result.Warnings = append(result.Warnings, fmt.Sprintf("#%d has not been told, and the next job will try again: %v", t.number, err))
+			continue
+		}
+		if mayPost {
+			posts++
+		}
+		if address != "" {
+			result.URLs = append(result.URLs, address)
+		}
+		for _, f := range t.findings {
+			f.Notified = n.state(f)
+		}
+		if err := n.Save(t.findings...); err != nil {
+			return result, err
+		}
+	}
+	if len(postponed) > 0 {
+		result.Warnings = append(result.Warnings, fmt.Sprintf("a job posts at most %d comments, and stops after %d failures; later jobs will tell %s",
+			maxPosts, maxFailures, words.Some(postponed)))
+	}
+	return result, ctx.Err()
+}
+
+// state is what a comment says of a finding. It makes no difference between new and open.
+func (n Notifier) state(f *finding.Finding) finding.State {
+	if state := f.State(n.Head); state != finding.New {
+		return state
+	}
+	return finding.Open
+}
+
+// outdatedThreads returns the pull requests whose comments are missing or out of date. The newest
+// come first, so that old ones which can never be written to do not hold them up.
+func (n Notifier) outdatedThreads(findings []*finding.Finding) []thread {
+	var threads []thread
+	for _, f := range findings {
+		if f.Culprit == nil || f.Culprit.PR == 0 || f.Kind == finding.Improvement || f.Withdrawn || n.state(f) == finding.Unconfirmed {
+			continue
+		}
+		i := slices.IndexFunc(threads, func(t thread) bool { return t.number == f.Culprit.PR })
+		if i < 0 {
+			threads, i = append(threads, thread{number: f.Culprit.PR}), len(threads)
+		}
+		threads[i].findings = append(threads[i].findings, f)
+	}
+	slices.Reverse(threads)
+	return slices.DeleteFunc(threads, func(t thread) bool {
+		return !slices.ContainsFunc(t.findings, func(f *finding.Finding) bool { return f.Notified != n.state(f) })
+	})
+}
+
+// write edits the thread's comment or, if mayPost is set, posts it. It returns the comment's
+// address, or "" if there is no comment: good news is not worth a new one.
+func (n Notifier) write(ctx context.Context, t thread, mayPost bool) (string, error) {
+	// Comments outlive releases, so the marker's form must never change.
+	marker := fmt.Sprintf("<!-- perfprune:culprit:%s:%s -->", url.QueryEscape(n.Key), url.QueryEscape(t.findings[0].Benchmark))
+	existing, err := n.Client.FindComment(ctx, t.number, marker)
+	if err != nil || existing == nil && !mayPost {
+		return "", err
+	}
+	jobURL := n.JobURL
+	if existing != nil {
+		jobURL = jobURLIn(existing.Body)
+	}
+	body := marker + "\n" + n.markdown(t.findings, jobURL, githubapi.MaxCommentBytes-len(marker)-1)
+	comment, err := n.Client.Upsert(ctx, t.number, marker, body)
+	return comment.URL, err
+}
