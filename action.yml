@@ -6,17 +6,22 @@ branding:
 
 inputs:
   command:
-    description: prune or attribute.
+    description: >-
+      prune, attribute or run; or, on workflow_run, comment, which posts the finished run's
+      comparison of a pull request.
     default: prune
   listing:
     description: >-
-      For prune: the path of a log, a changelog or any list of commits, or the URL of a run, job,
+      For prune and run: the path of a log, a changelog or any list of commits, or the URL of a run, job,
       issue, pull request or comment. Default: the window's commits from history; on workflow_run,
-      the finished run's log (false turns that off).
+      prune reads the finished run's log (false turns that off).
   results:
     description: >-
       For attribute: benchmark results, one on each line: a folder of entries named by commit
       hash, REV=FILE, a data.js or a CSV.
+  benchmark:
+    description: >-
+      For run: the shell script that measures the commit in its working folder, such as ./bench.sh.
   token:
     description: The token for GitHub's API.
     default: ${{ github.token }}
@@ -77,19 +82,41 @@ inputs:
       For prune: true fails the step if any commit is unknown.
   threshold:
     description: >-
-      For attribute: the smallest change to report. Default: 5%.
+      For attribute and run: the smallest change to report. Default: 5%.
   metric:
     description: >-
-      For attribute: look only at metrics that match these globs, one on each line.
+      For attribute and run: look only at metrics that match these globs, one on each line.
   higher-is-better:
     description: >-
-      For attribute: globs of metrics for which higher is better, one on each line.
+      For attribute and run: globs of metrics for which higher is better, one on each line.
   lower-is-better:
     description: >-
-      For attribute: globs of metrics for which lower is better, one on each line.
+      For attribute and run: globs of metrics for which lower is better, one on each line.
   fail-on-regression:
     description: >-
-      For attribute: true fails the step if a metric got worse in the window.
+      For attribute and run: true fails the step if a metric got worse in the window.
+  build:
+    description: >-
+      For run: a shell script that prepares a checkout, and is not timed.
+  wall-time:
+    description: >-
+      For run: true measures the benchmark's elapsed time too.
+  timeout:
+    description: >-
+      For run: the limit for one build or one run, such as 30m.
+  time-limit:
+    description: >-
+      For run: start nothing that would end later than this, such as 5h. The next job goes on.
+  store:
+    description: >-
+      For run: where results and findings are kept: branch:NAME on origin, or a folder.
+      Default: .perfprune, which a hosted runner forgets.
+  accept:
+    description: >-
+      For run: commits or #PRs whose regressions are intended, one on each line.
+  notify:
+    description: >-
+      For run: true comments on the pull request of each confirmed culprit.
   verbose:
     description: true lists every commit in the step's log.
   output:
@@ -97,7 +124,7 @@ inputs:
   format:
     description: >-
       The format of that file: text (default), json, markdown, listing or matrix; source for
-      prune; html for attribute.
+      prune; html for attribute and run.
   comment:
     description: >-
       The number of the pull request or issue to comment on, or false for none. Default: the
@@ -116,7 +143,7 @@ outputs:
       measure next.
     value: ${{ steps.run.outputs.listing }}
   matrix:
-    description: The queue as a matrix of at most 256 jobs, each with sha and pr.
+    description: The queue as a matrix of at most 256 jobs, each with sha, pr and base.
     value: ${{ steps.run.outputs.matrix }}
   queued:
     description: How many commits the queue has. An empty matrix is an error, so test this first.
@@ -135,8 +162,13 @@ outputs:
     value: ${{ steps.run.outputs.deferred }}
   regressions:
     description: >-
-      For attribute: how many metrics got worse in the window.
+      For attribute: how many metrics got worse in the window. For run: how many regressions are
+      new or, on a pull request that is not accepted, how many metrics are worse.
     value: ${{ steps.run.outputs.regressions }}
+  culprits:
+    description: >-
+      For run: the culprits of the new regressions, as a JSON list of objects with sha and pr.
+    value: ${{ steps.run.outputs.culprits }}
   baseline:
     description: The baseline's commit hash, or empty if there is none.
     value: ${{ steps.run.outputs.baseline }}
@@ -167,6 +199,7 @@ runs:
         INPUT_COMMAND: ${{ inputs.command }}
         INPUT_LISTING: ${{ inputs.listing }}
         INPUT_RESULTS: ${{ inputs.results }}
+        INPUT_BENCHMARK: ${{ inputs.benchmark }}
         INPUT_TOKEN: ${{ inputs.token }}
         INPUT_REPO: ${{ inputs.repo }}
         INPUT_GITHUB: ${{ inputs.github }}
@@ -190,6 +223,13 @@ runs:
         INPUT_HIGHER_IS_BETTER: ${{ inputs.higher-is-better }}
         INPUT_LOWER_IS_BETTER: ${{ inputs.lower-is-better }}
         INPUT_FAIL_ON_REGRESSION: ${{ inputs.fail-on-regression }}
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_WALL_TIME: ${{ inputs.wall-time }}
+        INPUT_TIMEOUT: ${{ inputs.timeout }}
+        INPUT_TIME_LIMIT: ${{ inputs.time-limit }}
+        INPUT_STORE: ${{ inputs.store }}
+        INPUT_ACCEPT: ${{ inputs.accept }}
+        INPUT_NOTIFY: ${{ inputs.notify }}
         INPUT_VERBOSE: ${{ inputs.verbose }}
         INPUT_OUTPUT: ${{ inputs.output }}
         INPUT_FORMAT: ${{ inputs.format }}

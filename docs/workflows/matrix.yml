@@ -1,20 +1,20 @@
-# Benchmarks up to 20 of the last two weeks' commits, each on a runner of its own.
-# Yours: ./bench.sh measures what is checked out.
+# Gives each of the last day's commits a runner. Each job measures its commit and that commit's
+# parent in turn, so no comparison crosses machines.
+# Yours: ./bench.sh measures the code in its working folder and prints the results.
 name: Benchmark matrix
 
 on:
   schedule:
-    - cron: "17 2 * * 6"
+    - cron: "17 2 * * *"
   workflow_dispatch:
 
-permissions: {}
+permissions:
+  contents: read
+  pull-requests: read
 
 jobs:
   plan:
     runs-on: ubuntu-latest
-    permissions:
-      contents: read
-      pull-requests: read
     outputs:
       matrix: ${{ steps.queue.outputs.matrix }}
       queued: ${{ steps.queue.outputs.queued }}
@@ -22,8 +22,7 @@ jobs:
       - id: queue
         uses: perfprune/perfprune@v1
         with:
-          max-age: 14d
-          budget: 20
+          max-age: 26h # a little over a day, because scheduled runs start late
           path: |
             :!docs
             :!*.md
@@ -32,16 +31,18 @@ jobs:
     needs: plan
     if: needs.plan.outputs.queued != '0' # GitHub takes an empty matrix for an error
     runs-on: ubuntu-latest
-    permissions:
-      contents: read
     strategy:
       fail-fast: false
       matrix: ${{ fromJSON(needs.plan.outputs.matrix) }}
     steps:
       - uses: actions/checkout@v6
-      - run: cp bench.sh "$RUNNER_TEMP" # older commits lack it, or have another version
-      - uses: actions/checkout@v6
         with:
-          ref: ${{ matrix.sha }}
-      - run: |
-          "$RUNNER_TEMP/bench.sh"
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: perfprune/perfprune@v1
+        with:
+          command: run
+          head: ${{ matrix.sha }}
+          baseline: ${{ matrix.base }}
+          benchmark: ./bench.sh
+          fail-on-regression: true

@@ -1,5 +1,5 @@
-# Prunes a nightly job's queue before a shell loop benchmarks it.
-# Yours: ./list-commits.sh prints the queue, and ./bench.sh measures what is checked out.
+# Each night, finds the commits that made the benchmark slower, and tells their pull requests.
+# Yours: ./bench.sh measures the code in its working folder and prints the results.
 name: Nightly benchmarks
 
 on:
@@ -8,7 +8,10 @@ on:
   workflow_dispatch:
 
 permissions:
-  contents: read
+  contents: write # to keep the results on the branch perf-results
+  pull-requests: write # to comment on a culprit's pull request, and to read its labels
+
+concurrency: nightly-benchmarks
 
 jobs:
   bench:
@@ -16,22 +19,13 @@ jobs:
     steps:
       - uses: actions/checkout@v6
         with:
-          fetch-depth: 0 # the loop checks out older commits
-
-      - run: cp bench.sh "$RUNNER_TEMP" # older commits lack it, or have another version
-      - run: ./list-commits.sh > commits.txt
-
-      - id: queue
-        uses: perfprune/perfprune@v1
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: perfprune/perfprune@v1
         with:
-          listing: commits.txt
-
-      - name: Benchmark each commit
-        env:
-          QUEUE: ${{ steps.queue.outputs.listing }}
-        # Descriptor 3 keeps a benchmark that reads standard input from eating the queue.
-        run: |
-          while read -r sha _ <&3; do
-            git checkout --quiet --detach "$sha"
-            "$RUNNER_TEMP/bench.sh"
-          done 3< "$QUEUE"
+          command: run
+          benchmark: ./bench.sh
+          store: branch:perf-results
+          notify: true
+          fail-on-regression: true
+          time-limit: 5h # GitHub ends a job after six hours; the next night goes on from here

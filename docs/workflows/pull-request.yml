@@ -1,25 +1,31 @@
-# Queues a pull request and up to five recent commits of its base, and says so in a comment.
-# Run the queue as in nightly.yml or matrix.yml.
-# On a pull request from a fork the token cannot comment: add forks.yml for those.
-name: Perf queue
+# Compares a pull request with its base on one runner, and keeps one comment with the table.
+# If pull requests come from forks, use forks.yml and forks-comment.yml instead.
+# Yours: ./bench.sh measures the code in its working folder and prints the results.
+name: Compare benchmarks
 
-on: pull_request
+on:
+  pull_request:
+    # A change of labels runs it again, so that perf-accepted turns the check green.
+    types: [opened, synchronize, reopened, labeled, unlabeled]
 
 permissions:
   contents: read
   pull-requests: write
 
 concurrency:
-  group: perf-queue-${{ github.event.pull_request.number }}
+  group: compare-benchmarks-${{ github.event.pull_request.number }}
   cancel-in-progress: true
 
 jobs:
-  queue:
+  compare:
     runs-on: ubuntu-latest
     steps:
-      - id: queue
-        uses: perfprune/perfprune@v1
+      - uses: actions/checkout@v6
         with:
-          budget: 5
-          verbose: true # puts every commit in the log, which forks.yml reads
-          comment: ${{ github.event.pull_request.head.repo.full_name == github.repository }}
+          fetch-depth: 0
+          persist-credentials: false
+      - uses: perfprune/perfprune@v1
+        with:
+          command: run
+          benchmark: ./bench.sh
+          fail-on-regression: true

@@ -15,18 +15,23 @@ import (
 	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
 )
 
-// runDocumented runs a workflow of docs/workflows, with a token that has only the permissions
-// that the file names.
-func (p *project) runDocumented(e trigger, file string, standIns map[string]string) workflowRun {
-	workflow := readFile(p.t, filepath.Join("../../docs/workflows", file))
-	who := fakegithub.Identity{Login: fakegithub.ActionsBot, ReadOnly: !strings.Contains(workflow, ": write\n")}
+// runDocumented runs a workflow of docs/workflows.
+func (p *project) runDocumented(e trigger, file string) workflowRun {
+	return p.runWorkflow(e, "../../docs/workflows/"+file, nil)
+}
+
+// runWorkflow runs a workflow unchanged, with a token that has only the permissions that it names.
+func (p *project) runWorkflow(e trigger, file string, standIns map[string]string) workflowRun {
+	workflow := readFile(p.t, file)
+	who := fakegithub.Identity{Login: fakegithub.ActionsBot, ReadOnly: !strings.Contains(workflow, ": write")}
 	for _, permission := range []string{"actions", "contents", "issues", "pull-requests"} {
 		if !strings.Contains(workflow, "  "+permission+": ") {
 			who.Lacks = append(who.Lacks, permission)
 		}
 	}
-	p.github.AddToken("token-of-"+file, who)
-	return p.act(e, workflow, "token-of-"+file, standIns)
+	token := "token-of-" + filepath.Base(file)
+	p.github.AddToken(token, who)
+	return p.act(e, workflow, token, standIns)
 }
 
 // standIn returns a repository with an action that runs a script in each of those folders.
@@ -46,7 +51,7 @@ func (r workflowRun) wantSuccess(t *testing.T) {
 	}
 }
 
-// wantBenchmarked checks the commits that have been noted in $SAVED/ran, in any order.
+// wantBenchmarked checks the commits that have been noted in $SAVED/ran, in any order and however often.
 func (r workflowRun) wantBenchmarked(t *testing.T, commits ...history.Hash) {
 	t.Helper()
 	var want []string
@@ -54,92 +59,79 @@ func (r workflowRun) wantBenchmarked(t *testing.T, commits ...history.Hash) {
 		want = append(want, hash.String())
 	}
 	got := strings.Fields(readFile(t, filepath.Join(r.saved, "ran")))
-	if slices.Sort(got); !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+	got = slices.Compact(slices.Sorted(slices.Values(got)))
+	if !slices.Equal(got, slices.Sorted(slices.Values(want))) {
 		t.Errorf("benchmarked %v, want %v; the log:\n%s", got, want, r.log)
 	}
 }
 
-// benchScript reads its standard input, as many a benchmark does. The file "slow" slows it down.
-const benchScript = `#!/bin/sh
-[ -t 0 ] || cat >/dev/null
-git rev-parse HEAD >>"$SAVED/ran"
-if [ -f slow ]; then tens=20; else tens=10; fi
-for ones in 0 1 2 0 1 2 0 1; do echo "BenchmarkPut 1000 $tens$ones ns/op"; done
-`
-
-// commitBenchScript adds the script to the checkout's newest commit only, as a team would.
-func (p *project) commitBenchScript() {
-	testkit.Git(p.t, p.workspace, "add", p.write("bench.sh", benchScript))
-	testkit.Git(p.t, p.workspace, "commit", "--quiet", "--message", "Add a benchmark")
-}
-
 func TestActNightlyWorkflow(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	e := p.onMain("schedule", nil)
-	p.checkOut(e, true)
-	p.write("list-commits.sh", "#!/bin/sh\ngit log --oneline $GITHUB_SHA\n")
-	p.commitBenchScript()
-	run := p.runDocumented(e, "nightly.yml", nil)
+	p := newBenchmarkedProject(t)
+	liveThroughNights(p, func() (bool, string, string) {
+		run := p.runDocumented(p.onFreshMachine(p.onMain("schedule", nil)), "nightly.yml")
+		return run.failed, run.summary, run.log
+	})
+}
+
+func TestActNightlyListingWorkflow(t *testing.T) {
+	t.Parallel()
+	p := newBenchmarkedProject(t)
+	p.merge(11, "List the commits", testkit.Write("list-commits.sh", "#!/bin/sh\ngit log --oneline\n"), testkit.Chmod("list-commits.sh", 0o100755))
+	run := p.runDocumented(p.onFreshMachine(p.onMain("schedule", nil)), "nightly-listing.yml")
 	run.wantSuccess(t)
-	run.wantBenchmarked(t, p.recent...)
+	run.wantBenchmarked(t, append(p.old[:1:1], p.recent...)...)
+}
+
+func TestActPullRequestWorkflow(t *testing.T) {
+	t.Parallel()
+	p := newBenchmarkedProject(t)
+	p.propose(30, "", testkit.Write("slow-put", ""))
+	run := p.runDocumented(p.onFreshMachine(p.onPull("pull_request", 30)), "pull-request.yml")
+	run.wantBenchmarked(t, p.recent[0], p.testMerges[30])
+	p.wantOnlyComments(map[int]string{30: "+50.0%"})
+	if !run.failed {
+		t.Errorf("a slower pull request passed:\n%s", run.log)
+	}
+
+	command := p.github.AddComment(30, fakegithub.Maintainer, "/perfprune accept")
+	p.runDocumented(p.onMain("issue_comment", p.github.CommentEvent(command)), "bot.yml").wantSuccess(t)
+	p.runDocumented(p.onFreshMachine(p.onPull("pull_request", 30)), "pull-request.yml").wantSuccess(t)
+	wantText(t, p.botComments()[30][0], "which is accepted")
+}
+
+func TestActForkWorkflows(t *testing.T) {
+	t.Parallel()
+	p := newBenchmarkedProject(t)
+	p.propose(30, "stranger/perf", testkit.Write("slow-put", ""))
+	first := p.runDocumented(p.onFreshMachine(p.onPull("pull_request", 30)), "forks.yml")
+	if !first.failed || strings.Contains(first.summary, "[!WARNING]") {
+		t.Errorf("the workflow must fail, without a warning:\n%s", first.log)
+	}
+	p.wantOnlyComments(nil)
+
+	p.workspace = t.TempDir()
+	second := p.runDocumented(p.afterRun("pull_request", "stranger/perf", "change-30", p.heads[30], first.log), "forks-comment.yml")
+	second.wantSuccess(t)
+	second.wantBenchmarked(t)
+	p.wantOnlyComments(map[int]string{30: "+50.0%"})
 }
 
 func TestActMatrixWorkflow(t *testing.T) {
 	t.Parallel()
-	p := newProject(t)
-	p.write("bench.sh", "#!/bin/sh\ncat checked-out >>\"$SAVED/ran\"\n")
-	checkout := map[string]string{"actions/checkout@v6": standIn(t, `rm bench.sh; echo "${{ inputs.ref }}" >checked-out`, ".")}
-	run := p.runDocumented(p.onMain("schedule", nil), "matrix.yml", checkout)
+	p := newBenchmarkedProject(t)
+	run := p.runDocumented(p.onFreshMachine(p.onMain("schedule", nil)), "matrix.yml")
 	run.wantSuccess(t)
-	if strings.Contains(run.log, "bench.sh") { // act would run an empty matrix once
-		t.Errorf("the guard let an empty matrix pass:\n%s", run.log)
-	}
+	run.wantBenchmarked(t)
 
-	p.repo.Clock = time.Now().Add(-24 * time.Hour)
-	code := []history.Hash{p.repo.Commit("Shard the cache"), p.repo.Commit("Pool the buffers")}
-	e := p.onMain("schedule", nil)
-	e.sha = p.repo.Commit("Reword", testkit.Write("docs/guide.txt", "text"))
-	run = p.runDocumented(e, "matrix.yml", checkout)
-	run.wantSuccess(t)
-	run.wantBenchmarked(t, code...)
-}
-
-func TestActPullRequestAndForkWorkflows(t *testing.T) {
-	t.Parallel()
-	p := newProject(t)
-	for range 3 {
-		p.repo.Commit("One too many for the budget")
-	}
-	first := p.runDocumented(p.onPull("pull_request", forkPR), "pull-request.yml", nil)
-	first.wantSuccess(t)
-	p.wantComment(outcome{t: t, log: first.log}, 0)
-
-	e := p.afterRun("pull_request", "stranger/perf", "patch-1", p.heads[forkPR], first.log)
-	second := p.runDocumented(e, "forks.yml", nil)
-	p.runDocumented(p.onPull("pull_request", ownPR), "pull-request.yml", nil).wantSuccess(t)
-	for _, thread := range []int{forkPR, ownPR} {
-		comments := p.github.Comments(thread)
-		if len(comments) != 1 {
-			t.Fatalf("#%d has %d comments; the log:\n%s", thread, len(comments), second.log)
-		}
-		wantText(t, comments[0].Body, "under-test", "6 of 7 commits kept", "1 deferred")
-	}
-}
-
-func TestActAttributeWorkflow(t *testing.T) {
-	t.Parallel()
-	p := newProject(t)
-	culprit := p.repo.Commit("Check every key (#8)", testkit.Write("slow", ""))
-	later := []history.Hash{p.repo.Commit("Rename a field (#9)"), p.repo.Commit("Add a test (#10)")}
-	e := p.onMain("schedule", nil)
-	e.sha = later[1]
-	p.checkOut(e, true)
-	p.commitBenchScript()
-	run := p.runDocumented(e, "attribute.yml", map[string]string{"actions/cache@v4": standIn(t, ":", "restore", "save")})
-	run.wantBenchmarked(t, slices.Concat(p.old[:1], p.recent, later, []history.Hash{culprit})...)
-	_, finding, _ := strings.Cut(run.summary, "--fail-on-regression")
-	if wantText(t, finding, "BenchmarkPut", "Check every key"); !run.failed || strings.Contains(finding, "Rename a field") {
-		t.Errorf("the workflow must fail, and blame one commit:\n%s", run.log)
+	p.repo.Clock = time.Now().Add(-12 * time.Hour)
+	p.merge(11, "Shard the cache")
+	p.merge(12, "Check every key", testkit.Write("slow-put", ""))
+	p.merge(13, "Reword", testkit.Write("docs/guide.txt", "text"))
+	run = p.runDocumented(p.onFreshMachine(p.onMain("schedule", nil)), "matrix.yml")
+	run.wantBenchmarked(t, p.recent[1:4]...)
+	wantText(t, run.summary, "No new regression", "1 new regression", "Check every key")
+	if !run.failed {
+		t.Errorf("a slower commit passed:\n%s", run.log)
 	}
 }

@@ -1,5 +1,6 @@
 // Package action is the program behind action.yml. It turns the step's inputs and the event
-// into a request, and the report into outputs, a job summary and a comment.
+// into a request, and the report into outputs, a job summary and a comment. It may import bot,
+// app and the packages below them.
 package action
 
 import (
@@ -7,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/app"
@@ -22,15 +24,17 @@ type step struct {
 	event event
 }
 
-// Run runs the step that the runner's variables describe, and writes its log to stdout. The
-// error that it returns has been annotated and put in the job summary.
-func Run(ctx context.Context, getenv func(string) string, stdout io.Writer) error {
+// Run runs the step that the runner's variables describe, and writes its log to stdout.
+// Environ is the environment for a benchmark. An error is also reported as an annotation and in
+// the job summary.
+func Run(ctx context.Context, getenv func(string) string, environ []string, stdout io.Writer) error {
 	if getenv("GITHUB_EVENT_NAME") == "" {
 		return usage.Errorf("this command is for a GitHub Actions runner, which sets GITHUB_EVENT_NAME; elsewhere, run `perfprune prune`")
 	}
 	s := &step{runner: newRunner(getenv, stdout)}
 	s.env = app.NewEnv(s.getenvWithToken, strings.NewReader(""))
 	s.env.GitHub.Notify = s.log
+	s.env.Environ, s.env.Progress = s.environWithToken(environ), s.logProgress
 	err := s.dispatch(ctx)
 	if err != nil {
 		s.fail(err)
@@ -38,7 +42,7 @@ func Run(ctx context.Context, getenv func(string) string, stdout io.Writer) erro
 	return errors.Join(err, s.flush())
 }
 
-// getenvWithToken lets the token input win over a token in the job's environment.
+// getenvWithToken gives the token input precedence over a token in the job's environment.
 func (s *step) getenvWithToken(name string) string {
 	if name == "GH_TOKEN" {
 		return cmp.Or(s.input("token"), s.getenv(name))
@@ -46,12 +50,22 @@ func (s *step) getenvWithToken(name string) string {
 	return s.getenv(name)
 }
 
+// environWithToken is getenvWithToken for the whole environment. Git may need the token to fetch a
+// submodule; the benchmark gets neither token.
+func (s *step) environWithToken(environ []string) []string {
+	return append(slices.Clip(environ), "GH_TOKEN="+s.getenvWithToken("GH_TOKEN"))
+}
+
 func (s *step) dispatch(ctx context.Context) (err error) {
-	if s.event, err = readEvent(s.getenv); err != nil {
+	s.event, err = readEvent(s.getenv)
+	if err != nil {
 		return err
 	}
 	if s.event.name == "issue_comment" {
 		return s.answerComment(ctx)
+	}
+	if strings.EqualFold(s.input("command"), relayCommand) {
+		return s.relayComparison(ctx)
 	}
 	return s.runCommand(ctx)
 }
@@ -63,33 +77,45 @@ func (s *step) runCommand(ctx context.Context) error {
 		return err
 	}
 	p := s.plan(ctx, in)
+	if err := s.checkMayRun(in, p); err != nil {
+		return err
+	}
 	if s.event.name == "workflow_run" {
-		s.env.Workflow = "" // the running workflow only reports, so its successes say nothing
+		s.env.Workflow = "" // last-success must not default to this workflow, which measures nothing
 	}
 	job, err := app.Start(ctx, s.env, s.request(in, p))
 	if err != nil {
 		return err
 	}
 	defer job.Close()
-	if in.command == options.Attribute {
+	switch in.command {
+	case options.Attribute:
 		return s.attribute(ctx, job, p, in.results)
+	case options.Run:
+		return s.run(ctx, job, p, in)
 	}
 	return s.prune(ctx, job, p, cmp.Or(in.listing, p.listing))
 }
 
-func (s *step) prune(ctx context.Context, job *app.Job, p plan, listing string) (err error) {
-	var input *ingest.Input
-	if listing != "" {
-		if input, err = s.env.Open(ctx, listing); err != nil {
-			return err
-		}
-		defer input.Close()
+// openListing returns nil if no listing is named.
+func (s *step) openListing(ctx context.Context, listing string) (*ingest.Input, error) {
+	if listing == "" {
+		return nil, nil
 	}
+	return s.env.Open(ctx, listing)
+}
+
+func (s *step) prune(ctx context.Context, job *app.Job, p plan, listing string) error {
+	input, err := s.openListing(ctx, listing)
+	if err != nil {
+		return err
+	}
+	defer input.Close()
 	pruned, err := job.Prune(ctx, input)
 	if err != nil {
 		return err
 	}
-	if err := s.acceptFrame(job, p, &pruned.Frame); err != nil {
+	if err := s.applyFrame(job, p, &pruned.Frame); err != nil {
 		return err
 	}
 	s.setVerdictOutputs(pruned.Result)
@@ -101,7 +127,7 @@ func (s *step) attribute(ctx context.Context, job *app.Job, p plan, results []st
 	if err != nil {
 		return err
 	}
-	if err := s.acceptFrame(job, p, &attributed.Frame); err != nil {
+	if err := s.applyFrame(job, p, &attributed.Frame); err != nil {
 		return err
 	}
 	s.setOutput("regressions", attributed.Regressions())

@@ -12,10 +12,11 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// botPatience lets the runs for one thread take turns. A concurrency group would cancel some.
+// botPatience is how long a command waits for earlier ones on its thread. A workflow's concurrency
+// group cannot do this, because it cancels all waiting runs but one.
 const botPatience = 2 * time.Minute
 
-// answerComment is the bot. It sets no output that a later step could run, and a commenter's
+// answerComment runs the bot on an issue_comment event. It sets no output that a later step could run, and a commenter's
 // mistake does not fail the job.
 func (s *step) answerComment(ctx context.Context) error {
 	defaults, err := s.botDefaults()

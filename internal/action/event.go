@@ -42,7 +42,7 @@ func readEvent(getenv func(string) string) (e event, err error) {
 	}
 	e.payload, err = os.ReadFile(getenv("GITHUB_EVENT_PATH"))
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && byMaintainers[e.name]:
+	case errors.Is(err, fs.ErrNotExist) && maintainerEvents[e.name]:
 		return e, nil
 	case errors.Is(err, fs.ErrNotExist):
 		return e, usage.Errorf("GITHUB_EVENT_PATH names no file, as happens in some container jobs, and on %s only that file says "+

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -39,6 +40,8 @@ type project struct {
 	testMerges  map[int]history.Hash
 	// workspace is the job's folder. It starts empty, as with no checkout.
 	workspace string
+	// ctx, if set, cancels steps.
+	ctx context.Context
 }
 
 func newProject(t *testing.T) *project {
@@ -58,11 +61,15 @@ func newProject(t *testing.T) *project {
 	return p
 }
 
-// openPull adds a pull request whose one commit sets a budget of 1 in the config file.
-func (p *project) openPull(pull fakegithub.Pull) {
+// openPull adds a pull request whose one commit makes the changes or, by default, sets a budget of
+// 1 in the config file.
+func (p *project) openPull(pull fakegithub.Pull, changes ...testkit.Option) {
+	if len(changes) == 0 {
+		changes = []testkit.Option{testkit.Write(".github/perfprune.yml", "budget: 1\n")}
+	}
 	r := p.repo
 	r.Branch(pull.Branch, p.recent[0])
-	pull.Head = r.Commit("Work on "+pull.Branch, testkit.Write(".github/perfprune.yml", "budget: 1\n"))
+	pull.Head = r.Commit("Work on "+pull.Branch, changes...)
 	r.Branch("scratch", p.recent[0])
 	pull.TestMerge = r.Merge(pull.Branch, fmt.Sprintf("Merge %s into %s", pull.Head, p.recent[0]))
 	r.SetRef(fmt.Sprintf("refs/pull/%d/head", pull.Number), pull.Head)

@@ -36,7 +36,7 @@ func readYAML[T any](t *testing.T, path string) (document T) {
 // act sets INPUT_ variables by itself, and the runner does not, so only this test sees one missing.
 func TestManifestPassesOnEveryOption(t *testing.T) {
 	m := readYAML[manifest](t, "../../action.yml")
-	names := slices.Concat([]string{"command", "token"}, inputsOf(options.Prune), inputsOf(options.Attribute))
+	names := slices.Concat([]string{"command", "token"}, inputsOf(options.Prune), inputsOf(options.Attribute), inputsOf(options.Run))
 	want := []map[string]string{passingOn("binary", "mirror"), passingOn(names...)}
 	want[1]["PERFPRUNE_BINARY"] = "${{ steps.install.outputs.binary }}"
 	if diff := cmp.Diff(want, []map[string]string{m.Runs.Steps[0].Env, m.Runs.Steps[1].Env}); diff != "" {
@@ -63,7 +63,10 @@ func passingOn(names ...string) map[string]string {
 func TestManifestPassesOnEveryOutput(t *testing.T) {
 	m, p := readYAML[manifest](t, "../../action.yml"), newProject(t)
 	want, got := map[string]string{}, map[string]string{}
-	for _, inputs := range []with{{"comment": "7"}, {"command": "attribute", "results": p.results()}} {
+	p.checkOut(p.onMain("schedule", nil), true)
+	for _, inputs := range []with{
+		{"comment": "7"}, {"command": "attribute", "results": p.results()}, {"command": "run", "benchmark": "echo BenchmarkPut 1 1 ns/op"},
+	} {
 		for name := range p.run(p.onMain("schedule", nil), inputs).outputs {
 			want[name] = "${{ steps.run.outputs." + name + " }}"
 		}

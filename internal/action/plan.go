@@ -7,9 +7,11 @@ import (
 
 	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/options"
 )
 
-// plan is what the event supplies to a request. The inputs win over it.
+// plan holds the defaults that the event gives to a request, and says how far the checkout can be
+// trusted. Inputs override the defaults.
 type plan struct {
 	// start replaces GITHUB_SHA, where that is the wrong branch or holds unmerged code.
 	start   string
@@ -19,19 +21,20 @@ type plan struct {
 	listing string
 	// pull is the pull request as it was at the event. Commits pushed since are not under test.
 	pull history.PullRequest
-	// trusted says that the checkout's config file may be read.
-	trusted bool
-	// ownHistory says that the checkout's history may be read. Otherwise it may be a fork's, with
+	// trustConfig says that the checkout's config file may be read.
+	trustConfig bool
+	// trustHistory says that the checkout's history may be read. Otherwise it may be a fork's, with
 	// whatever branches, tags and subjects its owner chose.
-	ownHistory bool
+	trustHistory bool
 	// unmerged has commits of the event that must not become head.
 	unmerged []history.Hash
 }
 
 // trustedPlan is for a checkout that holds only what the workflow may run.
-var trustedPlan = plan{trusted: true, ownHistory: true}
+var trustedPlan = plan{trustConfig: true, trustHistory: true}
 
-// startAt names a branch as both a checkout and the API know it, and apart from a tag of that name.
+// startAt makes a branch's tip the default head. The name origin/BRANCH works both in a checkout
+// and through the API, and cannot be mistaken for a tag.
 func (p *plan) startAt(branch string) {
 	if branch != "" {
 		p.start, p.branch = "origin/"+branch, branch
@@ -50,13 +53,13 @@ func (s *step) plan(ctx context.Context, in inputs) plan {
 		p = s.planPush(ctx, in, githubapi.Head{Repository: s.env.Repository, Branch: e.branch, Commit: hashOf(e.sha)})
 	case e.name == "merge_group":
 		p.startAt(strings.TrimPrefix(e.MergeGroup.GetBaseRef(), "refs/heads/"))
-	case byMaintainers[e.name]:
+	case maintainerEvents[e.name]:
 		p = trustedPlan
-	case e.branch != e.Repository.DefaultBranch: // a deployment, say, may be of anyone's commit
+	case e.branch != e.Repository.DefaultBranch: // other events, such as a deployment, may be for anyone's commit
 		p.startAt(e.Repository.DefaultBranch)
 	}
-	if s.isElsewhere(in) {
-		p = plan{listing: p.listing, trusted: p.trusted, ownHistory: p.ownHistory || in.settings["repo"] != nil}
+	if s.isAboutOtherRepository(in) {
+		p = plan{listing: p.listing, trustConfig: p.trustConfig, trustHistory: p.trustHistory || in.settings["repo"] != nil}
 	}
 	if in.declined["listing"] {
 		p.listing = ""
@@ -64,12 +67,12 @@ func (s *step) plan(ctx context.Context, in inputs) plan {
 	return p
 }
 
-// byMaintainers are the events whose commit only someone with write access can choose.
-var byMaintainers = map[string]bool{
+// maintainerEvents are the events whose commit only someone with write access can choose.
+var maintainerEvents = map[string]bool{
 	"push": true, "schedule": true, "workflow_dispatch": true, "repository_dispatch": true, "release": true, "create": true,
 }
 
-// planPullRequest serves every event that names a pull request. On those of a review,
+// planPullRequest handles every event that names a pull request. On those of a review,
 // GITHUB_SHA is the test merge, as it is on pull_request.
 func planPullRequest(e event, in inputs) (p plan) {
 	pull := e.PullRequest
@@ -80,19 +83,20 @@ func planPullRequest(e event, in inputs) (p plan) {
 	}
 	p.pr, p.thread, p.pull = pull.GetNumber(), pull.GetNumber(), e.pull()
 	switch base := pull.GetBase().GetRef(); {
-	case !p.trusted:
+	case !p.trustConfig:
 		p.startAt(base)
-	case in.declined["pr"] && pull.MergedAt == nil: // a reused checkout may have the branch as it once stood
+	case in.declined["pr"] && pull.MergedAt == nil: // the test merge's parent, since origin/BRANCH may be stale
 		p.start, p.branch = e.sha+"^", base
 	}
 	return p
 }
 
-// planWorkflowRun reads the finished run's log, and finds the pull request as that run would.
+// planWorkflowRun makes the finished run's log the default listing, and finds the pull request
+// that the run was for.
 func (s *step) planWorkflowRun(ctx context.Context, in inputs) (p plan) {
 	run := s.event.WorkflowRun
 	head := githubapi.Head{Repository: run.GetHeadRepository().GetFullName(), Branch: run.GetHeadBranch(), Commit: hashOf(run.GetHeadSHA())}
-	own := strings.EqualFold(head.Repository, s.env.Repository) && byMaintainers[run.GetEvent()]
+	own := strings.EqualFold(head.Repository, s.env.Repository) && maintainerEvents[run.GetEvent()]
 	switch {
 	case strings.HasPrefix(run.GetEvent(), "pull_request"):
 		p.pr = s.findPull(in, func(c *githubapi.Client) (int, error) { return s.pullOfRun(ctx, c, head) })
@@ -104,7 +108,7 @@ func (s *step) planWorkflowRun(ctx context.Context, in inputs) (p plan) {
 	if own && p.pr == 0 && head.Branch != s.event.Repository.DefaultBranch {
 		p.start = run.GetHeadSHA()
 	}
-	p.trusted, p.ownHistory = false, own && p.pr == 0
+	p.trustConfig, p.trustHistory = false, own && p.pr == 0
 	p.listing = fmt.Sprintf("%s/%s/actions/runs/%d", s.env.GitHub.Server(), s.env.Repository, run.GetID())
 	if attempt := run.GetRunAttempt(); attempt > 0 {
 		p.listing += fmt.Sprintf("/attempts/%d", attempt)
@@ -119,7 +123,8 @@ func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) pla
 	p := trustedPlan
 	mayBeTopic := head.Branch != "" && !in.declined["pr"] && (head.Branch != s.event.branch || !s.event.protected) &&
 		head.Branch != s.defaultBranch(ctx)
-	wantsThread := !in.declined["comment"] && in.settings["comment"] == nil
+	// With run, notify tells a merged pull request, and only if it is a culprit.
+	wantsThread := !in.declined["comment"] && in.settings["comment"] == nil && in.command != options.Run
 	if head.Branch == "" || !mayBeTopic && !wantsThread {
 		return p
 	}
@@ -134,11 +139,14 @@ func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) pla
 		pull := history.PullRequest{Number: p.pr, Head: head.Commit}
 		return plan{pr: p.pr, thread: p.thread, pull: pull, unmerged: []history.Hash{head.Commit}}
 	}
+	if !wantsThread {
+		p.thread = 0
+	}
 	return p
 }
 
-// isElsewhere reports whether the step is about another repository than the event is.
-func (s *step) isElsewhere(in inputs) bool {
+// isAboutOtherRepository reports whether the step is about another repository than the event is.
+func (s *step) isAboutOtherRepository(in inputs) bool {
 	named := in.settings["github"]
 	return named != nil && !strings.EqualFold(named[0], s.env.Repository)
 }

@@ -19,12 +19,13 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// publish comments last, so that all else is written whatever GitHub answers. Then a gate may trip.
+// publish writes the log, the summary, the outputs and the comment, and then returns the error of
+// any gate. The comment comes last, so that the rest is written even if GitHub fails.
 func (s *step) publish(ctx context.Context, job *app.Job, r app.Report) error {
 	if err := s.show(r); err != nil {
 		return err
 	}
-	if err := s.setQueueOutputs(r); err != nil {
+	if err := s.setFileOutputs(r); err != nil {
 		return err
 	}
 	if err := s.writeOutputFile(job, r); err != nil {
@@ -54,8 +55,9 @@ func (s *step) setVerdictOutputs(r *prune.Result) {
 	s.setOutput("deferred", r.Count(prune.Defer))
 }
 
-// acceptFrame checks head, calls it by its branch, and sets the output baseline.
-func (s *step) acceptFrame(job *app.Job, p plan, frame *window.Frame) error {
+// applyFrame refuses a head that is unmerged code, sets the output baseline, and renames head after
+// its branch for the report.
+func (s *step) applyFrame(job *app.Job, p plan, frame *window.Frame) error {
 	if err := p.checkHead(job.Options, frame.Head); err != nil {
 		return err
 	}
@@ -70,8 +72,9 @@ func (s *step) acceptFrame(job *app.Job, p plan, frame *window.Frame) error {
 	return nil
 }
 
-// setQueueOutputs gives each use of the action a folder of its own.
-func (s *step) setQueueOutputs(r app.Report) error {
+// setFileOutputs sets the outputs that hold the report and the queue. Each use of the action has
+// a folder of its own for them.
+func (s *step) setFileOutputs(r app.Report) error {
 	dir, err := os.MkdirTemp(s.getenv("RUNNER_TEMP"), "perfprune-")
 	if err == nil {
 		err = os.Chmod(dir, 0o755) // a later step may run as another user
@@ -79,15 +82,19 @@ func (s *step) setQueueOutputs(r app.Report) error {
 	if err != nil {
 		return fmt.Errorf("making a folder for the outputs: %w", err)
 	}
-	for _, file := range []struct {
-		output, name string
-		format       options.Format
-	}{{"listing", "queue.txt", options.Listing}, {"report", "report.json", options.JSON}} {
-		path := filepath.Join(dir, file.name)
-		if err := atomicfile.Write(path, func(w io.Writer) error { return r.Render(w, file.format, report.Style{}) }); err != nil {
-			return err
-		}
-		s.setOutput(file.output, path)
+	setFile := func(output, name string, format options.Format) error {
+		path := filepath.Join(dir, name)
+		s.setOutput(output, path)
+		return atomicfile.Write(path, func(w io.Writer) error { return r.Render(w, format, report.Style{}) })
+	}
+	if err := setFile("report", "report.json", options.JSON); err != nil {
+		return err
+	}
+	if _, ranItsQueue := r.(*app.Benchmarked); ranItsQueue {
+		return nil
+	}
+	if err := setFile("listing", "queue.txt", options.Listing); err != nil {
+		return err
 	}
 	matrix, err := render(r, options.Matrix)
 	s.setOutput("matrix", strings.TrimSpace(matrix))
@@ -108,7 +115,8 @@ func (s *step) writeOutputFile(job *app.Job, r app.Report) error {
 	return nil
 }
 
-// comment takes a refusal for a warning: the token is read-only on every pull request from a fork.
+// comment posts the report. A missing permission is only a warning, because the token is read-only
+// on every pull request from a fork.
 func (s *step) comment(ctx context.Context, job *app.Job, r app.Report) error {
 	if job.Options.Comment == 0 {
 		return nil

@@ -9,10 +9,10 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// findPull asks GitHub for the event's pull request. Without one, head is a commit that someone
-// with write access chose, so a failure is only a warning.
+// findPull asks GitHub for the event's pull request. A failure is only a warning: with no pull
+// request, head is a commit that someone with write access chose, which is safe.
 func (s *step) findPull(in inputs, ask func(*githubapi.Client) (int, error)) (number int) {
-	if s.isElsewhere(in) {
+	if s.isAboutOtherRepository(in) {
 		return 0
 	}
 	client, err := githubapi.New(s.env.GitHub, s.env.Repository)
@@ -54,7 +54,7 @@ func (s *step) pullOfRun(ctx context.Context, client *githubapi.Client, head git
 	return number, err
 }
 
-// hashOf returns the zero Hash, which no commit has, for what is not a hash.
+// hashOf parses a commit hash. It returns the zero Hash, which no commit has, for any other text.
 func hashOf(sha string) history.Hash {
 	hash, _ := history.ParseHash(sha)
 	return hash

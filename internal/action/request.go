@@ -13,7 +13,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// request joins the inputs and the plan.
+// request builds the job's request from the inputs, with the plan's defaults for those left out.
 func (s *step) request(in inputs, p plan) app.Request {
 	settings := maps.Clone(in.settings)
 	for name, number := range map[string]int{"pr": p.pr, "comment": p.thread} {
@@ -21,7 +21,7 @@ func (s *step) request(in inputs, p plan) app.Request {
 			settings[name] = []string{strconv.Itoa(number)}
 		}
 	}
-	if !p.ownHistory && in.source == options.SourceAuto {
+	if !p.trustHistory && in.source == options.SourceAuto {
 		settings["source"] = []string{options.SourceGitHub}
 		if settings["repo"] != nil {
 			s.warn(fmt.Sprintf("history comes from GitHub and not from `repo`, since on this %s event a checkout may hold "+
@@ -29,12 +29,12 @@ func (s *step) request(in inputs, p plan) app.Request {
 		}
 	}
 	start := p.start
-	if (settings["repo"] == nil || !p.ownHistory) && !s.isElsewhere(in) {
+	if (settings["repo"] == nil || !p.trustHistory) && !s.isAboutOtherRepository(in) {
 		start = cmp.Or(start, s.event.sha)
 	}
 	return app.Request{
 		Command: in.command, Settings: settings, Start: start, EventPull: p.pull, NeedsQueue: true,
-		DefaultBranchConfig: !p.trusted, OnlyMerged: s.event.name != "pull_request",
+		DefaultBranchConfig: !p.trustConfig, OnlyMerged: s.event.name != "pull_request",
 	}
 }
 
@@ -43,6 +43,6 @@ func (p plan) checkHead(o options.Options, head history.Ref) error {
 	if !slices.Contains(p.unmerged, head.Hash) || o.Head == "" && o.Source != options.SourceGit {
 		return nil
 	}
-	return usage.Errorf("head is %s, a pull request's own commit, and only a pull_request event may queue unmerged code; "+
+	return usage.Errorf("head is %s, a pull request's own commit, and only a pull_request event may queue or run unmerged code; "+
 		"leave out `head` and `source`, and head is the base branch", head.Hash.Short())
 }

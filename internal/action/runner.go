@@ -14,7 +14,8 @@ import (
 	"github.com/perfprune/perfprune/internal/report"
 )
 
-// runner speaks the Actions runner's protocol. No text that passes through it can act as a
+// runner writes logs, annotations, outputs and the summary in the formats of the Actions runner.
+// No text that passes through it can act as a
 // workflow command or set an output. It is safe for concurrent use.
 type runner struct {
 	getenv func(string) string
@@ -30,7 +31,7 @@ func newRunner(getenv func(string) string, stdout io.Writer) *runner {
 	return &runner{getenv: getenv, stdout: stdout, outputs: map[string]string{}}
 }
 
-// inputVariable has no hyphen, since sh drops variables whose names have one.
+// inputVariable returns the name of an input's variable. It has no hyphen, since sh drops variables whose names have one.
 func inputVariable(name string) string {
 	return "INPUT_" + strings.ToUpper(strings.ReplaceAll(name, "-", "_"))
 }
@@ -90,6 +91,12 @@ func (r *runner) setOutput(name string, value any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.outputs[name] = fmt.Sprint(value)
+}
+
+func (r *runner) hasOutput(name string) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.outputs[name] != ""
 }
 
 // flush hands the outputs and the summary to the runner.

@@ -2,11 +2,13 @@ package action
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/perfprune/perfprune/internal/app"
+	"github.com/perfprune/perfprune/internal/testkit"
 	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
 )
 
@@ -30,7 +32,11 @@ func (p *project) run(e trigger, inputs with) outcome {
 		env[name] = value
 	}
 	var log strings.Builder
-	err := Run(t.Context(), func(name string) string { return env[name] }, &log)
+	environ := append([]string{"PATH=" + os.Getenv("PATH")}, testkit.GitEnv...)
+	for name, value := range env {
+		environ = append(environ, name+"="+value)
+	}
+	err := Run(cmp.Or(p.ctx, t.Context()), func(name string) string { return env[name] }, environ, &log)
 	outputs := parseOutputs(t, readFile(t, env["GITHUB_OUTPUT"]))
 	return outcome{
 		t: t, status: app.ExitStatus(err), log: log.String(), summary: readFile(t, env["GITHUB_STEP_SUMMARY"]),

@@ -26,6 +26,10 @@ type Attributed struct {
 // Each argument is REV=FILE, REV=FOLDER, a folder of entries named by hash, or a file that
 // names its own commits.
 func (j *Job) Attribute(ctx context.Context, results []string) (*Attributed, error) {
+	results, err := j.downloadBranches(ctx, results)
+	if err != nil {
+		return nil, err
+	}
 	read, err := ingest.Read(ctx, j.open, results)
 	if err != nil {
 		return nil, err

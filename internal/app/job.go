@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
 	"path"
 	"strings"
 	"time"
@@ -27,6 +28,8 @@ type Env struct {
 	Repository string
 	// Workflow is the default for the baseline last-success. It may be empty.
 	Workflow string
+	// JobURL is the web address of the running Actions job. It may be empty.
+	JobURL string
 	// Stage, if set, is told what the job is busy with.
 	Stage func(doing string)
 	// Environ is the environment that `run` hands on to the benchmark, without the tokens.
@@ -38,8 +41,13 @@ type Env struct {
 // NewEnv reads the variables that a shell or an Actions runner sets.
 func NewEnv(getenv func(string) string, stdin io.Reader) Env {
 	workflow, _, _ := strings.Cut(getenv("GITHUB_WORKFLOW_REF"), "@") // owner/name/.github/workflows/file.yml@ref
+	config := githubapi.ConfigFromEnv(getenv)
+	var jobURL string
+	if id := getenv("GITHUB_RUN_ID"); id != "" {
+		jobURL = config.Server() + "/" + getenv("GITHUB_REPOSITORY") + "/actions/runs/" + id
+	}
 	return Env{
-		Stdin: stdin, Clock: time.Now, GitHub: githubapi.ConfigFromEnv(getenv),
+		Stdin: stdin, Clock: time.Now, GitHub: config, JobURL: jobURL,
 		Repository: getenv("GITHUB_REPOSITORY"),
 		Workflow:   cmp.Or(workflow[strings.LastIndex(workflow, "/")+1:], getenv("GITHUB_WORKFLOW")),
 	}
@@ -75,6 +83,8 @@ type Job struct {
 	request Request
 	local   *gitrepo.Repo
 	noLocal error // why local is nil
+
+	temporaryDirs []string
 }
 
 // Start checks a request and merges the config file into its options.
@@ -91,8 +101,11 @@ func Start(ctx context.Context, env Env, request Request) (*Job, error) {
 	return j, nil
 }
 
-// Close releases the local repository.
+// Close releases the local repository, and removes temporary files.
 func (j *Job) Close() {
+	for _, dir := range j.temporaryDirs {
+		_ = os.RemoveAll(dir)
+	}
 	if j.local != nil {
 		_ = j.local.Close() // it was only read
 		j.local = nil
@@ -115,7 +128,11 @@ func (j *Job) prepare(ctx context.Context) error {
 			return err
 		}
 	}
-	return checkOutput(j.Options.Output)
+	if err := checkOutput(j.Options.Output); err != nil {
+		return err
+	}
+	j.Options.Measured, err = j.downloadBranches(ctx, j.Options.Measured)
+	return err
 }
 
 // openRepository finds the clone and the repository on GitHub, of which either may be absent.

@@ -79,11 +79,14 @@ func (j *Job) Print(r Report, stdout io.Writer, style report.Style) error {
 	return atomicfile.Write(j.Options.Output, func(w io.Writer) error { return r.Render(w, j.Options.Format, report.Style{}) })
 }
 
-// Marker returns the first line of the comment that has the job's key, without its end, which an
+// Marker returns the first line of the comment that has a key, without its end, which an
 // edit in a browser changes. Comments outlive releases, so its form must never change.
-func (j *Job) Marker() string {
-	return "<!-- perfprune:" + url.QueryEscape(j.Options.CommentKey) + " -->"
+func Marker(key string) string {
+	return "<!-- perfprune:" + url.QueryEscape(key) + " -->"
 }
+
+// Marker returns the marker for the job's comment key.
+func (j *Job) Marker() string { return Marker(j.Options.CommentKey) }
 
 // Comment posts or updates the report on a pull request or an issue, and returns the comment's
 // address. Hidden, if not empty, is a line to store between the marker and the report.

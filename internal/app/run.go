@@ -3,19 +3,20 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
-	"path/filepath"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/finding"
 	"github.com/perfprune/perfprune/internal/githubapi/remote"
+	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/job"
+	"github.com/perfprune/perfprune/internal/notify"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/report"
 	"github.com/perfprune/perfprune/internal/report/runreport"
 	"github.com/perfprune/perfprune/internal/runner"
-	"github.com/perfprune/perfprune/internal/store"
 	"github.com/perfprune/perfprune/internal/usage"
 	"github.com/perfprune/perfprune/internal/window"
 )
@@ -24,13 +25,18 @@ import (
 type Benchmark struct {
 	Command []string
 	Script  string
+	// CheckHead, if set, may refuse the window's head before anything is built.
+	CheckHead func(history.Ref) error
 }
 
 // Benchmarked is a finished `run`.
 type Benchmarked struct {
 	*job.Result
+	// Notified has the addresses of the comments that --notify posted or edited.
+	Notified []string
 
-	job *Job
+	job     *Job
+	pushErr error // held back until the report is out
 }
 
 // Run benchmarks the window, or the pull request under test. The input, if not nil, is a listing of
@@ -43,25 +49,61 @@ func (j *Job) Run(ctx context.Context, input *ingest.Input, benchmark Benchmark)
 		return nil, usage.Errorf("run needs a clone to build commits from; start it in one, or give --repo DIR (%v)",
 			cmp.Or(j.noLocal, usage.Errorf("this is a clone of another repository")))
 	}
+	if err := j.checkNotify(); err != nil {
+		return nil, err
+	}
 	rules, err := j.runOptions(ctx, input, benchmark)
 	if err != nil {
 		return nil, err
 	}
-	dir := cmp.Or(j.Options.Store, filepath.Join(j.local.Root(), store.DefaultFolder))
-	if err := store.Create(dir); err != nil {
-		return nil, err
-	}
-	j.stage("reading the store")
-	kept, err := store.Open(dir)
+	kept, onBranch, err := j.openStore(ctx)
 	if err != nil {
 		return nil, err
 	}
+	checkpoint, push := func() {}, func() error { return nil }
+	if onBranch != nil {
+		checkpoint, push = j.pushWhileRunning(ctx, onBranch)
+	}
+	rules.Progress = func(progress job.Progress) {
+		if j.env.Progress != nil {
+			j.env.Progress(progress)
+		}
+		if progress.Status != "" {
+			checkpoint()
+		}
+	}
+
 	j.stage("walking history")
 	result, err := job.Run(ctx, j.local, kept, rules)
-	if err != nil {
-		return nil, err
+	var told notify.Result
+	if err == nil && j.Options.Notify {
+		told, err = j.notify(ctx, result)
 	}
-	return &Benchmarked{result, j}, nil
+	pushErr := push()
+	if err != nil {
+		return nil, errors.Join(err, pushErr)
+	}
+	result.Warnings = append(result.Warnings, told.Warnings...)
+	return &Benchmarked{Result: result, Notified: told.URLs, job: j, pushErr: pushErr}, nil
+}
+
+// checkNotify finds out before any run that --notify cannot work.
+func (j *Job) checkNotify() error {
+	if !j.Options.Notify {
+		return nil
+	}
+	if j.env.GitHub.Token == nil {
+		return usage.Errorf("--notify needs a token that can comment on pull requests; set GH_TOKEN")
+	}
+	return j.needClient("--notify")
+}
+
+func (j *Job) notify(ctx context.Context, result *job.Result) (notify.Result, error) {
+	j.stage("telling the culprits' pull requests")
+	return notify.Notifier{
+		Client: j.Client, Server: j.env.GitHub.Server(), JobURL: j.env.JobURL, Key: j.Options.CommentKey,
+		Head: result.Subject.Hash, Repeat: result.Repeat, Save: result.Save,
+	}.Notify(ctx, result.Known)
 }
 
 func (j *Job) runOptions(ctx context.Context, input *ingest.Input, benchmark Benchmark) (job.Options, error) {
@@ -76,13 +118,13 @@ func (j *Job) runOptions(ctx context.Context, input *ingest.Input, benchmark Ben
 	o := j.Options
 	rules := job.Options{
 		Window: j.windowOptions(printed), Listing: list, Budget: o.Budget, Paths: o.Paths, Skip: o.Skip, Accept: o.Accept,
-		OnlyMerged: j.request.OnlyMerged, Threshold: o.Threshold,
+		OnlyMerged: j.request.OnlyMerged, CheckHead: benchmark.CheckHead, Threshold: o.Threshold,
 		Selection: ingest.Selection{Metrics: o.Metrics, HigherIsBetter: o.HigherIsBetter, LowerIsBetter: o.LowerIsBetter},
 		Runner: runner.Config{
 			Repo: cmp.Or(o.Repo, "."), StartDir: ".", Command: benchmark.Command, Script: benchmark.Script,
 			Build: o.Build, Timeout: o.Timeout, Environ: j.env.Environ,
 		},
-		WallTime: o.WallTime, TimeLimit: o.TimeLimit, Clock: j.env.Clock, Progress: j.env.Progress,
+		WallTime: o.WallTime, TimeLimit: o.TimeLimit, Clock: j.env.Clock,
 	}
 	if j.Client != nil && j.env.GitHub.Token != nil {
 		rules.AcceptedPulls = func(ctx context.Context, pulls []int) (map[int]bool, error) {
@@ -117,12 +159,12 @@ func (b *Benchmarked) Markdown(limit int) string {
 // Queue returns nothing, since `run` has measured what it needs.
 func (b *Benchmarked) Queue() []window.Summary { return nil }
 
-// Finish returns the GateError of --fail-on-regression, if it trips.
+// Finish returns the GateError of --fail-on-regression, if it trips, and any failure to push the store.
 func (b *Benchmarked) Finish() error {
 	if reason := b.Gate(); b.job.Options.FailOnRegression && reason != "" {
-		return GateError("--fail-on-regression: " + reason)
+		return errors.Join(GateError("--fail-on-regression: "+reason), b.pushErr)
 	}
-	return nil
+	return b.pushErr
 }
 
 // Notes returns the warnings.

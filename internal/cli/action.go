@@ -16,6 +16,8 @@ The inputs come from variables such as INPUT_LISTING and INPUT_MAX_AGE, and the
 event from the runner's GITHUB_* variables. The report goes to the step's log,
 its outputs, the job summary and a comment.`,
 		Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return action.Run(cmd.Context(), p.Getenv, p.Stdout) },
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return action.Run(cmd.Context(), p.Getenv, p.Environ, p.Stdout)
+		},
 	}
 }

@@ -82,5 +82,9 @@ func runBenchmark(ctx context.Context, p Process, settings options.Settings, lis
 	if err != nil {
 		return err
 	}
+	status.hide()
+	for _, address := range benchmarked.Notified {
+		p.tell("told a culprit's pull request: " + address)
+	}
 	return p.publish(ctx, started, benchmarked, status)
 }

@@ -32,6 +32,8 @@ type Options struct {
 	Skip, Accept []string // revisions, "#PR" or "A..B"
 	// OnlyMerged refuses to run a commit that head does not contain. It is for jobs that hold secrets.
 	OnlyMerged bool
+	// CheckHead, if set, may refuse the window's head before anything is built.
+	CheckHead func(history.Ref) error
 
 	Threshold float64 // 0.05 is 5%
 	Selection ingest.Selection
@@ -59,6 +61,11 @@ func Run(ctx context.Context, source history.Source, s *store.Store, o Options) 
 	scope, err := openScope(ctx, source, o, remembered.measured())
 	if err != nil {
 		return nil, err
+	}
+	if o.CheckHead != nil {
+		if err := o.CheckHead(scope.window.Head); err != nil {
+			return nil, err
+		}
 	}
 	earlier, err := scope.findingsOfHead(ctx, remembered.findings)
 	if err != nil {

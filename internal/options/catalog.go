@@ -28,6 +28,8 @@ const (
 	Repeatable Trait = 1 << iota
 	// Switch options are true or false.
 	Switch
+	// Multiline options have one value, which may span lines.
+	Multiline
 	// InConfig options are policy. A pull request can edit the config file, so none of them
 	// names a file to write, a repository, a thread or a commit to queue.
 	InConfig
@@ -106,7 +108,7 @@ var catalog = []Option{
 	{"format", "`FORMAT` of the output: text (default), json, markdown, listing, matrix or html", forAttribute,
 		field(oneOf(Text, JSON, Markdown, Listing, Matrix, HTML), func(o *Options) *Format { return &o.Format })},
 
-	{"build", "shell `SCRIPT` that prepares a checkout, and is not timed", forRun,
+	{"build", "shell `SCRIPT` that prepares a checkout, and is not timed", forRun | Multiline,
 		field(asText, func(o *Options) *string { return &o.Build })},
 	{"wall-time", "measure the command's elapsed time too", forRun | Switch,
 		field(parseSwitch, func(o *Options) *bool { return &o.WallTime })},
@@ -114,10 +116,12 @@ var catalog = []Option{
 		field(parseDuration, func(o *Options) *time.Duration { return &o.Timeout })},
 	{"time-limit", "start nothing that would end later than `DURATION` into the job, as in 5h", forRun,
 		field(parseDuration, func(o *Options) *time.Duration { return &o.TimeLimit })},
-	{"store", "`DIR` that keeps results and findings (default: .perfprune at the top of the work tree)", forRun,
+	{"store", "`DIR`, or branch:NAME on origin, that keeps results and findings (default: .perfprune at the top of the work tree)", forRun,
 		field(asText, func(o *Options) *string { return &o.Store })},
 	{"accept", "the regression of this `COMMIT` or #PR is intended", forRun | InConfig | Repeatable,
 		list(func(o *Options) *[]string { return &o.Accept })},
+	{"notify", "comment on the pull request of each confirmed culprit", forRun | Switch,
+		field(parseSwitch, func(o *Options) *bool { return &o.Notify })},
 	{"format", "`FORMAT` of the output: text (default), json, markdown or html", forRun,
 		field(oneOf(Text, JSON, Markdown, HTML), func(o *Options) *Format { return &o.Format })},
 

@@ -58,7 +58,7 @@ type Options struct {
 	FailOnRegression                       bool
 
 	Build, Store       string
-	WallTime           bool
+	WallTime, Notify   bool
 	Timeout, TimeLimit time.Duration
 	Accept             []string
 

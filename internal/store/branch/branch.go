@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-git/go-git/v5/plumbing"
@@ -50,11 +51,14 @@ type Config struct {
 	Pause time.Duration
 }
 
-// Branch is a branch and a folder that Pull has brought up to date with it.
+// Branch is a branch and a folder that Pull has brought up to date with it. Push may be called
+// concurrently.
 type Branch struct {
 	config Config
 	remote *remote
-	tip    tip // as last seen
+
+	mu  sync.Mutex
+	tip tip // as last seen
 }
 
 // CheckName returns an error unless git accepts name for a branch.
@@ -114,6 +118,8 @@ const adviceOnAccess = "give the job `permissions: contents: write`, or set GH_T
 // Push commits the folder's new and changed job files to the branch, which it creates if need be.
 // If another job has pushed since Pull, that job's files are pulled and kept.
 func (b *Branch) Push(ctx context.Context) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	stale := false
 	err := b.withRetries(ctx, func(ctx context.Context, local *folder) error {
 		if stale {

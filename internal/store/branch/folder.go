@@ -25,7 +25,7 @@ import (
 // which a user deletes there do not come back.
 const syncedFile = "synced.json"
 
-var jobFileName = regexp.MustCompile(`^\w[\w.-]{0,200}\.json$`)
+var jobFileName = regexp.MustCompile(`^\w[\w.-]*\.json$`)
 
 // hashes has the git blob hashes of job files, by file name.
 type hashes map[string]string

@@ -1,0 +1,34 @@
+# nightly.yml for a project that has its own list of commits to measure. The stale ones are
+# dropped, and each of the others is measured.
+# Yours: ./list-commits.sh prints the list, and ./bench.sh measures the code in its working folder.
+name: Nightly benchmarks
+
+on:
+  schedule:
+    - cron: "17 2 * * *"
+  workflow_dispatch:
+
+permissions:
+  contents: write # to keep the results on the branch perf-results
+  pull-requests: write # to comment on a culprit's pull request, and to read its labels
+
+concurrency: nightly-benchmarks
+
+jobs:
+  bench:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          fetch-depth: 0
+          persist-credentials: false
+      - run: ./list-commits.sh > commits.txt
+      - uses: perfprune/perfprune@v1
+        with:
+          command: run
+          listing: commits.txt
+          benchmark: ./bench.sh
+          store: branch:perf-results
+          notify: true
+          fail-on-regression: true
+          time-limit: 5h # GitHub ends a job after six hours; the next night goes on from here
