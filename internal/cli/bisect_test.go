@@ -23,6 +23,7 @@ echo "BenchmarkWork 1 $steps steps/op"
 `
 
 func TestBisectionFindsAPlantedCulprit(t *testing.T) {
+	testkit.SkipIfShort(t)
 	if _, err := exec.LookPath("sh"); err != nil {
 		t.Skip("the benchmark is a shell script")
 	}

@@ -91,6 +91,7 @@ func TestOldModesAreNoChange(t *testing.T) {
 }
 
 func TestHugeBlob(t *testing.T) {
+	testkit.SkipIfShort(t)
 	repo := testkit.NewRepo(t)
 	repo.Git("config", "core.compression", "1")
 	hash := store(t, repo.Dir, pack.Object{Type: plumbing.BlobObject, Data: make([]byte, pack.MaxObjectSize+1)})
@@ -103,6 +104,7 @@ func TestHugeBlob(t *testing.T) {
 }
 
 func TestTreeOfBillionsOfPaths(t *testing.T) {
+	testkit.SkipIfShort(t)
 	repo := testkit.NewRepo(t)
 	hash, mode := emptyBlob, "100644"
 	for range 10 {

@@ -56,6 +56,7 @@ func loosePath(dir string, hash history.Hash) string {
 }
 
 func TestDamageNeverGivesAWrongAnswer(t *testing.T) {
+	testkit.SkipIfShort(t)
 	repo := sample(t)
 	packed := repo.Clone("--bare")
 	want := must(readAll(t, repo.Dir))(t)
@@ -157,6 +158,7 @@ func TestRepackAfterOpen(t *testing.T) {
 }
 
 func TestRepackDuringReads(t *testing.T) {
+	testkit.SkipIfShort(t)
 	repo := sample(t)
 	want := must(readAll(t, repo.Dir))(t)
 	done := make(chan error, 1)

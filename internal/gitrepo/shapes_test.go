@@ -33,6 +33,7 @@ var shapes = map[string]string{
 }
 
 func TestShapes(t *testing.T) {
+	testkit.SkipIfShort(t)
 	repo := sample(t)
 	for name, script := range shapes {
 		t.Run(name, func(t *testing.T) {

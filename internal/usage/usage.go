@@ -1,4 +1,4 @@
-// Package usage marks the errors that the user can mend by changing an option or an input.
+// Package usage marks the errors that the user can correct by changing an option or an input.
 // They end in exit status 2. Any other error is a failure of the repository, the network or
 // the disk, and ends in 3.
 package usage
