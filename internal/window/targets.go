@@ -165,6 +165,10 @@ func (f targetFinder) nothingFound(first Entry, doubt Doubt) error {
 	case Ambiguous:
 		return usage.Errorf("no listed commit was found: the first, %s, fits several commits; list longer hashes", name)
 	case Foreign:
+		if f.options.Repository == "" {
+			return usage.Errorf("no listed commit was found: the listing links to %s and to other repositories, "+
+				"and this one's name is unknown; pass it as --github OWNER/NAME", first.Repo)
+		}
 		cause := usage.Errorf("the listing is from another repository: it links to %s, and this is %s", first.Repo, f.options.Repository)
 		return &WrongRepositoryError{cause, "point --repo or --github at that one"}
 	}
