@@ -12,6 +12,7 @@ import (
 
 	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
 )
 
 func TestBuildsRunWhenAnotherCommitWasBuiltSince(t *testing.T) {
@@ -73,6 +74,7 @@ func TestAReusedCheckoutKeepsOnlyIgnoredFiles(t *testing.T) {
 
 func TestEachRunSeesTheCommitsTrueFiles(t *testing.T) {
 	t.Parallel()
+	testkit.SkipIfShort(t)
 	p := newProject(t, 2)
 	for damage, builds := range map[string]int{
 		"true":                                   1,
@@ -143,6 +145,7 @@ func TestRelativePrograms(t *testing.T) {
 
 func TestTheUsersRepositoryIsUntouched(t *testing.T) {
 	t.Parallel()
+	testkit.SkipIfShort(t)
 	for _, flags := range [][]string{nil, {"--filter=blob:none"}, {"--filter=tree:0"}, {"--depth=2"}, {"--sparse"}} {
 		p := newProject(t, 3, flags...)
 		testkit.Git(t, p.clone, "tag", "-am", "Release", "v1", p.commits[1])
@@ -195,8 +198,26 @@ func TestCredentialsInTheRemotesURLStayOutOfTheCheckout(t *testing.T) {
 	expect(t, p.open(Config{Script: "git remote get-url origin"}), p.commits[0], "http://127.0.0.1:9/o/r")
 }
 
+func TestAPrivateRemoteIsReadWithTheToken(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, 2, "--filter=blob:none")
+	server := fakegithub.New(t, p.origin.Dir, fakegithub.Options{Private: true})
+	testkit.Git(t, p.clone, "remote", "set-url", "origin", server.URL+"/"+server.Repository)
+	open := func(serverURL string) *Runner {
+		return p.open(Config{
+			Script:  "cat number; env | cat - .git/config | grep -i -e authorization -e workflow-token || true",
+			Environ: []string{"GH_TOKEN=" + fakegithub.Token, "GITHUB_SERVER_URL=" + serverURL},
+		})
+	}
+	expect(t, open(server.URL), p.commits[0], "0")
+	if _, err := open("http://127.0.0.1:9").Prepare(t.Context(), p.commits[0]); err == nil {
+		t.Error("the token was sent to a server that is not the configured one")
+	}
+}
+
 func TestSubmodules(t *testing.T) {
 	t.Parallel()
+	testkit.SkipIfShort(t)
 	p := newProject(t, 1)
 	// app has lib at a relative URL, and lib has deep.
 	remotes := p.notes + "/remotes"

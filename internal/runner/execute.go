@@ -52,7 +52,7 @@ func (r *Runner) execute(ctx context.Context, c *checkout, s step) (Outcome, err
 	files, stdout := []*boundedFile{log}, io.Writer(log)
 	if s.name == runStep {
 		outcome.Stdout, outcome.OutputDir = filepath.Join(r.scratch.dir, "stdout"), outputDir
-		results, err := createBounded(outcome.Stdout, os.O_TRUNC, stdoutKept)
+		results, err := createBounded(outcome.Stdout, stdoutKept)
 		if err != nil {
 			return Outcome{}, errors.Join(err, log.Close())
 		}
@@ -96,7 +96,7 @@ func (r *Runner) execute(ctx context.Context, c *checkout, s step) (Outcome, err
 // because compilers delete their partial files, and may have filled a different disk.
 func (r *Runner) ranOutOfSpace(outcome Outcome) bool {
 	var disk syscall.Statfs_t
-	if err := syscall.Statfs(r.scratch.dir, &disk); err == nil && disk.Blocks > 0 && disk.Bfree == 0 {
+	if err := syscall.Statfs(r.scratch.dir, &disk); err == nil && disk.Blocks > 0 && disk.Bavail == 0 {
 		return true
 	}
 	return outcome.Status != measure.Succeeded && strings.Contains(strings.ToLower(outcome.Tail), "no space left on device")

@@ -4,34 +4,26 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
-	"time"
 )
 
 const (
 	// logKept is how many bytes are kept from each end of a log.
 	logKept = 512 << 10
-	// oldLogsKept is how many logs of earlier jobs are kept.
-	oldLogsKept = 200
 	// tailLines and tailBytes limit Outcome.Tail.
 	tailLines, tailBytes = 20, 4 << 10
 )
 
-var logName = regexp.MustCompile(`^\d{8}T\d{6}Z-\d{4,}-[0-9a-f]{10}-(build|run)\.log$`)
-
-// logDir names logs so that they sort by age: the job's start, a counter, the commit and the step.
+// logDir names each log by its number, its commit and its step.
 type logDir struct {
-	dir, started string
-	count        int
+	dir   string
+	count int
 }
 
-// openLogDir makes the folder if need be, and deletes the oldest logs in it.
 func openLogDir(dir string) (*logDir, error) {
 	dir, err := filepath.Abs(dir)
 	if err != nil {
@@ -40,23 +32,12 @@ func openLogDir(dir string) (*logDir, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make the folder for logs: %w", err)
 	}
-	entries, _ := os.ReadDir(dir)
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return !logName.MatchString(entry.Name()) })
-	for _, entry := range entries[:max(0, len(entries)-oldLogsKept)] {
-		_ = os.Remove(filepath.Join(dir, entry.Name()))
-	}
-	return &logDir{dir: dir, started: time.Now().UTC().Format("20060102T150405Z")}, nil
+	return &logDir{dir: dir}, nil
 }
 
 func (l *logDir) create(commit, stepName string) (*boundedFile, error) {
-	for {
-		l.count++
-		name := fmt.Sprintf("%s-%04d-%.10s-%s.log", l.started, l.count, commit, stepName)
-		log, err := createBounded(filepath.Join(l.dir, name), os.O_EXCL, logKept)
-		if !errors.Is(err, fs.ErrExist) { // another job may have started in the same second
-			return log, err
-		}
-	}
+	l.count++
+	return createBounded(filepath.Join(l.dir, fmt.Sprintf("%04d-%.10s-%s.log", l.count, commit, stepName)), logKept)
 }
 
 // lastLines returns the end of a log.
@@ -79,8 +60,8 @@ type boundedFile struct {
 	overflow []byte // a ring buffer of the bytes after the first kept ones, saved by Close
 }
 
-func createBounded(path string, flag int, kept int64) (*boundedFile, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|flag, 0o666)
+func createBounded(path string, kept int64) (*boundedFile, error) {
+	file, err := os.Create(path)
 	if err != nil {
 		return nil, fmt.Errorf("cannot save output: %w", err)
 	}

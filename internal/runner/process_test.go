@@ -203,7 +203,7 @@ func TestBoundedFileKeepsWholeLinesFromBothEnds(t *testing.T) {
 		7:  "one\n[perfprune left out 20 bytes here]\nsix\n",
 	} {
 		for chunk := 1; chunk <= len(text); chunk++ {
-			file, err := createBounded(t.TempDir()+"/log", os.O_EXCL, kept)
+			file, err := createBounded(t.TempDir()+"/log", kept)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -215,19 +215,6 @@ func TestBoundedFileKeepsWholeLinesFromBothEnds(t *testing.T) {
 				t.Fatalf("keeping %d in chunks of %d: %q, %v", kept, chunk, got, err)
 			}
 		}
-	}
-}
-
-func TestOldLogsAreDeleted(t *testing.T) {
-	t.Parallel()
-	dir := t.TempDir()
-	name := func(n int) string { return fmt.Sprintf("%s/20250101T000000Z-%04d-0123456789-run.log", dir, n) }
-	for n := range oldLogsKept + 2 {
-		write(t, name(n), "")
-	}
-	write(t, dir+"/0-notes.log", "")
-	if _, err := openLogDir(dir); err != nil || exists(name(1)) || !exists(name(2)) || !exists(dir+"/0-notes.log") {
-		t.Errorf("the wrong logs were deleted: %v", err)
 	}
 }
 

@@ -37,7 +37,7 @@ type Config struct {
 	Build string
 	// Timeout limits one build or one run. Zero means no limit.
 	Timeout time.Duration
-	// LogDir receives a log of each build and run. The oldest logs in it are deleted.
+	// LogDir receives a log of each build and run. No other Runner may be using it.
 	LogDir string
 	// Environ is perfprune's own environment. Children get it without tokens, the names of the
 	// Actions runner's command files, or variables that would point git at another repository.
