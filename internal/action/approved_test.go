@@ -21,6 +21,7 @@ func (p *project) pushToFork(parent history.Hash) history.Hash {
 }
 
 func TestPushAfterTheEventIsNotQueued(t *testing.T) {
+	testkit.SkipIfShort(t)
 	for _, checkout := range []string{"no", "default", "whole", "the new head"} {
 		for _, forced := range []bool{false, true} {
 			t.Run(fmt.Sprintf("%s checkout, forced push %v", checkout, forced), func(t *testing.T) {

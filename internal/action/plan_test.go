@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/testkit"
 	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
 )
 
@@ -99,6 +100,7 @@ func (s scenario) check(p *project, o outcome) {
 }
 
 func TestEvents(t *testing.T) {
+	testkit.SkipIfShort(t)
 	for name, build := range scenarios {
 		for _, checkout := range []string{"no", "default", "whole"} {
 			t.Run(name+", "+checkout+" checkout", func(t *testing.T) {

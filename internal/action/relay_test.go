@@ -12,6 +12,7 @@ import (
 )
 
 func TestAForksComparisonIsPostedByASecondWorkflow(t *testing.T) {
+	testkit.SkipIfShort(t)
 	p := newBenchmarkedProject(t)
 	p.propose(30, "stranger/perf", testkit.Write("slow-put", ""))
 	p.propose(31, "stranger/perf", testkit.Write("broken", ""))

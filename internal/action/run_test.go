@@ -134,6 +134,7 @@ func liveThroughNights(p *project, night func() (red bool, summary, log string))
 }
 
 func TestANightlysWholeLife(t *testing.T) {
+	testkit.SkipIfShort(t)
 	p := newBenchmarkedProject(t)
 	liveThroughNights(p, func() (bool, string, string) {
 		o := p.night(nightly.and(with{"GITHUB_RUN_ID": "77"}))
@@ -168,6 +169,7 @@ func TestRunsOutputsAndAnnotations(t *testing.T) {
 }
 
 func TestTheBenchmarkGetsNoTokenAndGivesNoCommand(t *testing.T) {
+	testkit.SkipIfShort(t)
 	p := newBenchmarkedProject(t)
 	p.merge(11, "Break it", testkit.Write("broken", ""))
 	env := filepath.Join(t.TempDir(), "env")
@@ -190,6 +192,7 @@ func TestTheBenchmarkGetsNoTokenAndGivesNoCommand(t *testing.T) {
 }
 
 func TestRunSaysWhatIsWrongWithTheCheckout(t *testing.T) {
+	testkit.SkipIfShort(t)
 	p := newBenchmarkedProject(t)
 	p.propose(30, "")
 	for _, e := range []trigger{p.onMain("schedule", nil), p.onPull("pull_request", 30)} {
@@ -242,6 +245,7 @@ func TestACancelledJobPushesWhatItHas(t *testing.T) {
 }
 
 func TestTheTokenIsNotSentToAnOriginOnAnotherServer(t *testing.T) {
+	testkit.SkipIfShort(t)
 	p := newBenchmarkedProject(t)
 	elsewhere := fakegithub.New(t, p.repo.Dir, fakegithub.Options{Private: true}) // it would accept the token
 	e := p.onFreshMachine(p.onMain("schedule", nil))
@@ -255,6 +259,7 @@ func TestTheTokenIsNotSentToAnOriginOnAnotherServer(t *testing.T) {
 }
 
 func TestOnlyThePullRequestEventRunsUnmergedCode(t *testing.T) {
+	testkit.SkipIfShort(t)
 	p := newBenchmarkedProject(t)
 	p.propose(30, "")
 	saved := t.TempDir()

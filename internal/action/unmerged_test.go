@@ -25,6 +25,7 @@ func (p *project) afterReplacedRun() trigger {
 }
 
 func TestCheckoutOfAForkQueuesNoneOfItsCode(t *testing.T) {
+	testkit.SkipIfShort(t)
 	for name, step := range map[string]func(p *project) outcome{
 		"pull_request_target": func(p *project) outcome {
 			return p.run(p.onPull("pull_request_target", forkPR), with{"pr": "false"})
