@@ -254,6 +254,10 @@ func TestTheTokenIsNotSentToAnOriginOnAnotherServer(t *testing.T) {
 	o.wantStatus(3)
 	wantText(t, o.log, "authentication required")
 
+	withCredentials := strings.Replace(elsewhere.URL, "://", "://me:"+fakegithub.UserToken+"@", 1)
+	testkit.Git(t, p.workspace, "remote", "set-url", "origin", withCredentials+"/"+elsewhere.Repository)
+	p.run(e, nightly).wantStatus(0)
+
 	testkit.Git(t, p.workspace, "remote", "set-url", "origin", "git@127.0.0.1:"+p.github.Repository+".git")
 	p.run(e, nightly).wantStatus(0)
 }

@@ -66,6 +66,10 @@ func (j *Job) pullBranch(ctx context.Context, name, dir string) (*branch.Branch,
 			return nil, err
 		}
 		config.Token = token.AccessToken
+	} else if origin != "" && j.local.OriginCredentials() != nil {
+		user := j.local.OriginCredentials()
+		config.User = user.Username()
+		config.Token, _ = user.Password()
 	}
 	if !strings.Contains(config.URL, ":") && !filepath.IsAbs(config.URL) {
 		config.URL = filepath.Join(j.local.Root(), config.URL)

@@ -10,6 +10,7 @@ package gitrepo
 import (
 	"errors"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -84,12 +85,23 @@ func (r *Repo) Shallow() bool { return r.shallow }
 func (r *Repo) Root() string { return r.root }
 
 // OriginURL returns the address of the remote origin without credentials, or "".
-func (r *Repo) OriginURL() string {
+func (r *Repo) OriginURL() string { return withoutCredentials(r.originAsWritten()) }
+
+// OriginCredentials returns the user and password in the address of the remote origin, or nil.
+func (r *Repo) OriginCredentials() *url.Userinfo {
+	origin, err := url.Parse(r.originAsWritten())
+	if err != nil {
+		return nil
+	}
+	return origin.User
+}
+
+func (r *Repo) originAsWritten() string {
 	urls := r.config.Section("remote").Subsection("origin").OptionAll("url")
 	if len(urls) == 0 {
 		return ""
 	}
-	return withoutCredentials(urls[0])
+	return urls[0]
 }
 
 // readOptional returns a file's text, or "" if there is no such file.

@@ -41,8 +41,9 @@ var ErrForbidden = errors.New("access was refused")
 type Config struct {
 	// URL is the remote's address or path, without credentials.
 	URL string
-	// Token, if set, is sent with requests to an http or https URL, and not across redirects.
-	Token string
+	// User and Token, if either is set, are sent with requests to an http or https URL, and not
+	// across redirects. GitHub needs no User.
+	User, Token string
 	// Name is the branch, without refs/heads/.
 	Name string
 	// Dir is the local folder. It is made a store if it is not one.

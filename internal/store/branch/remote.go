@@ -2,6 +2,7 @@ package branch
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,8 +45,8 @@ func newRemote(config Config) (*remote, error) {
 		return nil, usage.Errorf("the remote origin must use https, ssh or a local path: %v", err)
 	}
 	var auth transport.AuthMethod // for ssh, nil means the agent
-	if config.Token != "" && strings.HasPrefix(endpoint.Protocol, "http") {
-		auth = &githttp.BasicAuth{Username: "x-access-token", Password: config.Token}
+	if config.User+config.Token != "" && strings.HasPrefix(endpoint.Protocol, "http") {
+		auth = &githttp.BasicAuth{Username: cmp.Or(config.User, "x-access-token"), Password: config.Token}
 	}
 	return &remote{protocol, endpoint, auth, config.Token, plumbing.NewBranchReferenceName(config.Name)}, nil
 }
