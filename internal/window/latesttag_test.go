@@ -119,11 +119,11 @@ func TestMaintenanceBranchIsNamedByItsOwnTag(t *testing.T) {
 func TestOldSuccessGetsAWarning(t *testing.T) {
 	r := tagged(t, "-")
 	for age, warnings := range map[time.Duration]int{13 * 24 * time.Hour: 0, 21 * 24 * time.Hour: 1} {
-		runs := func(context.Context, string) ([]history.Run, error) {
+		runs := func(ctx context.Context, _ string) ([]history.Run, error) {
 			return []history.Run{
 				{Number: 2, Commit: r.Tip(), Time: testkit.Epoch, Started: r.Clock.Add(-age)},
 				{Number: 1, Commit: r.Tip(), Time: testkit.Epoch, Started: testkit.Epoch.AddDate(-1, 0, 0)},
-			}, nil
+			}, ctx.Err()
 		}
 		eachSource(t, r, func(t *testing.T, source history.Source) {
 			w, err := window.Open(t.Context(), source, window.Options{Now: r.Clock, Baseline: "last-success", SuccessfulRuns: runs}, nil)
