@@ -47,7 +47,7 @@ type team struct {
 	onMain, onRelease map[string]change
 
 	cutoff   time.Time
-	atCutoff history.Hash // where main stood
+	atCutoff history.Hash // where main stood just before showsCutoff became true
 	// showsCutoff says that main has been moved to a commit with a true date since the cutoff. From
 	// then on, history shows that whatever lands does so after the cutoff.
 	showsCutoff bool
@@ -67,6 +67,7 @@ func newTeam(t *testing.T, seed uint64) *team {
 		onMain: map[string]change{}, afterCutoff: map[history.Hash]bool{}, trees: map[history.Hash][]string{},
 	}
 	m.Commit("Start", testkit.Write("src/main", "\n"))
+	m.atCutoff = m.Tip()
 	steps := 12 + m.rand.IntN(12)
 	releaseAt, cutoffAt := m.rand.IntN(steps/2), m.rand.IntN(steps)
 	for step := range steps {
@@ -76,11 +77,14 @@ func newTeam(t *testing.T, seed uint64) *team {
 			m.Switch("main")
 		}
 		if step == cutoffAt {
-			m.cutoff, m.atCutoff = m.Clock, m.Tip()
+			m.cutoff = m.Clock
 		}
 		moves := []func(){m.push, m.push, m.workOnTopic, m.workOnTopic, m.mergeTopic, m.foxtrot, m.revert, m.revert, m.workOnRelease, m.workOnRelease}
 		moves[m.rand.IntN(len(moves))]()
 		m.Switch("main")
+		if !m.showsCutoff {
+			m.atCutoff = m.Tip()
+		}
 	}
 	m.Switch("release")
 	m.tag = m.Tag("v1.0")
@@ -303,7 +307,9 @@ func (m *team) checkPromise(t *testing.T, s *scene, sources []history.Source, pr
 				}
 			}
 		}
-		if !queued[landing] {
+		// A branch can undo its own change, and then its merge changes nothing.
+		parent := line[slices.Index(line, landing)+1]
+		if !queued[landing] && slices.Contains(m.filesOf(parent, prefix), c.file) != c.adds {
 			t.Errorf("%s and no listing, the change to %s is not queued", where, c.file)
 		}
 	}
