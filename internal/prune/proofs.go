@@ -30,16 +30,14 @@ func findProofs(ctx context.Context, prover *proof.Prover, w *window.Window, lis
 	if err != nil {
 		return proofs{}, err
 	}
-	pairs, err := prover.Reverts(ctx, w.Commits, w.Lineage)
+	// If a commit landed before the cutoff after all, its revert is a change and must stay.
+	pairs, err := prover.Reverts(ctx, slices.DeleteFunc(slices.Clone(w.Commits), w.MayBeOld), w.Lineage)
 	if err != nil {
 		return proofs{}, err
 	}
 	reverted, revertsBaseline := map[history.Hash]*history.Commit{}, map[history.Hash]*history.Commit{}
 	for _, pair := range pairs {
 		applied, revert := pair.Applied.Hash, pair.Revert.Hash
-		if !w.SameSideOfCutoff(applied, revert) {
-			continue // if only the revert landed in the window, it is the change
-		}
 		inBaseline, err := release.mayHave(ctx, pair.Applied)
 		switch {
 		case err != nil:

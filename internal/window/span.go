@@ -87,11 +87,10 @@ func (s *Span) LateEvidence(hash history.Hash) *history.Commit {
 	return nil
 }
 
-// SameSideOfCutoff reports whether two commits of head landed on the same side of the cutoff,
-// whichever line the branch really had. After a foxtrot merge, the window can hold commits that
-// may have landed before it.
-func (s *Span) SameSideOfCutoff(a, b history.Hash) bool {
-	return !slices.ContainsFunc(s.old, func(old oldCommits) bool { return old.Has(a) != old.Has(b) })
+// MayBeOld reports whether a commit of the window may really have landed before the cutoff. After a
+// foxtrot merge, history does not show which of the two lines was the branch.
+func (s *Span) MayBeOld(c *history.Commit) bool {
+	return slices.ContainsFunc(s.old, func(old oldCommits) bool { return old.Has(c.Hash) })
 }
 
 // mergeBase returns the newest commit that both head and the baseline contain, or nil.
