@@ -50,6 +50,12 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "google-benchmark", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name:    "cut off in a rate",
+		Input:   "Benchmark   Time   CPU   Iterations bytes_per_second\nBM_a   2 ns   2 ns   10   58.2",
+		Want:    []string{"BM_a = 2 ns lower", "BM_a cpu_time = 2 ns lower"},
+		Warning: `"BM_a bytes_per_second" is left out`,
+	},
+	{
 		Name: "Google Benchmark",
 		Input: `Benchmark            Time        CPU   Iterations UserCounters...
 -----------------------------------------------------------------

@@ -86,6 +86,10 @@ func (r *tableReader) row(m []string) {
 	add("", m[3], format.Float(m[2]))
 	add(" cpu_time", m[5], format.Float(m[4]))
 	for _, c := range r.countersOf(m[7]) {
+		if counterUnits[c.name] != "" && c.unit != "/s" && aggregate != "stddev" {
+			r.out.LeaveOut(name+" "+c.name, "its line is cut off")
+			continue
+		}
 		add(" "+c.name, cmp.Or(counterUnits[c.name], c.unit), c.value)
 	}
 }
