@@ -1,5 +1,5 @@
-// Package actionbench reads github-action-benchmark's history, data.js, and its custom JSON: a list
-// of objects with a name, a unit and a value. It imports format, measure and usage.
+// Package actionbench reads github-action-benchmark's history, data.js, and its custom JSON: a list of
+// objects with a name, a unit and a value. It may import format and the packages below results.
 package actionbench
 
 import (

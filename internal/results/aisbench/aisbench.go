@@ -1,6 +1,6 @@
-// Package aisbench reads AISBench's performance results: its two printed tables, the CSV and the
-// JSON that hold the same, and the summary that vllm-ascend's nightly tests make of them. It imports
-// format, measure and textio.
+// Package aisbench reads AISBench's performance results: its two printed tables, the CSV and the JSON
+// that hold the same, and the summary that vllm-ascend's nightly tests make of them. It may import
+// format and the packages below results.
 package aisbench
 
 import (

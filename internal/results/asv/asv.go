@@ -1,5 +1,5 @@
 // Package asv reads airspeed velocity's result files, in versions 1 and 2 of their format, and its
-// results folder. It imports format and measure.
+// results folder. It may import format and the packages below results.
 package asv
 
 import (

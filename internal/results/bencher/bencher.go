@@ -1,5 +1,5 @@
-// Package bencher reads the Bencher Metric Format: {"benchmark": {"measure": {"value": 1.5}}}.
-// It imports format and measure.
+// Package bencher reads the Bencher Metric Format: {"benchmark": {"measure": {"value": 1.5}}}. It may
+// import format and the packages below results.
 package bencher
 
 import (

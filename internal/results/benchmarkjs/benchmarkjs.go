@@ -1,4 +1,5 @@
-// Package benchmarkjs reads the line that Benchmark.js prints for each benchmark. It imports format and measure.
+// Package benchmarkjs reads the line that Benchmark.js prints for each benchmark. It may import format
+// and the packages below results.
 package benchmarkjs
 
 import (

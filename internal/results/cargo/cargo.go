@@ -1,5 +1,5 @@
-// Package cargo reads what cargo bench prints with Rust's built-in harness, libtest, or with a
-// harness that imitates it. It imports format and measure.
+// Package cargo reads what cargo bench prints with Rust's built-in harness, libtest, or with a harness
+// that imitates it. It may import format and the packages below results.
 package cargo
 
 import (

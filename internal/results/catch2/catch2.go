@@ -1,5 +1,5 @@
-// Package catch2 reads the benchmarks of Catch2, versions 2 and 3, from the console and XML
-// reporters. Its JSON reporter writes no benchmarks. It imports format and measure.
+// Package catch2 reads the benchmarks of Catch2, versions 2 and 3, from the console and XML reporters.
+// Its JSON reporter writes no benchmarks. It may import format and the packages below results.
 package catch2
 
 import (

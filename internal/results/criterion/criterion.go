@@ -1,5 +1,5 @@
 // Package criterion reads Criterion.rs: its printed output, the messages of cargo criterion, and the
-// files under target/criterion. It imports format, measure and cargo.
+// files under target/criterion. It may import format, cargo and the packages below results.
 package criterion
 
 import (

@@ -1,6 +1,6 @@
 // Package csvtable reads results from CSV and TSV as spreadsheets save them: in long form, with the
-// columns commit, metric and value, or in wide form, with a column for each metric. It imports
-// format, measure, textio, history and usage.
+// columns commit, metric and value, or in wide form, with a column for each metric. It may import
+// format and the packages below results.
 package csvtable
 
 import (
@@ -66,10 +66,11 @@ type csvValue struct {
 	notation notation
 }
 
-// A csvColumn counts what a column holds: in a wide table only those of numbers are metrics.
+// A csvColumn counts the kinds of cell in a column. In a wide table, a column is a metric only if
+// most of its cells are numbers.
 type csvColumn struct {
 	numbers, others int
-	fault           error // the first cell that has digits but is no number
+	fault           error // the first cell that has digits but is not a number
 	gaps, firstGap  int
 }
 
@@ -102,7 +103,7 @@ func readCSV(out *format.Output, text io.Reader, l *layout) error {
 	return r.finish()
 }
 
-func (r *csvReader) record(run *csvRun, key seriesKey, n cellNumber, at cellAt) {
+func (r *csvReader) record(run *csvRun, key seriesKey, n cellNumber, at locatedCell) {
 	i, seen := r.seriesOf[key]
 	if !seen {
 		i = int32(len(r.series))
@@ -133,8 +134,9 @@ func (r *csvReader) describe(key seriesKey) measure.Metric {
 	return m
 }
 
-// reject notes a cell that gives no value. A word such as NaN, N/A or failed is a gap.
-func (c *csvColumn) reject(at cellAt, failed bool) {
+// countUnusable records a cell that gives no value. A word such as NaN, N/A or failed is a missing
+// value, and other text is an error.
+func (c *csvColumn) countUnusable(at locatedCell, failed bool) {
 	if failed || !strings.ContainsAny(at.cell, "0123456789") || strings.HasPrefix(at.cell, "#") {
 		c.gaps++
 		c.firstGap = cmp.Or(c.firstGap, at.line)
@@ -181,10 +183,10 @@ func (r *csvReader) finish() error {
 	return nil
 }
 
-// holdsResults tells a wide table of results from a listing, or from a line of a log that looks
-// like a header, by whether its first rows have numbers.
+// holdsResults reports whether the first rows have numbers in the metric columns. A listing, or a
+// log with a line that looks like a header, has none.
 func holdsResults(head []byte, l *layout) bool {
 	trial := format.NewOutput("")
-	_ = readCSV(trial, bytes.NewReader(head), l) // a fault shows again in the real reading
+	_ = readCSV(trial, bytes.NewReader(head), l) // an error shows again in the real reading
 	return trial.Claimed()
 }

@@ -22,7 +22,7 @@ var (
 	// A scope column says what was measured, so rows that differ in it are not repeats.
 	scopeColumns = strings.Fields("suite group benchmark benchmark_name test test_name name scenario case config variant " +
 		"model params platform os arch threads size batch_size dataset request_rate concurrency max_concurrency")
-	// A column with one of these names is no metric, though it holds numbers.
+	// A column with one of these names is not a metric, though it holds numbers.
 	bookkeepingColumns = strings.Fields("pr pull pull_request pr_number number no # id index row line date time timestamp year " +
 		"run run_id run_number build build_number attempt repeat iteration iterations samples seed version " +
 		"additions deletions insertions files files_changed changed_files parent parents author_date commit_date status")
@@ -57,7 +57,7 @@ func columnKey(title string) string {
 	return separators.Replace(strings.ToLower(strings.TrimRight(name, ":* ")))
 }
 
-// A layout says which column holds what; -1 is none.
+// A layout says which column holds what. A column that is absent is -1.
 type layout struct {
 	titles               []string
 	commit, unit, better int
@@ -118,7 +118,7 @@ func (l *layout) metricColumns(keys []string, likeListing bool) []int {
 
 func isResultHeader(cells []string) bool { return layoutOf(cells) != nil }
 
-// mayHaveHeader is a quick test that spares most other files the search for a header. A table of
+// mayHaveHeader is a quick test that saves searching most other files for a header. A table of
 // results has a commit column or a column named "metric".
 func mayHaveHeader(head []byte) bool {
 	lower := bytes.ToLower(head)
@@ -136,7 +136,7 @@ func findHeader(head []byte) *layout {
 	if err != nil {
 		return nil
 	}
-	// The table's header is in lower case, which would spoil names and units.
+	// The table's header is in lower case, so read the line again for the names and units as written.
 	for lines := textio.NewLines(bytes.NewReader(head)); lines.Next() && lines.Line().Number <= table.HeaderLine; {
 		titles, _ := textio.SplitRow(string(lines.Line().Text), table.Separator)
 		if l := layoutOf(titles); l != nil && slices.EqualFunc(titles, table.Header, strings.EqualFold) {

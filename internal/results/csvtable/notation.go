@@ -8,25 +8,25 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// A cellAt is a cell and its line, for messages.
-type cellAt struct {
+// A locatedCell is a cell and its line, for messages.
+type locatedCell struct {
 	line int
 	cell string
 }
 
-func (p cellAt) found() bool { return p.line > 0 }
+func (p locatedCell) found() bool { return p.line > 0 }
 
 // notations holds the first cell written in each notation.
-type notations [noNotation]cellAt
+type notations [noNotation]locatedCell
 
-func (n *notations) note(kind notation, at cellAt) {
+func (n *notations) note(kind notation, at locatedCell) {
 	if at.found() && !n[kind].found() {
 		n[kind] = at
 	}
 }
 
-// groupingMark decides whether it is 1,234 or 1.234 that means over a thousand in this file, if
-// either does. It goes by the numbers that read only one way, and then by the separator.
+// groupingMark returns the ambiguous notation, 1,234 or 1.234, whose mark is a thousands separator
+// in this file, or noNotation. It goes by the unambiguous numbers, and then by the column separator.
 func (r *csvReader) groupingMark() (notation, error) {
 	var file notations
 	var besideWhole notations // in a metric that also has plain whole numbers, as in 987 and 1.012
@@ -57,7 +57,7 @@ func (r *csvReader) groupingMark() (notation, error) {
 	return noNotation, nil
 }
 
-func ambiguous(at cellAt, mark string) error {
+func ambiguous(at locatedCell, mark string) error {
 	before, after, _ := strings.Cut(width.Fold.String(at.cell), mark)
 	return usage.Errorf("line %d: %q reads two ways, and the other numbers do not settle it; write %s%s or %s.%s0%s",
 		at.line, at.cell, before, after, before, after[:3], after[3:])

@@ -12,7 +12,7 @@ import (
 	"github.com/perfprune/perfprune/internal/results/format"
 )
 
-// A notation is what a number shows of how its file writes decimals.
+// A notation is the decimal mark that a number uses, as far as the number alone shows it.
 type notation uint8
 
 const (
@@ -26,7 +26,7 @@ const (
 
 // A cellNumber is a number as a spreadsheet wrote it.
 type cellNumber struct {
-	value    float64 // with a doubtful mark read as the decimal mark
+	value    float64 // with an ambiguous mark read as the decimal mark
 	notation notation
 	unit     string // written in the same cell
 }
@@ -66,7 +66,8 @@ func markGroups(r rune) rune {
 	return r
 }
 
-// decimalMark is the last point or comma, unless that is repeated and so groups digits.
+// decimalMark returns the last point or comma. If that occurs twice it separates thousands, and
+// the decimal mark is the other one.
 func decimalMark(digits string) string {
 	i := strings.LastIndexAny(digits, ".,")
 	if i < 0 {
@@ -83,11 +84,11 @@ func notationOf(digits, mark string) notation {
 		return whole
 	}
 	integer, fraction, _ := strings.Cut(digits, mark)
-	doubtful := len(fraction) == 3 && len(integer) >= 1 && len(integer) <= 3 && integer[0] != '0' && !strings.ContainsAny(fraction, "eE")
+	ambiguousMark := len(fraction) == 3 && len(integer) >= 1 && len(integer) <= 3 && integer[0] != '0' && !strings.ContainsAny(fraction, "eE")
 	switch {
-	case doubtful && mark == ".":
+	case ambiguousMark && mark == ".":
 		return eitherPoint
-	case doubtful:
+	case ambiguousMark:
 		return eitherComma
 	case mark == ".":
 		return decimalPoint

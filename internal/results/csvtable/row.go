@@ -33,16 +33,16 @@ func (r *csvReader) row(row textio.Row) error {
 		cell := row.Cell(column)
 		if n, ok := parseNumber(cell); ok && !failed {
 			key := seriesKey{scope, cmp.Or(n.unit, row.Cell(r.unit)), row.Cell(r.better), i}
-			r.record(run, key, n, cellAt{row.Line, cell})
+			r.record(run, key, n, locatedCell{row.Line, cell})
 		} else {
-			r.columns[i].reject(cellAt{row.Line, cell}, ok)
+			r.columns[i].countUnusable(locatedCell{row.Line, cell}, ok)
 		}
 	}
 	return nil
 }
 
-// checkRepeat warns of a row that passes for a repeat, though a column that is not read sets it
-// apart. The first rows are enough to show that.
+// checkRepeat warns if a row is taken for a repeat of an earlier one, but differs from it in a
+// column that is not read. Only the first rows are checked, which bounds the memory.
 func (r *csvReader) checkRepeat(key rowKey, row textio.Row) {
 	const enoughLines = 2000
 	if row.Line > enoughLines {
@@ -59,7 +59,7 @@ func (r *csvReader) checkRepeat(key rowKey, row textio.Row) {
 	}
 }
 
-// isSetting reports whether a cell may say what was measured.
+// isSetting reports whether a cell can be a parameter of the benchmark, and not a result or bookkeeping.
 func (r *csvReader) isSetting(column int, cell string) bool {
 	key := columnKey(r.titles[column])
 	switch n, numeric := parseNumber(cell); {
@@ -80,7 +80,7 @@ func isNote(row textio.Row) bool {
 }
 
 func isNumber(cell string) bool {
-	if cell == "" || (cell[0] >= 'A' && cell[0] <= 'z') { // spares the units of a long file the patterns
+	if cell == "" || (cell[0] >= 'A' && cell[0] <= 'z') { // skips the regular expressions for a unit
 		return false
 	}
 	_, ok := parseNumber(cell)
@@ -105,7 +105,7 @@ var (
 	summaryRows    = strings.Fields("total totals sum average mean median min max")
 )
 
-// run returns the run that a row belongs to, or nil for a row that sums up the others.
+// run returns the run that a row belongs to, or nil for a row that holds totals.
 func (r *csvReader) run(row textio.Row) (*csvRun, error) {
 	written := row.Cell(r.commit)
 	if run := r.runOf[written]; run != nil {

@@ -1,5 +1,5 @@
 // Package dotnet reads BenchmarkDotNet's JSON exports, and its summary table as printed, in Markdown
-// or in CSV. It imports format, measure and textio.
+// or in CSV. It may import format and the packages below results.
 package dotnet
 
 import (

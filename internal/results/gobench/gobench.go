@@ -1,5 +1,6 @@
 // Package gobench reads the Go benchmark format, as go test -bench prints it with or without -json.
-// See https://go.dev/design/14313-benchmark-format. It imports format and measure.
+// See https://go.dev/design/14313-benchmark-format. It may import format and the packages below
+// results.
 package gobench
 
 import (

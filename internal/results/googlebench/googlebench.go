@@ -1,4 +1,5 @@
-// Package googlebench reads Google Benchmark's JSON and its printed table. It imports format and measure.
+// Package googlebench reads Google Benchmark's JSON and its printed table. It may import format and
+// the packages below results.
 package googlebench
 
 import (

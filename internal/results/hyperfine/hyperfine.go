@@ -1,4 +1,5 @@
-// Package hyperfine reads hyperfine's --export-json and its printed output. It imports format and measure.
+// Package hyperfine reads hyperfine's --export-json and its printed output. It may import format and
+// the packages below results.
 package hyperfine
 
 import (

@@ -1,5 +1,5 @@
 // Package jmh reads the Java Microbenchmark Harness: -rf json, csv and scsv, and the table that it
-// prints last. It imports format, measure and textio.
+// prints last. It may import format and the packages below results.
 package jmh
 
 import (

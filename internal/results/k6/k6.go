@@ -1,5 +1,5 @@
 // Package k6 reads k6's end-of-test summary, from --summary-export or from a handleSummary function
-// that saves its argument as JSON. It imports format and measure.
+// that saves its argument as JSON. It may import format and the packages below results.
 package k6
 
 import (

@@ -1,5 +1,5 @@
-// Package llamabench reads llama.cpp's llama-bench: JSON, JSON Lines, CSV and the Markdown table.
-// It imports format, measure and textio.
+// Package llamabench reads llama.cpp's llama-bench: JSON, JSON Lines, CSV and the Markdown table. It
+// may import format and the packages below results.
 package llamabench
 
 import (

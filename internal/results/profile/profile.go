@@ -3,7 +3,7 @@
 //	[PROF_MOE] pid=7 calls=160 tokens=4176 routed_avg_ms=1.204 total_avg_ms=2.013
 //
 // An average since the start mixes warm-up, prefill and decode, so the reader takes the differences
-// between a worker's consecutive lines. It imports format and measure.
+// between a worker's consecutive lines. It may import format and the packages below results.
 package profile
 
 import (
@@ -74,7 +74,7 @@ func (p *reader) Finish() {
 	}
 }
 
-// usualParts returns the parts that most lines have, and of two such lists the longer.
+// usualParts returns the most common list of parts. A tie goes to the longer list.
 func usualParts(readings []reading) []string {
 	votes := map[string]int{}
 	var best []string
@@ -119,8 +119,8 @@ func splitSessions(readings []reading) []session {
 	return sessions
 }
 
-// withoutCutEnd drops a last reading that has fewer decimals than every other. The digits lost
-// would be multiplied by all the calls so far.
+// withoutCutEnd drops the last reading if it has fewer decimals than all others, because its line was
+// cut off. The error in an average would be multiplied by the number of calls so far.
 func (l session) withoutCutEnd() session {
 	rest, last := l.readings[:len(l.readings)-1], l.readings[len(l.readings)-1]
 	if len(rest) > 0 && !slices.ContainsFunc(rest, func(r reading) bool { return r.decimals <= last.decimals }) {

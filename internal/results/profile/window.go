@@ -51,8 +51,8 @@ func lockstepWindows(sessions []session) []*window {
 	return windows
 }
 
-// origin returns the reading to count from, and those after it. That is zero unless the log has
-// lost its start, as the first line then sums up many windows.
+// origin returns the reading to count from, and those after it. Counting starts from zero, unless
+// the first reading covers more calls than the second: then the start of the log is missing.
 func (l session) origin() (reading, []reading) {
 	first := l.readings[0]
 	if len(l.readings) > 1 && first.calls > l.readings[1].calls-first.calls {
@@ -145,7 +145,7 @@ func (p phase) metric(part int) measure.Metric {
 		spent, work = spent+w.spent[part], work+amount*w.workers
 	}
 	m.Value = spent / work
-	if slices.Min(m.Samples) < 0 { // rounding swamps single windows
+	if slices.Min(m.Samples) < 0 { // the rounding error is larger than a single window
 		m.Count, m.Spread, m.Samples = len(m.Samples), stats.StdDev(m.Samples), nil
 	}
 	return m

@@ -1,5 +1,5 @@
-// Package pyperf reads the JSON of pyperf and pyperformance, and the summary lines that they print.
-// It imports format and measure.
+// Package pyperf reads the JSON of pyperf and pyperformance, and the summary lines that they print. It
+// may import format and the packages below results.
 package pyperf
 
 import (

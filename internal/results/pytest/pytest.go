@@ -1,5 +1,5 @@
-// Package pytest reads pytest-benchmark's --benchmark-json, its saved runs and its printed table.
-// It imports format, measure and textio.
+// Package pytest reads pytest-benchmark's --benchmark-json, its saved runs and its printed table. It
+// may import format and the packages below results.
 package pytest
 
 import (

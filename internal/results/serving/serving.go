@@ -1,5 +1,5 @@
 // Package serving reads the serving, throughput and latency benchmarks of vLLM and SGLang, as JSON,
-// JSON Lines or printed blocks. It imports format and measure.
+// JSON Lines or printed blocks. It may import format and the packages below results.
 package serving
 
 import (

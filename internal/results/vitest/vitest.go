@@ -1,5 +1,5 @@
 // Package vitest reads vitest bench: --outputJson, the JSON reporter of early versions, and the
-// printed table. It imports format and measure.
+// printed table. It may import format and the packages below results.
 package vitest
 
 import (
