@@ -64,7 +64,7 @@ func Run(ctx context.Context, source history.Source, runs []ingest.Run, options 
 	findings := planner.findings(groupByPlace(recent))
 	unmeasured := planner.unmeasuredEdge()
 	return &Result{
-		Frame: t.window.Frame, Findings: findings, Stale: stale, Drifts: found.drifts, Unclear: unclear,
+		Frame: t.window.Frame, Findings: findings, Stale: stale, Drifts: found.drifts, Dismissed: found.dismissed, Unclear: unclear,
 		Comparison: compareEnds(t, all, found.noise, options.Threshold),
 		Next:       planner.queue(findings, unmeasured, unclear), Unmeasured: unmeasured, FailedRun: t.failedNewestRun(all),
 		Metrics: found.metrics, Undecided: found.undecided, Measured: len(t.measured), Recent: t.countRecentMeasured(),

@@ -38,23 +38,74 @@ func (y *ancestry) chainsOf(s *series) (chains []*chain) {
 	return chains
 }
 
-// chainTo takes all of tip's points on the main line, and those of branches that fit between them.
+// chainTo returns the chain that ends at tip.
 func (y *ancestry) chainTo(tip int, s *series) *chain {
-	within := y.contentsOf(s.at[0], tip)
-	taken := make([]int, 0, len(s.at)) // indexes in the series
-	for i, at := range s.at {
-		if within.has(at) && (len(taken) == 0 || y.contains(at, s.at[taken[len(taken)-1]])) {
-			taken = append(taken, i)
-		}
-	}
-	if len(taken) == len(s.at) {
+	if tip == s.at[len(s.at)-1] && !slices.ContainsFunc(s.at, func(at int) bool { return !y.mainLine[at] }) {
 		return &chain{series: s, at: s.at, points: s.points} // the usual case needs no copy
 	}
-	c := &chain{series: s, at: make([]int, len(taken)), points: make([]changepoint.Point, len(taken))}
-	for k, i := range taken {
-		c.at[k], c.points[k] = s.at[i], s.points[i]
+	c := &chain{series: s, at: y.fullestLine(tip, s.at)}
+	c.points = make([]changepoint.Point, len(c.at))
+	for i, at := range c.at {
+		c.points[i], _ = s.pointAt(at)
 	}
 	return c
+}
+
+// fullestLine returns, oldest first, the measured commits on the path to tip that has most of them.
+// A commit on the main line counts for several, so the path leaves that line only for a branch that
+// is measured far more often, as a development branch is that reaches it only at releases.
+func (y *ancestry) fullestLine(tip int, measured []int) (line []int) {
+	const mainLineWeight = 4
+	// A path is known by its newest measured commit, as an index in measured, or -1.
+	first := measured[0]
+	pathTo, before, weight := make([]int, tip+1-first), make([]int, len(measured)), make([]int, len(measured))
+	heavier := func(a, b int) int {
+		if a < 0 || b >= 0 && weight[b] > weight[a] {
+			return b
+		}
+		return a
+	}
+	heaviest, next := -1, 0
+	for at := first; at <= tip; at++ {
+		path := -1
+		if y.mainLine[at] {
+			path = heaviest // it contains all earlier commits
+		}
+		for _, parent := range y.parents[at] {
+			if parent >= first {
+				path = heavier(path, pathTo[parent-first])
+			}
+		}
+		if measured[next] == at {
+			before[next], weight[next] = path, 1
+			if y.mainLine[at] {
+				weight[next] = mainLineWeight
+			}
+			if path >= 0 {
+				weight[next] += weight[path]
+			}
+			path, heaviest, next = next, heavier(heaviest, next), next+1
+		}
+		pathTo[at-first] = path
+	}
+	for i := pathTo[tip-first]; i >= 0; i = before[i] {
+		line = append(line, measured[i])
+	}
+	slices.Reverse(line)
+	return line
+}
+
+// jobRuns returns the runs behind the chain's points that name their job, grouped by point.
+func (c *chain) jobRuns() (runs []changepoint.Run) {
+	if c.inJobs == nil {
+		return nil
+	}
+	for i, at := range c.at {
+		for _, v := range c.inJobs[at] {
+			runs = append(runs, changepoint.Run{Point: i, Job: v.job, Value: v.value})
+		}
+	}
+	return runs
 }
 
 // bounds returns the indexes between which no step parts the points from the one at index i.

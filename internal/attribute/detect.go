@@ -11,8 +11,9 @@ import (
 
 // detection is what the selected series show.
 type detection struct {
-	steps  []*inquiry
-	drifts []Drift
+	steps     []*inquiry
+	drifts    []Drift
+	dismissed []Dismissal
 	// unclear is the chain that looks worst among those with too few results to tell, or nil.
 	unclear *chain
 	// noise has each series' deviation from run to run as a fraction of its level, where known.
@@ -35,13 +36,14 @@ type inquiry struct {
 
 // detectChanges finds the steps and drifts of the selected series.
 func detectChanges(ctx context.Context, t *timeline, all []*series, threshold float64) (*detection, error) {
+	chains, err := t.analyzeChains(ctx, all, threshold)
+	if err != nil {
+		return nil, err
+	}
 	d := &detector{timeline: t, all: all, threshold: threshold, shownCommits: map[int]*PointCommit{}}
 	found := &detection{noise: map[*series]float64{}}
 	var warnings metricWarnings
-	for _, s := range all {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
+	for k, s := range all {
 		if !s.selected {
 			continue
 		}
@@ -51,13 +53,13 @@ func detectChanges(ctx context.Context, t *timeline, all []*series, threshold fl
 			newest := t.commits[t.measured[len(t.measured)-1]]
 			warnings.add("", s.name, "missing from the newest results (of "+newest.Hash.Short()+"), so a change up to there cannot show")
 		}
-		for i, c := range t.chainsOf(s) {
-			c.Result = changepoint.Detect(c.points, threshold)
+		for i, c := range chains[k] {
 			found.steps = append(found.steps, d.stepsOf(c)...)
 			found.drifts = append(found.drifts, d.driftsOf(c)...)
+			found.dismissed = append(found.dismissed, t.dismissalsOf(c)...)
 			found.noise[s] = cmp.Or(found.noise[s], c.knownNoise())
-			if tip := c.at[len(c.at)-1]; c.Doubt != "" && (i == 0 && t.isRecent(tip) || !t.inHead(tip)) {
-				warnings.add("", s.name, c.Doubt)
+			if tip := c.at[len(c.at)-1]; c.Undecided != "" && (i == 0 && t.isRecent(tip) || !t.inHead(tip)) {
+				warnings.add("", s.name, c.Undecided)
 				found.unclear = worseUnclear(found.unclear, c)
 				undecided = true
 			}
@@ -68,6 +70,39 @@ func detectChanges(ctx context.Context, t *timeline, all []*series, threshold fl
 	}
 	found.warnings = warnings.list()
 	return found, nil
+}
+
+// analyzeChains returns the chains of each series, with their results. The longest chains of all
+// series are analyzed together, then the second longest, and so on. Series that --metric leaves out
+// take part, because they show what the machine did.
+func (t *timeline) analyzeChains(ctx context.Context, all []*series, threshold float64) ([][]*chain, error) {
+	chains, byRank := make([][]*chain, len(all)), [][]*chain(nil)
+	for k, s := range all {
+		chains[k] = t.chainsOf(s)
+		for rank, c := range chains[k] {
+			if rank == len(byRank) {
+				byRank = append(byRank, nil)
+			}
+			byRank[rank] = append(byRank[rank], c)
+		}
+	}
+	machines := t.machineKinds()
+	for _, group := range byRank {
+		inputs := make([]changepoint.Series, len(group))
+		for i, c := range group {
+			inputs[i] = changepoint.Series{
+				Points: c.points, Commits: c.at, Machines: machines.of(c), Runs: c.jobRuns(), Background: !c.selected,
+			}
+		}
+		results, err := changepoint.Detect(ctx, inputs, threshold)
+		if err != nil {
+			return nil, err
+		}
+		for i, c := range group {
+			c.Result = results[i]
+		}
+	}
+	return chains, nil
 }
 
 // detector turns the steps and drifts of chains into changes.
@@ -87,7 +122,8 @@ func (d *detector) stepsOf(c *chain) (steps []*inquiry) {
 		from, _ := c.bounds(step.At - 1)
 		_, to := c.bounds(step.At)
 		change := Change{
-			Shift: c.shift(step.Before, step.After), Recovered: step.Recovered, Unconfirmed: step.Unconfirmed,
+			Shift: c.shift(step.Before, step.After), Recovered: step.Recovered, Shared: step.Shared,
+			Unconfirmed: step.Unconfirmed || step.Weak, Weak: step.Weak,
 			Retired: d.isRetired(c.series), Latest: c.levelAt(len(c.at) - 1),
 			Points: d.pointsOf(c), From: from, At: step.At, To: to,
 		}
@@ -113,11 +149,16 @@ func (d *detector) driftsOf(c *chain) (drifts []Drift) {
 	return drifts
 }
 
-// driftsInWindow reports whether the recent part of a drift reaches the threshold by itself.
+// driftsInWindow reports whether a drift reaches the threshold with its recent part alone. For a
+// store it is enough that the drift reaches into the window: `run` compares night with night, so
+// nothing else shows small steps that add up across a release.
 func (d *detector) driftsInWindow(c *chain, drift changepoint.Drift) bool {
 	first := slices.IndexFunc(c.at[drift.From:drift.To+1], d.isRecent)
+	if first < 0 {
+		return false
+	}
 	atEdge := drift.Before + (drift.After-drift.Before)*float64(first-1)/float64(drift.To-drift.From)
-	return first == 0 || first > 0 && math.Abs(drift.After-atEdge) >= d.threshold*math.Abs(atEdge)
+	return first == 0 || c.inJobs != nil || math.Abs(drift.After-atEdge) >= d.threshold*math.Abs(atEdge)
 }
 
 // pointsOf returns a chain's points as reports need them. All its changes share one slice.

@@ -38,14 +38,14 @@ func (t *timeline) failedNewestRun(all []*series) *FailedRun {
 //
 // An unconfirmed one may be an outlier, so it waits for the next run, unless no run will follow:
 // for a pull request, or a comparison of two commits. For a pull request, only what its own commits
-// can have caused counts. A change that one commit shows both levels of never counts.
+// can have caused counts. A weak change never counts, nor one that a commit shows both levels of.
 func (r *Result) Regressions() (n int) {
 	for _, c := range r.Changes() {
 		counts := !c.Unconfirmed || r.Measured == 2
 		if r.PR != 0 {
 			counts = slices.ContainsFunc(c.Suspects, func(s Suspect) bool { return s.UnderTest })
 		}
-		if counts && c.Stands() && c.BothLevels == nil {
+		if counts && c.Stands() && !c.Weak && c.BothLevels == nil {
 			n++
 		}
 	}

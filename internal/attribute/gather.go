@@ -98,6 +98,12 @@ func (g *gatherer) add(at, commits int, run *ingest.Run, m *measure.Metric) {
 		s.at, s.points = append(s.at, at), append(s.points, point)
 	}
 	s.noteReruns(at, run)
+	if run.Job != "" {
+		if s.inJobs == nil {
+			s.inJobs = map[int][]jobValue{}
+		}
+		s.inJobs[at] = append(s.inJobs[at], jobValue{run.Job, point.Value})
+	}
 }
 
 // noteReruns keeps the values of a commit's separate runs. In a history, repeats are such runs.

@@ -16,8 +16,10 @@ type Result struct {
 	Findings []Finding
 	// Stale are the changes that lie wholly before the window, newest first. They blame no one.
 	Stale []Change
-	// Drifts are the gradual changes that reach the threshold within the window.
+	// Drifts are the gradual changes that reach into the window.
 	Drifts []Drift
+	// Dismissed are the jumps in the window that were taken for the machine or for rounding.
+	Dismissed []Dismissal
 	// Unclear is set only while no regression stands.
 	Unclear *Unclear
 	// Comparison is set for a pull request, and when just two commits are measured.
@@ -58,8 +60,11 @@ type Finding struct {
 type Blame struct {
 	// LastGood and FirstBad are the measured commits on either side of where the step is placed.
 	LastGood, FirstBad window.Summary
-	Suspects           []Suspect // likeliest first
-	Cleared            []Cleared
+	// Committed is FirstBad's own date if it was measured on a branch that was merged later. It is
+	// otherwise zero.
+	Committed time.Time
+	Suspects  []Suspect // likeliest first
+	Cleared   []Cleared
 	// Environment is what changed at the same place in the machine, and Workload in what the
 	// benchmark was asked to do.
 	Environment, Workload []snapshot.Difference
@@ -106,8 +111,12 @@ type Change struct {
 	Blame
 	// Recovered says that the metric later came back.
 	Recovered bool
-	// Unconfirmed says that only the newest run shows it.
+	// Unconfirmed says that it needs more runs: only the newest ones show it, or it is Weak.
 	Unconfirmed bool
+	// Weak says that, among this many metrics, chance alone would too often give such a change.
+	Weak bool
+	// Shared says that the metrics which usually move with this one have the change too.
+	Shared bool
 	// Retired says that the metric has long been missing from the results.
 	Retired bool
 	// Latest is the level at the last of Points.

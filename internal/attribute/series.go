@@ -23,6 +23,13 @@ type series struct {
 	points []changepoint.Point
 	// reruns has the value of each run, for the commits that were run more than once.
 	reruns map[int][]float64
+	// inJobs has, for each commit, the values of the runs that name their job.
+	inJobs map[int][]jobValue
+}
+
+type jobValue struct {
+	job   string
+	value float64
 }
 
 // shift describes a move of the metric. Where the direction is unknown, lower is better.

@@ -81,7 +81,11 @@ func (t *timeline) warningsOfFailedRuns() (warnings []string) {
 func warningsOfUnconfirmed(steps []*inquiry) []string {
 	var warnings metricWarnings
 	for _, q := range steps {
-		if q.Unconfirmed && q.Worse {
+		switch {
+		case !q.Unconfirmed || !q.Stands():
+		case q.Weak || q.At < len(q.Points)-1:
+			warnings.add("", q.Metric, "among this many metrics such a change may be chance, so it needs more runs; --metric narrows the gate")
+		default:
 			warnings.add("", q.Metric, "too few results at "+q.FirstBad.Hash.Short()+" to tell a regression from an outlier; it needs one more run")
 		}
 	}

@@ -20,7 +20,7 @@ func BenchmarkDetect(b *testing.B) {
 			points := measure(1, n, func(i int) float64 { return c.level(i, n) }, spiky)
 			b.Run(fmt.Sprintf("%s/%d", c.name, n), func(b *testing.B) {
 				for b.Loop() {
-					Detect(points, 0.05)
+					detect(points, 0.05)
 				}
 			})
 		}

@@ -29,7 +29,7 @@ func (b bisection) finds(seed, culprit int) bool {
 		for _, commit := range commits {
 			points = append(points, results[commit])
 		}
-		steps := Detect(points, 0.05).Steps
+		steps := detect(points, 0.05).Steps
 		if len(steps) != 1 || len(steps[0].Positions) != 1 {
 			return false
 		}

@@ -1,13 +1,34 @@
-// Package changepoint finds the steps in a series of benchmark results, and
-// says how sure it is of their positions. docs/detection.md has the method.
+// Package changepoint finds the steps and drifts in series of benchmark results. It looks at all
+// metrics together, because the metrics of one run share a machine. docs/detection.md describes the
+// method, and parameters.go has every constant that was chosen by experiment.
+//
+// The package knows nothing of git or files, and may import only arith.
 package changepoint
 
 import (
-	"math"
+	"context"
+	"runtime"
 	"slices"
+	"sync"
+	"sync/atomic"
 
 	"github.com/perfprune/perfprune/internal/arith"
 )
+
+// Series is the results of one metric in order of ancestry, with gaps left out.
+type Series struct {
+	Points []Point
+	// Commits numbers the commit of each point, in ascending order. All series use the same
+	// numbers, so that points with equal numbers may come from one run.
+	Commits []int
+	// Machines names the kind of machine of each point, with "" for unknown. It may be nil.
+	Machines []string
+	// Runs has the runs behind the points, if their jobs are known.
+	Runs []Run
+	// Background says that the series only helps to estimate the machine effect on the others.
+	// Its result is empty, and it does not count towards the bound on false alarms.
+	Background bool
+}
 
 // Point is one measured commit. Its numbers must be finite: a failed run is no point.
 type Point struct {
@@ -18,112 +39,147 @@ type Point struct {
 	Rerun   bool      // the repeats are known to come from separate runs
 }
 
-// Step is a sudden, lasting change of level, up or down.
-type Step struct {
-	At            int        // index of the first point after the best estimate of the position
-	Before, After float64    // the levels on either side
-	Positions     []Position // the credible positions: At, then the others, likeliest first
-	Unconfirmed   bool       // rests on the newest point alone: needs one more run
-	Recovered     bool       // the series later came back to (or beyond) the level before
+// Run is one value behind a point. Runs of one job were made on one machine.
+type Run struct {
+	Point int // index in Series.Points
+	Job   string
+	Value float64
 }
 
-// Position is the gap between points At-1 and At, and the chance that a step lies in it.
+// Result is what one series shows. Its lists are oldest first, and their indexes refer to
+// Series.Points.
+type Result struct {
+	Steps  []Step
+	Drifts []Drift
+	// Dismissed are the jumps that reach the threshold, but were not caused by the code.
+	Dismissed []Dismissal
+	// Noise is the typical deviation of a recent run, machine included, as a fraction of the level
+	// and at most 1. It is 0 for fewer than three points.
+	Noise float64
+	// Undecided says why nothing can be told, and what would help. Mostly it is empty.
+	Undecided string
+}
+
+// Step is a sudden change of level, up or down.
+type Step struct {
+	At            int        // the first point after the likeliest position
+	Before, After float64    // the levels on either side, with the machine effect taken out
+	Positions     []Position // the credible positions, likeliest first
+	Recovered     bool       // the series later came back to the old level, or went beyond it
+	// Shared says that the metrics which usually move with this one have the step too. A lasting
+	// change of machine would look the same.
+	Shared bool
+	// Unconfirmed says that the step rests on so few runs that they may be outliers.
+	Unconfirmed bool
+	// Weak says that, among this many metrics, chance alone would too often give such a step.
+	Weak bool
+}
+
+// Position is the gap between points At-1 and At, and the probability that a step lies in it.
 type Position struct {
 	At          int
 	Probability float64
 }
 
-// Drift is a gradual change over points From to To, both included. No one commit caused it.
+// Drift is a gradual change over the points From to To, both included. No one commit caused it.
 type Drift struct {
 	From, To      int
 	Before, After float64
 }
 
-// Result is what a series shows. Steps and Drifts are oldest first.
-type Result struct {
-	Steps  []Step
-	Drifts []Drift
-	Noise  float64 // typical recent run-to-run deviation as a share of the level, up to 1; 0 under three points
-	Doubt  string  // why nothing can be told, and what would help; else ""
+// Dismissal is a jump between points At-1 and At that is not reported as a step.
+type Dismissal struct {
+	At            int
+	Before, After float64
+	Cause         Cause
 }
 
-// Detect finds the changes in points, which come in ancestry order with gaps
-// left out. Threshold is the smallest relative change reported, as in 0.05.
-func Detect(points []Point, threshold float64) Result {
-	switch {
-	case slices.ContainsFunc(points, Point.broken):
-		return Result{Doubt: "a value is not a finite number; leave failed runs out"}
-	case len(points) < 2:
-		return Result{Doubt: "fewer than two commits are measured; measure another to compare with"}
-	case len(points) == 2:
-		return comparePair(points[0], points[1], threshold)
-	}
-	s := newSeries(points, threshold)
-	return s.describe(s.splitNewest(s.splitShort(s.segment())))
-}
+// Cause is what a dismissed jump was taken for.
+type Cause int
 
-// describe reports the segments' boundaries and slopes that reach the threshold.
-func (s *series) describe(segments []segment) Result {
-	result := Result{Noise: s.relativeNoise(segments[len(segments)-1])}
-	steepest, previous := 0.0, 0
-	for _, seg := range segments {
-		steepest = max(steepest, math.Abs(seg.slope))
-	}
-	for i, seg := range segments {
-		if first, last := s.ends(seg); seg.slope != 0 && reaches(first, last, s.threshold) {
-			result.Drifts = append(result.Drifts, Drift{From: seg.from, To: seg.to - 1, Before: first, After: last})
-		}
-		if i == 0 {
-			continue
-		}
-		if step, ok := s.stepBetween(segments[i-1], seg, steepest, previous); ok {
-			step.Recovered = s.recovers(segments[i-1], segments[i:])
-			result.Steps, previous = append(result.Steps, step), step.At
+// The causes of a dismissed jump.
+const (
+	SharedSwitch Cause = iota // several metrics switch back and forth together between two levels
+	NamedMachine              // the results name another kind of machine, which explains the jump
+	OtherJob                  // the two commits were measured in different jobs, and jobs differ that much
+	Rounding                  // the value switches back and forth by one unit of its last digit
+)
+
+// Detect returns a result for each series. Threshold is the smallest relative change to report, as
+// in 0.05. The only error is that of the context.
+func Detect(ctx context.Context, all []Series, threshold float64) ([]Result, error) {
+	metrics := 0
+	for _, s := range all {
+		if !s.Background {
+			metrics++
 		}
 	}
-	if len(result.Steps) == 0 && len(result.Drifts) == 0 {
-		result.Doubt = s.doubt()
-	}
-	return result
-}
+	gate := gate{metrics: float64(metrics)}
 
-func (s *series) stepBetween(left, right segment, steepest float64, previous int) (Step, bool) {
-	_, before := s.ends(left)
-	after, _ := s.ends(right)
-	if !reaches(before, after, s.threshold) || !s.sudden(left, right, steepest) {
-		return Step{}, false
-	}
-	positions := s.positions(left, right, previous)
-	return Step{
-		At: positions[0].At, Before: before, After: after, Positions: positions,
-		Unconfirmed: s.unconfirmed(left, right),
-	}, true
-}
-
-// recovers reports whether the series, having stepped from left to later[0],
-// comes back to within the threshold or the noise of where it was.
-func (s *series) recovers(left segment, later []segment) bool {
-	was := left.last()
-	jump := later[0].first() - was
-	slack := min(math.Abs(jump)/3, max(math.Log1p(s.threshold), s.noise[left.to-1].scale))
-	back := func(level float64) bool { return (level-was)*math.Copysign(1, jump) <= slack }
-	for i, seg := range later {
-		if i > 0 && s.unconfirmed(later[i-1], seg) {
-			break
+	// A series that needs no segmentation gets its result at once, and keeps a nil model.
+	results, measured := make([]Result, len(all)), make([]*model, len(all))
+	inParallel(ctx, len(all), func(i int) {
+		s := all[i]
+		switch {
+		case slices.ContainsFunc(s.Points, Point.isBroken):
+			results[i].Undecided = "a value is not a finite number; leave failed runs out"
+			return
+		case len(s.Points) < 2:
+			results[i].Undecided = "fewer than two commits are measured; measure another to compare with"
+			return
 		}
-		if back(seg.first()) || back(seg.last()) {
-			return true
+		if chain, ok := linkJobs(s); ok {
+			results[i] = chain.result(threshold, gate)
+		} else if len(s.Points) == 2 {
+			results[i] = comparePair(s.Points[0], s.Points[1], threshold, gate)
+		} else {
+			measured[i] = fitModel(newTrace(s, threshold).withoutNamedMachines(), 0)
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+
+	peers := findPeers(ctx, measured)
+	adjusted := measured
+	for range adjustmentRounds {
+		adjusted = peers.adjust(ctx, measured, adjusted)
+	}
+	inParallel(ctx, len(all), func(i int) {
+		if measured[i] != nil {
+			results[i] = peers.result(i, measured, adjusted, gate)
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	results = peers.confirmTogether(all, results)
+	for i, s := range all {
+		if s.Background {
+			results[i] = Result{}
 		}
 	}
-	return false
+	return results, nil
 }
 
-// reaches reports whether the change is one to report. Any change from zero is.
-func reaches(before, after, threshold float64) bool {
-	const rounding = 1 - 1e-9
-	return before != after && math.Abs(after-before) >= threshold*math.Abs(before)*rounding
+// inParallel calls f for 0 to n-1 on all processors. It stops early if the context is done.
+func inParallel(ctx context.Context, n int, f func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for ctx.Err() == nil {
+				i := int(next.Add(1)) - 1
+				if i >= n {
+					return
+				}
+				f(i)
+			}
+		})
+	}
+	workers.Wait()
 }
 
-func (p Point) broken() bool {
+func (p Point) isBroken() bool {
 	return !arith.Finite(p.Value) || slices.ContainsFunc(p.Samples, func(v float64) bool { return !arith.Finite(v) })
 }

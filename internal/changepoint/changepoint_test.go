@@ -81,7 +81,7 @@ func TestExactAnswers(t *testing.T) {
 		{name: "mended by one run", points: runs(30, 10, 30, 20, 1, 10), want: []Step{step(30, 10, 20), step(60, 20, 10).unconfirmed()}},
 		{name: "jump soon after a step", points: runs(60, 10, 5, 20, 1, 40), want: []Step{step(60, 10, 20), step(65, 20, 40).unconfirmed()}},
 		{name: "jump as far as a lone outlier", points: runs(30, 10, 1, 20, 30, 10, 1, 20), want: []Step{step(61, 10, 20).unconfirmed()}},
-		{name: "jump as far as one of several outliers", points: runs(20, 10, 1, 14, 20, 10, 1, 20, 20, 10, 1, 20)},
+		{name: "jump as far as many outliers", points: append(slices.Repeat(runs(9, 10, 1, 20), 6), runs(5, 10, 1, 20)...)},
 		{
 			name: "jump beyond several outliers", points: runs(20, 10, 1, 14, 20, 10, 1, 20, 20, 10, 1, 25),
 			want: []Step{step(62, 10, 25).unconfirmed()},
@@ -89,18 +89,16 @@ func TestExactAnswers(t *testing.T) {
 		{name: "jump that the next commit confirms", points: runs(60, 10, 2, 20), want: []Step{step(60, 10, 20)}},
 		{name: "jump that a second run confirms", points: append(runs(60, 10), sampled(19, 21)), want: []Step{step(60, 10, 20)}},
 		{name: "jump that a second run denies", points: append(runs(60, 10), sampled(30, 10)), want: []Step{step(60, 10, 20).unconfirmed()}},
-		{
-			name: "jump in one run of a long series", points: append(slices.Repeat([]Point{fast}, 60), slow),
-			want: []Step{step(60, 100, 107).unconfirmed()},
-		},
+		{name: "jump with samples in a short series", points: append(slices.Repeat([]Point{fast}, 20), slow), want: []Step{step(20, 100, 107)}},
+		{name: "jump with samples in a long series", points: append(slices.Repeat([]Point{fast}, 5000), slow), want: []Step{step(5000, 100, 107)}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			got := Detect(c.points, 0.05)
+			got := detect(c.points, 0.05)
 			if diff := cmp.Diff(c.want, got.Steps, nearlySure); diff != "" {
 				t.Errorf("steps (-want +got):\n%s", diff)
 			}
-			if !strings.Contains(got.Doubt, c.doubt) || c.doubt == "" && got.Doubt != "" {
-				t.Errorf("doubt is %q, want %q", got.Doubt, c.doubt)
+			if !strings.Contains(got.Undecided, c.doubt) || c.doubt == "" && got.Undecided != "" {
+				t.Errorf("doubt is %q, want %q", got.Undecided, c.doubt)
 			}
 		})
 	}
@@ -108,31 +106,16 @@ func TestExactAnswers(t *testing.T) {
 
 func TestASmallThresholdFindsASmallStep(t *testing.T) {
 	points := measure(1, 60, stepped(map[int]float64{30: 100.2}), normal(0.0001))
-	if steps := Detect(points, 0.001).Steps; len(steps) != 1 || steps[0].At != 30 {
+	if steps := detect(points, 0.001).Steps; len(steps) != 1 || steps[0].At != 30 {
 		t.Errorf("got %+v, want one step at 30", steps)
 	}
 }
 
 func TestSamplesAreLeftInTheirOrder(t *testing.T) {
 	points := []Point{sampled(4, 3, 2, 1), sampled(9, 8, 7, 6)}
-	Detect(points, 0.05)
+	detect(points, 0.05)
 	if got := points[0].Samples; !slices.Equal(got, []float64{4, 3, 2, 1}) {
 		t.Errorf("samples became %v", got)
-	}
-}
-
-func TestTheCentreOfASpreadLeads(t *testing.T) {
-	for name, c := range map[string]struct{ positions, want []Position }{
-		"peak at the edge": {
-			[]Position{{10, 0.35}, {15, 0.3}, {14, 0.2}, {17, 0.15}},
-			[]Position{{15, 0.3}, {10, 0.35}, {14, 0.2}, {17, 0.15}},
-		},
-		"peak in the middle": {[]Position{{10, 0.4}, {9, 0.3}, {11, 0.3}}, []Position{{10, 0.4}, {9, 0.3}, {11, 0.3}}},
-		"clear peak":         {[]Position{{10, 0.8}, {14, 0.15}, {12, 0.05}}, []Position{{10, 0.8}, {14, 0.15}, {12, 0.05}}},
-	} {
-		if diff := cmp.Diff(c.want, centred(c.positions)); diff != "" {
-			t.Errorf("%s (-want +got):\n%s", name, diff)
-		}
 	}
 }
 
@@ -152,7 +135,7 @@ func TestAnySeriesGivesSoundSteps(t *testing.T) {
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		points, threshold := anySeries(r), max(0, 0.6*r.Float64()-0.1)
-		result, previous := Detect(points, threshold), 0
+		result, previous := detect(points, threshold), 0
 		if !arith.Finite(result.Noise) {
 			t.Fatalf("seed %d: noise is %v", seed, result.Noise)
 		}

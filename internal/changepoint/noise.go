@@ -2,90 +2,152 @@ package changepoint
 
 import "math"
 
-// Costs and evidence are in nats: natural logarithms of likelihood ratios.
-const (
-	// worstCost bounds what one point can prove, however far out it lies.
-	worstCost = 8.25
-	// shapeWeight is how many observations the Student-t shape counts for.
-	shapeWeight = 15
-	// mirrored is the share of a deviation that counts for the opposite side. Few
-	// outliers are seen, and by chance they may all have gone one way.
-	mirrored = 0.25
-	// guessWeight is how many observations the guessed scale counts for.
-	guessWeight = 3
-	// fitFreedom is that of the Student-t weights with which scales and lines are fitted.
-	fitFreedom = 3
-	// outlierDistance is where, in noise scales, the far tail starts.
-	outlierDistance = 6
-)
-
-// noise is the distribution of deviations from the level in one stretch of a
-// series: a Student-t shape, bent to the deviations seen. So it learns a second
-// hump or one heavy tail, and such points stop counting as evidence.
+// noise is the distribution of the residuals in one stretch of a series. It is a symmetric kernel
+// density estimate with Student's t as its prior. So it learns a second hump or a heavy tail, and
+// points there stop counting as evidence of a step.
 type noise struct {
 	scale, perScale float64
-	outliers        float64   // the share of deviations in the far tail
-	costs           histogram // negative log density, 0 at its peak
+	costs           histogram // the negative log density, which is 0 at the peak
 }
 
-func (m *noise) cost(deviation float64) float64 { return m.costs[bin(deviation*m.perScale)] }
+func (n *noise) cost(residual float64) float64 { return n.costs[bin(residual*n.perScale)] }
 
-// newNoise fits a distribution of that scale to the deviations. Trust, from 0 to
-// 1, is how far they may bend it away from the Student-t shape.
-func newNoise(scale float64, deviations []float64, trust float64) *noise {
-	m := &noise{scale: scale, perScale: 1 / scale}
+// newNoise estimates the density of the residuals, which may be none.
+//
+// Autocorrelated points say less than independent ones, so their costs are scaled by the effective
+// sample size of an AR(1) process. The scaling fades out for outliers, which correlation cannot explain.
+func newNoise(scale float64, residuals []float64, autocorrelation float64) *noise {
+	n := &noise{scale: scale, perScale: 1 / scale}
 	var counts histogram
-	for _, d := range deviations {
-		counts[bin(d*m.perScale)] += 1 - mirrored
-		counts[bin(-d*m.perScale)] += mirrored
-		if math.Abs(d) > outlierDistance*scale {
-			m.outliers += 1 / float64(len(deviations))
-		}
+	for _, r := range residuals {
+		counts[bin(r*n.perScale)]++
 	}
-	t := likeliestShape(&counts)
-	counts.smooth()
+	counts = counts.smoothed()
+
+	// The counts correct the prior by a factor (Hjort and Glad's estimator), which does not blur the peak.
 	var density histogram
 	peak := 0.0
-	for b, count := range counts {
-		density[b] = t.density[b] * (trust*count/(t.mass[b]+1e-12) + shapeWeight)
+	for b := range density {
+		density[b] = priorDensity[b] * (counts[b]/priorMass[b] + priorWeight)
 		peak = max(peak, density[b])
 	}
-	least := math.Exp(-worstCost)
+	least, effective := math.Exp(-maxPointCost), (1-autocorrelation)/(1+autocorrelation)
 	for b := range density {
-		m.costs[b] = -math.Log(density[b]/peak + least)
+		distance, _ := binMiddle(b)
+		outlier := min(max(distance/outlierDistance-1, 0), 1)
+		n.costs[b] = -math.Log(density[b]/peak+least) * (effective + (1-effective)*outlier)
 	}
-	return m
+	return n
 }
 
-// discount allows for neighbouring deviations being correlated, which makes
-// each say less. A level far beyond the noise is no less of a surprise for it.
-func (m *noise) discount(correlation float64) {
-	if correlation <= 0 {
-		return
-	}
-	independent := (1 - correlation) / (1 + correlation)
-	for b := range m.costs {
-		z, _ := binSpan(b)
-		beyond := min(max(z/outlierDistance-1, 0), 1)
-		m.costs[b] *= independent + (1-independent)*beyond
-	}
+// histogram has a value for each range of distances from the level, in noise scales. The bins are
+// even in z/(z+binMedian), so they are narrow near zero and the last one has no end.
+type histogram [bins]float64
+
+const bins, binMedian = 64, 4
+
+func bin(z float64) int {
+	z = math.Abs(z)
+	return min(int(bins*z/(z+binMedian)), bins-1)
 }
 
-// scaleOf estimates the width of the deviations' core, helped by the guess where they are few.
-func (s *series) scaleOf(deviations []float64) float64 {
-	const core = 0.85 // heavy-tailed shapes are wider than their scale
-	sizes := magnitudes(deviations)
-	for range guessWeight {
-		sizes = append(sizes, s.guess)
-	}
-	scale := max(madToSigma*roughMedian(sizes), s.floor)
-	for range 2 {
-		sum, weights := 0.0, 0.0
-		for _, d := range sizes {
-			w := 1 / (fitFreedom*scale*scale + d*d)
-			sum, weights = sum+w*d*d, weights+w
+func binMiddle(b int) (z, width float64) {
+	u := (float64(b) + 0.5) / bins
+	return binMedian * u / (1 - u), binMedian / square(1-u) / bins
+}
+
+// smoothed applies a triangular kernel, reflected at both ends. The result is not normalized.
+func (h *histogram) smoothed() (out histogram) {
+	for b, count := range h {
+		if count == 0 {
+			continue
 		}
-		scale = max(min(scale, math.Sqrt(sum/weights)), s.floor)
+		for offset := 1 - kernelWidth; offset < kernelWidth; offset++ {
+			to := max(b+offset, -1-b-offset)
+			out[min(to, 2*bins-1-to)] += count * float64(kernelWidth-abs(offset))
+		}
 	}
-	return core * scale
+	return out
+}
+
+// priorDensity is that of Student's t. priorMass is each bin's probability, smoothed like the counts.
+var priorDensity, priorMass = func() (density, mass histogram) {
+	total := 0.0
+	for b := range density {
+		z, width := binMiddle(b)
+		density[b] = math.Pow(1+z*z/tailFreedom, -(tailFreedom+1)/2.0)
+		mass[b] = density[b] * width
+		total += mass[b]
+	}
+	for b := range mass {
+		mass[b] /= total
+	}
+	return density, mass.smoothed()
+}()
+
+// scaleOf estimates the scale of a t distribution from the median size of the residuals. Where they
+// are few, the guess has a say.
+func (t trace) scaleOf(residuals []float64) float64 {
+	const medianOfT = 0.816 // of the size of a t variable with 3 degrees of freedom
+	sizes := magnitudes(residuals)
+	for range guessWeight {
+		sizes = append(sizes, t.guess)
+	}
+	return max(roughMedian(sizes)/medianOfT, t.floor)
+}
+
+// autocorrelation returns the lag-1 autocorrelation of the winsorized residuals, less what chance gives.
+func autocorrelation(residuals []float64, scale float64) float64 {
+	const clip, most = 3, 0.9
+	var previous, product, power float64
+	for _, r := range residuals {
+		z := min(max(r/scale, -clip), clip)
+		product, power, previous = product+z*previous, power+z*z, z
+	}
+	return min(max(product/(power+1)-chanceCorrelation/math.Sqrt(float64(len(residuals))), 0), most)
+}
+
+// differences returns each point's difference from the one before, scaled to the noise of one point.
+// They show the noise before the levels are known, because a step disturbs only one of them.
+func (t trace) differences() []float64 {
+	out := make([]float64, len(t.x))
+	out[0] = t.guess
+	for i := 1; i < len(out); i++ {
+		out[i] = (t.x[i] - t.x[i-1]) / math.Sqrt2
+	}
+	return out
+}
+
+// regimes cuts the series where its noise changes in size, as after a move to other runners. It is
+// binary segmentation of the logarithms of the differences' sizes.
+func (t trace) regimes(differences []float64) []span {
+	const leastVariance = 0.1 // a constant series has none
+	sizes, sums := make([]float64, len(differences)), make([]float64, len(differences)+1)
+	for i, d := range differences {
+		sizes[i] = math.Log(math.Abs(d) + t.floor)
+		sums[i+1] = sums[i] + sizes[i]
+	}
+	var cut func(span) []span
+	cut = func(p span) []span {
+		at, gain := bestCut(sums, p)
+		variance := (sumOfSquares(p.of(sizes)) - gain) / float64(p.len())
+		if gain < varianceChange*max(variance, leastVariance) {
+			return []span{p}
+		}
+		return append(cut(span{p.from, at}), cut(span{at, p.to})...)
+	}
+	return cut(span{0, len(differences)})
+}
+
+// bestCut returns the cut of p that lowers the sum of squares most, given cumulative sums.
+func bestCut(sums []float64, p span) (at int, gain float64) {
+	n := float64(p.len())
+	centre := (sums[p.to] - sums[p.from]) / n
+	for i := p.from + fewPoints; i <= p.to-fewPoints; i++ {
+		k := float64(i - p.from)
+		if g := square(sums[i]-sums[p.from]-k*centre) * n / (k * (n - k)); g > gain {
+			at, gain = i, g
+		}
+	}
+	return at, gain
 }

@@ -1,6 +1,7 @@
 package changepoint
 
 import (
+	"context"
 	"math"
 	"math/rand/v2"
 
@@ -113,4 +114,25 @@ func singles(values ...float64) []Point {
 
 func sampled(samples ...float64) Point {
 	return Point{Value: arith.Median(samples), Samples: samples, Count: len(samples)}
+}
+
+func seriesOf(points []Point) Series {
+	s := Series{Points: points, Commits: make([]int, len(points))}
+	for i := range points {
+		s.Commits[i] = i
+	}
+	return s
+}
+
+func detectAll(all []Series, threshold float64) []Result {
+	results, err := Detect(context.Background(), all, threshold)
+	if err != nil {
+		panic(err)
+	}
+	return results
+}
+
+// detect judges one metric alone.
+func detect(points []Point, threshold float64) Result {
+	return detectAll([]Series{seriesOf(points)}, threshold)[0]
 }

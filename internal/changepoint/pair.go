@@ -10,46 +10,48 @@ import (
 	"github.com/perfprune/perfprune/internal/arith"
 )
 
-const (
-	// enoughSamples on each side let the rank test reach benchstat's 5% level.
-	enoughSamples = 4
-	// plainChange between two runs is worth a look with nothing known of the noise.
-	plainChange = 0.10
-)
+// enoughSamples on each side let the Mann-Whitney U test reach benchstat's level of 5%.
+const enoughSamples = 4
 
-// comparePair judges two points by their repeats, as there is no history to learn from.
-func comparePair(before, after Point, threshold float64) Result {
+// comparePair judges a series of two points by their repeats, as there is no history to learn from.
+func comparePair(before, after Point, threshold float64, g gate) Result {
 	if !reaches(before.Value, after.Value, threshold) {
 		return Result{}
 	}
 	step := Step{At: 1, Before: before.Value, After: after.Value, Positions: []Position{{At: 1, Probability: 1}}}
 	switch {
-	case differ(before, after):
+	case repeatsDiffer(before, after):
+		step.Weak = !g.admitsRepeats(before, after)
 		return Result{Steps: []Step{step}}
-	case before.testable() && after.testable():
-		return Result{Doubt: "the samples of the two commits overlap too much to tell them apart; more samples or a quieter machine would help"}
+	case before.isTestable() && after.isTestable():
+		return Result{Undecided: "the samples of the two commits overlap too much to tell them apart; more samples or a quieter machine would help"}
 	case reaches(before.Value, after.Value, plainChange) && !overlap(before, after):
 		step.Unconfirmed = true
 		return Result{Steps: []Step{step}}
 	}
-	return Result{Doubt: fmt.Sprintf("too few samples to tell (%d and %d); take at least %d at each commit, or measure more commits",
+	return Result{Undecided: fmt.Sprintf("too few samples to tell (%d and %d); take at least %d at each commit, or measure more commits",
 		before.count(), after.count(), enoughSamples)}
 }
 
-// differ reports whether the repeats of two points show a significant difference:
-// by benchstat's test where there are samples, else by Welch's on the summaries.
-func differ(a, b Point) bool {
+// repeatsDiffer reports whether the repeats of two points differ at the 5% level: by the
+// Mann-Whitney U test where there are samples, and otherwise by Welch's test on their summaries.
+func repeatsDiffer(a, b Point) bool {
 	if len(a.Samples) > 1 && len(b.Samples) > 1 {
 		c := benchmath.AssumeNothing.Compare(a.sample(), b.sample())
 		return c.P < c.Alpha
 	}
-	if !a.testable() || !b.testable() {
-		return false
+	return a.isTestable() && b.isTestable() && welchP(a, b) < benchmath.DefaultThresholds.CompareAlpha
+}
+
+// welchP returns the two-sided p-value of Welch's t-test. Each point must have two or more repeats.
+func welchP(a, b Point) float64 {
+	errorOfBoth := math.Hypot(a.standardError(), b.standardError())
+	if errorOfBoth == 0 {
+		return 0
 	}
-	va, vb := square(a.standardError()), square(b.standardError())
-	freedom := square(va+vb) / (va*va/float64(a.count()-1) + vb*vb/float64(b.count()-1))
-	critical := 1.96 + 2.4/freedom + 4/square(freedom) // Student's t at 5%, within 2% from three degrees up
-	return math.Abs(a.Value-b.Value) > critical*math.Sqrt(va+vb)
+	shareA, shareB := square(a.standardError()/errorOfBoth), square(b.standardError()/errorOfBoth)
+	freedom := 1 / (shareA*shareA/float64(a.count()-1) + shareB*shareB/float64(b.count()-1))
+	return 2 * studentTail(math.Abs(a.Value-b.Value)/errorOfBoth, freedom)
 }
 
 // overlap reports whether the little that is known of the spread could explain the difference.
@@ -63,7 +65,7 @@ func (p Point) sample() *benchmath.Sample {
 
 func (p Point) count() int { return max(p.Count, len(p.Samples), 1) }
 
-func (p Point) testable() bool {
+func (p Point) isTestable() bool {
 	return len(p.Samples) >= enoughSamples || p.count() >= enoughSamples && p.Spread > 0
 }
 
@@ -71,7 +73,7 @@ func (p Point) testable() bool {
 func (p Point) standardError() float64 {
 	spread := p.Spread
 	if len(p.Samples) > 1 {
-		spread = deviation(p.Samples)
+		spread = math.Sqrt(sumOfSquares(p.Samples) / float64(len(p.Samples)-1))
 	}
 	if !arith.Finite(spread) {
 		return 0

@@ -6,77 +6,105 @@ import (
 	"github.com/perfprune/perfprune/internal/arith"
 )
 
-const (
-	// slopeCost is how much dearer a drift is than a step.
-	slopeCost = 1
-	// fewPoints is the length below which a stretch cannot show a drift.
-	fewPoints = 12
-)
-
-// segment is a stretch of the series and the line that it follows.
+// segment is a stretch of a series and the line that it follows.
 type segment struct {
 	span
 	level, slope float64 // the level is that at the middle
-	cost         float64
+	cost         float64 // the negative log likelihood of its points, and the penalty of a slope
 }
 
 func (g segment) offset(i int) float64 { return float64(2*i-g.from-g.to+1) / 2 }
 func (g segment) at(i int) float64     { return g.level + g.slope*g.offset(i) }
 func (g segment) first() float64       { return g.at(g.from) }
 func (g segment) last() float64        { return g.at(g.to - 1) }
-func (g segment) rise() float64        { return math.Abs(g.last() - g.first()) }
 
-// flat is the level line through the median of p, unpriced.
-func (s *series) flat(p span) segment { return segment{span: p, level: arith.Median(s.x[p.from:p.to])} }
+// part returns the same line over fewer points, without its cost.
+func (g segment) part(p span) segment {
+	return segment{span: p, level: (g.at(p.from) + g.at(p.to-1)) / 2, slope: g.slope}
+}
 
-// fit returns the best level line for p near any of the given levels, or a
-// sloping one where that pays.
-func (s *series) fit(p span, levels ...float64) segment {
+// flat returns the level line through the median of p, without its cost.
+func (t trace) flat(p span) segment { return segment{span: p, level: arith.Median(p.of(t.x))} }
+
+// residuals returns each point's distance from its segment's line.
+func (t trace) residuals(segments []segment) []float64 {
+	out := make([]float64, len(t.x))
+	for _, g := range segments {
+		for i := g.from; i < g.to; i++ {
+			out[i] = t.x[i] - g.at(i)
+		}
+	}
+	return out
+}
+
+// ends returns the level at a segment's first and last point, in the metric's own unit.
+func (t trace) ends(g segment) (first, last float64) {
+	if g.slope != 0 {
+		return t.value(g.first()), t.value(g.last())
+	}
+	return t.medianValue(g.head(memory)), t.medianValue(g.tail(memory))
+}
+
+// fit returns the cheapest line for p: a level one near any of the given levels, or a sloping one.
+func (m *model) fit(p span, levels ...float64) segment {
 	best := segment{cost: math.Inf(1)}
 	for _, level := range levels {
-		best = cheaper(best, s.refine(segment{span: p, level: level}, false))
+		if g := m.refine(segment{span: p, level: level}, false); g.cost < best.cost {
+			best = g
+		}
 	}
 	if p.len() < fewPoints {
 		return best
 	}
-	sloped := s.incline(p)
-	sloped.cost += s.penalty + slopeCost
-	return cheaper(best, sloped)
-}
-
-// incline returns the best sloping line for two or more points.
-func (s *series) incline(p span) segment {
-	half := p.len() / 2
-	early, late := roughMedian(s.x[p.from:p.from+half]), roughMedian(s.x[p.to-half:p.to])
-	return s.refine(segment{span: p, level: (early + late) / 2, slope: (late - early) / float64(p.len()-half)}, true)
-}
-
-func cheaper(a, b segment) segment {
-	if b.cost < a.cost {
-		return b
+	sloping := m.fitSlope(p)
+	sloping.cost += slopePenalty * m.penalty
+	if sloping.cost < best.cost {
+		return sloping
 	}
-	return a
+	return best
 }
 
-// refine improves a line by reweighted least squares, and prices it.
-func (s *series) refine(g segment, sloping bool) segment {
-	coarse := 1 + g.len()/256 // a long segment is first approached on a sample of its points
+// fitSlope returns the best sloping line for two or more points.
+func (m *model) fitSlope(p span) segment {
+	half := p.len() / 2
+	early, late := roughMedian(p.head(half).of(m.x)), roughMedian(p.tail(half).of(m.x))
+	return m.refine(segment{span: p, level: (early + late) / 2, slope: (late - early) / float64(p.len()-half)}, true)
+}
+
+// isSudden reports whether a boundary is a jump, and not just where one straight line takes over
+// from another along a curve. That is in question if the series' steepest slope would soon cover the
+// jump. Two lines must then fit the nearby points clearly better than one.
+func (m *model) isSudden(left, right segment) bool {
+	steepest := 0.0
+	for _, g := range m.segments {
+		steepest = max(steepest, math.Abs(g.slope))
+	}
+	if math.Abs(right.first()-left.last()) > memory/2*steepest || min(left.len(), right.len()) < fewPoints/2 {
+		return true
+	}
+	before, after := left.tail(2*fewPoints), right.head(2*fewPoints)
+	return m.fitSlope(span{before.from, after.to}).cost-m.fitSlope(before).cost-m.fitSlope(after).cost > stepPenalty
+}
+
+// refine improves a line by iteratively reweighted least squares for Student's t, and sets its cost.
+func (m *model) refine(g segment, sloping bool) segment {
+	coarse := 1 + g.len()/256 // the first iterations over a long segment use a sample of its points
 	for _, stride := range [...]int{coarse, coarse, 1} {
-		var sw, st, stt, sd, std float64 // weighted sums over offsets t and deviations d
+		var sw, st, stt, sr, str float64 // weighted sums of offsets t and residuals r
 		for i, t := g.from, g.offset(g.from); i < g.to; i, t = i+stride, t+float64(stride) {
-			d := s.x[i] - g.level - g.slope*t
-			w := 1 / (fitFreedom*square(s.noise[i].scale) + d*d)
-			sw, st, stt, sd, std = sw+w, st+w*t, stt+w*t*t, sd+w*d, std+w*t*d
+			r := m.x[i] - g.level - g.slope*t
+			w := 1 / (tailFreedom*square(m.noise[i].scale) + r*r)
+			sw, st, stt, sr, str = sw+w, st+w*t, stt+w*t*t, sr+w*r, str+w*t*r
 		}
 		tilt := 0.0
-		if spread := sw*stt - st*st; sloping && spread > 0 {
-			tilt = (sw*std - st*sd) / spread
+		if determinant := sw*stt - st*st; sloping && determinant > 0 {
+			tilt = (sw*str - st*sr) / determinant
 		}
-		g.level, g.slope = g.level+(sd-tilt*st)/sw, g.slope+tilt
+		g.level, g.slope = g.level+(sr-tilt*st)/sw, g.slope+tilt
 	}
 	g.cost = 0
 	for i, t := g.from, g.offset(g.from); i < g.to; i, t = i+1, t+1 {
-		g.cost += s.noise[i].cost(s.x[i] - g.level - g.slope*t)
+		g.cost += m.noise[i].cost(m.x[i] - g.level - g.slope*t)
 	}
 	return g
 }

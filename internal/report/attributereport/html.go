@@ -57,7 +57,8 @@ func HTML(w io.Writer, r *attribute.Result, server string) error {
 
 func newHTMLFinding(site report.Site, f attribute.Finding, open bool) htmlFinding {
 	lead := f.Changes[0]
-	suspects := report.Map(f.Suspects, func(s attribute.Suspect) report.HTMLCommit { return site.Commit(s.Summary, suspectNote(s)) })
+	rows, _ := groupedSuspects(f)
+	suspects := report.Map(rows, func(row suspectRow) report.HTMLCommit { return site.Commit(row.Summary, row.note) })
 	cleared := report.Map(f.Cleared, func(c attribute.Cleared) report.HTMLCommit { return site.Commit(c.Summary, "") })
 	next := report.Map(f.Next, func(c window.Summary) report.HTMLCommit { return site.Commit(c, "") })
 	return htmlFinding{

@@ -27,6 +27,7 @@ type jsonChange struct {
 	FirstBad     string           `json:"first_bad"`
 	Recovered    bool             `json:"recovered"`
 	Unconfirmed  bool             `json:"unconfirmed"`
+	Shared       bool             `json:"shared"`
 	Parts        []jsonShift      `json:"parts"`
 	Suspects     []jsonSuspect    `json:"suspects"`
 	Cleared      []jsonCleared    `json:"cleared"`
@@ -58,6 +59,13 @@ type jsonDrift struct {
 	Last  string `json:"last"`
 }
 
+type jsonDismissal struct {
+	jsonShift
+	First string          `json:"first"`
+	Jumps int             `json:"jumps"`
+	Cause attribute.Cause `json:"cause"`
+}
+
 type jsonCompared struct {
 	Before        string `json:"before"`
 	After         string `json:"after"`
@@ -81,6 +89,7 @@ func JSON(w io.Writer, r *attribute.Result) error {
 		{Name: "changes", Value: report.Lazily(r.Changes(), newJSONChange)},
 		{Name: "stale_changes", Value: report.Lazily(r.Stale, newJSONChange)},
 		{Name: "drifts", Value: report.Map(r.Drifts, newJSONDrift)},
+		{Name: "dismissed", Value: report.Map(r.Dismissed, newJSONDismissal)},
 		{Name: "compared", Value: compared},
 		{Name: "comparison", Value: comparison.JSON(rows)},
 		{Name: "next", Value: report.Map(r.Next, wholeHash)},
@@ -90,6 +99,10 @@ func JSON(w io.Writer, r *attribute.Result) error {
 
 func newJSONDrift(d attribute.Drift) jsonDrift {
 	return jsonDrift{newJSONShift(d.Shift), wholeHash(d.First), wholeHash(d.Last)}
+}
+
+func newJSONDismissal(d attribute.Dismissal) jsonDismissal {
+	return jsonDismissal{newJSONShift(d.Shift), wholeHash(d.First), d.Jumps, d.Cause}
 }
 
 // environmentOf lists all that changed other than the code.
@@ -107,7 +120,7 @@ func environmentOf(c attribute.Change) []snapshot.Difference {
 func newJSONChange(c attribute.Change) jsonChange {
 	return jsonChange{
 		jsonShift: newJSONShift(c.Shift), LastGood: wholeHash(c.LastGood), FirstBad: wholeHash(c.FirstBad),
-		Recovered: c.Recovered, Unconfirmed: c.Unconfirmed, Parts: report.Map(c.Parts, newJSONShift),
+		Recovered: c.Recovered, Unconfirmed: c.Unconfirmed, Shared: c.Shared, Parts: report.Map(c.Parts, newJSONShift),
 		Suspects: report.Map(c.Suspects, func(s attribute.Suspect) jsonSuspect { return jsonSuspect{report.NewJSONCommit(s.Summary), s.OffPath} }),
 		Cleared: report.Map(c.Cleared, func(c attribute.Cleared) jsonCleared {
 			return jsonCleared{report.NewJSONCommit(c.Summary), "reverted", c.Inverse.String()}

@@ -89,11 +89,12 @@ func (p page) suspects(f attribute.Finding) {
 	}
 	p.Printf("\n**%s** (%s):", suspectsTitle(f), bounds(f, p.CommitLink))
 	header := report.CommitHeader
-	if slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return suspectNote(s) != "" }) {
+	rows, noun := groupedSuspects(f)
+	if hasNotes(rows) {
 		header = append(slices.Clip(header), "Note")
 	}
-	p.FoldedTable(header, len(f.Suspects), mostSuspects, "suspect", func(i int) []string {
-		return append(p.CommitCells(f.Suspects[i].Summary), suspectNote(f.Suspects[i]))[:len(header)]
+	p.FoldedTable(header, len(rows), mostSuspects, noun, func(i int) []string {
+		return append(p.CommitCells(rows[i].Summary), rows[i].note)[:len(header)]
 	})
 }
 

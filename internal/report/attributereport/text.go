@@ -75,7 +75,12 @@ func (t *terminal) finding(f attribute.Finding) {
 	}
 	if title := suspectsTitle(f); title != "" {
 		t.Subheading(title + " (" + bounds(f, history.Hash.Short) + "):")
-		writeSome(t, f.Suspects, mostSuspects, "suspect", func(s attribute.Suspect) { t.commitWithNote(s.Summary, suspectNote(s)) })
+		rows, noun := groupedSuspects(f)
+		if t.Verbose {
+			rows = eachSuspect(f)
+		}
+		t.cut = t.cut || len(rows) < len(f.Suspects)
+		writeSome(t, rows, mostSuspects, noun, func(row suspectRow) { t.commitWithNote(row.Summary, row.note) })
 	}
 	if len(f.Cleared) > 0 {
 		t.Subheading("Cleared, as each cancels out with its exact inverse:")

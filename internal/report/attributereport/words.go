@@ -132,6 +132,8 @@ func findingTitle(f attribute.Finding) string {
 	switch from, to := report.Day(f.LastGood.MergedAt), report.Day(f.FirstBad.MergedAt); {
 	case f.FirstBad.MergedAt.IsZero():
 		kind += " in the pull request"
+	case !f.Committed.IsZero() && report.Day(f.Committed) < to:
+		kind += " on a branch by " + report.Day(f.Committed) + ", merged " + to
 	case from < to && len(f.Suspects)+f.Older > 1:
 		kind += " between " + from + " and " + to
 	default:
@@ -205,8 +207,17 @@ func cautions(f attribute.Finding) (all []caution) {
 	if f.Older > 0 {
 		all = append(all, caution{Text: fmt.Sprintf("The cause may be older: the range also has %s from before the window.", words.Count(f.Older, "commit"))})
 	}
-	if !slices.ContainsFunc(f.Changes, func(c attribute.Change) bool { return !c.Unconfirmed }) {
+	lead := f.Changes[0]
+	if lead.Shared && f.BothLevels == nil && len(f.Environment) == 0 && !f.SameMachine {
+		all = append(all, caution{Text: "Metrics that usually move with the machine share this step. It was taken for the code, " +
+			"because they do not switch back and forth; a lasting change of runner would look the same."})
+	}
+	switch {
+	case slices.ContainsFunc(f.Changes, func(c attribute.Change) bool { return !c.Unconfirmed }):
+	case lead.At == len(lead.Points)-1 && !lead.Weak:
 		all = append(all, caution{Text: "Only the newest result shows this, so it needs one more run."})
+	default:
+		all = append(all, caution{Text: "Among this many metrics such a change may be chance, so it does not trip the gate until more runs show it."})
 	}
 	return all
 }
@@ -235,6 +246,9 @@ func suspectsTitle(f attribute.Finding) string {
 		return "The only suspect"
 	}
 	title := words.Count(len(f.Suspects), "suspect")
+	if rows, _ := groupedSuspects(f); len(rows) < len(f.Suspects) {
+		title += " in " + words.Count(len(rows), "group") + " by pull request"
+	}
 	if slices.ContainsFunc(f.Suspects, func(s attribute.Suspect) bool { return s.Outside || s.OffPath != f.AllOffPath() }) {
 		title += ", likeliest first"
 	}
@@ -322,6 +336,7 @@ const (
 func facts(r *attribute.Result) []report.Fact {
 	facts := append(report.FrameFacts(r.Frame), report.Fact{Label: "Results", Text: fmt.Sprintf("%s on %s, %d in the window; changes from %s%%",
 		words.Count(r.Metrics, "metric"), words.Count(r.Measured, "commit"), r.Recent, report.Figure(r.Threshold*100, 6))})
+	facts = append(facts, dismissedFacts(r.Dismissed)...)
 	if d := r.Unclear; d != nil {
 		text := fmt.Sprintf("%s is %s worse (%s), which may be noise; ", d.Metric, delta(d.Shift), levels(d.Shift))
 		remedy := "measure the same commits again"

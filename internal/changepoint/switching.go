@@ -1,0 +1,118 @@
+package changepoint
+
+import (
+	"math"
+	"slices"
+)
+
+// switchesBackAndForth reports whether the boundary before segments[i] is just one of many switches
+// between the same two levels. That takes at least fewest switches nearby, few points between the
+// levels, and a pattern of switching that is the same on both sides. The last is a likelihood-ratio
+// test of one two-state Markov chain against two.
+func (t trace) switchesBackAndForth(segments []segment, i int, fewest float64) bool {
+	at, low, high := segments[i].from, segments[i-1].last(), segments[i].first()
+	if low == high {
+		return false
+	}
+	share := func(x float64) float64 { return (x - low) / (high - low) }
+	isAtEither := func(g segment) bool { return min(math.Abs(share(g.level)), math.Abs(share(g.level)-1)) < 1.0/3 }
+	first, last := i-1, i
+	for first > 0 && segments[first].from > at-memory && isAtEither(segments[first-1]) {
+		first--
+	}
+	for last+1 < len(segments) && segments[last].to < at+memory && isAtEither(segments[last+1]) {
+		last++
+	}
+	nearby := span{max(segments[first].from, at-memory), min(segments[last].to, at+memory)}
+
+	var visits, exits [2][2]float64 // by side of the boundary, then by level
+	var switches, between float64
+	previous := -1
+	for k := nearby.from; k < nearby.to; k++ {
+		s := share(t.x[k])
+		if 1.0/3 < s && s < 2.0/3 {
+			between++
+			continue
+		}
+		level, side := oneIf(s > 0.5), oneIf(k >= at)
+		if previous >= 0 {
+			visits[side][previous]++
+			if level != previous {
+				exits[side][previous]++
+				switches++
+			}
+		}
+		previous = level
+	}
+	change := 0.0
+	for level := range 2 {
+		change += shareEvidence(exits[0][level], visits[0][level], exits[1][level], visits[1][level])
+	}
+	return switches >= fewest && switches*longestStreak >= float64(nearby.len()) && between < switches && change < switchingChange
+}
+
+// roamsAmongLevels is the like of switchesBackAndForth for more than two levels. The boundary must be
+// one of many nearby, between two short segments. And the new level must occur before the step and
+// the old one after it, unless that side is too short to expect it.
+func (t trace) roamsAmongLevels(segments []segment, i int) bool {
+	left, right := segments[i-1], segments[i]
+	nearby := span{max(0, right.from-memory), min(len(t.x), right.from+memory)}
+	first, last := i, i
+	for first > 0 && segments[first-1].from > nearby.from {
+		first--
+	}
+	for last+1 < len(segments) && segments[last+1].from < nearby.to {
+		last++
+	}
+	switches := last - first + 1
+	if switches < machineSwitches || float64(switches)*longestStreak < float64(nearby.len()) || float64(max(left.len(), right.len())) > 2*longestStreak {
+		return false
+	}
+	tolerance := math.Abs(right.first()-left.last()) / 3
+	occursIn := func(level float64, p span) bool {
+		return slices.ContainsFunc(p.of(t.x), func(x float64) bool { return math.Abs(x-level) < tolerance })
+	}
+	before, after := span{nearby.from, right.from}, span{right.from, nearby.to}
+	seenBefore, seenAfter := occursIn(right.first(), before), occursIn(left.last(), after)
+	return (seenBefore || seenAfter) && (seenBefore || float64(before.len()) < expectWithin) && (seenAfter || float64(after.len()) < expectWithin)
+}
+
+// isRounding reports whether the boundary before segments[i] is a value that flips back and forth
+// by one unit of its last decimal digit.
+func (t trace) isRounding(segments []segment, i int) bool {
+	const fewestFlips = 3 // two are a regression and its fix
+	left, right := segments[i-1].tail(memory), segments[i].head(memory)
+	asWritten := trace{Series: t.Series}
+	before, after := asWritten.medianValue(left), asWritten.medianValue(right)
+	if before == after {
+		return false
+	}
+	// The median of an even number of values may lie half a unit off.
+	unit := math.Pow(10, math.Ceil(math.Log10(math.Abs(after-before))-1e-6))
+	if unit > 1 || min(before, after) <= 0 {
+		return false
+	}
+	for _, p := range t.Points[left.from:right.to] {
+		if units := p.Value / unit; math.Abs(units-math.Round(units)) > 1e-6 {
+			return false
+		}
+	}
+	return t.switchesBackAndForth(segments, i, fewestFlips)
+}
+
+// joinWhere joins each segment i for which join(i) holds to the one before it.
+func (t trace) joinWhere(segments []segment, join func(i int) bool) (out []segment) {
+	for from := 0; from < len(segments); {
+		to := from + 1
+		for to < len(segments) && join(to) {
+			to++
+		}
+		if to == from+1 {
+			out = append(out, segments[from])
+		} else {
+			out = append(out, t.flat(span{segments[from].from, segments[to-1].to}))
+		}
+		from = to
+	}
+	return out
+}
