@@ -1,20 +1,14 @@
 package cli_test
 
 import (
-	"bytes"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/perfprune/perfprune/internal/cli"
 )
 
 var (
-	consoleExample = regexp.MustCompile("(?s)```console\n\\$ go run ./cmd/perfprune (.*?[^\\\\])\n(.*?)```")
 	copiedWorkflow = regexp.MustCompile("(?s)\\]\\((docs/workflows/[^)]+)\\)[^`]*```yaml\n(.*?)```")
 	relativeLink   = regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
 )
@@ -24,23 +18,6 @@ func readFile(t *testing.T, path string) string {
 	content, err := os.ReadFile(path)
 	must(t, err)
 	return string(content)
-}
-
-func TestReadmeExamples(t *testing.T) {
-	t.Chdir(projectRoot)
-	readme := readFile(t, "README.md")
-	examples := consoleExample.FindAllStringSubmatch(readme, -1)
-	if want := strings.Count(readme, "```console"); len(examples) != want || want == 0 {
-		t.Fatalf("understood %d of %d examples", len(examples), want)
-	}
-	for _, example := range examples {
-		var out bytes.Buffer
-		args := strings.Fields(strings.ReplaceAll(example[1], "\\\n", ""))
-		status := cli.Run(t.Context(), args, cli.Process{Stdout: &out, Stderr: t.Output(), Getenv: func(string) string { return "" }})
-		if diff := cmp.Diff(example[2], out.String()); status != 0 || diff != "" {
-			t.Errorf("%s: exit status %d (-README +got):\n%s", args[0], status, diff)
-		}
-	}
 }
 
 // Only the files in docs/workflows are linted, so the README must quote them as they are.

@@ -156,10 +156,15 @@ func Evidence(f *finding.Finding) string {
 	for _, m := range f.Metrics {
 		before, after = max(before, m.CountBefore), max(after, m.CountAfter)
 	}
+	newer, older := f.After.Short(), f.Before.Short()
 	if f.Culprit != nil {
-		return fmt.Sprintf("%s of it and %d of its parent %s, in turn on one machine", words.Count(after, "run"), before, f.Before.Short())
+		newer, older = "it", "its parent "+older
 	}
-	return fmt.Sprintf("%s of %s and %d of %s, in turn on one machine", words.Count(after, "run"), f.After.Short(), before, f.Before.Short())
+	evidence := fmt.Sprintf("%s of %s and %d of %s, in turn on one machine", words.Count(after, "run"), newer, before, older)
+	if !f.ConfirmedAt.IsZero() && before == 1 && after == 1 { // only a metric with no noise is proved by one pair
+		evidence += ", where repeats have always given equal results"
+	}
+	return evidence
 }
 
 func changeRemarks(f *finding.Finding, state finding.State) []string {
