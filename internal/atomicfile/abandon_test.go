@@ -10,19 +10,19 @@ import (
 func TestAbandonAllLeavesNothingBehind(t *testing.T) {
 	t.Cleanup(func() { pending.abandoned = false })
 	dir := t.TempDir()
-	wantEmpty := func(io.Writer) error {
+	wantEmpty := func() {
 		if entries, err := os.ReadDir(dir); err != nil || len(entries) > 0 {
 			t.Errorf("the folder holds %v (%v)", entries, err)
 		}
-		return nil
 	}
-	inProgress := Write(filepath.Join(dir, "first"), func(w io.Writer) error {
+	inProgress := Write(filepath.Join(dir, "first"), func(io.Writer) error {
 		AbandonAll()
-		return wantEmpty(w)
+		wantEmpty()
+		return nil
 	})
-	later := Write(filepath.Join(dir, "second"), wantEmpty)
+	later := Write(filepath.Join(dir, "second"), func(io.Writer) error { return nil })
 	if inProgress == nil || later == nil {
 		t.Errorf("the writes returned %v and %v", inProgress, later)
 	}
-	_ = wantEmpty(nil)
+	wantEmpty()
 }
