@@ -123,15 +123,15 @@ func (j *Job) readListing(ctx context.Context, input *ingest.Input) (list *listi
 }
 
 // readMeasured returns the commits that --measured names.
-func (j *Job) readMeasured(ctx context.Context) (entries []listing.Entry, err error) {
+func (j *Job) readMeasured(ctx context.Context) (entries []window.Entry, err error) {
 	for _, path := range j.Options.Measured {
 		measured, err := ingest.ReadMeasured(ctx, j.open, path, j.env.Clock())
 		if err != nil {
 			return nil, fmt.Errorf("--measured: %w", err)
 		}
-		entries = append(entries, measured.Listed...)
+		entries = append(entries, prune.WindowEntries(measured.Listed)...)
 		for _, hash := range measured.Hashes {
-			entries = append(entries, listing.Entry{Hash: hash})
+			entries = append(entries, window.Entry{Hash: hash})
 		}
 	}
 	return entries, nil

@@ -83,17 +83,17 @@ func placeRuns(y *ancestry, w *window.Window, r *revisions, runs []ingest.Run) (
 			}
 		}
 	}
-	ignored := map[window.Doubt][]string{}
+	ignored := map[window.Problem][]string{}
 	for i, target := range w.Targets {
 		if _, ok := y.positionOf(target); !ok {
-			ignored[target.Doubt] = append(ignored[target.Doubt], fmt.Sprintf("%.10s", r.hashes[i]))
+			ignored[target.Problem] = append(ignored[target.Problem], fmt.Sprintf("%.10s", r.hashes[i]))
 		}
 	}
 	if len(runsAt) == 0 && len(ignored[notInHead]) > 0 {
 		return nil, nil, usage.Errorf("head (%s) contains none of the commits that have results (%s); name their branch with --head, or their pull request with --pr",
 			w.Head.Name, words.Some(ignored[notInHead]))
 	}
-	for _, why := range []window.Doubt{notInHead, window.NotFound, window.Ambiguous, window.Hidden} {
+	for _, why := range []window.Problem{notInHead, window.NotFound, window.Ambiguous, window.Hidden} {
 		warnings = append(warnings, warningOfIgnored(ignored[why], why)...)
 	}
 	return runsAt, warnings, nil
@@ -110,9 +110,9 @@ func (y *ancestry) positionOf(target window.Target) (at int, ok bool) {
 }
 
 // notInHead is the zero value: the commit was found, but head does not contain it.
-const notInHead window.Doubt = 0
+const notInHead window.Problem = 0
 
-func warningOfIgnored(names []string, why window.Doubt) []string {
+func warningOfIgnored(names []string, why window.Problem) []string {
 	if len(names) == 0 {
 		return nil
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/perfprune/perfprune/internal/finding"
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/prune"
 	"github.com/perfprune/perfprune/internal/search"
 	"github.com/perfprune/perfprune/internal/usage"
@@ -46,12 +45,12 @@ func openScope(ctx context.Context, source history.Source, o Options, measured [
 }
 
 func readScope(ctx context.Context, source history.Source, o Options, measured []string) (*scope, error) {
-	var entries []listing.Entry
+	var entries []window.Entry
 	if o.Window.PR != 0 {
 		// Only the base matters, so a repository with no release must do. An empty window is the cheapest.
 		o.Window.Baseline, o.Window.Cutoff = "none", o.Window.Now
 	} else if o.Listing != nil {
-		entries = o.Listing.Entries
+		entries = prune.WindowEntries(o.Listing.Entries)
 	}
 	w, err := window.Open(ctx, source, o.Window, entries)
 	if err != nil {
@@ -198,7 +197,7 @@ func (s *scope) findQueue(ctx context.Context, o Options, measured []string) err
 	}
 	rules := prune.Options{Window: o.Window, Paths: o.Paths, Skip: o.Skip, Budget: o.Budget, Order: prune.Oldest, OnlyMerged: true}
 	for _, hash := range measured {
-		rules.Measured = append(rules.Measured, listing.Entry{Hash: hash})
+		rules.Measured = append(rules.Measured, window.Entry{Hash: hash})
 	}
 	pruned, err := prune.Run(ctx, s.source, o.Listing, rules)
 	if err != nil {

@@ -69,7 +69,9 @@ func Run(ctx context.Context, source history.Source, list *listing.Listing, opti
 	if err != nil {
 		return nil, err
 	}
-	isHidden := func(c Commit) bool { return c.Reason == Unknown && !c.Queued && items[c.Entry].Doubt == window.Hidden }
+	isHidden := func(c Commit) bool {
+		return c.Reason == Unknown && !c.Queued && items[c.Entry].Problem == window.Hidden
+	}
 	return &Result{
 		Frame: w.Frame, Commits: commits, Unlisted: unlisted, Warnings: warnings, FromHistory: list == nil,
 		Short:   list == nil && w.Truncated || slices.ContainsFunc(commits, isHidden),
@@ -86,7 +88,10 @@ type item struct {
 
 // openWindow returns the window and the items to judge, with their pull requests known.
 func openWindow(ctx context.Context, source history.Source, list *listing.Listing, options window.Options) (*window.Window, []item, error) {
-	entries := EntriesOf(list)
+	var entries []window.Entry
+	if list != nil {
+		entries = WindowEntries(list.Entries)
+	}
 	w, err := window.Open(ctx, source, options, entries)
 	if err != nil {
 		return nil, nil, err
@@ -105,13 +110,10 @@ func openWindow(ctx context.Context, source history.Source, list *listing.Listin
 	return w, items, w.AskForPRs(ctx, append(commitsOf(items), w.Commits...))
 }
 
-// EntriesOf returns the entries of a listing, which may be nil, in the form that a window takes.
-func EntriesOf(list *listing.Listing) []window.Entry {
-	if list == nil {
-		return nil
-	}
-	entries := make([]window.Entry, len(list.Entries))
-	for i, e := range list.Entries {
+// WindowEntries returns a listing's entries in the form that a window takes.
+func WindowEntries(listed []listing.Entry) []window.Entry {
+	entries := make([]window.Entry, len(listed))
+	for i, e := range listed {
 		entries[i] = window.Entry{Hash: e.Hash, PR: e.PR, Subject: e.Subject, Repo: e.Repo}
 	}
 	return entries

@@ -79,7 +79,7 @@ func duplicateKey(index int, it item) any {
 	switch {
 	case it.Commit != nil:
 		return it.Commit
-	case it.Doubt == window.Ambiguous:
+	case it.Problem == window.Ambiguous:
 		return index
 	case it.entry.Hash != "":
 		return it.entry.Hash
@@ -137,8 +137,8 @@ func (r *rules) judge(ctx context.Context, t window.Target) (ruling, error) {
 		return ruling{Forced, "kept by --keep " + r.keep.Naming(c).Spec, nil}, nil
 	case c != nil && w.UnderTest(c):
 		return ruling{UnderTest, fmt.Sprintf("part of pull request #%d", w.PR), nil}, nil
-	case t.Doubt != 0:
-		return ruling{Unknown, t.Doubt.Cause(), nil}, nil
+	case t.Problem != 0:
+		return ruling{Unknown, t.Problem.Cause(), nil}, nil
 	case !w.Contains(c.Hash):
 		return r.judgeOutside(c), nil
 	}

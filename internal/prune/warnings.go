@@ -40,7 +40,7 @@ func (r *rules) warnOfUnqueued(commits []Commit) (warnings []string) {
 		var cause string
 		switch {
 		case c.Reason == Unknown:
-			cause = it.Doubt.Explain()
+			cause = it.Problem.Explain()
 		case r.options.OnlyMerged:
 			cause = "not in " + r.window.Head.Name + ", and only a pull_request event may queue unmerged code"
 		default:

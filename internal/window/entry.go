@@ -5,11 +5,15 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/listing"
 )
 
 // Entry names a commit by its hash, by its pull request, or by both.
-type Entry = listing.Entry
+type Entry struct {
+	Hash    string // 7 to 40 lower-case hex digits, or empty
+	PR      int    // 0 for none
+	Subject string // with PR, it finds the commit if the hash was rebased away; may be empty
+	Repo    string // "owner/name" if the entry is a link into a repository, else empty
+}
 
 // EntryName returns an entry's short hash or "#N", for messages.
 func EntryName(entry Entry) string {
@@ -19,7 +23,8 @@ func EntryName(entry Entry) string {
 	return entry.Hash[:min(10, len(entry.Hash))]
 }
 
-// isForeign is for the entries that withoutOwnLinks returns.
+// isForeign reports whether an entry links into another repository. The entry must have been through
+// withoutOwnLinks.
 func isForeign(entry Entry, repository string) bool {
 	return entry.Repo != "" && !strings.EqualFold(entry.Repo, repository)
 }
@@ -27,8 +32,8 @@ func isForeign(entry Entry, repository string) bool {
 // Target is the commit that an entry stands for.
 type Target struct {
 	Commit *history.Commit // nil if none was found
-	// Doubt says why the entry cannot be judged. It can be Hidden even when Commit is set.
-	Doubt Doubt
+	// Problem says why the entry cannot be judged. It can be Hidden even when Commit is set.
+	Problem Problem
 	// StandIn says that the entry's hash is not in head, and that Commit is the landed commit
 	// with the same pull request and title.
 	StandIn bool
@@ -36,18 +41,18 @@ type Target struct {
 	Replaced *history.Commit
 }
 
-// Doubt is a reason why an entry's commit, or its position in history, is unknown.
-type Doubt int
+// Problem is a reason why an entry's commit, or its position in history, is unknown.
+type Problem int
 
-// The zero Doubt means that the entry was found.
+// The zero Problem means that the entry was found.
 const (
-	NotFound  Doubt = iota + 1
-	Ambiguous       // its short hash fits several commits
-	Hidden          // it may lie beyond a shallow clone's edge
-	Foreign         // it links into another repository
+	NotFound  Problem = iota + 1
+	Ambiguous         // its short hash fits several commits
+	Hidden            // it may lie beyond a shallow clone's edge
+	Foreign           // it links into another repository
 )
 
-var doubtWords = map[Doubt]struct{ cause, remedy string }{
+var problemWords = map[Problem]struct{ cause, remedy string }{
 	NotFound:  {"not found in the repository", "run `git fetch`, or check --repo and --github"},
 	Ambiguous: {"the short hash fits several commits", "list longer hashes"},
 	Hidden:    {"beyond the shallow clone's edge", history.Unshallow},
@@ -55,7 +60,7 @@ var doubtWords = map[Doubt]struct{ cause, remedy string }{
 }
 
 // Cause says what is wrong with the entry, as a phrase.
-func (d Doubt) Cause() string { return doubtWords[d].cause }
+func (p Problem) Cause() string { return problemWords[p].cause }
 
 // Explain gives the cause, and what the user can do about it.
-func (d Doubt) Explain() string { return d.Cause() + "; " + doubtWords[d].remedy }
+func (p Problem) Explain() string { return p.Cause() + "; " + problemWords[p].remedy }

@@ -43,12 +43,12 @@ func (f targetFinder) find(ctx context.Context, entries []Entry) ([]Target, erro
 		switch {
 		case standIns[i] != nil:
 			targets[i] = Target{Commit: standIns[i], StandIn: true, Replaced: t.Commit}
-		case t.Commit == nil && t.Doubt == 0:
-			targets[i].Doubt = f.whyNotFound(entries[i])
+		case t.Commit == nil && t.Problem == 0:
+			targets[i].Problem = f.whyNotFound(entries[i])
 		}
 	}
 	if len(hashesOf(targets)) == 0 {
-		return nil, f.nothingFound(entries[0], targets[0].Doubt)
+		return nil, f.nothingFound(entries[0], targets[0].Problem)
 	}
 	return targets, nil
 }
@@ -68,7 +68,7 @@ func (f targetFinder) findByHash(ctx context.Context, entries []Entry) ([]Target
 	for i := 0; i < len(matches) && err == nil; i++ {
 		switch m := matches[i]; {
 		case m.Ambiguous:
-			owners[i].Doubt = Ambiguous
+			owners[i].Problem = Ambiguous
 		case !m.Hash.IsZero():
 			owners[i].Commit, err = f.listedCommit(ctx, m.Hash)
 		}
@@ -112,7 +112,7 @@ func (f targetFinder) findStandIns(ctx context.Context, entries []Entry, targets
 	limit := onlyWhatIsRead
 	for i, entry := range entries {
 		t := targets[i]
-		if entry.Hash == "" || t.Doubt != 0 || isForeign(entry, f.options.Repository) || t.Commit != nil && lineage.Has(t.Commit.Hash) {
+		if entry.Hash == "" || t.Problem != 0 || isForeign(entry, f.options.Repository) || t.Commit != nil && lineage.Has(t.Commit.Hash) {
 			continue
 		}
 		key := pullKey{entry.PR, history.Title(entry.Subject)}
@@ -147,7 +147,7 @@ func (f targetFinder) searchLimit() int {
 	return localLimit
 }
 
-func (f targetFinder) whyNotFound(entry Entry) Doubt {
+func (f targetFinder) whyNotFound(entry Entry) Problem {
 	switch {
 	case isForeign(entry, f.options.Repository):
 		return Foreign
@@ -157,9 +157,9 @@ func (f targetFinder) whyNotFound(entry Entry) Doubt {
 	return NotFound
 }
 
-func (f targetFinder) nothingFound(first Entry, doubt Doubt) error {
+func (f targetFinder) nothingFound(first Entry, problem Problem) error {
 	name := EntryName(first)
-	switch doubt {
+	switch problem {
 	case Hidden:
 		return usage.Errorf("no listed commit was found: the first, %s, is another repository's or %w; %s", name, history.ErrBeyondEdge, history.Unshallow)
 	case Ambiguous:
@@ -197,7 +197,7 @@ func (r *reader) markHidden(targets []Target, span *Span, pulls *Pulls) []Target
 	for i, t := range targets {
 		c := t.Commit
 		if c != nil && !span.Lineage.Has(c.Hash) && !span.InBaseline(c.Hash) && !pulls.UnderTest(c) && mayHide(c.Hash) {
-			marked[i].Doubt = Hidden
+			marked[i].Problem = Hidden
 		}
 	}
 	return marked
@@ -207,7 +207,7 @@ func (r *reader) markHidden(targets []Target, span *Span, pulls *Pulls) []Target
 // found. The API knows pull requests that no commit message names.
 func fullerSourceMayFind(entries []Entry, targets []Target) bool {
 	for i, t := range targets {
-		if t.Doubt == Hidden || t.Doubt == NotFound && entries[i].Hash == "" {
+		if t.Problem == Hidden || t.Problem == NotFound && entries[i].Hash == "" {
 			return true
 		}
 	}

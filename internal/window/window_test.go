@@ -12,7 +12,6 @@ import (
 	"github.com/perfprune/perfprune/internal/githubapi/remote"
 	"github.com/perfprune/perfprune/internal/gitrepo"
 	"github.com/perfprune/perfprune/internal/history"
-	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/testkit"
 	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
 	"github.com/perfprune/perfprune/internal/usage"
@@ -150,7 +149,7 @@ func TestHeadAsOfTheLog(t *testing.T) {
 	eachSource(t, r, func(t *testing.T, source history.Source) {
 		for _, test := range tests {
 			options := window.Options{Now: september(11), Rewind: true, Head: test.head}
-			w, err := window.Open(t.Context(), source, options, []listing.Entry{{Hash: commitOf(r, test.listed).String()}})
+			w, err := window.Open(t.Context(), source, options, []window.Entry{{Hash: commitOf(r, test.listed).String()}})
 			if err != nil || w.Head.Hash != commitOf(r, test.want) {
 				t.Errorf("%+v gave %+v and error %v", test, w, err)
 			}
@@ -185,7 +184,7 @@ func TestOldLogFarBehindHead(t *testing.T) {
 	options := window.Options{Now: testkit.Epoch.Add(10 * time.Hour), Rewind: true, Baseline: "HEAD~3"}
 	eachSource(t, r, func(t *testing.T, source history.Source) {
 		for listed, head := range map[int]int{8: 10, 11: 11, 100: 100} {
-			w, err := window.Open(t.Context(), source, options, []listing.Entry{{Hash: line[2].String()}, {Hash: line[listed].String()}})
+			w, err := window.Open(t.Context(), source, options, []window.Entry{{Hash: line[2].String()}, {Hash: line[listed].String()}})
 			if err != nil || w.Head != (history.Ref{Name: "main", Hash: line[head]}) || w.Rewound != 120-head || len(w.Commits) != 3 {
 				t.Fatalf("with commit %d listed, got %+v and error %v", listed, w, err)
 			}
