@@ -66,8 +66,8 @@ inputs:
     description: Queue at most this many commits; none lifts the limit.
   measured:
     description: >-
-      For prune: paths of commits that have results, one on each line: a listing, a data.js, a
-      CSV, or a folder of entries named by hash.
+      For prune: paths of commits that have results, one on each line: a listing, a store, a
+      data.js, a CSV, or a folder of entries named by hash.
   keep:
     description: >-
       For prune: keep these commits or #PRs whatever the rules say, one on each line.
@@ -94,7 +94,8 @@ inputs:
       For attribute and run: globs of metrics for which lower is better, one on each line.
   fail-on-regression:
     description: >-
-      For attribute and run: true fails the step if a metric got worse in the window.
+      For attribute and run: true fails the step if a metric got worse in the window, or if the
+      newest run failed.
   build:
     description: >-
       For run: a shell script that prepares a checkout, and is not timed.

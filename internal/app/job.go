@@ -1,5 +1,6 @@
-// Package app runs a command for any front end: it reads the config file, opens the inputs
-// and the history, runs the rules, and publishes the report.
+// Package app wires a command together for any front end: it reads the config file, opens the
+// inputs and the history, calls the rules, and publishes the report. It decides nothing about commits
+// or results itself. It may import every package but the front ends.
 package app
 
 import (
@@ -73,7 +74,7 @@ type Request struct {
 	NeedsQueue bool
 }
 
-// Job is a request with its options settled and its repository open. It must be closed.
+// Job is a request with its options parsed and its repository open. It must be closed.
 type Job struct {
 	Options options.Options
 	// Client is nil if no GitHub repository is known.
@@ -120,7 +121,8 @@ func (j *Job) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if j.Options, err = options.Parse(j.request.Command, j.request.Settings.Over(config)); err != nil {
+	j.Options, err = options.Parse(j.request.Command, j.request.Settings.Over(config))
+	if err != nil {
 		return err
 	}
 	if j.Options.Comment != 0 {
@@ -144,7 +146,7 @@ func (j *Job) openRepository() (err error) {
 	if j.local != nil {
 		origin := j.env.GitHub.RepositoryOfRemote(j.local.OriginURL())
 		name = cmp.Or(name, origin)
-		// The user may just happen to stand in a clone of something else.
+		// Ignore the working folder if it is a clone of another project than the one named.
 		if j.Options.Repo == "" && j.Options.Source != options.SourceGit && origin != "" && !sameProject(origin, name) {
 			j.Close()
 		}
@@ -155,7 +157,8 @@ func (j *Job) openRepository() (err error) {
 	return err
 }
 
-// sameProject takes a fork, which keeps the name under another owner, for its parent.
+// sameProject reports whether two repositories have the same name. It ignores the owner, so that a
+// fork matches its parent.
 func sameProject(a, b string) bool { return strings.EqualFold(path.Base(a), path.Base(b)) }
 
 func (j *Job) needClient(what string) error {

@@ -58,7 +58,7 @@ func ExitStatus(err error) int {
 // maxReportBytes leaves room in a comment for its marker.
 const maxReportBytes = githubapi.MaxCommentBytes - 512
 
-// renderAlike writes the formats that both commands make in the same way: the two forms of the
+// renderAlike writes the formats that all commands make in the same way: the two forms of the
 // queue, and Markdown.
 func renderAlike(w io.Writer, r Report, format options.Format) error {
 	switch format {
@@ -79,8 +79,8 @@ func (j *Job) Print(r Report, stdout io.Writer, style report.Style) error {
 	return atomicfile.Write(j.Options.Output, func(w io.Writer) error { return r.Render(w, j.Options.Format, report.Style{}) })
 }
 
-// Marker returns the first line of the comment that has a key, without its end, which an
-// edit in a browser changes. Comments outlive releases, so its form must never change.
+// Marker returns the first line of the comment that has a key. It has no line ending, because editing
+// the comment in a browser changes that. Comments outlive releases, so its form must never change.
 func Marker(key string) string {
 	return "<!-- perfprune:" + url.QueryEscape(key) + " -->"
 }
@@ -98,7 +98,7 @@ func (j *Job) Comment(ctx context.Context, thread int, r Report, hidden string) 
 	return comment.URL, err
 }
 
-// checkOutput finds a wrong --output before the work is done, and not after.
+// checkOutput refuses an unusable --output early, before any work is done.
 func checkOutput(path string) error {
 	if path == "" {
 		return nil

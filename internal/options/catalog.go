@@ -82,7 +82,7 @@ var catalog = []Option{
 	{"budget", "queue at most `N` commits; none lifts the limit", policy,
 		field(parseBudget, func(o *Options) *int { return &o.Budget })},
 
-	{"measured", "`PATH` of commits that have results: a listing, a data.js, a CSV, or a folder of entries named by hash", forPrune | Repeatable,
+	{"measured", "`PATH` of commits that have results: a listing, a store, a data.js, a CSV, or a folder of entries named by hash", forPrune | Repeatable,
 		list(func(o *Options) *[]string { return &o.Measured })},
 	{"keep", "keep this `COMMIT` or #PR whatever the rules say", forPrune | InComment | Repeatable,
 		list(func(o *Options) *[]string { return &o.Keep })},
@@ -103,7 +103,7 @@ var catalog = []Option{
 		list(func(o *Options) *[]string { return &o.HigherIsBetter })},
 	{"lower-is-better", "`GLOB` of metrics for which lower is better", forMeasuring | InConfig | Repeatable,
 		list(func(o *Options) *[]string { return &o.LowerIsBetter })},
-	{"fail-on-regression", "exit 1 if a metric got worse in the window", forMeasuring | Switch,
+	{"fail-on-regression", "exit 1 if a metric got worse in the window, or the newest run failed", forMeasuring | Switch,
 		field(parseSwitch, func(o *Options) *bool { return &o.FailOnRegression })},
 	{"format", "`FORMAT` of the output: text (default), json, markdown, listing, matrix or html", forAttribute,
 		field(oneOf(Text, JSON, Markdown, Listing, Matrix, HTML), func(o *Options) *Format { return &o.Format })},
