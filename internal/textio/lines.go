@@ -45,6 +45,9 @@ func NewLines(text io.Reader) *Lines {
 // Line returns the line that Next found.
 func (l *Lines) Line() Line { return l.line }
 
+// Current is Line without the copy, for loops over a large log. Next overwrites the result.
+func (l *Lines) Current() *Line { return &l.line }
+
 // Err returns the error that stopped Next, or nil at the end of the text.
 func (l *Lines) Err() error {
 	if errors.Is(l.err, io.EOF) {

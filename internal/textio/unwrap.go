@@ -66,7 +66,7 @@ func cutStamp(line []byte) (text, stamp []byte) {
 		return line, nil
 	}
 	end, fraction := len(seconds), []byte(nil)
-	if hasPattern(s[end:], ".0") {
+	if s[end] == '.' && end+1 < len(s) && isDigit(s[end+1]) {
 		for end++; end < len(s) && isDigit(s[end]); {
 			end++
 		}
@@ -74,7 +74,7 @@ func cutStamp(line []byte) (text, stamp []byte) {
 	}
 	precise := len(fraction) > 3 || len(bytes.Trim(fraction, "0")) > 0 // JavaScript adds ".000" to any date
 	switch zone := s[end:]; {
-	case hasPattern(zone, "Z") && (precise || bracketed):
+	case len(zone) > 0 && zone[0] == 'Z' && (precise || bracketed):
 		end++
 	case precise && (hasPattern(zone, "+00:00") || hasPattern(zone, "-00:00")):
 		end += len("+00:00")
@@ -119,7 +119,7 @@ func cutTimeOfDay(line []byte) []byte {
 
 // cutGitLabStream takes off the stream number, O or E, and the continuation flag.
 func cutGitLabStream(text []byte) []byte {
-	if hasPattern(text, "00") && len(text) > 2 && (text[2] == 'O' || text[2] == 'E') {
+	if len(text) > 2 && (text[2] == 'O' || text[2] == 'E') && hasPattern(text, "00") {
 		if len(text) == 3 || text[3] == ' ' || text[3] == '+' {
 			return text[min(4, len(text)):]
 		}
@@ -128,7 +128,7 @@ func cutGitLabStream(text []byte) []byte {
 }
 
 func cutGitLabSection(text []byte) []byte {
-	for hasPattern(text, "section_start:0") || hasPattern(text, "section_end:0") {
+	for len(text) > 0 && text[0] == 's' && (hasPattern(text, "section_start:0") || hasPattern(text, "section_end:0")) {
 		_, text, _ = bytes.Cut(text, []byte("\r"))
 	}
 	return text

@@ -70,6 +70,16 @@ func (b *Builder) InItem() bool { return b.inItem }
 // TooLarge reports whether the document was given up because it is over 32 MiB or 1,000,000 lines.
 func (b *Builder) TooLarge() bool { return b.tooLarge }
 
+// Ignores is a quick test for whether Add would do nothing with a line of a log, whatever its
+// indentation. It spares the caller the work of making a Line for most lines of a large log.
+func (b *Builder) Ignores(content []byte, logged bool) bool {
+	if b.stretch < len(b.lines) || !logged && b.sinceItem <= maxProse || len(content) < len("- a") {
+		return false
+	}
+	first, second := content[0], content[1]
+	return ascii.IsLetter(first) || first == '(' || first == '#' && ascii.IsDigit(second)
+}
+
 // Add takes the next line. It copies what it keeps.
 func (b *Builder) Add(l Line) {
 	if b.tooLarge {

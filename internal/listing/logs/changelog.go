@@ -15,6 +15,9 @@ import (
 
 // collect passes a line on to the document that may be in the text.
 func (s *scanner) collect(l *line, origin document.Origin) {
+	if s.document.Ignores(l.text, l.logged) && !s.shortlog.mayTake(l) {
+		return
+	}
 	next := document.Line{Span: l.Span, Number: l.number, Text: l.written, Origin: origin}
 	if l.logged && origin == document.Written {
 		next.Origin = document.Logged

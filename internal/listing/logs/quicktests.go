@@ -32,7 +32,7 @@ func mayNameCommit(text []byte, numbers bool) bool {
 		}
 		probe = end + entry.ShortHash
 	}
-	return bytes.IndexByte(text, '#') >= 0 || bytes.Contains(text, []byte("/pull")) ||
+	return bytes.IndexByte(text, '#') >= 0 || hasPullPath(text) ||
 		ascii.IsDigit(text[0]) && bytes.IndexByte(text, '\t') >= 0
 }
 
@@ -99,4 +99,18 @@ func hasMixedHash(text string) bool {
 		word = strings.Trim(word, entry.Quotes)
 		return history.LooksLikeHash(word) && entry.IsMixed(word)
 	})
+}
+
+// hasPullPath reports whether text has "/pull". On short lines this is quicker than bytes.Contains.
+func hasPullPath(text []byte) bool {
+	for {
+		slash := bytes.IndexByte(text, '/')
+		if slash < 0 {
+			return false
+		}
+		text = text[slash+1:]
+		if len(text) >= len("pull") && string(text[:len("pull")]) == "pull" {
+			return true
+		}
+	}
 }

@@ -68,12 +68,13 @@ func Read(text io.Reader, found *candidate.Set) (*document.Document, error) {
 	lines := textio.NewLines(text)
 	var l line
 	for s.Run++; lines.Next(); {
-		next := lines.Line()
+		next := lines.Current()
 		if next.TooLong {
 			s.LongLines++
 			s.SawText = true
 		}
-		l.Span, l.number, l.raw, s.masked = next.Span, next.Number, next.Text, nil
+		l.Start, l.End, l.number, l.raw = next.Start, next.End, next.Number, next.Text
+		s.masked = nil
 		origin := s.scan(&l)
 		if next.TooLong {
 			origin = document.Foreign

@@ -23,6 +23,9 @@ const shortlogIndent = 6
 
 var shortlogAuthor = regexp.MustCompile(`^\S.* \(\d+\):$`)
 
+// mayTake is a quick test for whether l, which is not blank, may be an author or a subject.
+func (s *shortlog) mayTake(l *line) bool { return s.isHeld || s.active || l.text[len(l.text)-1] == ':' }
+
 // add passes next, which was made from l, on to doc.
 func (s *shortlog) add(doc *document.Builder, next document.Line, l *line) {
 	s.active = (s.isHeld || s.active) && l.indent == s.indent+shortlogIndent && len(l.text) > 0
