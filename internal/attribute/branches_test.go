@@ -223,13 +223,13 @@ func TestAncestryAgreesWithGit(t *testing.T) {
 	l := newLab(t, "")
 	l.Repo = g.Repo
 	y := newAncestry(l.window().Lineage)
-	ones := slices.Repeat([]float64{1}, len(y.commits))
-	counts := y.weigh(0, ones)
+	ones := slices.Repeat([]float64{1}, len(y.Commits))
+	counts := y.SumOverAncestors(0, ones)
 	for range 25 {
-		tip, other := g.Rand.IntN(len(y.commits)), g.Rand.IntN(len(y.commits))
-		name := func(at int) string { return y.commits[at].Hash.String() }
+		tip, other := g.Rand.IntN(len(y.Commits)), g.Rand.IntN(len(y.Commits))
+		name := func(at int) string { return y.Commits[at].Hash.String() }
 		var got []string
-		for _, at := range y.only(tip, other) {
+		for _, at := range y.Only(tip, other) {
 			got = append(got, name(at))
 		}
 		// With wrong clocks, git's own "tip ^other" lists too much.
@@ -237,6 +237,6 @@ func TestAncestryAgreesWithGit(t *testing.T) {
 		check(t, "weight", counts[tip], float64(len(all)))
 		want := slices.DeleteFunc(all, func(commit string) bool { return strings.Contains(excluded, commit) })
 		check(t, "only", slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
-		check(t, "contains", y.contains(other, tip), len(want) == 0)
+		check(t, "contains", y.Contains(other, tip), len(want) == 0)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/perfprune/perfprune/internal/changepoint"
+	"github.com/perfprune/perfprune/internal/history"
 )
 
 // chain is points of a series whose commits each contain the one before. Only there does a
@@ -13,7 +14,7 @@ type chain struct {
 	at     []int
 	points []changepoint.Point
 	// covered holds the commits that a longer chain of the series contains.
-	covered contents
+	covered history.AncestorSet
 
 	changepoint.Result
 	shown []Point
@@ -23,16 +24,16 @@ type chain struct {
 // Mostly there is one.
 func (y *ancestry) chainsOf(s *series) (chains []*chain) {
 	var tips []int
-	covered := y.contentsOf(0)
+	covered := y.Ancestors(0)
 	for _, at := range slices.Backward(s.at) {
-		if !covered.has(at) {
+		if !covered.Has(at) {
 			tips = append(tips, at)
-			covered, chains = y.contentsOf(s.at[0], tips...), append(chains, y.chainTo(at, s))
+			covered, chains = y.Ancestors(s.at[0], tips...), append(chains, y.chainTo(at, s))
 		}
 	}
 	slices.SortStableFunc(chains, func(a, b *chain) int { return len(b.at) - len(a.at) })
 	for i, c := range chains {
-		c.covered = y.contentsOf(s.at[0], tips[:i]...)
+		c.covered = y.Ancestors(s.at[0], tips[:i]...)
 		tips[i] = c.at[len(c.at)-1]
 	}
 	return chains
@@ -40,7 +41,7 @@ func (y *ancestry) chainsOf(s *series) (chains []*chain) {
 
 // chainTo returns the chain that ends at tip.
 func (y *ancestry) chainTo(tip int, s *series) *chain {
-	if tip == s.at[len(s.at)-1] && !slices.ContainsFunc(s.at, func(at int) bool { return !y.mainLine[at] }) {
+	if tip == s.at[len(s.at)-1] && !slices.ContainsFunc(s.at, func(at int) bool { return !y.MainLine[at] }) {
 		return &chain{series: s, at: s.at, points: s.points} // the usual case needs no copy
 	}
 	c := &chain{series: s, at: y.fullestLine(tip, s.at)}
@@ -68,17 +69,17 @@ func (y *ancestry) fullestLine(tip int, measured []int) (line []int) {
 	heaviest, next := -1, 0
 	for at := first; at <= tip; at++ {
 		path := -1
-		if y.mainLine[at] {
+		if y.MainLine[at] {
 			path = heaviest // it contains all earlier commits
 		}
-		for _, parent := range y.parents[at] {
+		for _, parent := range y.Parents[at] {
 			if parent >= first {
 				path = heavier(path, pathTo[parent-first])
 			}
 		}
 		if measured[next] == at {
 			before[next], weight[next] = path, 1
-			if y.mainLine[at] {
+			if y.MainLine[at] {
 				weight[next] = mainLineWeight
 			}
 			if path >= 0 {

@@ -28,7 +28,7 @@ func compareEnds(t *timeline, all []*series, noise map[*series]float64, threshol
 	}
 	c := &Comparison{Before: t.summarize(before), After: t.summarize(after)}
 	if t.isUnderTest(after) {
-		c.Behind = len(slices.DeleteFunc(t.only(after, before), t.isUnderTest))
+		c.Behind = len(slices.DeleteFunc(t.Only(after, before), t.isUnderTest))
 	}
 	for _, s := range all {
 		old, hasOld := s.pointAt(before)
@@ -55,9 +55,9 @@ func (t *timeline) commitsToCompare() (before, after int, ok bool) {
 	own := slices.DeleteFunc(slices.Clone(t.measured), func(at int) bool { return !t.isUnderTest(at) })
 	if len(own) > 0 {
 		after = own[len(own)-1]
-		ancestors := t.contentsOf(0, after)
+		ancestors := t.Ancestors(0, after)
 		for _, at := range slices.Backward(t.measured) {
-			if ancestors.has(at) && !t.isUnderTest(at) {
+			if ancestors.Has(at) && !t.isUnderTest(at) {
 				return at, after, true
 			}
 		}

@@ -50,7 +50,7 @@ func detectChanges(ctx context.Context, t *timeline, all []*series, threshold fl
 		found.metrics++
 		undecided := t.newestRunLacks(s)
 		if undecided {
-			newest := t.commits[t.measured[len(t.measured)-1]]
+			newest := t.Commits[t.measured[len(t.measured)-1]]
 			warnings.add("", s.name, "missing from the newest results (of "+newest.Hash.Short()+"), so a change up to there cannot show")
 		}
 		for i, c := range chains[k] {
@@ -116,7 +116,7 @@ type detector struct {
 // stepsOf returns the steps of a chain that no longer chain of its series has covered.
 func (d *detector) stepsOf(c *chain) (steps []*inquiry) {
 	for _, step := range c.Steps {
-		if c.covered.has(c.at[step.At]) {
+		if c.covered.Has(c.at[step.At]) {
 			continue
 		}
 		from, _ := c.bounds(step.At - 1)
@@ -139,7 +139,7 @@ func (d *detector) stepsOf(c *chain) (steps []*inquiry) {
 
 func (d *detector) driftsOf(c *chain) (drifts []Drift) {
 	for _, drift := range c.Drifts {
-		if d.driftsInWindow(c, drift) && !c.covered.has(c.at[drift.From]) {
+		if d.driftsInWindow(c, drift) && !c.covered.Has(c.at[drift.From]) {
 			drifts = append(drifts, Drift{
 				Shift: c.shift(drift.Before, drift.After), First: d.summarize(c.at[drift.From]), Last: d.summarize(c.at[drift.To]),
 				Points: d.pointsOf(c), From: drift.From, To: drift.To + 1,
@@ -169,7 +169,7 @@ func (d *detector) pointsOf(c *chain) []Point {
 	c.shown = make([]Point, len(c.at))
 	for i, at := range c.at {
 		if d.shownCommits[at] == nil {
-			commit := &PointCommit{Hash: d.commits[at].Hash, Recent: d.isRecent(at)}
+			commit := &PointCommit{Hash: d.Commits[at].Hash, Recent: d.isRecent(at)}
 			if landing := d.window.Lineage.Landing(commit.Hash); landing != nil {
 				commit.MergedAt = landing.Time
 			}

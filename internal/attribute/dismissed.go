@@ -36,7 +36,7 @@ var causes = map[changepoint.Cause]Cause{
 func (t *timeline) dismissalsOf(c *chain) (all []Dismissal) {
 	for _, jump := range slices.Backward(c.Dismissed) {
 		at, cause := c.at[jump.At], causes[jump.Cause]
-		if !t.isRecent(at) || c.covered.has(at) {
+		if !t.isRecent(at) || c.covered.Has(at) {
 			continue
 		}
 		if i := slices.IndexFunc(all, func(d Dismissal) bool { return d.Cause == cause }); i >= 0 {

@@ -22,7 +22,7 @@ type gap struct {
 // with it contains the cause.
 func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position) gap {
 	g := gap{place: place{c.at[p.At-1], c.at[p.At]}, probability: p.Probability}
-	g.commits = y.only(g.bad, g.good)
+	g.commits = y.Only(g.bad, g.good)
 	goods, bads := []int{g.good}, []int(nil)
 	from, to := c.span(g.commits[0], g.bad-1)
 	for i := from; i < to; i++ {
@@ -38,15 +38,15 @@ func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position
 			bads = append(bads, at)
 		}
 	}
-	cleared := y.contentsOf(g.commits[0], goods...)
-	if i := slices.IndexFunc(bads, func(at int) bool { return !cleared.has(at) }); i >= 0 {
+	cleared := y.Ancestors(g.commits[0], goods...)
+	if i := slices.IndexFunc(bads, func(at int) bool { return !cleared.Has(at) }); i >= 0 {
 		g.bad = bads[i]
 	}
 	if len(goods)+len(bads) > 1 {
-		g.commits = y.only(g.bad, goods...)
+		g.commits = y.Only(g.bad, goods...)
 	}
 	for _, at := range goods {
-		if y.contains(g.bad, at) {
+		if y.Contains(g.bad, at) {
 			g.good = at
 		}
 	}
@@ -61,9 +61,9 @@ func (y *ancestry) hasStep(c *chain, step changepoint.Step, after, i int) (has, 
 	if step.Before*step.After > 0 && math.Abs(math.Log(step.After/step.Before)) < clearStep*c.Noise {
 		return false, false
 	}
-	within := y.contentsOf(c.at[0], c.series.at[i])
+	within := y.Ancestors(c.at[0], c.series.at[i])
 	fork := after - 1
-	for fork > 0 && !within.has(c.at[fork]) {
+	for fork > 0 && !within.Has(c.at[fork]) {
 		fork--
 	}
 	// The branch may also have what changed between that point and the next.

@@ -24,8 +24,8 @@ func (t *timeline) circumstances(q *inquiry) Blame {
 		Workload:    t.changeInFacts(q, func(run *ingest.Run) measure.Facts { return run.Workload }, compareExactly),
 		BothLevels:  t.commitAtBothLevels(q),
 	}
-	if t.inHead(bad) && !t.mainLine[bad] {
-		b.Committed = t.commits[bad].Time
+	if t.inHead(bad) && !t.MainLine[bad] {
+		b.Committed = t.Commits[bad].Time
 	}
 	for _, d := range t.changeInFacts(q, func(run *ingest.Run) measure.Facts { return run.Machine }, snapshot.CompareFacts) {
 		if !slices.Contains(b.Environment, d) {

@@ -47,7 +47,7 @@ func (p planner) queue(findings []Finding, unmeasured *window.Summary, unclear *
 			next = append(next, c.Next...)
 		}
 	}
-	if unmeasured != nil && p.isMeasurable(p.positions[unmeasured.Hash]) {
+	if unmeasured != nil && p.isMeasurable(p.Positions[unmeasured.Hash]) {
 		next = append(next, *unmeasured)
 	}
 	if len(next) == 0 && unclear != nil {
@@ -105,7 +105,7 @@ func (p planner) splits(ranges []weightedRange) (splits []search.Split) {
 		}
 		total += weights[at-first]
 	}
-	sums := p.weigh(first, weights)
+	sums := p.SumOverAncestors(first, weights)
 	for _, at := range suspects {
 		if share := sums[at-first] / total; share < 1-search.ShareTolerance && p.isMeasurable(at) {
 			splits = append(splits, search.Split{Commit: at, Share: share})
@@ -122,7 +122,7 @@ func (p planner) splits(ranges []weightedRange) (splits []search.Split) {
 // may be slow too, and would then lead the search away from the one that lasted.
 func (p planner) hasHalfARevert(ranges []weightedRange, at int) bool {
 	return slices.ContainsFunc(ranges, func(r weightedRange) bool {
-		return slices.ContainsFunc(r.reverts, func(pair revert) bool { return p.contains(at, pair.applied) && !p.contains(at, pair.undone) })
+		return slices.ContainsFunc(r.reverts, func(pair revert) bool { return p.Contains(at, pair.applied) && !p.Contains(at, pair.undone) })
 	})
 }
 

@@ -23,14 +23,14 @@ func addPullRequest(ctx context.Context, y *ancestry, w *window.Window, r *revis
 			return err
 		}
 		for _, c := range own {
-			y.add(c, false)
+			y.Add(c, false)
 		}
 		if isTestMerge := !strings.HasPrefix(t.Commit.Hash.String(), r.hashes[i]); isTestMerge {
 			base, err := baseOfTestMerge(ctx, w, r.hashes[i])
 			if err != nil {
 				return err
 			}
-			y.graft(y.positions[t.Commit.Hash], base)
+			y.Graft(y.Positions[t.Commit.Hash], base)
 		}
 	}
 	return nil
@@ -54,11 +54,11 @@ func graftPullRequest(y *ancestry, w *window.Window, measured []int) (warnings [
 		return nil
 	}
 	base, own := measured[0], measured[split]
-	if slices.ContainsFunc(measured[:split], y.contentsOf(base, own).has) {
+	if slices.ContainsFunc(measured[:split], y.Ancestors(base, own).Has) {
 		return nil
 	}
 	warning := fmt.Sprintf("pull request #%d lacks %s of %s, with which it is compared, so a difference may be theirs; measure its merge with the base, or rebase it",
-		w.PR, words.Count(len(y.only(base, own)), "commit"), y.commits[base].Hash.Short())
-	y.graft(firstOwn, base)
+		w.PR, words.Count(len(y.Only(base, own)), "commit"), y.Commits[base].Hash.Short())
+	y.Graft(firstOwn, base)
 	return []string{warning}
 }

@@ -105,7 +105,7 @@ func (y *ancestry) positionOf(target window.Target) (at int, ok bool) {
 	if target.Commit == nil || target.StandIn {
 		return 0, false
 	}
-	at, ok = y.positions[target.Commit.Hash]
+	at, ok = y.Positions[target.Commit.Hash]
 	return at, ok
 }
 

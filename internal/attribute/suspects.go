@@ -81,7 +81,7 @@ func (b *blamer) blameAll(ctx context.Context, steps []*inquiry) (recent []*inqu
 		stale = append(stale, q.Change)
 	}
 	maps.DeleteFunc(involved, func(at int, _ bool) bool { return !b.isRecent(at) })
-	if err := b.window.AskForPRs(ctx, b.commitsAt(slices.Sorted(maps.Keys(involved)))); err != nil {
+	if err := b.window.AskForPRs(ctx, b.CommitsAt(slices.Sorted(maps.Keys(involved)))); err != nil {
 		return nil, nil, err
 	}
 	for _, q := range recent {
@@ -117,7 +117,7 @@ func (b *blamer) listSuspects(ctx context.Context, s *series, ranges []weightedR
 	}
 	weights := weightsOf(ranges)
 	suspects := slices.Sorted(maps.Keys(weights))
-	b.prover.Expect(b.commitsAt(suspects))
+	b.prover.Expect(b.CommitsAt(suspects))
 	for _, at := range suspects {
 		if err := b.checkPaths(ctx, at); err != nil {
 			return suspectList{}, err
@@ -200,7 +200,7 @@ func (b *blamer) sift(ctx context.Context, commits []int) (*siftedRange, error) 
 	for _, at := range slices.Backward(commits) {
 		switch other, cancels := inverse[at]; {
 		case cancels && b.isRecent(at):
-			r.cleared = append(r.cleared, Cleared{b.summarize(at), b.commits[other].Hash})
+			r.cleared = append(r.cleared, Cleared{b.summarize(at), b.Commits[other].Hash})
 		case b.isRecent(at):
 			r.suspects = append(r.suspects, at)
 		case !cancels:
@@ -217,14 +217,14 @@ func (b *blamer) revertsIn(ctx context.Context, positions []int) (reverts []reve
 	if len(positions) < 2 || b.window.Truncated || !slices.ContainsFunc(positions, b.isRecent) {
 		return nil, nil
 	}
-	commits, lineage := b.commitsAt(positions), b.window.Lineage
+	commits, lineage := b.CommitsAt(positions), b.window.Lineage
 	if tip := positions[len(positions)-1]; !b.inHead(tip) {
-		lineage = b.window.Graph.Lineage(b.commits[tip].Hash, b.window.Repository)
+		lineage = b.window.Graph.Lineage(b.Commits[tip].Hash, b.window.Repository)
 		commits = slices.DeleteFunc(commits, func(c *history.Commit) bool { return !lineage.Has(c.Hash) })
 	}
 	pairs, err := b.prover.Reverts(ctx, commits, lineage)
 	for _, pair := range pairs {
-		reverts = append(reverts, revert{b.positions[pair.Applied.Hash], b.positions[pair.Revert.Hash]})
+		reverts = append(reverts, revert{b.Positions[pair.Applied.Hash], b.Positions[pair.Revert.Hash]})
 	}
 	for _, c := range proof.Unpaired(commits, pairs) {
 		if b.prover.Lacks(c.Hash) && proof.ClaimsRevert(c) {
@@ -239,7 +239,7 @@ func (b *blamer) checkPaths(ctx context.Context, at int) error {
 	if _, checked := b.offPath[at]; checked {
 		return nil
 	}
-	off, known, err := b.prover.OffPathIn(ctx, b.commits[at], b.window.Lineage, b.paths)
+	off, known, err := b.prover.OffPathIn(ctx, b.Commits[at], b.window.Lineage, b.paths)
 	b.offPath[at] = off
 	if !known {
 		b.unread++

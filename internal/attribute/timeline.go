@@ -69,7 +69,7 @@ func mergeSnapshots(y *ancestry, runsAt map[int][]*ingest.Run) map[int]*snapshot
 		for _, run := range runs {
 			if run.Snapshot != nil {
 				snapshots[at] = snapshot.Merge(snapshots[at], run.Snapshot)
-				snapshots[at].Commit = y.commits[at].Hash.String()
+				snapshots[at].Commit = y.Commits[at].Hash.String()
 			}
 		}
 	}
@@ -78,18 +78,18 @@ func mergeSnapshots(y *ancestry, runsAt map[int][]*ingest.Run) map[int]*snapshot
 
 // isRecent reports whether a commit is in the window or under test.
 func (t *timeline) isRecent(at int) bool {
-	return t.window.Contains(t.commits[at].Hash) || t.isUnderTest(at)
+	return t.window.Contains(t.Commits[at].Hash) || t.isUnderTest(at)
 }
 
 // isUnderTest reports whether a commit belongs to the pull request of --pr.
-func (t *timeline) isUnderTest(at int) bool { return t.window.UnderTest(t.commits[at]) }
+func (t *timeline) isUnderTest(at int) bool { return t.window.UnderTest(t.Commits[at]) }
 
 // inHead reports whether head contains a commit. The others belong to an open pull request.
 func (t *timeline) inHead(at int) bool { return at < len(t.window.Lineage.Commits) }
 
 func (t *timeline) wasTried(at int) bool { return t.runsAt[at] != nil }
 
-func (t *timeline) isSkipped(at int) bool { return t.skip.Naming(t.commits[at]) != nil }
+func (t *timeline) isSkipped(at int) bool { return t.skip.Naming(t.Commits[at]) != nil }
 
 func (t *timeline) countRecentMeasured() (n int) {
 	for _, at := range t.measured {
@@ -100,7 +100,7 @@ func (t *timeline) countRecentMeasured() (n int) {
 	return n
 }
 
-func (t *timeline) summarize(at int) window.Summary { return t.window.Summarize(t.commits[at]) }
+func (t *timeline) summarize(at int) window.Summary { return t.window.Summarize(t.Commits[at]) }
 
 func (t *timeline) summarizeAll(commits []int) (summaries []window.Summary) {
 	for _, at := range commits {

@@ -33,7 +33,7 @@ func pursueUnclear(ctx context.Context, c *chain, steps []*inquiry, b *blamer, p
 		if !s.Worse || s.Before == s.After || !b.isRecent(c.at[i]) {
 			continue
 		}
-		commits := b.only(c.at[i], c.at[i-1])
+		commits := b.Only(c.at[i], c.at[i-1])
 		sifted, err := b.sift(ctx, commits)
 		if err != nil {
 			return nil, err

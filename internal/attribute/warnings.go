@@ -59,9 +59,9 @@ func (t *timeline) warningsOfFailedRuns() (warnings []string) {
 		switch runs := t.runsAt[at]; {
 		case !t.isRecent(at):
 		case !slices.ContainsFunc(runs, hasMetrics):
-			empty = append(empty, t.commits[at].Hash.Short())
+			empty = append(empty, t.Commits[at].Hash.Short())
 		case ingest.Failure(runs) != nil:
-			incomplete = append(incomplete, t.commits[at].Hash.Short())
+			incomplete = append(incomplete, t.Commits[at].Hash.Short())
 		}
 	}
 	if len(empty) > 0 {

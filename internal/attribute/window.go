@@ -77,7 +77,7 @@ func checkHeadIsNewest(w *window.Window) error {
 			elsewhere = append(elsewhere, t.Commit.Hash)
 		}
 	}
-	if i := slices.Index(w.Graph.NewestContained([]history.Hash{w.Head.Hash}, elsewhere), 0); i >= 0 {
+	if i := slices.Index(w.Graph.Contain(elsewhere, w.Head.Hash), true); i >= 0 {
 		return usage.Errorf("%s has results, and is newer than head (%s, at %s); name the newest commit that counts, as in --head main",
 			elsewhere[i].Short(), w.Head.Name, w.Head.Hash.Short())
 	}

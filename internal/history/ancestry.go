@@ -72,6 +72,16 @@ func (g *Graph) NewestContained(line, tips []Hash) []int {
 	return result
 }
 
+// Contain reports, for each tip, whether the graph shows that it contains the ancestor. All must
+// have been read.
+func (g *Graph) Contain(tips []Hash, ancestor Hash) []bool {
+	contains := make([]bool, len(tips))
+	for i, at := range g.NewestContained([]Hash{ancestor}, tips) {
+		contains[i] = at == 0
+	}
+	return contains
+}
+
 // MayHide returns a test for whether tip might contain a settled commit by a path that a
 // shallow clone has cut. Both must have been read.
 func (g *Graph) MayHide(tip Hash) func(Hash) bool {

@@ -13,6 +13,7 @@ type Lineage struct {
 	repository string
 	positions  []int32 // by node: its index in Commits, or absent
 	arrivals   []arrival
+	index      *Index // made by the first call of IsAncestor
 }
 
 const (
@@ -138,19 +139,8 @@ func (l *Lineage) prAt(at int32) int {
 
 // IsAncestor reports whether commit contains ancestor. Both must be in the lineage.
 func (l *Lineage) IsAncestor(ancestor, commit Hash) bool {
-	goal := l.Position(ancestor)
-	seen := map[Hash]bool{}
-	for stack := []Hash{commit}; len(stack) > 0; {
-		hash := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		switch at := l.Position(hash); {
-		case at < goal || at == absent || seen[hash]:
-		case at == goal || l.arrivals[at].merge == absent: // a first-parent commit contains all before it
-			return true
-		default:
-			seen[hash] = true
-			stack = append(stack, l.Commits[at].Parents...)
-		}
+	if l.index == nil {
+		l.index = NewIndex(l)
 	}
-	return false
+	return l.Has(ancestor) && l.index.Contains(l.Position(commit), l.Position(ancestor))
 }

@@ -130,7 +130,7 @@ func (f baselineFinder) ownSeries(releases []release, fork history.Hash) []relea
 	// No tag is in head's history. Take the lowest version, and what was released from its branch.
 	first := slices.MinFunc(onBranches, func(a, b release) int { return slices.Compare(a.version, b.version) })
 	var own []release
-	for i, descends := range contain(f.graph, commitsOf(releases), first.Commit) {
+	for i, descends := range f.graph.Contain(commitsOf(releases), first.Commit) {
 		if descends || first.sameSeries(releases[i]) {
 			own = append(own, releases[i])
 		}

@@ -55,12 +55,3 @@ func (r *reader) walkFirstParents(ctx context.Context, from history.Hash, visit 
 	}
 	return stopped, ctx.Err()
 }
-
-// contain reports, for each tip, whether the graph shows that it contains the ancestor.
-func contain(graph *history.Graph, tips []history.Hash, ancestor history.Hash) []bool {
-	contains := make([]bool, len(tips))
-	for i, at := range graph.NewestContained([]history.Hash{ancestor}, tips) {
-		contains[i] = at == 0
-	}
-	return contains
-}

@@ -218,7 +218,7 @@ func (w *Window) ForkedBeforeBaseline(ctx context.Context, commits []history.Has
 		return nil, err
 	}
 	var forked []history.Hash
-	for i, contains := range contain(w.Graph, commits, mergeBase.Hash) {
+	for i, contains := range w.Graph.Contain(commits, mergeBase.Hash) {
 		if !contains {
 			forked = append(forked, commits[i])
 		}
