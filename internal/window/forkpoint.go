@@ -54,7 +54,7 @@ func (f baselineFinder) latestFork(ctx context.Context, releases []release) (*fo
 			return nil, err
 		}
 		// A release that is much older than all of these commits cannot contain one, so it is not read yet.
-		near, _ := partition(releases, func(r release) bool {
+		near := filter(releases, func(r release) bool {
 			return end != stopped || onLine[r.Commit] || !r.Time.Before(oldest.Add(-clockSkew))
 		})
 		latest, leavesAt, err := f.leavingLatest(ctx, near, line)
@@ -124,7 +124,7 @@ func (f baselineFinder) chooseAmong(ctx context.Context, releases []release, lea
 func (f baselineFinder) ownSeries(releases []release, fork history.Hash) []release {
 	atFork, onBranches := partition(releases, func(r release) bool { return r.Commit == fork })
 	if len(atFork) > 0 {
-		own, _ := partition(releases, newestOf(atFork).sameSeries)
+		own := filter(releases, newestOf(atFork).sameSeries)
 		return own
 	}
 	// No tag is in head's history. Take the lowest version, and what was released from its branch.

@@ -85,7 +85,7 @@ func (f baselineFinder) lastOfPreferred(ctx context.Context, releases []release,
 		return nil, err
 	}
 	supersedes := func(date time.Time) bool { return lastPlain == nil || date.Sub(lastPlain.Time) > abandoned }
-	named, _ = partition(named, func(r release) bool { return supersedes(r.Time) })
+	named = filter(named, func(r release) bool { return supersedes(r.Time) })
 	switch lastNamed, err := f.lastOf(ctx, named); {
 	case err != nil:
 		return nil, err
@@ -134,7 +134,7 @@ func (f baselineFinder) lastOf(ctx context.Context, releases []release) (*forked
 	if found == nil {
 		return f.latestFork(ctx, young)
 	}
-	existing, _ := partition(young, func(r release) bool { return !r.Time.After(now) })
+	existing := filter(young, func(r release) bool { return !r.Time.After(now) })
 	if len(existing) > 0 {
 		found.passedOver = newestOf(existing).Name
 	}
@@ -151,7 +151,7 @@ func (f baselineFinder) warnOfNewer(ctx context.Context, chosen *forkedRelease, 
 			majors[r.version[0]] = true
 		}
 	}
-	candidates, _ := partition(releases, func(r release) bool {
+	candidates := filter(releases, func(r release) bool {
 		otherPrefix := r.isStable() && r.family != chosen.family
 		singleNumber := r.family == "" && r.mayFloat() && !r.isBuild() && !majors[r.version[0]] && chosen.isStable()
 		return (otherPrefix || singleNumber) && r.Time.After(threshold) && !r.Time.After(f.options.Now)
@@ -199,4 +199,14 @@ func partition[T any](items []T, test func(T) bool) (passed, failed []T) {
 		}
 	}
 	return passed, failed
+}
+
+// filter returns the items that pass a test.
+func filter[T any](items []T, test func(T) bool) (passed []T) {
+	for _, item := range items {
+		if test(item) {
+			passed = append(passed, item)
+		}
+	}
+	return passed
 }

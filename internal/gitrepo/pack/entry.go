@@ -28,7 +28,7 @@ type entryReader struct {
 func newEntryReader() *entryReader { return &entryReader{buffer: bufio.NewReaderSize(nil, 1024)} }
 
 const (
-	blockSize  = 8 << 10
+	blockSize  = 4 << 10
 	blockCount = 256
 )
 
