@@ -45,7 +45,8 @@ func (p *progress) tick(delay time.Duration) {
 	case p.timer == nil:
 		return
 	case p.onTerminal:
-		fmt.Fprintf(p.w, "\r\x1b[K%.72s… %.0fs", p.doing, time.Since(p.started).Seconds())
+		// Wrapping is turned off for this line, since a wrapped line could not be rewritten.
+		fmt.Fprintf(p.w, "\r\x1b[K\x1b[?7l%.72s… %.0fs\x1b[?7h", p.doing, time.Since(p.started).Seconds())
 	case p.doing != p.shown:
 		fmt.Fprintf(p.w, "perfprune: %s…\n", p.doing)
 	}

@@ -11,7 +11,7 @@ import (
 func TestProgress(t *testing.T) {
 	for onTerminal, want := range map[bool]string{
 		false: `^perfprune: reading ## \[x…\nperfprune: walking…\n$`,
-		true:  `^(\r\x1b\[Kreading ## \[x… \d+s){2}\r\x1b\[Kwalking… \d+s\r\x1b\[K$`,
+		true:  `^(\r\x1b\[K\x1b\[\?7lreading ## \[x… \d+s\x1b\[\?7h){2}\r\x1b\[K\x1b\[\?7lwalking… \d+s\x1b\[\?7h\r\x1b\[K$`,
 	} {
 		var out strings.Builder
 		p := startProgress(&out, onTerminal, time.Hour)

@@ -210,6 +210,82 @@ func TestRunRemembersForOneBenchmarkAndOneQuestion(t *testing.T) {
 	expectText(t, other.stderr, "1 open regression from another command")
 }
 
+func TestRunFollowsUpAKnownStepThatTheEndsContradict(t *testing.T) {
+	p := newProject(t)
+	p.grow(4, map[int]string{2: "1300.5"})
+	p.run(printSpeed).expect(t, 1, "new regression #2")
+	p.grow(8, map[int]string{6: "1000.5"})
+	p.run(printSpeed, "--threshold=3%").expect(t, 0, "fixed regression #2 by #6") // from the edge again
+}
+
+func TestRunCreditsAFixThatWasRewritten(t *testing.T) {
+	p := newProject(t)
+	p.grow(4, map[int]string{2: "1300.5"})
+	p.run(printSpeed).expect(t, 1, "new regression #2")
+	p.grow(5, map[int]string{5: "1000.5"})
+	p.run(printSpeed).expect(t, 0, "fixed regression #2 by #5")
+	p.run(printSpeed, "--head=HEAD~2").expect(t, 0, "open regression #2")
+
+	p.repo.Branch("main", p.commits[4])
+	p.commits = p.commits[:5]
+	p.grow(7, map[int]string{6: "1000.5"})
+	p.run(printSpeed).expect(t, 0, "fixed regression #2 by #6")
+}
+
+func TestRunTakesTheUsersWordOnDirection(t *testing.T) {
+	p := newProject(t)
+	const script = `printf 'metric,value,unit\nscore,%s,points\n' $(cat speed)`
+	p.grow(4, map[int]string{2: "700.5"})
+	p.run(script, "--lower-is-better=score").expect(t, 0, "new improvement #2")
+	p.run(script, "--higher-is-better=score").expect(t, 1, "new regression #2")
+}
+
+func TestRunLosesNothingToABadNight(t *testing.T) {
+	const script = `[ -e "$NOTES/fail$(cat number)" ] && exit 1; [ -e "$NOTES/dead" ] && exit 1; [ -e "$NOTES/dying" ] && touch "$NOTES/dead"; ` + printSpeed
+	note := func(p *project, name string) { must(t, os.WriteFile(filepath.Join(p.dir, name), nil, 0o666)) }
+	t.Run("the machine breaks after one run", func(t *testing.T) {
+		p := newProject(t)
+		p.grow(8, map[int]string{3: "1300.5"})
+		note(p, "dying")
+		out := p.run(script)
+		out.expect(t, 3)
+		expectText(t, out.stderr, "has stopped running")
+		must(t, errors.Join(os.Remove(filepath.Join(p.dir, "dying")), os.Remove(filepath.Join(p.dir, "dead"))))
+		p.run(script).expect(t, 1, "new regression #3")
+	})
+	t.Run("only the reference fails", func(t *testing.T) {
+		p := newProject(t)
+		p.grow(2, nil)
+		p.run(script).expect(t, 0)
+		p.grow(6, map[int]string{3: "1300.5"})
+		note(p, "fail2")
+		p.run(script).expect(t, 1, "new regression among #2 to #3")
+	})
+}
+
+func TestRunTracesMetricsThatTheReferenceLacks(t *testing.T) {
+	const script = `echo "BenchmarkOld 1 5.5 ns/op"; case $(cat number) in 0|1|9|10) ;; *) ` + printSpeed + `;; esac`
+	p := newProject(t)
+	p.grow(8, map[int]string{5: "1300.5"})
+	p.run(script).expect(t, 1, "new regression #5")
+	p.grow(10, nil)
+	p.run(script).expect(t, 0, "open regression #5")
+	p.grow(13, map[int]string{10: "2000.5", 11: "2000.5"})
+	p.run(script).expect(t, 1, "new regression among #9 to #11", "open regression #5")
+}
+
+func TestRunReportsWhatAnInterruptedJobConfirmed(t *testing.T) {
+	p := newProject(t)
+	// The queue is measured last, and its commit 7 ends the job.
+	const script = `[ $(cat number) = 7 ] && [ ! -e "$NOTES/once" ] && { touch "$NOTES/once"; kill $PPID; sleep 600; }; ` + printSpeed
+	p.grow(8, map[int]string{2: "1300.5"})
+	p.run(script, "--budget=8").expect(t, 130)
+	p.grow(9, nil)
+	p.run(script).expect(t, 1, "new regression #2")
+	p.grow(10, nil)
+	p.run(script).expect(t, 0, "open regression #2")
+}
+
 func TestRunNamesWhatBrokeAndWhatRepairedIt(t *testing.T) {
 	p := newProject(t)
 	const script = `n=$(cat number); if [ $n -ge 3 ] && [ $n -le 9 ]; then echo "secret $n" >&2; exit 1; fi; ` + printSpeed

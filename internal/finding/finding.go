@@ -63,7 +63,10 @@ type Finding struct {
 	Unfinished bool
 	// Withdrawn says that a later job looked again, and found no difference.
 	Withdrawn bool
-	Accepted  bool
+	// Unreported says that the job which confirmed it or saw it fixed was interrupted before its
+	// report, so that the next job must report that as news.
+	Unreported bool
+	Accepted   bool
 	// FixedAt is the head of the job that saw the metrics come back, or zero.
 	FixedAt history.Hash
 	// FixedBy is the commit that brought them back. It is nil if that could not be narrowed to one.

@@ -19,7 +19,8 @@ type GateFacts struct {
 	// this is intended. They matter only for a pull request.
 	WorseRows int
 	Accepted  bool
-	// NoTimeToCompare says that the time limit allowed nothing but a run of head.
+	// NoTimeToCompare says that the time limit allowed nothing but a run of head, or has kept head
+	// from being compared in two jobs in a row.
 	NoTimeToCompare bool
 }
 
@@ -41,7 +42,7 @@ func Gate(job GateFacts) string {
 	case job.PR != 0 && job.WorseRows > 0 && !job.Accepted:
 		return words.Count(job.WorseRows, "metric") + " got worse"
 	case job.NoTimeToCompare:
-		return "--time-limit left no time to compare anything"
+		return "--time-limit left no time to compare head"
 	}
 	return ""
 }
@@ -55,10 +56,6 @@ func Gate(job GateFacts) string {
 func Reported(all, changed []*Finding, head history.Hash, position func(history.Hash) int) []*Finding {
 	var shown []*Finding
 	for _, f := range all {
-		if f.State(head) == Fixed && position(f.To) > 0 && position(f.FixedAt) < 0 {
-			f = f.Clone() // this head is older than the fix, or on another branch
-			f.FixedAt, f.FixedBy = history.Hash{}, nil
-		}
 		switch state := f.State(head); {
 		case f.Withdrawn,
 			state == Fixed && f.FixedAt != head,

@@ -98,13 +98,6 @@ func TestAnEarlierImprovementFixesNothing(t *testing.T) {
 	n.job(10, steps{step(1, 2, factors{"a": 1 / 1.3})}, "new regression 7..8", "new improvement 1..2")
 }
 
-func TestAnOlderHeadDoesNotSeeTheFix(t *testing.T) {
-	n := &nights{t: t}
-	n.job(10, steps{step(1, 2, factors{"a": 1.3}), step(7, 8, factors{"a": 1 / 1.3})}, "fixed regression 1..2 by 8")
-	n.all = n.all[:1] // a job is not handed the findings that its head lacks
-	n.job(5, nil, "open regression 1..2")
-}
-
 func TestNarrowingKeepsTheID(t *testing.T) {
 	n := &nights{t: t}
 	unproved := step(0, 10, factors{"a": 1.2})
@@ -146,7 +139,7 @@ func TestGate(t *testing.T) {
 		{finding.GateFacts{HeadRuns: true, Findings: at(history.Hash{}, finding.Regression, false)}, ""},
 		{finding.GateFacts{HeadRuns: true, Findings: at(head, finding.Improvement, false)}, ""},
 		{finding.GateFacts{}, "head has no result"},
-		{finding.GateFacts{HeadRuns: true, NoTimeToCompare: true}, "--time-limit left no time to compare anything"},
+		{finding.GateFacts{HeadRuns: true, NoTimeToCompare: true}, "--time-limit left no time to compare head"},
 		{finding.GateFacts{PR: 7, Accepted: true}, "pull request #7 has no result"},
 		{finding.GateFacts{PR: 7, HeadRuns: true, WorseRows: 2}, "2 metrics got worse"},
 		{finding.GateFacts{PR: 7, HeadRuns: true, WorseRows: 2, Accepted: true}, ""},

@@ -2,6 +2,7 @@ package job
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"reflect"
 	"slices"
@@ -15,8 +16,8 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// record updates the earlier findings with a search's outcome, and stores what has changed.
-func (r *Result) record(ctx context.Context, s *scope, earlier []*finding.Finding, plan search.Plan, outcome search.Outcome, o Options) error {
+// updateFindings sets Known to the earlier findings, updated with a search's outcome.
+func (r *Result) updateFindings(ctx context.Context, s *scope, earlier []*finding.Finding, outcome search.Outcome, o Options) {
 	seen := finding.Observations{
 		Head: s.subject(), Complete: outcome.Stopped == nil, HeadRuns: outcome.HeadRuns,
 		Threshold: o.Threshold, Position: s.position,
@@ -34,25 +35,41 @@ func (r *Result) record(ctx context.Context, s *scope, earlier []*finding.Findin
 	r.findPullNumbers(ctx, seen.Changes, o)
 	r.Known = finding.Update(earlier, seen)
 	r.markAccepted(ctx, s, o)
+}
 
+// finish chooses the findings to report, and stores the job's outcome and the findings that differ
+// from the stored ones. Interrupted says that there will be no report.
+func (r *Result) finish(s *scope, stored []*finding.Finding, plan search.Plan, outcome search.Outcome, interrupted bool) error {
 	var changed []*finding.Finding
 	for i, f := range r.Known {
-		if i >= len(earlier) || !reflect.DeepEqual(f, earlier[i]) {
+		before := &finding.Finding{}
+		if i < len(stored) {
+			before = stored[i]
+		}
+		isNews := before.Unreported || f.ConfirmedAt != before.ConfirmedAt || f.FixedAt != before.FixedAt
+		f.Unreported = interrupted && isNews
+		if !reflect.DeepEqual(f, before) {
 			changed = append(changed, f)
 		}
 	}
 	r.Findings = finding.Reported(r.Known, changed, s.subject(), s.position)
 
-	var settled, uncompared []store.Range
+	reached := store.Outcome{MachineBroke: errors.Is(outcome.Stopped, search.ErrMachineBroke)}
+	if s.pull != nil {
+		return r.writer.Finish(reached, nil)
+	}
+	planned := s.line[plan.Reference].Hash
+	reached.HeadWaits = r.OutOfTime && len(outcome.Comparison) == 0 && planned != s.subject()
+	r.headStarved = reached.HeadWaits && plan.HeadWaits
 	if outcome.Settled {
-		settled = append(settled, store.Range{From: outcome.Reference, To: outcome.Top})
+		reached.Settled = []store.Range{{From: outcome.Reference, To: outcome.Top}}
 	}
-	if planned := s.line[plan.Reference].Hash; !outcome.Reference.IsZero() && outcome.Reference != planned {
-		uncompared = append(uncompared, store.Range{From: planned, To: outcome.Reference})
+	if lost := s.position(outcome.Reference) - plan.Reference; lost > 0 {
+		reached.Uncompared = []store.Range{{From: planned, To: outcome.Reference}}
 		r.warnf("the reference %s does not run, so %s takes its place; %s after the reference could not be compared",
-			planned.Short(), outcome.Reference.Short(), words.Count(s.position(outcome.Reference)-plan.Reference, "commit"))
+			planned.Short(), outcome.Reference.Short(), words.Count(lost, "commit"))
 	}
-	return r.writer.Finish(settled, uncompared, changed)
+	return r.writer.Finish(reached, changed)
 }
 
 func (r *Result) toFinding(s *scope, step search.Step, benchmark string) *finding.Finding {

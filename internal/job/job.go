@@ -67,15 +67,16 @@ func Run(ctx context.Context, source history.Source, s *store.Store, o Options) 
 			return nil, err
 		}
 	}
-	earlier, err := scope.findingsOfHead(ctx, remembered.findings)
+	stored, err := scope.findingsOfHead(ctx, remembered.findings)
 	if err != nil {
 		return nil, err
 	}
+	earlier := bringUpToDate(stored, o.Selection, scope.subject())
 	plan := remembered.plan(scope, earlier, o)
 
 	writer, err := s.Begin(store.Header{
 		Started: started, Benchmark: benchmark, Head: scope.subject(), PR: o.Window.PR,
-		Threshold: o.Threshold, MetricGlobs: o.Selection.Metrics,
+		Threshold: o.Threshold, MetricGlobs: o.Selection.Metrics, WallTime: o.WallTime,
 	})
 	if err != nil {
 		return nil, err
@@ -95,7 +96,7 @@ func Run(ctx context.Context, source history.Source, s *store.Store, o Options) 
 		outcome = search.Run(plan, m)
 	}
 	if outcome.NothingRuns {
-		return nil, nothingRuns(m.failures, scope.pull != nil)
+		return nil, machineFault(nothingRuns(scope), m.failures[:min(len(m.failures), 1)])
 	}
 
 	result := newResult(scope, m, outcome, o)
@@ -103,13 +104,17 @@ func Run(ctx context.Context, source history.Source, s *store.Store, o Options) 
 	if scope.pull != nil {
 		result.Accepted = result.isPullAccepted(ctx, scope, o)
 	} else {
-		err = result.record(ctx, scope, earlier, plan, outcome, o)
+		result.updateFindings(ctx, scope, earlier, outcome, o)
 		result.warnOfOtherBenchmarks(remembered.openElsewhere)
 	}
-	if !errors.Is(outcome.Stopped, errOutOfTime) {
-		err = errors.Join(outcome.Stopped, err)
+	var stopped error
+	if errors.Is(outcome.Stopped, search.ErrMachineBroke) {
+		stopped = machineFault("a commit that had run has stopped running", m.failures[len(m.failures)-1:])
+	} else if !result.OutOfTime {
+		stopped = outcome.Stopped
 	}
-	if err != nil {
+	saveErr := result.finish(scope, stored, plan, outcome, stopped != nil)
+	if err := errors.Join(stopped, saveErr); err != nil {
 		return nil, err
 	}
 	result.Elapsed = o.Clock().Sub(started)
@@ -123,13 +128,16 @@ func benchmarkID(o Options) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// nothingRuns describes a job in which neither end of the comparison gave results.
-func nothingRuns(failures []Failure, isPull bool) error {
-	ends := "neither head nor the reference runs"
-	if isPull {
-		ends = "neither the pull request nor its base runs"
+func nothingRuns(s *scope) string {
+	if s.pull != nil {
+		return "neither the pull request nor its base runs"
 	}
-	message := ends + ", so the machine or the command is probably at fault, and no commit is blamed"
+	return "neither head nor the reference runs"
+}
+
+// machineFault returns the error of a job whose failures cannot be put down to any commit.
+func machineFault(symptom string, failures []Failure) error {
+	message := symptom + ", so the machine or the command is probably at fault, and no commit is blamed"
 	if len(failures) == 0 {
 		return fmt.Errorf("%s; check that --skip does not name them", message)
 	}

@@ -169,11 +169,9 @@ func (m *machine) read(commit history.Hash, outcome runner.Outcome) (run measure
 	return run, "", nil
 }
 
+// noteFailure keeps the latest failure of each commit, in the order in which they happened.
 func (m *machine) noteFailure(failure Failure) {
-	if i := slices.IndexFunc(m.failures, func(f Failure) bool { return f.Commit.Hash == failure.Commit.Hash }); i >= 0 {
-		m.failures[i] = failure
-		return
-	}
+	m.failures = slices.DeleteFunc(m.failures, func(f Failure) bool { return f.Commit.Hash == failure.Commit.Hash })
 	m.failures = append(m.failures, failure)
 }
 

@@ -21,6 +21,8 @@ type memory struct {
 	findings []*finding.Finding
 	// covered are the ranges that need no comparison again.
 	covered []store.Range
+	// headWaits says that the last job did not get to compare its head.
+	headWaits bool
 	// openElsewhere counts the open regressions of other benchmarks.
 	openElsewhere int
 }
@@ -32,8 +34,12 @@ func recall(s *store.Store, benchmark string, o Options) memory {
 			continue
 		}
 		m.jobs = append(m.jobs, job)
+		if job.PR == 0 {
+			m.headWaits = job.HeadWaits
+		}
 		// A job that looked for less than this one has settled nothing for it.
-		if job.Threshold <= o.Threshold && (len(job.MetricGlobs) == 0 || slices.Equal(job.MetricGlobs, o.Selection.Metrics)) {
+		sameMetrics := len(job.MetricGlobs) == 0 || slices.Equal(job.MetricGlobs, o.Selection.Metrics)
+		if job.Threshold <= o.Threshold && sameMetrics && (job.WallTime || !o.WallTime) {
 			m.covered = append(append(m.covered, job.Settled...), job.Uncompared...)
 		}
 	}
@@ -65,16 +71,18 @@ func (m memory) plan(s *scope, findings []*finding.Finding, o Options) search.Pl
 	plan := search.Plan{
 		Line: s.line, Reference: m.reference(s), Queue: s.queue, Branch: s.branch, Skip: s.skip,
 		Threshold: o.Threshold, ProveFirst: o.TimeLimit > 0,
-		Memory: search.Memory{Tries: m.tries(), Watched: map[measure.Key]bool{}},
+		Memory: search.Memory{Tries: m.tries(), Watched: map[measure.Key]bool{}, HeadWaits: m.headWaits},
 	}
 	for _, job := range slices.Backward(m.jobs[max(0, len(m.jobs)-noiseJobs):]) {
 		plan.Runs = append(plan.Runs, job.Runs())
 	}
+	plan.LastSeen = lastSeen(plan.Runs, s, plan.Reference)
 	for _, f := range findings {
 		switch standing := f.FixedAt.IsZero() && !f.ConfirmedAt.IsZero(); {
-		case f.Withdrawn:
+		case f.Kind == finding.Failure && standing && f.Unfinished:
+			plan.RanBeforeFailure = f.From
 		case f.Kind == finding.Failure:
-			plan.Broken = plan.Broken || standing && !f.Unfinished
+			plan.Broken = plan.Broken || standing
 		default:
 			plan.Steps = append(plan.Steps, toStep(f))
 			for _, metric := range f.Metrics {
@@ -83,6 +91,21 @@ func (m memory) plan(s *scope, findings []*finding.Finding, o Options) search.Pl
 		}
 	}
 	return plan
+}
+
+// lastSeen returns, for each metric, the newest commit of the line before the reference that gave it.
+func lastSeen(jobs [][]measure.Run, s *scope, reference int) map[measure.Key]history.Hash {
+	seen := map[measure.Key]history.Hash{}
+	for _, run := range slices.Concat(jobs...) {
+		commit, _ := history.ParseHash(run.Commit)
+		at := s.position(commit)
+		for _, m := range run.Metrics {
+			if at < reference && at > s.position(seen[m.Key()]) {
+				seen[m.Key()] = commit
+			}
+		}
+	}
+	return seen
 }
 
 // reference returns the index of the newest commit up to which everything from the edge is covered.

@@ -49,6 +49,8 @@ type Result struct {
 
 	options Options
 	writer  *store.Writer
+	// headStarved says that neither this job nor the last had the time to compare head.
+	headStarved bool
 }
 
 func newResult(s *scope, m *machine, outcome search.Outcome, o Options) *Result {
@@ -158,7 +160,7 @@ func (r *Result) Gate() string {
 	return finding.Gate(finding.GateFacts{
 		Findings: r.Findings, Head: r.Subject.Hash, PR: r.PR, HeadRuns: r.SubjectRuns,
 		WorseRows: r.Rows(measure.Worse), Accepted: r.Accepted,
-		NoTimeToCompare: r.OutOfTime && len(r.Runs) < 2,
+		NoTimeToCompare: r.OutOfTime && len(r.Runs) < 2 || r.headStarved,
 	})
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/perfprune/perfprune/internal/finding"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/prune"
 	"github.com/perfprune/perfprune/internal/search"
@@ -245,37 +244,4 @@ func (s *scope) summarize(hash history.Hash) window.Summary {
 	summary := s.window.Summarize(s.commits[hash])
 	summary.Base = history.Hash{} // findings do not store it
 	return summary
-}
-
-// findingsOfHead returns the findings that lie in head's history and can still matter to it.
-func (s *scope) findingsOfHead(ctx context.Context, all []*finding.Finding) ([]*finding.Finding, error) {
-	if s.pull != nil {
-		return nil, nil
-	}
-	var kept []*finding.Finding
-	for _, f := range all {
-		closed := f.Withdrawn || f.Accepted || f.Kind == finding.Improvement || !f.FixedAt.IsZero()
-		inHead := s.position(f.To) > 0
-		if !inHead && (!closed || f.FixedAt == s.subject() || f.Accepted && f.FixedAt.IsZero()) {
-			var err error
-			if inHead, err = s.headContains(ctx, f.To); err != nil {
-				return nil, err
-			}
-		}
-		if inHead {
-			kept = append(kept, f)
-		}
-	}
-	return kept, nil
-}
-
-// headContains reports false for a commit that was force-pushed away. For one beyond a shallow
-// clone's edge it reports true, as a finding must not vanish for lack of history.
-func (s *scope) headContains(ctx context.Context, hash history.Hash) (bool, error) {
-	matches, err := s.source.Find(ctx, []string{hash.String()})
-	if err != nil || matches[0].Hash.IsZero() {
-		return s.source.Shallow(), err
-	}
-	outside, whole, err := s.window.Graph.Only(ctx, hash, s.subject())
-	return len(outside) == 0 || !whole, err
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"math"
 
 	"github.com/perfprune/perfprune/internal/history"
@@ -12,7 +13,12 @@ const (
 	triesAtOnce = 2
 	// maxTries is how often a failing commit is run over all jobs.
 	maxTries = 3
+	// flakyTries is how often in a row a commit that has run in this job may fail.
+	flakyTries = 5
 )
+
+// ErrMachineBroke ends a search in which a commit that gave results has stopped giving them.
+var ErrMachineBroke = errors.New("the machine has stopped working")
 
 // Tries counts a commit's unsuccessful runs since its last success.
 type Tries struct{ Failed, Skipped int }
@@ -58,8 +64,7 @@ func (b *bench) run(request Request) bool {
 		if b.runOnce(request) {
 			return true
 		}
-		// A commit that has run before is only flaky, and gets every try.
-		if !b.succeeded[request.Commit] && b.tries[request.Commit].Failed >= triesAtOnce {
+		if b.fails(request.Commit) {
 			break
 		}
 	}
@@ -88,13 +93,16 @@ func (b *bench) runOnce(request Request) bool {
 		tries.Failed++
 	}
 	b.tries[commit] = tries
+	if b.succeeded[commit] && tries.total() >= flakyTries {
+		b.stopped = ErrMachineBroke
+	}
 	return run.Status == measure.Succeeded
 }
 
 func (b *bench) record(commit history.Hash, run measure.Run) {
 	for _, m := range run.Metrics {
 		if b.series[m.Key()] == nil {
-			b.series[m.Key()] = &series{direction: m.Better}
+			b.series[m.Key()] = &series{direction: m.Better, counted: isCounted(m.Unit)}
 			b.keys = append(b.keys, m.Key())
 		}
 		b.series[m.Key()].add(point{run: len(b.log), commit: commit, value: m.Value})
@@ -130,8 +138,8 @@ func (b *bench) learnEarlierNoise() {
 // mayRun reports whether a commit has a try left.
 func (b *bench) mayRun(commit history.Hash) bool {
 	tries := b.tries[commit]
-	skippedNow := tries.Skipped > 0 && b.triedNow[commit] && !b.succeeded[commit]
-	return b.stopped == nil && !b.skip[commit] && !skippedNow && tries.total() < maxTries
+	skippedNow := tries.Skipped > 0 && b.triedNow[commit]
+	return b.stopped == nil && (b.succeeded[commit] || !b.skip[commit] && !skippedNow && tries.total() < maxTries)
 }
 
 // fails reports whether a commit has failed each time, and often enough to be no accident.
@@ -142,5 +150,5 @@ func (b *bench) fails(commit history.Hash) bool {
 // unusable reports whether running a commit again would probably give no results.
 func (b *bench) unusable(commit history.Hash) bool {
 	tries := b.tries[commit]
-	return b.skip[commit] || tries.total() >= maxTries || !b.succeeded[commit] && (tries.Failed >= triesAtOnce || tries.Skipped > 0)
+	return !b.succeeded[commit] && (b.skip[commit] || tries.Failed >= triesAtOnce || tries.Skipped > 0)
 }

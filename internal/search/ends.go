@@ -1,6 +1,7 @@
 package search
 
 import (
+	"errors"
 	"math/bits"
 	"slices"
 
@@ -10,36 +11,48 @@ import (
 // findEnds runs head and the reference, and finds stand-ins for either if it does not run. The
 // outcome has Reference and Top if there are two commits to compare, or one that is both.
 func findEnds(b *bench, plan Plan) Outcome {
-	line := plan.Line[plan.Reference:]
-	reference, head := line.first(), line.last()
+	at, head := plan.Reference, plan.Line.last()
+	for at > 0 && b.skip[plan.Line[at].Hash] {
+		at--
+	}
+	run := func(commit history.Hash) bool {
+		return b.run(Request{Commit: commit, Purpose: Comparing, RunsLeft: typicalComparison - 1})
+	}
 	headRuns := tryHead(b, head)
-	referenceRuns := headRuns && reference == head
-	if reference != head {
-		referenceRuns = b.run(Request{Commit: reference, Purpose: Comparing, RunsLeft: typicalComparison - 1})
+	referenceRuns := headRuns
+	if plan.Line[at].Hash != head {
+		referenceRuns = run(plan.Line[at].Hash)
 	}
 	// The machine works, so the one that failed gets its last try before it is written off.
 	switch {
-	case headRuns && !referenceRuns:
-		referenceRuns = b.run(Request{Commit: reference, Purpose: Comparing, RunsLeft: typicalComparison - 1})
 	case referenceRuns && !headRuns:
-		headRuns = b.run(Request{Commit: head, Purpose: Comparing, RunsLeft: typicalComparison - 1})
+		headRuns = run(head)
+	case headRuns && !referenceRuns:
+		// An older commit in its place leaves nothing uncompared.
+		for _, older := range slices.Compact([]int{at, max(at-1, 0), 0}) {
+			if referenceRuns = run(plan.Line[older].Hash); referenceRuns {
+				at = older
+				break
+			}
+		}
 	}
 
-	out := Outcome{HeadRuns: headRuns}
+	line, out := plan.Line[at:], Outcome{HeadRuns: headRuns}
 	switch {
 	case b.stopped != nil:
 	case !headRuns && !referenceRuns:
 		out.NothingRuns = true
 	case !referenceRuns:
 		_, oldest := boundary(b, line, false, true)
-		if b.stopped == nil {
+		// Running it again shows that the failures were the older commits', and not the machine's.
+		if run(line[oldest].Hash) {
 			out.Reference, out.Top = line[oldest].Hash, head
 		}
 	case !headRuns:
-		out.Reference = reference
-		out.Top, out.Failure = findFailure(b, line, plan.Broken)
+		out.Reference = line.first()
+		out.Top, out.Failure = findFailure(b, line, plan.Memory)
 	default:
-		out.Reference, out.Top = reference, head
+		out.Reference, out.Top = line.first(), head
 	}
 	if headRuns && plan.Broken {
 		out.Repair = findRepair(b, line)
@@ -59,20 +72,21 @@ func tryHead(b *bench, head history.Hash) bool {
 // findFailure returns the newest commit that runs, on a line whose first commit runs and whose last
 // does not. It also returns the step at which failures begin, unless head was only skipped or that
 // step is already known.
-func findFailure(b *bench, line Line, known bool) (top history.Hash, failure *Step) {
+func findFailure(b *bench, line Line, memory Memory) (top history.Hash, failure *Step) {
 	if !b.fails(line.last()) {
 		good, _ := boundary(b, line, true, true)
 		return line[good].Hash, nil
 	}
-	if known {
+	if memory.Broken {
 		return line.first(), nil
+	}
+	if at := line.Index(memory.RanBeforeFailure); at > 0 && b.run(Request{Commit: line[at].Hash, Purpose: Failing, RunsLeft: typicalComparison}) {
+		line = line[at:]
 	}
 	good, bad := boundary(b, line, true, false)
 	// Run both once more, in turn: the machine may have broken since, or the failures been bad luck.
 	for b.mayRun(line[bad].Hash) {
-		if !b.run(Request{Commit: line[good].Hash, Purpose: Confirming, Suspects: bad - good, RunsLeft: 2}) && b.stopped == nil {
-			return line.first(), nil
-		}
+		b.run(Request{Commit: line[good].Hash, Purpose: Confirming, Suspects: bad - good, RunsLeft: 2})
 		if !b.run(Request{Commit: line[bad].Hash, Purpose: Confirming, Suspects: bad - good, RunsLeft: 1}) {
 			break
 		}
@@ -80,6 +94,9 @@ func findFailure(b *bench, line Line, known bool) (top history.Hash, failure *St
 			return line.first(), nil
 		}
 		good, bad = boundary(b, line, true, false)
+	}
+	if errors.Is(b.stopped, ErrMachineBroke) {
+		return line.first(), nil
 	}
 	from, to := line[good].Hash, line[bad].Hash
 	failure = &Step{From: from, To: to, Before: from, After: to, Confirmed: true, Unfinished: b.stopped != nil}

@@ -1,14 +1,19 @@
 package search
 
-import "github.com/perfprune/perfprune/internal/history"
+import (
+	"slices"
 
-// resume goes on with the steps that earlier jobs left unfinished. They come first, so that jobs
-// with little time still get further each night.
+	"github.com/perfprune/perfprune/internal/history"
+)
+
+// resume goes on with the steps that earlier jobs left unfinished.
 func (t *tracer) resume(line Line) {
-	for _, step := range t.remembered {
+	unfinished := slices.DeleteFunc(slices.Clone(t.remembered), func(s Step) bool { return !s.Unfinished })
+	t.remembered = slices.DeleteFunc(slices.Clone(t.remembered), func(s Step) bool { return s.Unfinished })
+	for _, step := range unfinished {
 		part := line.between(step.From, step.To)
 		switch {
-		case !step.Unfinished || part == nil || t.stopped != nil:
+		case part == nil || t.stopped != nil:
 		case !step.Confirmed:
 			t.trace(part, comparison{keys: keysOf(step.Changes), goal: t.leadGoal})
 		case !t.narrowAgain(part, step):

@@ -325,6 +325,23 @@ func TestJobsThatRunOutOfTime(t *testing.T) {
 	}
 }
 
+// The limit is too short ever to confirm the first step, which must not keep head from being compared.
+func TestAnUnfinishedStepDoesNotStarveHead(t *testing.T) {
+	p := plan(16)
+	p.ProveFirst = true
+	m := newMachine(1, hosted, slowdown{9, 0, 1.3})
+	m.metrics, m.limit = 2, 14
+	p.Steps, p.Runs = search.Run(p, m).Steps, [][]measure.Run{m.runs}
+	p.Line = line(0, 20)
+	for _, p.HeadWaits = range []bool{false, true} {
+		m := newMachine(2, hosted, slowdown{9, 0, 1.3}, slowdown{19, 1, 3})
+		m.metrics, m.limit = 2, 7
+		out := search.Run(p, m)
+		seen := slices.ContainsFunc(out.Steps, func(s search.Step) bool { return s.Confirmed && s.Changes[0].Key == key(1) })
+		want(t, "the new slowdown is confirmed", seen, p.HeadWaits)
+	}
+}
+
 func TestAKnownStepIsNotSearchedAgain(t *testing.T) {
 	p := plan(64)
 	p.Steps = search.Run(p, newMachine(1, noNoise, slowdown{9, 0, 1.2})).Steps

@@ -107,6 +107,12 @@ type Memory struct {
 	Watched map[measure.Key]bool
 	// Broken says that a failure has been traced, and that no later commit has run since.
 	Broken bool
+	// RanBeforeFailure is the newest commit that ran in a search for a failure which was cut short.
+	RanBeforeFailure history.Hash
+	// HeadWaits says that the last job spent all its time on unfinished steps, and never compared head.
+	HeadWaits bool
+	// LastSeen has, for each metric, the newest commit before the reference that is known to give it.
+	LastSeen map[measure.Key]history.Hash
 }
 
 // Step is a change that lies in the first-parent commits after From, up to and including To.
@@ -140,8 +146,8 @@ type Outcome struct {
 	HeadRuns bool
 	// NothingRuns says that neither head nor the reference runs.
 	NothingRuns bool
-	// Reference and Top are the commits that Comparison is between. Reference is newer than the
-	// planned one if that no longer runs.
+	// Reference and Top are the commits that Comparison is between. Reference is not the planned one
+	// if that no longer runs.
 	Reference, Top history.Hash
 	Comparison     []Change
 	// Settled says that every difference between Reference and Top was traced as far as it can be.
@@ -152,7 +158,7 @@ type Outcome struct {
 	Failure *Step
 	// Repair is the commit that made the benchmark run again after Memory.Broken, or zero.
 	Repair history.Hash
-	// Stopped is the Machine's error, if it ended the search early.
+	// Stopped is the Machine's error or ErrMachineBroke, if either ended the search early.
 	Stopped error
 }
 
@@ -162,10 +168,18 @@ func Run(plan Plan, machine Machine) Outcome {
 	out := findEnds(b, plan)
 	if !out.Top.IsZero() && !out.Reference.IsZero() {
 		t := newTracer(b, plan)
-		t.resume(plan.Line)
+		// Unfinished steps and head take turns at coming first, so that short jobs starve neither.
+		if !plan.HeadWaits {
+			t.resume(plan.Line)
+		}
 		if line := plan.Line.between(out.Reference, out.Top); line != nil {
 			out.Comparison, out.Settled = t.traceAll(line)
+			t.traceNewMetrics(plan.Line, line, plan.LastSeen)
 		}
+		if plan.HeadWaits {
+			t.resume(plan.Line)
+		}
+		out.Settled = out.Settled && b.stopped == nil
 		t.measureQueue(plan.Line, plan.Queue)
 		t.searchMerges()
 		out.Steps = t.sorted(plan.Line)

@@ -24,6 +24,7 @@ type point struct {
 // way it is negated where higher is better, so that a higher score is always worse.
 type series struct {
 	direction measure.Direction
+	counted   bool
 	points    []point
 
 	earlier     [][]float64 // scores of earlier jobs, a slice for each job and commit
@@ -130,7 +131,17 @@ func (s *series) difference(before, after history.Hash, since int, noise sequent
 	if !s.linear {
 		middle = math.Exp(s.sign() * (a[0] + b[0]) / 2)
 	}
-	return sequential.Compare(a, b, noise, lastDigit/max(middle, lastDigit)), true
+	resolution := lastDigit / max(middle, lastDigit)
+	if s.counted { // an average count can flip between two values too, but far more rarely than a rounded time
+		resolution /= 2
+	}
+	return sequential.Compare(a, b, noise, resolution), true
+}
+
+// isCounted reports whether a unit counts things, as allocations or bytes do, rather than timing them.
+func isCounted(unit string) bool {
+	dimension := measure.DimensionOf(unit)
+	return dimension.Of != measure.Seconds && dimension.Per != measure.Seconds
 }
 
 // describe turns a difference in scores back into the metric's own values.

@@ -26,7 +26,7 @@ type tracer struct {
 	branch   func(history.Hash) Line
 	leadGoal evidence
 
-	remembered []Step
+	remembered []Step // of earlier jobs; resume takes the unfinished ones out
 	steps      []Step // those found by this job
 }
 
@@ -51,7 +51,7 @@ func (t *tracer) traceAll(line Line) (changes []Change, settled bool) {
 		}
 	}
 	inDoubt := slices.ContainsFunc(changes, func(c Change) bool { return c.evidence == undecided && c.Difference.Mean >= t.thresholdOf(c.Key) })
-	return changes, t.stopped == nil && !inDoubt && !t.unusable(line.first()) && !t.unusable(line.last())
+	return changes, t.stopped == nil && !inDoubt
 }
 
 // trace compares the ends of a line and finds the steps between them. It returns the comparison.
@@ -68,6 +68,12 @@ func (t *tracer) trace(line Line, c comparison) []Change {
 		})
 	}
 	t.explain(line, leads)
+	// Where the ends are equal although a known step lies between them, another has made up for it.
+	for _, change := range changes {
+		if change.evidence < suggested {
+			t.traceRemainder(line, change.Key)
+		}
+	}
 	return changes
 }
 
@@ -87,7 +93,7 @@ func (t *tracer) explain(line Line, leads []Change) {
 		}
 	}
 	for _, lead := range leads {
-		t.traceRemainder(line, lead)
+		t.traceRemainder(line, lead.Key)
 	}
 }
 
@@ -188,10 +194,9 @@ func (t *tracer) add(step Step) {
 	}
 }
 
-// stepsIn returns the steps of a metric that lie on a line: this job's, and earlier jobs' finished ones.
+// stepsIn returns the steps of a metric that lie on a line: this job's, and earlier jobs'.
 func (t *tracer) stepsIn(line Line, key measure.Key) []Step {
-	finished := slices.DeleteFunc(slices.Clone(t.remembered), func(s Step) bool { return s.Unfinished })
-	return slices.DeleteFunc(slices.Concat(t.steps, finished), func(s Step) bool {
+	return slices.DeleteFunc(slices.Concat(t.steps, t.remembered), func(s Step) bool {
 		_, moved := findChange(s.Changes, key)
 		return !moved || line.between(s.From, s.To) == nil
 	})
@@ -214,11 +219,11 @@ func (t *tracer) explained(line Line, key measure.Key) (sum, variance float64, s
 	return sum, variance, steps
 }
 
-// traceRemainder searches between the known steps of a lead if they do not add up to it, or if one
-// of them is reverted within the line and so cannot be what lasted.
-func (t *tracer) traceRemainder(line Line, lead Change) {
-	sum, variance, steps := t.explained(line, lead.Key)
-	if len(steps) == 0 {
+// traceRemainder searches between a metric's known steps if they do not add up to the difference
+// between the ends, or if one of them is reverted within the line and so cannot be what lasted.
+func (t *tracer) traceRemainder(line Line, key measure.Key) {
+	sum, variance, steps := t.explained(line, key)
+	if len(steps) == 0 || t.stopped != nil {
 		return
 	}
 	cuts, reverted := []int{0, len(line) - 1}, false
@@ -229,18 +234,18 @@ func (t *tracer) traceRemainder(line Line, lead Change) {
 			cuts, reverted = append(cuts, revert-1, revert), true
 		}
 	}
-	// The search has taught more about the noise than the lead's first few runs knew.
-	s := t.series[lead.Key]
+	// The search has taught more about the noise than the comparison's first few runs knew.
+	s := t.series[key]
 	whole, _ := s.difference(line.first(), line.last(), 0, s.noise(t.threshold))
 	remainder, stdErr := math.Abs(whole.Mean-sum), math.Sqrt(variance+whole.StdErr*whole.StdErr)
-	if !reverted && (remainder < t.thresholdOf(lead.Key) || remainder < remainderDeviations*stdErr) {
+	if !reverted && (remainder < t.thresholdOf(key) || remainder < remainderDeviations*stdErr) {
 		return
 	}
 	slices.Sort(cuts)
 	cuts = slices.Compact(cuts)
 	for i := 1; i < len(cuts); i++ {
-		if part := line[cuts[i-1] : cuts[i]+1]; !t.isCovered(part, line, lead.Key) {
-			t.trace(part, comparison{keys: t.withHints(part, line, lead.Key), goal: t.leadGoal})
+		if part := line[cuts[i-1] : cuts[i]+1]; !t.isCovered(part, line, key) {
+			t.trace(part, comparison{keys: t.withHints(part, line, key), goal: t.leadGoal})
 		}
 	}
 }

@@ -25,6 +25,7 @@ type findingRecord struct {
 	ConfirmedAt hash           `json:"confirmed_at,omitzero"`
 	Unfinished  bool           `json:"unfinished,omitzero"`
 	Withdrawn   bool           `json:"withdrawn,omitzero"`
+	Unreported  bool           `json:"unreported,omitzero"`
 	Accepted    bool           `json:"accepted,omitzero"`
 	FixedAt     hash           `json:"fixed_at,omitzero"`
 	FixedBy     *commitRecord  `json:"fixed_by,omitempty"`
@@ -60,7 +61,7 @@ func newFindingRecord(f *finding.Finding) findingRecord {
 		ID: f.ID, Revision: f.Revision, Kind: f.Kind, Benchmark: f.Benchmark, From: hash(f.From), To: hash(f.To),
 		Culprit: convertPointer(f.Culprit, newCommitRecord), Suspects: convert(f.Suspects, newCommitRecord),
 		Before: hash(f.Before), After: hash(f.After), Metrics: convert(f.Metrics, newChangeRecord),
-		ConfirmedAt: hash(f.ConfirmedAt), Unfinished: f.Unfinished, Withdrawn: f.Withdrawn, Accepted: f.Accepted,
+		ConfirmedAt: hash(f.ConfirmedAt), Unfinished: f.Unfinished, Withdrawn: f.Withdrawn, Unreported: f.Unreported, Accepted: f.Accepted,
 		FixedAt: hash(f.FixedAt), FixedBy: convertPointer(f.FixedBy, newCommitRecord), Notified: f.Notified,
 	}
 }
@@ -70,7 +71,7 @@ func (r findingRecord) finding() *finding.Finding {
 		ID: r.ID, Revision: r.Revision, Kind: r.Kind, Benchmark: r.Benchmark, From: history.Hash(r.From), To: history.Hash(r.To),
 		Culprit: convertPointer(r.Culprit, commitRecord.summary), Suspects: convert(r.Suspects, commitRecord.summary),
 		Before: history.Hash(r.Before), After: history.Hash(r.After), Metrics: convert(r.Metrics, changeRecord.metric),
-		ConfirmedAt: history.Hash(r.ConfirmedAt), Unfinished: r.Unfinished, Withdrawn: r.Withdrawn, Accepted: r.Accepted,
+		ConfirmedAt: history.Hash(r.ConfirmedAt), Unfinished: r.Unfinished, Withdrawn: r.Withdrawn, Unreported: r.Unreported, Accepted: r.Accepted,
 		FixedAt: history.Hash(r.FixedAt), FixedBy: convertPointer(r.FixedBy, commitRecord.summary), Notified: r.Notified,
 	}
 }

@@ -17,15 +17,18 @@ import (
 )
 
 type headerRecord struct {
-	Started     time.Time       `json:"started"`
-	Benchmark   string          `json:"benchmark"`
-	Head        hash            `json:"head"`
-	PR          int             `json:"pr,omitzero"`
-	Threshold   float64         `json:"threshold"`
-	MetricGlobs []string        `json:"metric_globs,omitempty"`
-	Settled     []rangeRecord   `json:"settled,omitempty"`
-	Uncompared  []rangeRecord   `json:"uncompared,omitempty"`
-	Findings    []findingRecord `json:"findings,omitempty"`
+	Started      time.Time       `json:"started"`
+	Benchmark    string          `json:"benchmark"`
+	Head         hash            `json:"head"`
+	PR           int             `json:"pr,omitzero"`
+	Threshold    float64         `json:"threshold"`
+	MetricGlobs  []string        `json:"metric_globs,omitempty"`
+	WallTime     bool            `json:"wall_time,omitzero"`
+	Settled      []rangeRecord   `json:"settled,omitempty"`
+	Uncompared   []rangeRecord   `json:"uncompared,omitempty"`
+	HeadWaits    bool            `json:"head_waits,omitzero"`
+	MachineBroke bool            `json:"machine_broke,omitzero"`
+	Findings     []findingRecord `json:"findings,omitempty"`
 }
 
 type jobRecord struct {
@@ -160,9 +163,9 @@ func encodeJob(j *Job, runs []json.RawMessage) ([]byte, error) {
 	toRecord := func(r Range) rangeRecord { return rangeRecord{hash(r.From), hash(r.To)} }
 	header, err := json.MarshalIndent(headerRecord{
 		Started: j.Started.UTC().Truncate(time.Second), Benchmark: j.Benchmark, Head: hash(j.Head), PR: j.PR,
-		Threshold: j.Threshold, MetricGlobs: j.MetricGlobs,
+		Threshold: j.Threshold, MetricGlobs: j.MetricGlobs, WallTime: j.WallTime,
 		Settled: convert(j.Settled, toRecord), Uncompared: convert(j.Uncompared, toRecord),
-		Findings: convert(j.Findings, newFindingRecord),
+		HeadWaits: j.HeadWaits, MachineBroke: j.MachineBroke, Findings: convert(j.Findings, newFindingRecord),
 	}, "", "  ")
 	if err != nil {
 		return nil, err
@@ -210,9 +213,12 @@ func decodeJob(id string, content []byte) (*Job, error) {
 		ID: id,
 		Header: Header{
 			Started: r.Started, Benchmark: r.Benchmark, Head: history.Hash(r.Head), PR: r.PR,
-			Threshold: r.Threshold, MetricGlobs: r.MetricGlobs,
+			Threshold: r.Threshold, MetricGlobs: r.MetricGlobs, WallTime: r.WallTime,
 		},
-		Settled: convert(r.Settled, toRange), Uncompared: convert(r.Uncompared, toRange),
+		Outcome: Outcome{
+			Settled: convert(r.Settled, toRange), Uncompared: convert(r.Uncompared, toRange),
+			HeadWaits: r.HeadWaits, MachineBroke: r.MachineBroke,
+		},
 		Findings: convert(r.Findings, findingRecord.finding),
 		metrics:  r.Metrics, runs: r.Runs,
 	}, nil

@@ -23,9 +23,22 @@ type Header struct {
 	Benchmark string
 	Head      history.Hash
 	PR        int // the pull request under test, or 0
-	// Threshold and MetricGlobs say which differences the job looked for.
+	// Threshold, MetricGlobs and WallTime say which differences the job looked for.
 	Threshold   float64
 	MetricGlobs []string
+	WallTime    bool
+}
+
+// Outcome says how far a job got. It is zero for one that was killed.
+type Outcome struct {
+	// Settled are the ranges in which every difference was traced as far as it can be.
+	Settled []Range
+	// Uncompared are the ranges that could not be searched, because their older end no longer runs.
+	Uncompared []Range
+	// HeadWaits says that time ran out before head was compared with the reference.
+	HeadWaits bool
+	// MachineBroke says that commits which had run stopped running.
+	MachineBroke bool
 }
 
 // Range is the first-parent commits after From, up to and including To.
@@ -35,10 +48,7 @@ type Range struct{ From, To history.Hash }
 type Job struct {
 	ID string
 	Header
-	// Settled are the ranges in which every difference was traced as far as it can be.
-	Settled []Range
-	// Uncompared are the ranges that could not be searched, because their older end no longer runs.
-	Uncompared []Range
+	Outcome
 	// Findings are those that the job made or changed.
 	Findings []*finding.Finding
 
@@ -61,10 +71,10 @@ func (j *Job) Attempts() []Attempt {
 	return attempts
 }
 
-// MachineWorked reports whether any run succeeded. If none did, the failures say nothing about
-// their commits.
+// MachineWorked reports whether any run succeeded, and the machine did not break later. If not, the
+// failures say nothing about their commits.
 func (j *Job) MachineWorked() bool {
-	return slices.ContainsFunc(j.runs, func(r runRecord) bool { return r.Status == measure.Succeeded })
+	return !j.MachineBroke && slices.ContainsFunc(j.runs, func(r runRecord) bool { return r.Status == measure.Succeeded })
 }
 
 // Runs returns the job's runs in order. Each metric has one value for a run, and not the samples
@@ -134,9 +144,9 @@ func (w *Writer) AddRun(run measure.Run, elapsed time.Duration) error {
 	return w.write()
 }
 
-// Finish records the ranges that the job has dealt with, and the findings that it made or changed.
-func (w *Writer) Finish(settled, uncompared []Range, changed []*finding.Finding) error {
-	w.job.Settled, w.job.Uncompared = settled, uncompared
+// Finish records how far the job got, and the findings that it made or changed.
+func (w *Writer) Finish(outcome Outcome, changed []*finding.Finding) error {
+	w.job.Outcome = outcome
 	return w.SaveFindings(changed...)
 }
 

@@ -22,7 +22,10 @@ import (
 var (
 	parent, culprit, head = history.Hash{1}, history.Hash{2}, history.Hash{3}
 	night                 = time.Date(2025, 9, 19, 2, 0, 0, 0, time.UTC)
-	header                = store.Header{Started: night, Benchmark: "5f1d3c", Head: head, Threshold: 0.05, MetricGlobs: []string{"*Parse*"}}
+	header                = store.Header{Started: night, Benchmark: "5f1d3c", Head: head, Threshold: 0.05, MetricGlobs: []string{"*Parse*"}, WallTime: true}
+	outcome               = store.Outcome{
+		Settled: []store.Range{{From: culprit, To: head}}, Uncompared: []store.Range{{From: parent, To: culprit}}, HeadWaits: true, MachineBroke: true,
+	}
 )
 
 func must(t testing.TB, err error) {
@@ -67,7 +70,7 @@ func sampleFinding() *finding.Finding {
 			},
 			Size: 1, StdErr: 0.01, Recovered: 0.5,
 		}},
-		ConfirmedAt: head, Unfinished: true, Withdrawn: true, Accepted: true, FixedAt: head,
+		ConfirmedAt: head, Unfinished: true, Withdrawn: true, Unreported: true, Accepted: true, FixedAt: head,
 		FixedBy: &window.Summary{Hash: head, Subject: "Undo it"}, Notified: finding.New,
 	}
 }
@@ -79,8 +82,8 @@ func checkSample(t *testing.T, s *store.Store) {
 	}
 	job, saved := s.Jobs[0], sampleFinding()
 	saved.Revision = 1
-	want := []any{header, sampleRuns(job.ID), []store.Range{{From: culprit, To: head}}, []store.Range{{From: parent, To: culprit}}, []*finding.Finding{saved}}
-	if diff := cmp.Diff(want, []any{job.Header, job.Runs(), job.Settled, job.Uncompared, s.Findings()}); diff != "" {
+	want := []any{header, sampleRuns(job.ID), outcome, []*finding.Finding{saved}}
+	if diff := cmp.Diff(want, []any{job.Header, job.Runs(), job.Outcome, s.Findings()}); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
 	}
 }
@@ -98,7 +101,7 @@ func TestWhatIsWrittenIsRead(t *testing.T) {
 			t.Fatalf("after %d runs the file has %d", i+1, got)
 		}
 	}
-	must(t, w.Finish([]store.Range{{From: culprit, To: head}}, []store.Range{{From: parent, To: culprit}}, []*finding.Finding{sampleFinding()}))
+	must(t, w.Finish(outcome, []*finding.Finding{sampleFinding()}))
 	checkSample(t, open(t, dir))
 }
 

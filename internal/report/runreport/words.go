@@ -47,6 +47,8 @@ func pullHeadline(r *job.Result) string {
 		return words.Count(worse, "metric") + " got worse, which is accepted"
 	case worse > 0:
 		return words.Count(worse, "metric") + " got worse"
+	case slices.ContainsFunc(r.Compared(), func(c measure.Comparison) bool { return c.Verdict == measure.Unclear }):
+		return "no metric is proved worse"
 	case better > 0:
 		return "no metric got worse, " + fmt.Sprint(better, " got better")
 	}
@@ -203,7 +205,9 @@ func notices(r *job.Result) (notes []string) {
 	}
 	switch {
 	case r.OutOfTime:
-		notes = append(notes, "The job reached its --time-limit. The next one goes on from here.")
+		notes = append(notes, outOfTime(r))
+	case r.PR != 0 && r.Rows(measure.Worse) > 0 && !r.Accepted:
+		notes = append(notes, "If this is intended, add the label "+finding.AcceptLabel+" to the pull request, and run the job again.")
 	case !r.SubjectRuns || len(r.Compared()) > 0:
 	case r.PR != 0 && r.Reference.Hash.IsZero():
 		notes = append(notes, "The pull request runs, but its base does not.")
@@ -218,6 +222,18 @@ func notices(r *job.Result) (notes []string) {
 		notes = append(notes, couldHaveMissed(r.Compared())...)
 	}
 	return notes
+}
+
+func outOfTime(r *job.Result) string {
+	const enoughRuns = 12
+	note := "The job reached its --time-limit."
+	if r.PR == 0 {
+		note += " The next one goes on from here."
+	}
+	if len(r.Runs) < enoughRuns {
+		note += fmt.Sprintf(" It had time for %s, and a proof can take %d in one job, so the limit may be too short.", words.Count(len(r.Runs), "run"), enoughRuns)
+	}
+	return note
 }
 
 // subjectFailure returns why head or the pull request has no result.

@@ -1,0 +1,79 @@
+package job
+
+import (
+	"context"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/finding"
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/ingest"
+	"github.com/perfprune/perfprune/internal/measure"
+)
+
+// findingsOfHead returns copies of the stored findings that lie in head's history and can still
+// matter to it. One whose fix head lacks, as after a rebase or on another branch, is open again.
+func (s *scope) findingsOfHead(ctx context.Context, stored []*finding.Finding) ([]*finding.Finding, error) {
+	if s.pull != nil {
+		return nil, nil
+	}
+	var kept []*finding.Finding
+	for _, f := range stored {
+		if f.Withdrawn || f.Kind == finding.Improvement && s.position(f.To) <= 0 {
+			continue
+		}
+		inHead, err := s.headContains(ctx, f.To)
+		if err != nil {
+			return nil, err
+		}
+		if !inHead {
+			continue
+		}
+		f = f.Clone()
+		if !f.FixedAt.IsZero() {
+			fix := f.FixedAt
+			if f.FixedBy != nil {
+				fix = f.FixedBy.Hash
+			}
+			hasFix, err := s.headContains(ctx, fix)
+			if err != nil {
+				return nil, err
+			}
+			if !hasFix {
+				f.Reopen()
+			}
+		}
+		kept = append(kept, f)
+	}
+	return kept, nil
+}
+
+// headContains reports false for a commit that was force-pushed away. For one beyond a shallow
+// clone's edge it reports true, as a finding must not vanish for lack of history.
+func (s *scope) headContains(ctx context.Context, hash history.Hash) (bool, error) {
+	if s.position(hash) >= 0 {
+		return true, nil
+	}
+	matches, err := s.source.Find(ctx, []string{hash.String()})
+	if err != nil || matches[0].Hash.IsZero() {
+		return s.source.Shallow(), err
+	}
+	outside, whole, err := s.window.Graph.Only(ctx, hash, s.subject())
+	return len(outside) == 0 || !whole, err
+}
+
+// bringUpToDate returns copies of findings, with this job's direction flags applied, and with what
+// an interrupted job could not report made news at this head.
+func bringUpToDate(findings []*finding.Finding, selection ingest.Selection, head history.Hash) []*finding.Finding {
+	directions := ingest.Selection{HigherIsBetter: selection.HigherIsBetter, LowerIsBetter: selection.LowerIsBetter}
+	better := func(m finding.Metric) measure.Direction {
+		choices, _, _ := directions.Resolve(map[measure.Key]string{m.Key: m.Metric}) // the first run reports a conflict
+		return choices[m.Key].Better
+	}
+	current := slices.Clone(findings)
+	for i, f := range findings {
+		current[i] = f.Clone()
+		current[i].ReportAt(head)
+		current[i].Reorient(better, head)
+	}
+	return current
+}

@@ -1,0 +1,58 @@
+package search
+
+import (
+	"math/bits"
+	"slices"
+
+	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/measure"
+)
+
+// traceNewMetrics traces the metrics that the last commit of a range has and its first lacks. One
+// that an older commit is known to have is compared from there, and any other from the commit that
+// added it. Whole is the line that the range is part of.
+func (t *tracer) traceNewMetrics(whole, line Line, lastSeen map[measure.Key]history.Hash) {
+	has := func(commit history.Hash, key measure.Key) bool { return len(t.series[key].scores(commit, 0)) > 0 }
+	missing := slices.DeleteFunc(slices.Clone(t.keys), func(key measure.Key) bool { return has(line.first(), key) || !has(line.last(), key) })
+	for len(missing) > 0 && t.stopped == nil {
+		start, known := lastSeen[missing[0]]
+		if known {
+			known = t.run(Request{Commit: start, Purpose: Comparing, RunsLeft: typicalComparison}) && has(start, missing[0])
+		}
+		if !known {
+			start = t.firstWith(line, func(commit history.Hash) bool { return has(commit, missing[0]) })
+		}
+		var keys, rest []measure.Key
+		for _, key := range missing {
+			// From head itself there is nothing to compare, which settles only the metrics that its parent lacks too.
+			if has(start, key) && (start != line.last() || !has(line[len(line)-2].Hash, key)) || key == missing[0] {
+				keys = append(keys, key)
+			} else {
+				rest = append(rest, key)
+			}
+		}
+		if part := whole.between(start, line.last()); part != nil {
+			t.trace(part, comparison{keys: keys, goal: t.leadGoal})
+		}
+		missing = rest
+	}
+}
+
+// firstWith bisects for the oldest commit whose results pass a test, which the line's last commit
+// does and its first does not.
+func (t *tracer) firstWith(line Line, passes func(history.Hash) bool) history.Hash {
+	low, high := 0, len(line)-1
+	for high-low > 1 && t.stopped == nil {
+		probe := (low + high) / 2
+		commit := line[probe].Hash
+		if !t.succeeded[commit] && !t.unusable(commit) {
+			t.run(Request{Commit: commit, Purpose: Bisecting, Suspects: high - low, RunsLeft: bits.Len(uint(high-low)) + typicalComparison})
+		}
+		if passes(commit) {
+			high = probe
+		} else {
+			low = probe
+		}
+	}
+	return line[high].Hash
+}
