@@ -30,7 +30,7 @@ func (g gate) admitsBySize(m *model, left, right segment, rate float64) bool {
 	before, after := left.tail(memory).of(m.x), right.head(memory).of(m.x)
 	n := float64(len(before) + len(after))
 	deviation := math.Sqrt((sumOfSquares(before) + sumOfSquares(after) + guessWeight*square(m.guess)) / (n - 2 + guessWeight))
-	if g.admitsScore(math.Abs(right.first()-left.last())/deviation, 3, rate) {
+	if g.admitsScore(math.Abs(right.first()-left.last())/deviation, sizeFreedom, rate) {
 		return true
 	}
 	// A few points say little of the noise, so their repeats count as they do for two points.

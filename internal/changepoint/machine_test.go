@@ -107,6 +107,9 @@ func TestRounding(t *testing.T) {
 	if r := detect(runs(15, 3, 9, 4, 12, 3, 14, 4, 20, 8), 0.05); !slices.Equal(stepsAt(r), []int{50}) {
 		t.Errorf("a doubling after flips: got %+v", r)
 	}
+	if steps := detect(runs(14, 3, 8, 2, 4, 3), 0.05).Steps; len(steps) != 2 || !steps[1].Unconfirmed {
+		t.Errorf("a first flip back: got %+v, want it unconfirmed", steps)
+	}
 	if r := detect(runs(20, 16, 20, 17, 20, 16), 0.05); !slices.Equal(stepsAt(r), []int{20, 40}) {
 		t.Errorf("one more allocation, and its fix: got %+v", r)
 	}

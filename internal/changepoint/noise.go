@@ -88,7 +88,7 @@ var priorDensity, priorMass = func() (density, mass histogram) {
 // scaleOf estimates the scale of a t distribution from the median size of the residuals. Where they
 // are few, the guess has a say.
 func (t trace) scaleOf(residuals []float64) float64 {
-	const medianOfT = 0.816 // of the size of a t variable with 3 degrees of freedom
+	const medianOfT = 0.816 // of the size of a t variable with 2 degrees of freedom
 	sizes := magnitudes(residuals)
 	for range guessWeight {
 		sizes = append(sizes, t.guess)

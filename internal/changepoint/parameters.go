@@ -16,13 +16,13 @@ const (
 	usualRunNoise = 0.01
 	// guessWeight is how many observations that assumption counts for. Judged.
 	guessWeight = 3
-	// tailFreedom is the degrees of freedom of every Student's t distribution. Flat from 2 to 5.
+	// tailFreedom is the degrees of freedom of the prior. Flat from 2 to 5, and a little better at 2.
 	tailFreedom = 2
 	// priorWeight is how many residuals the t distribution counts for in the density. Flat from 5 to 30.
 	priorWeight = 20
-	// kernelWidth is the half-width of the density's triangular kernel, in bins. Flat from 6 to 13.
+	// kernelWidth is the half-width of the density's triangular kernel, in bins. Flat from 6 to 16.
 	kernelWidth = 11
-	// maxPointCost caps the evidence of one point, however far out it lies. Flat from 7 to 14.
+	// maxPointCost caps the evidence of one point, however far out it lies. Flat from 6 to 12.
 	maxPointCost = 8
 	// outlierDistance is where outliers start, in noise scales. Flat from 4 to 6.
 	outlierDistance = 6
@@ -42,9 +42,11 @@ const (
 const (
 	// stepPenalty is tuned: from 6 real steps are missed, and under 4 false ones increase.
 	stepPenalty = 4.5
-	// smallSamplePenalty allows for noise that is known from few points. Tuned on simulated bisections.
+	// smallSamplePenalty allows for noise that is known from few points. It was not varied on real
+	// histories, which are too long for it to matter.
 	smallSamplePenalty = 40
-	// slopePenalty is the price of a slope, as a fraction of a step's. Flat from 0.5 to 1.
+	// slopePenalty is the price of a slope, as a fraction of a step's. Tuned: at 0.5 slopes swallow real
+	// steps, and at 1 drift passes for steps.
 	slopePenalty = 0.7
 	// fitRounds bounds how often segments and noise are estimated in turn. Tuned: with 2, correlated
 	// noise gives twice the false steps.
@@ -54,7 +56,8 @@ const (
 	// mixedAllowance is how much more the values of mixed points say than which level each is at.
 	// Flat from 1.3 to 2.
 	mixedAllowance = 1.6
-	// outlierRunSurprise is -ln(p) for a run of outliers to be a level of its own. Flat from 4 to 6.
+	// outlierRunSurprise is -ln(p) for a run of outliers to be a level of its own. Tuned: at 5,
+	// more bursts of outliers pass for steps, and at 7 fewer short regressions are found.
 	outlierRunSurprise = 6
 	// hugeJump is the factor from which the newest points need only half that surprise. Judged: missing
 	// a doubling for a night costs more than a needless request for another run.
@@ -63,7 +66,7 @@ const (
 	credibility = 0.99
 )
 
-// Short series, as a bisection leaves them. All are tuned on simulated bisections.
+// Short series, as a bisection leaves them. The simulated bisections of the tests check them.
 const (
 	// shortSeries is the most points of such a series.
 	shortSeries = 40
@@ -79,7 +82,7 @@ const (
 
 // The machine effect.
 const (
-	// blockCommits is how many commits share one choice of peers. Flat from 128 to 256.
+	// blockCommits is how many commits share one choice of peers. Flat from 64 to 256.
 	blockCommits = 128
 	// peerCandidates is how far apart in the input two peers may be, which keeps the time linear in
 	// the number of metrics. Judged.
@@ -93,25 +96,32 @@ const (
 	peerScore = 4.5
 	// clipQuantile is where differences are winsorized for that correlation. Conventional.
 	clipQuantile = 0.9
-	// adjustmentRounds is how often the effect is estimated. Tuned: 1 gives a third more false steps
-	// on planted slowdowns, and 3 no fewer than 2.
+	// adjustmentRounds is how often the effect is estimated. Tuned: 1 gives more false steps
+	// on planted slowdowns, and 3 about as many as 2.
 	adjustmentRounds = 2
 	// adjustedPenalty is added to the step penalty of adjusted values, whose adjustment is itself
-	// uncertain. Flat from 0 to 6.
+	// uncertain. Tuned: at 0, more false steps appear in real histories; flat from 3 to 6.
 	adjustedPenalty = 5
 	// sharedByPeers is the share of a metric's peers that makes a step shared. Tuned: at 0.3, more
 	// switches of machine pass for shared steps.
 	sharedByPeers = 0.5
-	together      = 0.5
-	expectWithin  = 45
+	// comparableStep is the share of a step that a peer must have too. Judged.
+	comparableStep = 0.3
+	// partlyShared is the share from which a step must show in the measured values to be confirmed. Tuned
+	// on replayed histories: without it more alarms vanish later, and at 0.1 a regression is missed.
+	partlyShared = 0.2
+	// expectWithin is the number of runs in which every kind of machine in a pool is expected to turn up. Judged.
+	expectWithin = 45
 	// sameStep is how many points apart two boundaries are still one step. Flat from 3 to 6.
 	sameStep = 3
 	// machineSwitches is the fewest switches between two levels, or two named machines, that show
 	// a pool of machines. A regression, its revert and its reapplication make three. Judged.
 	machineSwitches = 4
-	// longestStreak is the longest mean stay at one level that still counts as switching. Judged.
+	// longestStreak is the longest mean stay at one level that still counts as switching. Tuned:
+	// at 40, real changes that were undone and redone pass for switches.
 	longestStreak = 30
-	// switchingChange is the evidence that the pattern of switching itself changed. Flat from 8 to 12.
+	// switchingChange is the evidence that the pattern of switching itself changed. Tuned: at 6, switches
+	// pass for steps; at 10, real shared steps are found later.
 	switchingChange = 8
 	// jobScore is the z-score that a step or drift needs among linked jobs. Judged.
 	jobScore = 3.5
@@ -122,16 +132,19 @@ const (
 	// falseAlarmRate is the Bonferroni bound for a test that goes by a step's size. Conventional.
 	falseAlarmRate = 0.05
 	// nightlyAlarmRate replaces it for confirming a step, since a nightly gate looks again every night.
-	// Tuned on replayed histories: at 0.01, a quarter more nights have an alarm that vanishes later.
+	// Tuned on replayed histories: at 0.05, a third more nights have an alarm that vanishes later.
 	nightlyAlarmRate = 0.001
 	// fewMetrics is the number of metrics up to which every step can trip the gate. Tuned with exactPower.
 	fewMetrics = 4
-	// exactPower would be 1 for independent runs and one look at the data. Tuned: at 2, 300 quiet
+	// exactPower would be 1 for independent runs and one look at the data. Tuned: near 2, 300 quiet
 	// metrics in real noise give red nights.
 	exactPower = 3
-	// marginPower is the same for the likelihood ratio that a step has beyond its penalty. Tuned on
-	// replayed histories: lower, more alarms vanish later; higher, alarms come later.
+	// marginPower is the same for the likelihood ratio that a step has beyond its penalty. Flat from 2 to 3
+	// on replayed histories; at 0, more alarms vanish later.
 	marginPower = 3
+	// sizeFreedom is the degrees of freedom of the t distribution by which a step's size is judged. Judged: the noise of
+	// hosted runners has tails about this heavy.
+	sizeFreedom = 3
 	// measuredSupport is -ln(p) that the exact test needs on the values as measured. Conventional: 1%.
 	measuredSupport = 4.6
 	// confirmingPoints is how many points a step needs if only its size gets it past the bound. Tuned:

@@ -229,57 +229,9 @@ func machineEffect(residuals [][]float64, i int, peers []peer, block span) []flo
 	return effect
 }
 
-// isShared reports whether enough peers of series i have a step near a commit in their models.
-func (table *peerTable) isShared(i, commit int, models []*model) bool {
-	peers, stepping := table.peersAt(i, commit), 0
-	for _, p := range peers {
-		m := models[p.series]
-		at, _ := slices.BinarySearch(m.Commits, commit)
-		if m.hasStepNear(at, sameStep) {
-			stepping++
-		}
-	}
-	return stepping > 0 && float64(stepping) >= sharedByPeers*float64(len(peers))
-}
-
-// hasStepNear reports whether a boundary that is no switch of machine lies within a distance of a point.
-func (m *model) hasStepNear(at, distance int) bool {
-	k, _ := slices.BinarySearchFunc(m.segments, max(1, at-distance), func(g segment, from int) int { return g.from - from })
-	for ; k < len(m.segments) && m.segments[k].from <= at+distance; k++ {
-		if !m.isSwitch[k] {
-			return true
-		}
-	}
-	return false
-}
-
 // peersAt returns the peers that series i has at one of its commits.
 func (table *peerTable) peersAt(i, commit int) []peer {
 	column, _ := slices.BinarySearch(table.commits, commit)
 	block, _ := slices.BinarySearchFunc(table.blocks, column, func(p span, column int) int { return p.to - 1 - column })
 	return table.peers[block][i]
-}
-
-func (table *peerTable) confirmTogether(all []Series, results []Result) []Result {
-	out := slices.Clone(results)
-	for i, result := range results {
-		out[i].Steps = slices.Clone(result.Steps)
-		for k, step := range result.Steps {
-			if !step.Shared || together == 0 {
-				continue
-			}
-			yes, n := 0.0, 0.0
-			for _, p := range append(slices.Clone(table.peersAt(i, all[i].Commits[step.At])), peer{series: i}) {
-				n++
-				if slices.ContainsFunc(results[p.series].Steps, func(o Step) bool {
-					return !o.Unconfirmed && !o.Weak && slices.ContainsFunc(step.Positions, func(q Position) bool { return abs(all[i].Commits[q.At]-all[p.series].Commits[o.At]) <= sameStep })
-				}) {
-					yes++
-				}
-			}
-			ok := yes >= together*n
-			out[i].Steps[k].Unconfirmed, out[i].Steps[k].Weak = !ok, !ok && step.Weak
-		}
-	}
-	return out
 }

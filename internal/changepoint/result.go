@@ -8,47 +8,17 @@ import (
 
 // result reports on series i. It has two models: measured fits the values before the peers' machine
 // effect is taken out, and adjusted after. For a series without peers they are the same.
-//
-// The adjustment sharpens a step that only this metric has. It adds nothing to a step that the peers
-// share, because it learnt of that step from the peers. So shared steps are taken from the measured
-// model, and the others from the adjusted one.
 func (table *peerTable) result(i int, measured, adjusted []*model, g gate) Result {
 	raw, clean := measured[i], adjusted[i]
-	segments, rounded := clean.withoutRounding(raw)
-	steps := clean.steps(segments, raw, g)
-	result := Result{
-		Drifts:    clean.drifts(segments),
-		Dismissed: slices.Concat(raw.namedMachineJumps(), rounded),
-		Noise:     raw.relative(raw.noise[len(raw.x)-1].scale, raw.segments[len(raw.segments)-1].last()),
-	}
+	segments, flips := clean.withoutRounding(raw)
+	steps, switches := clean.steps(segments, raw, g), []Dismissal(nil)
 	if raw != clean {
-		var own, sharedOnceAdjusted []Step
-		for _, s := range steps {
-			if table.isShared(i, raw.Commits[s.boundary], adjusted) {
-				sharedOnceAdjusted = append(sharedOnceAdjusted, s.Step)
-			} else {
-				own = append(own, s.Step)
-			}
-		}
-		segments, _ := raw.withoutRounding(raw)
-		for _, s := range raw.steps(segments, raw, g) {
-			switch {
-			case raw.hasStepNear(s.boundary, 0) && (table.isShared(i, raw.Commits[s.boundary], measured) || slices.ContainsFunc(sharedOnceAdjusted, s.overlaps)):
-				s.Shared = true
-				own = slices.DeleteFunc(own, s.overlaps)
-				result.Steps = append(result.Steps, s.Step)
-			case !raw.hasStepNear(s.boundary, 0) && !slices.ContainsFunc(own, s.overlaps):
-				result.Dismissed = append(result.Dismissed, Dismissal{s.At, s.Before, s.After, SharedSwitch})
-			}
-		}
-		result.Steps = append(result.Steps, own...)
-	} else {
-		for _, s := range steps {
-			result.Steps = append(result.Steps, s.Step)
-		}
+		steps, switches = table.reconcile(i, steps, measured, adjusted, g)
 	}
-	slices.SortStableFunc(result.Steps, func(a, b Step) int { return a.At - b.At })
-	result.Steps = slices.CompactFunc(result.Steps, func(a, b Step) bool { return a.At == b.At })
+	result := Result{
+		Steps: steps, Drifts: clean.drifts(segments), Dismissed: slices.Concat(raw.namedMachineJumps(), flips, switches),
+		Noise: raw.relative(raw.noise[len(raw.x)-1].scale, raw.segments[len(raw.segments)-1].last()),
+	}
 	slices.SortStableFunc(result.Dismissed, func(a, b Dismissal) int { return a.At - b.At })
 	if n := len(raw.x); n < fewPoints && len(result.Steps)+len(result.Drifts)+len(result.Dismissed) == 0 &&
 		reaches(raw.Points[0].Value, raw.Points[n-1].Value, raw.threshold) {
@@ -56,20 +26,6 @@ func (table *peerTable) result(i int, measured, adjusted []*model, g gate) Resul
 			"measure more commits, or take more samples at each", n)
 	}
 	return result
-}
-
-// modelStep is a step, and the start of the segment that it leads to.
-type modelStep struct {
-	Step
-	boundary int
-}
-
-// overlaps reports whether two steps go the same way and may lie in about the same place.
-func (s Step) overlaps(other Step) bool {
-	if (s.After > s.Before) != (other.After > other.Before) {
-		return false
-	}
-	return slices.ContainsFunc(s.Positions, func(p Position) bool { return abs(p.At-other.At) <= sameStep })
 }
 
 // levelsAt returns the levels on either side of the boundary before segments[i].
@@ -95,7 +51,7 @@ func (m *model) withoutRounding(measured *model) (segments []segment, flips []Di
 }
 
 // steps describes the boundaries between the segments that reach the threshold.
-func (m *model) steps(segments []segment, measured *model, g gate) (steps []modelStep) {
+func (m *model) steps(segments []segment, measured *model, g gate) (steps []Step) {
 	earliest := 0
 	for i := 1; i < len(segments); i++ {
 		left, right := segments[i-1], segments[i]
@@ -106,7 +62,7 @@ func (m *model) steps(segments []segment, measured *model, g gate) (steps []mode
 		positions := m.positions(left, right, earliest)
 		step := Step{
 			At: positions[0].At, Before: before, After: after, Positions: positions,
-			Recovered: m.recovers(left, segments[i:]), Unconfirmed: m.restsOnOneRun(right),
+			Recovered: m.recovers(left, segments[i:]), Unconfirmed: m.restsOnOneRun(right) || m.mayBeRounding(left, right),
 		}
 		if !g.admitsByDuration(m, measured, left, right) {
 			step.Weak = !g.admitsBySize(m, left, right, falseAlarmRate)
@@ -114,7 +70,7 @@ func (m *model) steps(segments []segment, measured *model, g gate) (steps []mode
 			step.Unconfirmed = step.Unconfirmed || !g.admitsBySize(m, left, right, nightlyAlarmRate) ||
 				mayBeOutliers && !repeatsDiffer(m.Points[left.to-1], m.Points[right.from])
 		}
-		steps, earliest = append(steps, modelStep{step, right.from}), step.At
+		steps, earliest = append(steps, step), step.At
 	}
 	return steps
 }

@@ -51,7 +51,7 @@ func (t trace) switchesBackAndForth(segments []segment, i int, fewest float64) b
 	return switches >= fewest && switches*longestStreak >= float64(nearby.len()) && between < switches && change < switchingChange
 }
 
-// roamsAmongLevels is the like of switchesBackAndForth for more than two levels. The boundary must be
+// roamsAmongLevels extends switchesBackAndForth to a pool with more than two kinds. The boundary must be
 // one of many nearby, between two short segments. And the new level must occur before the step and
 // the old one after it, unless that side is too short to expect it.
 func (t trace) roamsAmongLevels(segments []segment, i int) bool {
@@ -81,23 +81,34 @@ func (t trace) roamsAmongLevels(segments []segment, i int) bool {
 // by one unit of its last decimal digit.
 func (t trace) isRounding(segments []segment, i int) bool {
 	const fewestFlips = 3 // two are a regression and its fix
-	left, right := segments[i-1].tail(memory), segments[i].head(memory)
+	return t.isOneUnit(segments[i-1], segments[i]) && t.switchesBackAndForth(segments, i, fewestFlips)
+}
+
+// mayBeRounding reports whether a step is too new to tell from rounding: it is one unit of the last
+// digit, back to a value that the series has had, and few points follow it.
+func (t trace) mayBeRounding(left, right segment) bool {
+	if right.to < len(t.x) || right.len() >= fewPoints || !t.isOneUnit(left, right) {
+		return false
+	}
+	earlier, newest := span{0, right.from}.tail(memory), t.Points[right.to-1].Value
+	return slices.ContainsFunc(t.Points[earlier.from:earlier.to], func(p Point) bool { return p.Value == newest })
+}
+
+// isOneUnit reports whether the values of two segments, as they were written, lie one unit of their
+// last decimal digit apart.
+func (t trace) isOneUnit(left, right segment) bool {
+	const slack = 1e-6 // for binary fractions
+	near := span{left.tail(memory).from, right.head(memory).to}
 	asWritten := trace{Series: t.Series}
-	before, after := asWritten.medianValue(left), asWritten.medianValue(right)
-	if before == after {
+	before, after := asWritten.medianValue(span{near.from, left.to}), asWritten.medianValue(span{right.from, near.to})
+	if before == after || min(before, after) <= 0 {
 		return false
 	}
-	// The median of an even number of values may lie half a unit off.
-	unit := math.Pow(10, math.Ceil(math.Log10(math.Abs(after-before))-1e-6))
-	if unit > 1 || min(before, after) <= 0 {
-		return false
-	}
-	for _, p := range t.Points[left.from:right.to] {
-		if units := p.Value / unit; math.Abs(units-math.Round(units)) > 1e-6 {
-			return false
-		}
-	}
-	return t.switchesBackAndForth(segments, i, fewestFlips)
+	// Rounding up allows for the median of an even number of values, which may lie half a unit off.
+	unit := math.Pow(10, math.Ceil(math.Log10(math.Abs(after-before))-slack))
+	return unit <= 1 && !slices.ContainsFunc(t.Points[near.from:near.to], func(p Point) bool {
+		return math.Abs(p.Value/unit-math.Round(p.Value/unit)) > slack
+	})
 }
 
 // joinWhere joins each segment i for which join(i) holds to the one before it.

@@ -41,6 +41,7 @@ func attributionOf(text string, size int) *attribute.Result {
 		r.Drifts = append(r.Drifts, attribute.Drift{Shift: shift, First: c, Last: c, Points: change.Points, From: 5, To: 55})
 	}
 	r.FailedRun = &attribute.FailedRun{File: text}
+	r.Dismissed = []attribute.Dismissal{{Shift: shift, First: commit, Cause: attribute.Rounding}}
 	r.Comparison = &attribute.Comparison{Behind: 3, Rows: []measure.Comparison{
 		{Metric: text, Unit: text, Before: 100, After: 130, Delta: 0.3, Low: 0.2, High: 0.4, CountBefore: 5, CountAfter: 5, Verdict: measure.Worse},
 	}}

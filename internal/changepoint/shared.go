@@ -1,0 +1,133 @@
+package changepoint
+
+import (
+	"math"
+	"slices"
+)
+
+// reconcile returns the final steps of series i, given those of its adjusted model, and the steps of
+// its measured model that were switches of machine.
+//
+// The adjustment sharpens a step that only this metric has. It adds nothing to a step that the peers
+// share, because it learnt of that step from the peers. So shared steps are taken from the measured
+// model, and the others from the adjusted one.
+func (table *peerTable) reconcile(i int, adjustedSteps []Step, measured, adjusted []*model, g gate) (steps []Step, switches []Dismissal) {
+	raw := measured[i]
+	var own, sharedOnceAdjusted []Step
+	for _, s := range adjustedSteps {
+		share := table.shareWithStep(i, s, adjusted)
+		if share >= sharedByPeers {
+			sharedOnceAdjusted = append(sharedOnceAdjusted, s)
+			continue
+		}
+		// The adjustment can also make a step, where a few metrics respond to new machines in their own way.
+		if share >= partlyShared && !raw.hasStepIn(s.surroundings(), 0) {
+			s.Unconfirmed = true
+		}
+		own = append(own, s)
+	}
+	segments, _ := raw.withoutRounding(raw)
+	for _, s := range raw.steps(segments, raw, g) {
+		switch {
+		case raw.isSwitch[raw.boundaryNearest(s.At)]:
+			if !slices.ContainsFunc(own, s.overlaps) {
+				switches = append(switches, Dismissal{s.At, s.Before, s.After, SharedSwitch})
+			}
+		case table.shareWithStep(i, s, measured) >= sharedByPeers || slices.ContainsFunc(sharedOnceAdjusted, s.overlaps):
+			s.Shared = true
+			steps, own = append(steps, s), slices.DeleteFunc(own, s.overlaps)
+		}
+	}
+	steps = append(steps, own...)
+	slices.SortStableFunc(steps, func(a, b Step) int { return a.At - b.At })
+	return slices.CompactFunc(steps, func(a, b Step) bool { return a.At == b.At }), switches
+}
+
+// shareWithStep returns the share of the peers of series i whose models have a step of comparable
+// size where its step may lie.
+func (table *peerTable) shareWithStep(i int, step Step, models []*model) float64 {
+	peers, stepping := table.peersAt(i, models[i].Commits[step.At]), 0
+	least := comparableStep * math.Abs(models[i].position(step.After)-models[i].position(step.Before))
+	for _, p := range peers {
+		if m := models[p.series]; m.hasStepIn(step.surroundingsIn(m.Commits, models[i].Commits), least/math.Abs(p.factor)) {
+			stepping++
+		}
+	}
+	return float64(stepping) / float64(max(1, len(peers)))
+}
+
+// confirmTogether gives each recent shared step the verdict of the majority among the metric and its
+// peers. They show one event, which should not raise a new alarm each night as its metrics pass the
+// bound one by one. A step that has outlasted any streak of machines no longer waits for the peers.
+func (table *peerTable) confirmTogether(all []Series, results []Result) []Result {
+	out := slices.Clone(results)
+	for i, result := range results {
+		out[i].Steps = slices.Clone(result.Steps)
+		for k, step := range result.Steps {
+			if !step.Shared || step.isConfirmed() && float64(len(all[i].Points)-step.At) > expectWithin {
+				continue
+			}
+			peers, votes := table.peersAt(i, all[i].Commits[step.At]), oneIf(step.isConfirmed())
+			for _, p := range peers {
+				near := step.surroundingsIn(all[p.series].Commits, all[i].Commits)
+				votes += oneIf(slices.ContainsFunc(results[p.series].Steps, func(s Step) bool {
+					return s.isConfirmed() && near.from <= s.At && s.At < near.to
+				}))
+			}
+			confirmed := 2*votes > len(peers)
+			out[i].Steps[k].Unconfirmed, out[i].Steps[k].Weak = !confirmed, !confirmed && step.Weak
+		}
+	}
+	return out
+}
+
+func (s Step) isConfirmed() bool { return !s.Unconfirmed && !s.Weak }
+
+// overlaps reports whether another step goes the same way and lies about where this one may.
+func (s Step) overlaps(other Step) bool {
+	return (s.After > s.Before) == (other.After > other.Before) &&
+		slices.ContainsFunc(s.Positions, func(p Position) bool { return abs(p.At-other.At) <= sameStep })
+}
+
+// surroundings returns the points at which another estimate of this step may start.
+func (s Step) surroundings() span {
+	first, last := s.At, s.At
+	for _, p := range s.Positions {
+		first, last = min(first, p.At), max(last, p.At)
+	}
+	return span{first - sameStep, last + sameStep + 1}
+}
+
+// surroundingsIn returns them as points of another series, given its commits and those of the step's own.
+func (s Step) surroundingsIn(other, own []int) span {
+	p := s.surroundings()
+	first, _ := slices.BinarySearch(other, own[p.from+sameStep])
+	last, _ := slices.BinarySearch(other, own[p.to-sameStep-1])
+	return span{first - sameStep, last + sameStep + 1}
+}
+
+// hasStepIn reports whether one of the points follows a jump of at least some size, other than a
+// switch of machine.
+func (m *model) hasStepIn(p span, least float64) bool {
+	for k := m.segmentFrom(max(1, p.from)); k < len(m.segments) && m.segments[k].from < p.to; k++ {
+		if !m.isSwitch[k] && math.Abs(m.segments[k].first()-m.segments[k-1].last()) >= least {
+			return true
+		}
+	}
+	return false
+}
+
+// segmentFrom returns the first segment that starts at or after a point, or their number.
+func (m *model) segmentFrom(at int) int {
+	k, _ := slices.BinarySearchFunc(m.segments, at, func(g segment, at int) int { return g.from - at })
+	return k
+}
+
+// boundaryNearest returns the segment, other than the first, that starts nearest to a point. There must be one.
+func (m *model) boundaryNearest(at int) int {
+	k := min(m.segmentFrom(at), len(m.segments)-1)
+	if k > 1 && abs(m.segments[k-1].from-at) < abs(m.segments[k].from-at) {
+		return k - 1
+	}
+	return k
+}
