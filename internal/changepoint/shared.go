@@ -10,7 +10,7 @@ import (
 //
 // The adjustment sharpens a step that only this metric has. It adds nothing to a step that the peers
 // share, because it learnt of that step from the peers. So shared steps are taken from the measured
-// model, and the others from the adjusted one.
+// model, and the others from the adjusted one. A measured step is dropped only if the adjustment explains it.
 func (table *peerTable) reconcile(i int, adjustedSteps []Step, measured, adjusted []*model, g gate) (steps []Step, switches []Dismissal) {
 	raw := measured[i]
 	var own, sharedOnceAdjusted []Step
@@ -28,14 +28,18 @@ func (table *peerTable) reconcile(i int, adjustedSteps []Step, measured, adjuste
 	}
 	segments, _ := raw.withoutRounding(raw)
 	for _, s := range raw.steps(segments, raw, g) {
+		k := raw.boundaryNearest(s.At)
+		left, right := raw.segments[k-1], raw.segments[k]
 		switch {
-		case raw.isSwitch[raw.boundaryNearest(s.At)]:
-			if !slices.ContainsFunc(own, s.overlaps) {
-				switches = append(switches, Dismissal{s.At, s.Before, s.After, SharedSwitch})
-			}
-		case table.shareWithStep(i, s, measured) >= sharedByPeers || slices.ContainsFunc(sharedOnceAdjusted, s.overlaps):
+		case slices.ContainsFunc(sharedOnceAdjusted, s.overlaps) || !raw.isSwitch[k] && table.shareWithStep(i, s, measured) >= sharedByPeers:
 			s.Shared = true
 			steps, own = append(steps, s), slices.DeleteFunc(own, s.overlaps)
+		case slices.ContainsFunc(own, func(o Step) bool { return s.goesLike(o) && left.from < o.At && o.At < right.to }):
+			// The adjusted model has this step, and places it better.
+		case adjusted[i].keepsJump(left, right):
+			steps = append(steps, s)
+		case raw.isSwitch[k]:
+			switches = append(switches, Dismissal{s.At, s.Before, s.After, SharedSwitch})
 		}
 	}
 	steps = append(steps, own...)
@@ -83,10 +87,18 @@ func (table *peerTable) confirmTogether(all []Series, results []Result) []Result
 
 func (s Step) isConfirmed() bool { return !s.Unconfirmed && !s.Weak }
 
+// keepsJump reports whether most of the jump between two segments of another model is left in this trace.
+func (t trace) keepsJump(left, right segment) bool {
+	const most = 0.75
+	jump := roughMedian(right.head(memory).of(t.x)) - roughMedian(left.tail(memory).of(t.x))
+	return jump/(right.first()-left.last()) > most
+}
+
+func (s Step) goesLike(other Step) bool { return (s.After > s.Before) == (other.After > other.Before) }
+
 // overlaps reports whether another step goes the same way and lies about where this one may.
 func (s Step) overlaps(other Step) bool {
-	return (s.After > s.Before) == (other.After > other.Before) &&
-		slices.ContainsFunc(s.Positions, func(p Position) bool { return abs(p.At-other.At) <= sameStep })
+	return s.goesLike(other) && slices.ContainsFunc(s.Positions, func(p Position) bool { return abs(p.At-other.At) <= sameStep })
 }
 
 // surroundings returns the points at which another estimate of this step may start.
