@@ -308,3 +308,45 @@ func TestAPullRequestsComparison(t *testing.T) {
 	o.wantOutputs(with{"regressions": "0"})
 	p.wantOnlyComments(map[int]string{30: "which is accepted"})
 }
+
+func TestAHeadWithoutTheFixDoesNotUndoIt(t *testing.T) {
+	testkit.SkipIfShort(t)
+	p := newBenchmarkedProject(t)
+	slow := p.merge(11, "Check every key", testkit.Write("slow-put", ""))
+	earlier := p.onMain("schedule", nil)
+	p.night(nightly).wantStatus(1)
+	p.merge(12, "Check each key once", testkit.Remove("slow-put"))
+	p.night(nightly).wantStatus(0)
+	p.wantOnlyComments(map[int]string{11: "is fixed"})
+
+	p.run(p.onFreshMachine(earlier), nightly) // someone re-runs the red job
+	p.wantOnlyComments(map[int]string{11: "is fixed"})
+
+	p.repo.Branch("rewritten", slow)
+	rewritten := p.onMain("workflow_dispatch", nil)
+	rewritten.ref, rewritten.sha = "refs/heads/rewritten", p.repo.Commit("Leave the fix out")
+	p.repo.Switch("main")
+	wantText(t, p.run(p.onFreshMachine(rewritten), nightly).summary, "1 open regression")
+	p.wantOnlyComments(map[int]string{11: "caused a performance regression"})
+
+	p.merge(13, "Reword")
+	if summary := p.night(nightly).summary; strings.Contains(summary, "open regression") {
+		t.Errorf("main has the fix, and the summary is:\n%s", summary)
+	}
+	p.wantOnlyComments(map[int]string{11: "is fixed"})
+}
+
+func TestACommentIsWithdrawnWhenMoreTurnsOutToBeBetter(t *testing.T) {
+	testkit.SkipIfShort(t)
+	p := newBenchmarkedProject(t)
+	p.merge(11, "Batch more", testkit.Write("slow-put", ""))
+	p.night(nightly).wantStatus(1)
+	p.repo.Tag("v1.1.0")
+	p.merge(12, "Reword")
+	corrected := nightly.and(with{"higher-is-better": "BenchmarkPut"})
+	p.github.Inject(fakegithub.Fault{Route: "PATCH *", Status: 403})
+	wantText(t, p.night(corrected).summary, "#11", "next job")
+	p.github.ClearFaults()
+	p.night(corrected).wantStatus(0)
+	p.wantOnlyComments(map[int]string{11: "no regression after all"})
+}

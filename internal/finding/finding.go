@@ -37,6 +37,8 @@ const (
 	Open        State = "open"        // confirmed at an earlier head, and still there
 	Accepted    State = "accepted"
 	Fixed       State = "fixed"
+	// Retracted is only ever a comment's state. Its finding was withdrawn, or has turned out to be an improvement.
+	Retracted State = "retracted"
 )
 
 // Finding is one change in a benchmark, and what is known of its cause.

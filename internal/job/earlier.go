@@ -18,7 +18,8 @@ func (s *scope) findingsOfHead(ctx context.Context, stored []*finding.Finding) (
 	}
 	var kept []*finding.Finding
 	for _, f := range stored {
-		if f.Withdrawn || f.Kind == finding.Improvement && s.position(f.To) <= 0 {
+		isOver := f.Withdrawn || f.Kind == finding.Improvement && s.position(f.To) <= 0
+		if isOver && (f.Notified == "" || f.Notified == finding.Retracted) { // else its comment still blames it
 			continue
 		}
 		inHead, err := s.headContains(ctx, f.To)
@@ -45,6 +46,41 @@ func (s *scope) findingsOfHead(ctx context.Context, stored []*finding.Finding) (
 		kept = append(kept, f)
 	}
 	return kept, nil
+}
+
+// storedFix returns a copy of f's stored record if findingsOfHead has reopened f, and otherwise nil.
+func (r *Result) storedFix(f *finding.Finding) *finding.Finding {
+	i := slices.IndexFunc(r.stored, func(stored *finding.Finding) bool { return stored.ID == f.ID })
+	if i < 0 || r.stored[i].FixedAt.IsZero() || !f.FixedAt.IsZero() || r.stored[i].Kind != f.Kind {
+		return nil
+	}
+	return r.stored[i].Clone()
+}
+
+// keepingFixes returns the records to store for changed findings. A reopened one keeps its fix,
+// because heads that have the fix have settled that range, and would never find it again.
+func (r *Result) keepingFixes(changed []*finding.Finding) []*finding.Finding {
+	records := slices.Clone(changed)
+	for i, f := range changed {
+		if fixed := r.storedFix(f); fixed != nil {
+			fixed.Accepted, fixed.Notified = f.Accepted, f.Notified
+			records[i] = fixed
+		}
+	}
+	return records
+}
+
+// restoreLaterFixes puts back into Known the fixes that came after head, as they have when an old
+// job is run again. The report shows such a finding as open, but its comment must not.
+func (r *Result) restoreLaterFixes(ctx context.Context, s *scope) {
+	for i, f := range r.Known {
+		if fixed := r.storedFix(f); fixed != nil {
+			diverged, _, err := s.window.Graph.Only(ctx, s.subject(), fixed.FixedAt)
+			if err == nil && len(diverged) == 0 { // the error is that of a fix which was force-pushed away
+				r.Known[i] = fixed
+			}
+		}
+	}
 }
 
 // headContains reports false for a commit that was force-pushed away. For one beyond a shallow

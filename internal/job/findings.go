@@ -69,7 +69,7 @@ func (r *Result) finish(s *scope, stored []*finding.Finding, plan search.Plan, o
 		r.warnf("the reference %s does not run, so %s takes its place; %s after the reference could not be compared",
 			planned.Short(), outcome.Reference.Short(), words.Count(lost, "commit"))
 	}
-	return r.writer.Finish(reached, changed)
+	return r.writer.Finish(reached, r.keepingFixes(changed))
 }
 
 func (r *Result) toFinding(s *scope, step search.Step, benchmark string) *finding.Finding {

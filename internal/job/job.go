@@ -99,7 +99,7 @@ func Run(ctx context.Context, source history.Source, s *store.Store, o Options) 
 		return nil, machineFault(nothingRuns(scope), m.failures[:min(len(m.failures), 1)])
 	}
 
-	result := newResult(scope, m, outcome, o)
+	result := newResult(scope, m, remembered.findings, outcome, o)
 	result.Warnings = append(result.Warnings, s.Warnings...)
 	if scope.pull != nil {
 		result.Accepted = result.isPullAccepted(ctx, scope, o)
@@ -117,6 +117,7 @@ func Run(ctx context.Context, source history.Source, s *store.Store, o Options) 
 	if err := errors.Join(stopped, saveErr); err != nil {
 		return nil, err
 	}
+	result.restoreLaterFixes(ctx, scope)
 	result.Elapsed = o.Clock().Sub(started)
 	return result, nil
 }

@@ -49,16 +49,17 @@ type Result struct {
 
 	options Options
 	writer  *store.Writer
+	stored  []*finding.Finding // as the job found them
 	// headStarved says that neither this job nor the last had the time to compare head.
 	headStarved bool
 }
 
-func newResult(s *scope, m *machine, outcome search.Outcome, o Options) *Result {
+func newResult(s *scope, m *machine, stored []*finding.Finding, outcome search.Outcome, o Options) *Result {
 	r := &Result{
 		Frame: s.window.Frame, Subject: s.summarize(s.subject()), SubjectRuns: outcome.HeadRuns,
 		OutOfTime: errors.Is(outcome.Stopped, errOutOfTime),
 		Runs:      m.runs, Names: m.metrics.names, Measured: measuredCommits(s, m.runs), Failures: m.failures,
-		Program: m.runner.Program(), Threshold: o.Threshold, options: o, writer: m.writer,
+		Program: m.runner.Program(), Threshold: o.Threshold, options: o, writer: m.writer, stored: stored,
 	}
 	if s.pull != nil && o.Listing != nil {
 		r.warn("with --pr only the pull request and its base are run, so the listing is ignored")
@@ -165,4 +166,6 @@ func (r *Result) Gate() string {
 }
 
 // Save stores findings that were changed after the job, as by notifying their pull requests.
-func (r *Result) Save(changed ...*finding.Finding) error { return r.writer.SaveFindings(changed...) }
+func (r *Result) Save(changed ...*finding.Finding) error {
+	return r.writer.SaveFindings(r.keepingFixes(changed)...)
+}

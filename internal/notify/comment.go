@@ -19,8 +19,8 @@ import (
 // of its commits is a culprit.
 const maxShown = 5
 
-// jobLink finds the link at the end of a comment, which an edit must keep: the job that makes the
-// edit did not measure what the comment shows.
+// jobLink finds the link at the end of a comment, which an edit keeps unless it adds a finding: the
+// job that makes the edit did not measure what the comment shows.
 var jobLink = regexp.MustCompile(`(?m)^<sub>Reported by \[this job\]\((https?://[^\s()]+)\)`)
 
 func jobURLIn(body string) string {
@@ -32,7 +32,7 @@ func jobURLIn(body string) string {
 
 // markdown returns the comment about one pull request's findings, in at most limit bytes.
 func (n Notifier) markdown(findings []*finding.Finding, jobURL string, limit int) string {
-	order := []finding.State{finding.Open, finding.Accepted, finding.Fixed}
+	order := []finding.State{finding.Open, finding.Accepted, finding.Fixed, finding.Retracted}
 	findings = slices.SortedStableFunc(slices.Values(findings), func(a, b *finding.Finding) int {
 		return cmp.Compare(slices.Index(order, n.state(a)), slices.Index(order, n.state(b)))
 	})
@@ -56,6 +56,8 @@ func (n Notifier) markdown(findings []*finding.Finding, jobURL string, limit int
 
 func headline(kind finding.Kind, state finding.State) string {
 	switch {
+	case state == finding.Retracted:
+		return "this pull request caused no regression after all"
 	case kind == finding.Failure && state == finding.Fixed:
 		return "fixed, the benchmark runs again"
 	case kind == finding.Failure:
@@ -73,6 +75,12 @@ func (n Notifier) writeFinding(p *report.Page, f *finding.Finding) {
 	switch state := n.state(f); {
 	case state == finding.Open:
 		n.writeEvidence(p, f)
+		return
+	case state == finding.Retracted && f.Withdrawn:
+		p.Printf("\n**Retracted.** A later job measured %s again, and found no difference.", p.CommitLink(f.Culprit.Hash))
+		return
+	case state == finding.Retracted:
+		p.Printf("\n**Retracted.** The project now counts the change in %s as an improvement.", p.CommitLink(f.Culprit.Hash))
 		return
 	case state == finding.Accepted:
 		p.Printf("\n**Accepted.** The regression in %s has been marked as intended.", p.CommitLink(f.Culprit.Hash))

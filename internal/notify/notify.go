@@ -1,16 +1,18 @@
 // Package notify tells a culprit's pull request what it did to the benchmark, in one comment, and
-// edits that comment when the finding is accepted or fixed. It may import finding, report and
-// githubapi.
+// edits that comment when the finding is accepted, fixed or retracted. It may import finding,
+// report and githubapi.
 package notify
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
 
 	"github.com/perfprune/perfprune/internal/finding"
 	"github.com/perfprune/perfprune/internal/githubapi"
+	"github.com/perfprune/perfprune/internal/githubapi/remote"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/words"
 )
@@ -19,7 +21,7 @@ const (
 	// maxPosts limits the new comments of one job, so that a first job over a long window does
 	// not alert a whole team at once. Edits alert no one, and have no limit.
 	maxPosts = 5
-	// maxFailures keeps a job from trying every pull request when GitHub refuses them all.
+	// maxFailures keeps a job from trying every pull request while GitHub is down.
 	maxFailures = 3
 )
 
@@ -58,18 +60,28 @@ func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Resu
 	var postponed []string
 	posts, failures := 0, 0
 	for _, t := range n.outdatedThreads(findings) {
-		mayPost := slices.ContainsFunc(t.findings, func(f *finding.Finding) bool { return n.state(f) == finding.Open && f.Notified != finding.Open })
-		if failures == maxFailures || mayPost && posts == maxPosts {
+		address, posted, err := n.write(ctx, t, posts < maxPosts)
+		switch {
+		case ctx.Err() != nil:
+			return result, ctx.Err()
+		case errors.Is(err, errEnoughPosts):
 			postponed = append(postponed, fmt.Sprint("#", t.number))
 			continue
-		}
-		address, err := n.write(ctx, t, mayPost)
-		if err != nil {
-			failures++
+		case errors.Is(err, history.ErrNotFound):
+			result.Warnings = append(result.Warnings, fmt.Sprintf("a culprit's message names #%d, which is no pull request of %s, so no one is told",
+				t.number, n.Client.Repository()))
+		case err != nil:
 			result.Warnings = append(result.Warnings, fmt.Sprintf("#%d has not been told, and the next job will try again: %v", t.number, err))
+			// A refusal costs little and may concern one thread alone, as when that is locked.
+			if !errors.Is(err, githubapi.ErrForbidden) {
+				failures++
+			}
+			if failures == maxFailures {
+				return result, nil
+			}
 			continue
 		}
-		if mayPost {
+		if posted {
 			posts++
 		}
 		if address != "" {
@@ -83,26 +95,32 @@ func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Resu
 		}
 	}
 	if len(postponed) > 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("a job posts at most %d comments, and stops after %d failures; later jobs will tell %s",
-			maxPosts, maxFailures, words.Some(postponed)))
+		result.Warnings = append(result.Warnings, fmt.Sprintf("a job posts at most %d comments; later jobs will tell %s", maxPosts, words.Some(postponed)))
 	}
-	return result, ctx.Err()
+	return result, nil
 }
 
-// state is what a comment says of a finding. It makes no difference between new and open.
+// state is what a comment says of a finding, or "" if it says nothing. It makes no difference
+// between new and open.
 func (n Notifier) state(f *finding.Finding) finding.State {
-	if state := f.State(n.Head); state != finding.New {
-		return state
+	state := f.State(n.Head)
+	blames := f.Kind != finding.Improvement && !f.Withdrawn && state != finding.Unconfirmed
+	switch {
+	case !blames && f.Notified == "":
+		return ""
+	case !blames:
+		return finding.Retracted
+	case state == finding.New:
+		return finding.Open
 	}
-	return finding.Open
+	return state
 }
 
-// outdatedThreads returns the pull requests whose comments are missing or out of date. The newest
-// come first, so that old ones which can never be written to do not hold them up.
+// outdatedThreads returns the pull requests whose comments are missing or out of date, the newest first.
 func (n Notifier) outdatedThreads(findings []*finding.Finding) []thread {
 	var threads []thread
 	for _, f := range findings {
-		if f.Culprit == nil || f.Culprit.PR == 0 || f.Kind == finding.Improvement || f.Withdrawn || n.state(f) == finding.Unconfirmed {
+		if f.Culprit == nil || f.Culprit.PR == 0 || n.state(f) == "" {
 			continue
 		}
 		i := slices.IndexFunc(threads, func(t thread) bool { return t.number == f.Culprit.PR })
@@ -117,20 +135,34 @@ func (n Notifier) outdatedThreads(findings []*finding.Finding) []thread {
 	})
 }
 
-// write edits the thread's comment or, if mayPost is set, posts it. It returns the comment's
-// address, or "" if there is no comment: good news is not worth a new one.
-func (n Notifier) write(ctx context.Context, t thread, mayPost bool) (string, error) {
+var errEnoughPosts = errors.New("the job has posted all the comments that it may")
+
+// write edits the thread's comment, or posts it. It returns the comment's address, or "" if there
+// is no comment: good news is not worth a new one. It fails with history.ErrNotFound if the thread
+// is not a pull request.
+func (n Notifier) write(ctx context.Context, t thread, mayPost bool) (address string, posted bool, err error) {
+	// The number may come from a commit message, and be an issue's or another repository's.
+	if _, err := remote.New(n.Client).PullRequest(ctx, t.number); err != nil {
+		return "", false, err
+	}
 	// Comments outlive releases, so the marker's form must never change.
 	marker := fmt.Sprintf("<!-- perfprune:culprit:%s:%s -->", url.QueryEscape(n.Key), url.QueryEscape(t.findings[0].Benchmark))
 	existing, err := n.Client.FindComment(ctx, t.number, marker)
-	if err != nil || existing == nil && !mayPost {
-		return "", err
-	}
+	isBadNews := func(f *finding.Finding) bool { return n.state(f) == finding.Open && f.Notified != finding.Open }
 	jobURL := n.JobURL
-	if existing != nil {
-		jobURL = jobURLIn(existing.Body)
+	switch {
+	case err != nil:
+		return "", false, err
+	case existing != nil:
+		if !slices.ContainsFunc(t.findings, func(f *finding.Finding) bool { return isBadNews(f) && f.Notified == "" }) {
+			jobURL = jobURLIn(existing.Body)
+		}
+	case !slices.ContainsFunc(t.findings, isBadNews):
+		return "", false, nil
+	case !mayPost:
+		return "", false, errEnoughPosts
 	}
 	body := marker + "\n" + n.markdown(t.findings, jobURL, githubapi.MaxCommentBytes-len(marker)-1)
 	comment, err := n.Client.Upsert(ctx, t.number, marker, body)
-	return comment.URL, err
+	return comment.URL, existing == nil, err
 }

@@ -148,7 +148,12 @@ func TestALaterJobPostsWhatOneCouldNot(t *testing.T) {
 		all = append(all, regression(number))
 	}
 	p.Inject(fakegithub.Fault{Route: "POST */comments", Status: 403})
-	if got := p.night(all...); len(got.Warnings) != maxFailures+1 || !strings.Contains(got.Warnings[0], "pull-requests: write") {
+	if got := p.night(all...); len(got.Warnings) != len(all) || !strings.Contains(got.Warnings[0], "pull-requests: write") {
+		t.Errorf("got %+v", got)
+	}
+	p.ClearFaults()
+	p.Inject(fakegithub.Fault{Route: "POST */comments", Status: 502})
+	if got := p.night(all...); len(got.Warnings) != maxFailures {
 		t.Errorf("got %+v", got)
 	}
 	p.ClearFaults()
@@ -190,4 +195,57 @@ func TestManyMetricsFitInAComment(t *testing.T) {
 	}
 	p.night(f, f, f, f, f, f, f)
 	p.wantText(1, "more do not fit", "2 more findings", "/perfprune accept")
+}
+
+func TestACommentIsRetracted(t *testing.T) {
+	p := newProject(t)
+	improved, withdrawn := regression(1), regression(2)
+	p.night(improved, withdrawn)
+	improved.Kind, withdrawn.Withdrawn = finding.Improvement, true
+	p.night(improved, withdrawn)
+	p.wantText(1, "no regression after all", "as an improvement", "!perf-accepted")
+	p.wantText(2, "no regression after all", "found no difference", "!+18.0%")
+
+	improved.Kind = finding.Regression
+	p.night(improved, withdrawn)
+	p.wantText(1, "caused a performance regression", "/runs/1)")
+	p.wantCounts("110000000")
+}
+
+func TestASecondCulpritJoinsThePullRequestsComment(t *testing.T) {
+	p := newProject(t)
+	first, second := regression(1), regression(2)
+	second.Culprit.PR = 1
+	p.night(first)
+	first.FixedAt = history.Hash{2}
+	p.night(first, second)
+	p.wantCounts("100000000")
+	p.wantText(1, "caused a performance regression", "c002", "**Fixed.**", "/runs/2)")
+}
+
+func TestANumberThatIsNoPullRequestIsNotTold(t *testing.T) {
+	p := newProject(t)
+	p.AddIssue(fakegithub.Issue{Number: 20})
+	all := []*finding.Finding{regression(1), regression(20), regression(21), regression(22), regression(23)}
+	if got := p.night(all...); len(got.Warnings) != 4 || !strings.Contains(got.Warnings[3], "#20, which is no pull request") || len(p.Comments(20)) > 0 {
+		t.Errorf("got %+v, and the issue has %v", got, p.Comments(20))
+	}
+	p.wantCounts("100000000")
+	if got := p.night(all...); got.Warnings != nil {
+		t.Errorf("the next night warns of %v", got.Warnings)
+	}
+}
+
+func TestEditsDoNotCountAsPosts(t *testing.T) {
+	p := newProject(t)
+	var all []*finding.Finding
+	for number := 1; number <= pulls; number++ {
+		all = append(all, regression(number))
+	}
+	p.night(all[4:]...)
+	for _, f := range all[4:] {
+		f.Notified = finding.Accepted // and the label has since been removed
+	}
+	p.night(all...)
+	p.wantCounts("111111111")
 }
