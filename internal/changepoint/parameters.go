@@ -57,8 +57,8 @@ const (
 	// Flat from 1.3 to 2.
 	mixedAllowance = 1.6
 	// outlierRunSurprise is -ln(p) for a run of outliers to be a level of its own. Tuned: at 5,
-	// more bursts of outliers pass for steps, and at 7 fewer short regressions are found.
-	outlierRunSurprise = 6
+	// more bursts of outliers pass for steps, and at 8 fewer short regressions are found.
+	outlierRunSurprise = 7
 	// hugeJump is the factor from which the newest points need only half that surprise. Judged: missing
 	// a doubling for a night costs more than a needless request for another run.
 	hugeJump = 1.8
@@ -147,6 +147,9 @@ const (
 	sizeFreedom = 3
 	// measuredSupport is -ln(p) that the exact test needs on the values as measured. Conventional: 1%.
 	measuredSupport = 4.6
+	// beyondDoubt is the further evidence with which a step needs no such support. Judged: without it,
+	// two in five clear slowdowns on a pool of machines never trip the gate.
+	beyondDoubt = 15
 	// confirmingPoints is how many points a step needs if only its size gets it past the bound. Tuned:
 	// real outliers often come in twos.
 	confirmingPoints = 3
