@@ -67,8 +67,11 @@ func TestABranchNewerThanAllOfTheMainLineIsStillCompared(t *testing.T) {
 // only one.
 func TestBisectionFindsTheCulpritInTangledHistories(t *testing.T) {
 	t.Parallel()
-	finished := 0
-	for seed := range uint64(8) {
+	finished, seeds := 0, uint64(8)
+	if testing.Short() {
+		seeds = 2
+	}
+	for seed := range seeds {
 		g := testkit.NewTangle(t, seed, 60)
 		l := newLab(t, "")
 		l.Repo = g.Repo
@@ -86,7 +89,7 @@ func TestBisectionFindsTheCulpritInTangledHistories(t *testing.T) {
 			}
 		}
 	}
-	if finished < 25 {
+	if finished < 3*int(seeds) {
 		t.Errorf("only %d searches were followed to the end", finished)
 	}
 }

@@ -17,34 +17,22 @@ type gap struct {
 	probability float64
 }
 
-// gapAt returns the commits between two neighbours of a chain. Measured commits on branches
-// narrow them, as in git bisect: one without the change clears all that it contains, and one
-// with it contains the cause.
+// gapAt returns the commits between two neighbouring points of a chain. Measured commits off the chain
+// narrow them, as in git bisect: a good one clears all its ancestors, and a bad one has the cause
+// among its ancestors.
 func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position) gap {
 	g := gap{place: place{c.at[p.At-1], c.at[p.At]}, probability: p.Probability}
 	g.commits = y.Only(g.bad, g.good)
-	goods, bads := []int{g.good}, []int(nil)
-	from, to := c.span(g.commits[0], g.bad-1)
-	for i := from; i < to; i++ {
-		at := c.series.at[i]
-		if _, onChain := slices.BinarySearch(c.at, at); onChain {
-			continue
-		}
-		_, inGap := slices.BinarySearch(g.commits, at)
-		switch has, known := y.hasStep(c, step, p.At, i); {
-		case known && !has:
-			goods = append(goods, at)
-		case known && inGap:
-			bads = append(bads, at)
-		}
+	goods, bads := y.sortOffChain(c, step, p.At, g.commits)
+	if len(goods)+len(bads) == 0 {
+		return g
 	}
+	goods = slices.Insert(goods, 0, g.good)
 	cleared := y.Ancestors(g.commits[0], goods...)
 	if i := slices.IndexFunc(bads, func(at int) bool { return !cleared.Has(at) }); i >= 0 {
 		g.bad = bads[i]
 	}
-	if len(goods)+len(bads) > 1 {
-		g.commits = y.Only(g.bad, goods...)
-	}
+	g.commits = y.Only(g.bad, goods...)
 	for _, at := range goods {
 		if y.Contains(g.bad, at) {
 			g.good = at
@@ -53,8 +41,29 @@ func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position
 	return g
 }
 
-// hasStep judges the point of a series that has index i, and is off the chain, against the level
-// where its branch forked. The step lies before the chain's point with index after.
+// sortOffChain returns the measured commits near a gap that are off the chain and clearly lack the
+// step, and those in the gap that clearly have it. The gap ends at the chain's point with index after.
+func (y *ancestry) sortOffChain(c *chain, step changepoint.Step, after int, gap []int) (goods, bads []int) {
+	from, to := c.span(gap[0], c.at[after]-1)
+	for i := from; i < to; i++ {
+		at := c.series.at[i]
+		if _, onChain := slices.BinarySearch(c.at, at); onChain {
+			continue
+		}
+		_, inGap := slices.BinarySearch(gap, at)
+		switch has, known := y.hasStep(c, step, after, i); {
+		case known && !has:
+			goods = append(goods, at)
+		case known && inGap:
+			bads = append(bads, at)
+		}
+	}
+	return goods, bads
+}
+
+// hasStep reports whether a point off the chain, with index i in its series, has the step. It
+// compares the point with the chain's level where its branch forked, since the branch lacks later
+// changes. Known is false if the value is near neither level.
 func (y *ancestry) hasStep(c *chain, step changepoint.Step, after, i int) (has, known bool) {
 	// One value can be trusted to take a side only if the step is this many times the noise.
 	const clearStep = 4

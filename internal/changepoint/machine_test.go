@@ -116,7 +116,8 @@ func TestRounding(t *testing.T) {
 }
 
 // nightlyJobs measures each commit beside the one before it, five times, on a new machine each night.
-func nightlyJobs(seed, nights int, level plan) Series {
+func nightlyJobs(seed int, level plan) Series {
+	const nights = 20
 	r := rand.New(rand.NewPCG(uint64(seed), 3))
 	values := make([][]float64, nights+1)
 	var all []Run
@@ -142,9 +143,9 @@ func TestLinkedJobs(t *testing.T) {
 	falseDrifts := 0
 	for seed := range 20 {
 		results := detectAll([]Series{
-			nightlyJobs(seed, 20, stepped(nil)),
-			nightlyJobs(seed, 20, func(i int) float64 { return 100 * math.Pow(1.015, float64(i)) }),
-			nightlyJobs(seed, 20, stepped(map[int]float64{8: 110, 14: 100})),
+			nightlyJobs(seed, stepped(nil)),
+			nightlyJobs(seed, func(i int) float64 { return 100 * math.Pow(1.015, float64(i)) }),
+			nightlyJobs(seed, stepped(map[int]float64{8: 110, 14: 100})),
 		}, 0.05)
 		quiet, creeping, mended := results[0], results[1], results[2]
 		falseDrifts += len(quiet.Drifts)
@@ -165,7 +166,7 @@ func TestLinkedJobs(t *testing.T) {
 
 func TestJobsWithNoCommitInCommon(t *testing.T) {
 	for size, wantSteps := range map[float64]int{1.1: 0, 5: 1} {
-		s := nightlyJobs(1, 20, stepped(nil))
+		s := nightlyJobs(1, stepped(nil))
 		last := s.Points[20].Value
 		s.Points, s.Commits = append(s.Points, Point{Value: size * last}), append(s.Commits, 21)
 		s.Runs = append(s.Runs, Run{21, "unlinked", size * last})
