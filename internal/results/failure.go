@@ -3,50 +3,56 @@ package results
 import (
 	"fmt"
 	"regexp"
-	"slices"
-	"strings"
-
-	"github.com/perfprune/perfprune/internal/results/format"
+	"sync"
 )
 
-// What compilers, build tools, runtimes and shells print when they fail. Every line of a long log
-// is checked, so regular expressions run only on lines that contain a literal.
-var (
-	failureStarts = []string{
-		"--- FAIL", "panic: ", "test result: FAILED", "error[E", "fatal error: ", "CMake Error", "npm ERR!", "npm error", "##[error]",
-		"Exception in thread", "Unhandled exception", "terminate called", "ninja: build stopped", "Build FAILED", "BUILD FAIL",
-		"Killed", "Aborted", "Terminated",
+// failureSigns is what compilers, build tools, runtimes and shells print when they fail. A line is
+// matched against a pattern only if it contains the literal. Some patterns exclude a number after the
+// colon, which is a figure such as "FAILED: 0".
+var failureSigns = [][2]string{
+	{"FAIL", `^(?:--- |test result: |Build |BUILD )FAIL|^FAIL(?:ED|URE)?(?:$|[:\s]+[^\s\d])`},
+	{"Error", `^CMake Error|^[\w.]*Error(?: \[\w+\])?: \D`},
+	{"error", `^(?:error\[E|fatal error: |npm error|##\[error\]|error: \D|\S+: (?:fatal )?error(?:: | [A-Z]+\d+:))`},
+	{"ERROR: ", `^ERROR: \D`},
+	{"npm ERR!", `^npm ERR!`},
+	{"xception", `^(?:Exception in thread|Unhandled exception|[\w.]*Exception: )`},
+	{"panic", `^panic: |^thread '.*panicked at`},
+	{"terminate called", `^terminate called`},
+	{"ninja: build stopped", `^ninja`},
+	{"Killed", `^Killed`},
+	{"Aborted", `^Aborted`},
+	{"Terminated", `^Terminated`},
+	{".go:", `^\S+\.go:\d+:\d+: `},
+	{"exit status ", `^exit status [1-9]`},
+	{"with exit code ", `with exit code [1-9]`},
+	{"Traceback (most recent call last)"},
+	{"Segmentation fault"},
+	{"(core dumped)"},
+	{": *** "},
+	{": command not found"},
+	{": No such file or directory"},
+}
+
+var failureMatchers = sync.OnceValues(func() (*literalSet, []*regexp.Regexp) {
+	var literals []string
+	var patterns []*regexp.Regexp
+	for _, sign := range failureSigns {
+		literals, patterns = append(literals, sign[0]), append(patterns, regexp.MustCompile(sign[1]))
 	}
-	failurePhrases = []string{
-		"Traceback (most recent call last)", "Segmentation fault", "(core dumped)", ": *** ", ": command not found", ": No such file or directory",
-	}
-	// Some of these exclude a number after the colon, which is a figure such as "FAILED: 0".
-	failurePatterns = []struct {
-		literal string
-		pattern *regexp.Regexp
-	}{
-		{"FAIL", regexp.MustCompile(`^FAIL(?:ED|URE)?(?:$|[:\s]+[^\s\d])`)},
-		{"Error", regexp.MustCompile(`^[\w.]*Error(?: \[\w+\])?: \D`)},
-		{"Exception: ", regexp.MustCompile(`^[\w.]*Exception: `)},
-		{"error: ", regexp.MustCompile(`^error: \D`)},
-		{"ERROR: ", regexp.MustCompile(`^ERROR: \D`)},
-		{"error", regexp.MustCompile(`^\S+: (?:fatal )?error(?:: | [A-Z]+\d+:)`)},
-		{"panicked at", regexp.MustCompile(`^thread '`)},
-		{".go:", regexp.MustCompile(`^\S+\.go:\d+:\d+: `)},
-		{"exit status ", regexp.MustCompile(`^exit status [1-9]`)},
-		{"with exit code ", regexp.MustCompile(`with exit code [1-9]`)},
-	}
-)
+	return newLiteralSet(literals), patterns
+})
 
 // showsFailure reports whether a line says that a build or a program failed.
 func showsFailure(text string) bool {
-	for _, sign := range failurePatterns {
-		if format.MatchAround(sign.literal, sign.pattern, text) != nil {
+	literals, patterns := failureMatchers()
+	var tried uint64
+	for _, i := range literals.in(text) {
+		if tried&(1<<i) == 0 && patterns[i].MatchString(text) {
 			return true
 		}
+		tried |= 1 << i
 	}
-	return slices.ContainsFunc(failureStarts, func(start string) bool { return strings.HasPrefix(text, start) }) ||
-		slices.ContainsFunc(failurePhrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+	return false
 }
 
 func describeFailure(line int, text string) string {

@@ -2,7 +2,6 @@ package results
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -85,7 +84,7 @@ func trimWrappers(line string) string {
 // findPrefix returns the prefix of a line from a new source, or "". Text in front of a landmark is
 // a prefix if it ends in punctuation that sets it off, or if the previous line starts the same way.
 func findPrefix(line, previous string) string {
-	if strings.Contains(line, " |") || strings.HasPrefix(line, "[pod/") {
+	if strings.Contains(line, "|") || strings.HasPrefix(line, "[pod/") {
 		if prefix := container.FindString(line); prefix != "" {
 			return strings.TrimSpace(prefix)
 		}
@@ -100,41 +99,32 @@ func findPrefix(line, previous string) string {
 	return ""
 }
 
-// A landmark is a pattern of format.Format.Landmarks, and the literal text that it starts with.
-type landmark struct {
-	literal string
-	pattern *regexp.Regexp
-}
-
-var landmarks = sync.OnceValue(func() []landmark {
-	var all []landmark
+// landmarks returns the literal that each pattern of format.Format.Landmarks starts with, and the
+// patterns anchored at their start.
+var landmarks = sync.OnceValues(func() (*literalSet, []*regexp.Regexp) {
+	var literals []string
+	var anchored []*regexp.Regexp
 	for _, known := range registry {
 		for _, pattern := range known.Landmarks {
 			literal, _ := pattern.LiteralPrefix()
-			all = append(all, landmark{literal, pattern})
+			literals, anchored = append(literals, literal), append(anchored, regexp.MustCompile("^"+pattern.String()))
 		}
 	}
-	return all
+	return newLiteralSet(literals), anchored
 })
 
 // firstLandmark returns the offset of the first landmark that starts a word, or 0 if there is none.
 func firstLandmark(line string) int {
-	if !slices.ContainsFunc(landmarks(), func(l landmark) bool { return strings.Contains(line[1:], l.literal) }) {
-		return 0 // nearly every line ends here, without a regular expression
-	}
-	first := maxPrefixLength
-	for _, l := range landmarks() {
-		if !strings.Contains(line, l.literal) {
-			continue
+	literals, patterns := landmarks()
+	for at, i := range literals.in(line) {
+		if at >= maxPrefixLength {
+			break
 		}
-		if at := l.pattern.FindStringIndex(line); at != nil && (at[0] == 0 || strings.ContainsAny(line[at[0]-1:at[0]], " \t]|:")) {
-			first = min(first, at[0])
+		if (at == 0 || strings.ContainsAny(line[at-1:at], " \t]|:")) && patterns[i].MatchString(line[at:]) {
+			return at
 		}
 	}
-	if first == maxPrefixLength {
-		return 0
-	}
-	return first
+	return 0
 }
 
 var (

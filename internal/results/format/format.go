@@ -17,7 +17,7 @@ type Format struct {
 
 	// NewLineReader starts a reader of the tool's printed output.
 	NewLineReader func(*Output) LineReader
-	// Landmarks match lines that only this tool prints. Each starts with literal text and has no ^.
+	// Landmarks match lines that only this tool prints. Each starts with 4 or more literal bytes and has no ^.
 	// Text in front of a match is taken for a log prefix, and is removed from the lines that have it.
 	Landmarks []*regexp.Regexp
 	// KeepPrefixes passes lines to the reader with their log prefixes.

@@ -7,10 +7,10 @@ import (
 	"github.com/perfprune/perfprune/internal/results/format"
 )
 
-const title = `==+ (?:Serving|Offline Throughput) Benchmark Result =+$`
+const title = `=+ (?:Serving|Offline Throughput) Benchmark Result =+$`
 
 var (
-	titleLine      = regexp.MustCompile("^=?" + title)
+	titleLine      = regexp.MustCompile("^=" + title)
 	rowLine        = regexp.MustCompile(`^([A-Za-z][\w .-]*?)(?: ?\(([^)]*)\))?:\s+(\S+|not set)$`)
 	damagedRow     = regexp.MustCompile(`^((?:Mean|Median|P[\d.]+) [\w ]+|[\w ]+ (?:through|good)put) ?\([^)]*\):`)
 	throughputLine = regexp.MustCompile(`^Throughput: (\S+) requests/s, (\S+) (?:total )?tokens/s(?:, (\S+) output tokens/s)?`)

@@ -20,7 +20,7 @@ var Format = format.Format{
 	NewLineReader: func(out *format.Output) format.LineReader {
 		return &printedReader{out: out, preamble: map[string]string{}}
 	},
-	Landmarks:       format.Patterns(title, `Traffic request rate: `, `Throughput: \S+ requests/s, `, `Avg latency: \S+ seconds$`),
+	Landmarks:       format.Patterns("==="+title, `Traffic request rate: `, `Throughput: \S+ requests/s, `, `Avg latency: \S+ seconds$`),
 	NewObjectReader: func(out *format.Output) format.ObjectReader { return &jsonReader{out: out} },
 	JSONKeys:        []string{`"completed"`, `"avg_latency"`, `"tokens_per_second"`, `_ms"`, `_throughput"`},
 }

@@ -1,0 +1,46 @@
+package results
+
+import (
+	"iter"
+	"math/bits"
+	"strings"
+)
+
+// A literalSet finds up to 64 strings of at least 4 bytes in one pass over a line. Searching for
+// each of them in turn would take most of the time that a long log needs.
+type literalSet struct {
+	literals []string
+	starts   [1 << hashBits]uint64 // by the hash of 4 bytes, a bit for each literal that may start with them
+}
+
+const hashBits = 12
+
+func hashOfStart(s string) uint32 {
+	_ = s[3] // one bounds check, so that the bytes are loaded as one word
+	return (uint32(s[0]) | uint32(s[1])<<8 | uint32(s[2])<<16 | uint32(s[3])<<24) * 0x9E3779B1 >> (32 - hashBits)
+}
+
+func newLiteralSet(literals []string) *literalSet {
+	if len(literals) > 64 {
+		panic("too many literals")
+	}
+	set := &literalSet{literals: literals}
+	for i, literal := range literals {
+		set.starts[hashOfStart(literal)] |= 1 << i
+	}
+	return set
+}
+
+// in yields the offset and the index of each literal in text, from left to right.
+func (s *literalSet) in(text string) iter.Seq2[int, int] {
+	return func(yield func(at, index int) bool) {
+		for at := 0; at+4 <= len(text); at++ {
+			for candidates := s.starts[hashOfStart(text[at:at+4])]; candidates != 0; candidates &= candidates - 1 {
+				index := bits.TrailingZeros64(candidates)
+				if strings.HasPrefix(text[at:], s.literals[index]) && !yield(at, index) {
+					return
+				}
+			}
+		}
+	}
+}
