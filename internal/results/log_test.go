@@ -8,6 +8,22 @@ import (
 
 var logs = []resulttest.Example{
 	{
+		Name:  "a list that looks like a table's header",
+		Input: "features=AES,CRC32,SHA1,SHA256\nwarm-up: 1 op, 117 ns, 117 ns/it\nBenchmarkA 1 5 ns/op\n",
+		Want:  []string{"BenchmarkA = 5 ns/op lower"},
+	},
+	{
+		Name:    "the log stops inside a last field",
+		Input:   "BenchmarkA 1 5 ns/op 7 hi",
+		Want:    []string{"BenchmarkA = 5 ns/op lower", "BenchmarkA hi = 7 hi unknown"},
+		Warning: "line 1 has no line end",
+	},
+	{
+		Name:  "the last line is whole, but has no line end",
+		Input: "BenchmarkA 1 5 ns/op",
+		Want:  []string{"BenchmarkA = 5 ns/op lower"},
+	},
+	{
 		Name: "a log that starts with settings in JSON",
 		Input: `{
   "threshold": {"value": 3}

@@ -23,7 +23,7 @@ func (f *fileReader) readLog(r io.Reader) error {
 	)
 	lines := textio.NewLines(r)
 	for lines.Next() {
-		line := textio.Unwrapped(lines.Line().Text)
+		line := textio.Unwrapped(lines.Current().Text)
 		if quoted.contain(line) {
 			continue
 		}
@@ -33,8 +33,12 @@ func (f *fileReader) readLog(r io.Reader) error {
 		if len(whole) > longestLine {
 			continue
 		}
+		claims := f.out.Claims()
 		source.readers.line(text)
 		withPrefixes.line(whole)
+		if f.out.Claims() > claims && mayBeCut(lines.Current(), text) {
+			f.out.Warnf("line %d has no line end, so its last field may be cut off", lines.Current().Number)
+		}
 		if showsFailure(text) {
 			f.failure, claimsAtCrash = describeFailure(lines.Line().Number, text), f.out.Claims()
 		}
@@ -53,6 +57,15 @@ func (f *fileReader) readLog(r io.Reader) error {
 		f.out.Warnf("the run may be incomplete: after the last result, %s", f.failure)
 	}
 	return nil
+}
+
+// closedEnd matches the ends that show a line of results to be whole.
+var closedEnd = regexp.MustCompile(`(?:[)\]>|│"]|/(?:op|s|iter)| seconds)$`)
+
+// mayBeCut reports whether the text stops inside a line of results, where a shortened number or
+// unit could pass for a whole one.
+func mayBeCut(line *textio.Line, text string) bool {
+	return line.End-line.Start == int64(len(line.Text)) && !closedEnd.MatchString(text)
 }
 
 type lineReaders []format.LineReader

@@ -65,6 +65,9 @@ func (t *task) addCommon(label, stage, cell string) {
 		t.out.Warnf("%d requests failed, so the figures may mislead", format.Int(number))
 	case workloadFacts[key] != "":
 		t.out.Run("").Workload(workloadFacts[key], number)
+		if key == "total_requests" || key == "max_concurrency" { // the settings that a sweep varies
+			t.params = measure.JoinParams(t.params, workloadFacts[key]+"="+number)
+		}
 		t.failed = t.failed || key == "success_requests" && format.Float(number) == 0
 	}
 }
@@ -76,11 +79,13 @@ func (t *task) addPerRequest(label, stage, statistic, cell string) {
 	if statistic != "mean" && statistic != "median" && !strings.HasPrefix(statistic, "p") {
 		return
 	}
-	switch number, unit, _ := strings.Cut(cell, " "); unit {
-	case "ms":
+	switch number, unit, _ := strings.Cut(cell, " "); {
+	case unit == "ms":
 		t.add(statistic+"_"+snakeCase(label)+"_ms", stage, "ms", number)
-	case "token/s":
+	case strings.HasSuffix(label, "Throughput"):
 		t.add(statistic+"_"+snakeCase(label), stage, "tok/s", number)
+	case !strings.HasSuffix(label, "Tokens"):
+		t.out.LeaveOut(label, "its figures are not in ms")
 	}
 }
 
@@ -89,7 +94,7 @@ func (t *task) add(name, stage, unit, number string) {
 		stage = ""
 	}
 	t.metrics = append(t.metrics, measure.Metric{
-		Name: format.Qualify(name, strings.TrimSpace(t.details+" "+stage)), Params: t.params,
+		Name: format.Qualify(name, strings.TrimSpace(t.details+" "+stage)),
 		Unit: unit, Better: format.GuessDirection(name, unit), Value: format.Float(number),
 	})
 }
@@ -101,6 +106,7 @@ func (t *task) report(positions format.Positions) {
 		return
 	}
 	for _, m := range t.metrics {
+		m.Params = t.params
 		t.out.Add(positions.Number(t.out, m))
 	}
 }

@@ -40,6 +40,22 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "aisbench", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name: "a sweep of the concurrency, and a rate without its unit",
+		Input: `│ Performance Parameters │ Average │
+│ OutputTokenThroughput │ 40.5 │
+│ Common Metric │ Value │
+│ Max Concurrency │ 1 │
+│ Performance Parameters │ Average │
+│ OutputTokenThroughput │ 20.5 token/s │
+│ Common Metric │ Value │
+│ Max Concurrency │ 8 │
+`,
+		Want: []string{
+			"mean_output_token_throughput (max_concurrency=1) = 40.5 tok/s higher",
+			"mean_output_token_throughput (max_concurrency=8) = 20.5 tok/s higher",
+		},
+	},
+	{
 		Name: "two tasks",
 		Input: `[ais_bench] [INFO] Performance Results of task [chat/short]:
 │ Performance Parameters │ Stage │ Average │ Max │ P99 │ N │

@@ -197,9 +197,11 @@ func (b benchmark) addTo(out *format.Output, run format.Run, template measure.Me
 	for _, values := range b.params.Array() {
 		params = append(params, values.Array())
 	}
+	positions := format.Positions{} // arguments such as two lambdas print alike
 	for i, result := range b.results {
 		m := template
 		m.Name += combination(params, i, len(b.results))
+		m = positions.Number(out, m)
 		if result.IsNull() {
 			out.LeaveOut(m.Name, "it failed")
 			continue

@@ -11,6 +11,13 @@ import (
 
 var saved = []resulttest.Example{
 	{
+		Name: "arguments that differ only in their addresses",
+		Input: `{"commit_hash": "", "params": {}, "requirements": {}, "results":
+{"time_f": {"params": [["<lambda at 0x7f01>", "<lambda at 0x7f02>"]], "result": [1, 9]}}}`,
+		Want:    []string{"time_f(<lambda>) = 1 s lower", "time_f(<lambda>) (#2) = 9 s lower"},
+		Warning: "only their order",
+	},
+	{
 		Name: "version 1",
 		Input: `{"commit_hash": "aaaaaaa1", "params": {"machine": "ci-7", "cpu": "Quickchip", "python": "3.9"}, "requirements": {}, "results": {
 "m.mem_list": 728, "m.time_bad": null, "m.TimeSuite.track_items": {"result": 3},

@@ -16,7 +16,7 @@ func (r *csvReader) row(row textio.Row) error {
 	if isNote(row) {
 		return nil
 	}
-	if slices.ContainsFunc(r.values, func(column int) bool { return !r.out.Claimed() && isNumber(row.Cell(column)) }) {
+	if !r.out.Claimed() && r.showsResults(row) {
 		r.out.Claim("csv")
 	}
 	if err := r.checkWidth(row); err != nil {
@@ -39,6 +39,12 @@ func (r *csvReader) row(row textio.Row) error {
 		}
 	}
 	return nil
+}
+
+// showsResults reports whether a row of a wide table has a revision and a number. A list in a log,
+// such as the processor features "AES,SHA1,SHA256", can pass for a header, but has no such row.
+func (r *csvReader) showsResults(row textio.Row) bool {
+	return len(strings.Fields(row.Cell(r.commit))) == 1 && slices.ContainsFunc(r.values, func(column int) bool { return isNumber(row.Cell(column)) })
 }
 
 // checkRepeat warns if a row is taken for a repeat of an earlier one, but differs from it in a

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/arith"
 	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/results/format"
 	"github.com/perfprune/perfprune/internal/textio"
@@ -82,6 +83,8 @@ const usualIterations = 15
 var (
 	// The tables use the invariant culture unless configured otherwise. Other notations do not match.
 	amountCell    = regexp.MustCompile(`^((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) (\pL+)$`)
+	timeCell      = regexp.MustCompile(`^[\d,.]+ \pL?s$`)
+	unitInTitle   = regexp.MustCompile(`^(\w+) \[(\pL+)\]$`)
 	cpuLine       = regexp.MustCompile(`^(.+?)(?: [\d.]+GHz)?, \d+ CPU, (\d+) logical`)
 	unitSpellings = map[string]string{"KB": "KiB", "MB": "MiB", "GB": "GiB", "m": "min"}
 )
@@ -90,6 +93,7 @@ var (
 type tableReader struct {
 	out       *format.Output
 	columns   []string // nil before the first table
+	units     []string // by column: a space and the unit in its title, or ""
 	separator byte     // 0 for a table drawn with bars
 	cpu, cpus string
 	positions format.Positions // the tables of several classes do not name their class
@@ -110,7 +114,11 @@ func split(text string, separator byte) []string {
 		cells, _ := textio.SplitRow(text, separator)
 		return cells
 	}
-	cells := format.Cells(text)
+	if !strings.Contains(text, "|") {
+		return nil
+	}
+	// Old versions draw no bar at the left. A bar inside a cell is escaped.
+	cells := format.Cells("|" + strings.ReplaceAll(strings.TrimPrefix(text, "|"), `\|`, "&#124;"))
 	for i, cell := range cells {
 		cells[i] = html.UnescapeString(strings.Trim(cell, "*"))
 	}
@@ -120,26 +128,43 @@ func split(text string, separator byte) []string {
 // header starts a table, and reports whether text is its header.
 func (r *tableReader) header(text string) bool {
 	for _, separator := range []byte{0, ',', ';'} {
-		cells := split(text, separator)
-		if method := slices.Index(cells, "Method"); method >= 0 && slices.Index(cells, "Mean") > method && textio.FindColumn(cells, "Error", "StdDev", "Allocated") >= 0 {
-			r.columns, r.separator = cells, separator
+		columns := split(text, separator)
+		units := make([]string, len(columns))
+		for i, title := range columns {
+			if m := unitInTitle.FindStringSubmatch(title); m != nil {
+				columns[i], units[i] = m[1], " "+m[2]
+			}
+		}
+		if method := slices.Index(columns, "Method"); method >= 0 && slices.Index(columns, "Mean") > method && textio.FindColumn(columns, "Error", "StdDev", "Allocated") >= 0 {
+			r.columns, r.units, r.separator = columns, units, separator
 			return true
 		}
 	}
 	return false
 }
 
+// cell returns a cell of a row with its unit, which may be in the column's title, or "".
+func (r *tableReader) cell(cells []string, column string) string {
+	i := slices.Index(r.columns, column)
+	text := textio.Row{Cells: cells}.Cell(i)
+	if arith.Finite(format.GroupedFloat(text)) {
+		return text + r.units[i]
+	}
+	return text
+}
+
 func (r *tableReader) row(cells []string) {
-	if len(cells) != len(r.columns) {
-		return
-	}
-	cell := func(column string) string { return textio.Row{Cells: cells}.Cell(slices.Index(r.columns, column)) }
+	cell := func(column string) string { return r.cell(cells, column) }
 	name := strings.Trim(cell("Method"), "'")
-	if strings.Trim(name, "-: ") == "" {
+	switch {
+	case strings.Trim(name, "-: ") == "":
 		return
-	}
-	mean := amountCell.FindStringSubmatch(cell("Mean"))
-	if mean == nil {
+	case len(cells) != len(r.columns):
+		if slices.ContainsFunc(cells, timeCell.MatchString) {
+			r.out.LeaveOut(name, "its row does not fit the header")
+		}
+		return
+	case !amountCell.MatchString(cell("Mean")):
 		r.out.LeaveOut(name, "it failed, or its mean is not written like 1,234.5 ns; use the JSON exporter")
 		return
 	}

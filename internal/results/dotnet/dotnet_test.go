@@ -28,6 +28,22 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "benchmarkdotnet", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name: "no bar at the left, and a row that is cut off",
+		Input: `  Method |   Mean | StdDev |
+-------- |-------:|-------:|
+  a \| b | 2.5 ns | 0.1 ns |
+     Max | 3.5 ns | 0.1 ns |
+     Min | 4.5 ns
+`,
+		Want:    []string{"a | b = 2.5 ns lower", "Max = 3.5 ns lower"},
+		Warning: `"Min" is left out`,
+	},
+	{
+		Name:  "units in the titles",
+		Input: "Method,Mean [ms],StdDev [ms],Allocated [KB]\nSum,\"1,002.5\",0.1,2\n",
+		Want:  []string{"Sum = 1.0025e+09 ns lower", "Sum Allocated = 2048 B lower"},
+	},
+	{
 		Name: "the summary",
 		Input: `Quickchip 3.15GHz, 1 CPU, 4 logical and 2 physical cores
 | Method | N | Mean | Error | StdDev | Ratio | Allocated |

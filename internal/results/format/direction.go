@@ -10,7 +10,7 @@ import (
 
 var (
 	// Fewer of these is better, even as a rate.
-	faultWords = strings.Fields("error errors failure failures failed miss misses timeouts dropped alloc allocs gc")
+	faultWords = strings.Fields("error errors fail fails failure failures failed miss misses timeouts retries dropped alloc allocs gc")
 	costWords  = strings.Fields("latency latencies time duration elapsed delay overhead ttft tpot itl e2el " +
 		"memory mem rss allocations cycles instructions loss ns us ms sec seconds")
 	gainWords = strings.Fields("throughput goodput bandwidth qps rps tps fps iops flops gflops tflops speedup accuracy")

@@ -32,6 +32,7 @@ var (
 	startOfFigure   = regexp.MustCompile(`^\S+\s+\d+\s+[\d.]+(?:\s|$)`)
 	failedName      = regexp.MustCompile(`--- FAIL: (Benchmark\S*)`)
 	failedPackage   = regexp.MustCompile(`^FAIL\s+(\S+)\s+(?:\[|[\d.]+s)`)
+	bazelTarget     = regexp.MustCompile(`^=+ Test output for (\S+?)(?: \(.*\))?:$`)
 	configLine      = regexp.MustCompile(`^([a-z][a-z0-9_.-]*):(?:\s+(.*))?$`)
 
 	machineKeys = []string{"goos", "goarch", "cpu"}
@@ -86,6 +87,9 @@ func (r *reader) Line(text string) {
 		r.units.Scan()
 	} else if m := format.MatchAfter("FAIL", failedPackage, text); m != nil {
 		r.failedPackages = append(r.failedPackages, section{commit: r.section.commit, pkg: m[1]})
+	} else if m := format.MatchAfter("==", bazelTarget, text); m != nil { // Bazel's tests print no pkg line
+		r.started = ""
+		r.configure([]string{text, "target", m[1]})
 	} else if key, _, ok := strings.Cut(text, ":"); ok && !strings.Contains(key, " ") {
 		r.configure(configLine.FindStringSubmatch(text))
 	} else if text == "PASS" || strings.HasPrefix(text, "--- SKIP") {

@@ -38,6 +38,17 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "go", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name: "two of Bazel's targets",
+		Input: `==================== Test output for //json:json_test (run 1 of 2):
+BenchmarkA-4 1 5 ns/op
+==================== Test output for //json:json_test (run 2 of 2):
+BenchmarkA-4 1 7 ns/op
+==================== Test output for //xml:xml_test:
+BenchmarkA-4 1 90 ns/op
+`,
+		Want: []string{"BenchmarkA (target=//json:json_test) = 6 ns/op lower [5 7]", "BenchmarkA (target=//xml:xml_test) = 90 ns/op lower"},
+	},
+	{
 		Name:  "a message in front of the name",
 		Input: "BenchmarkSuite starts\npkg: m/p\nloadedBenchmarkA-4 \t  100\t 5 ns/op\n",
 		Want:  []string{"BenchmarkA (m/p) = 5 ns/op lower"},

@@ -50,6 +50,32 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "google-benchmark", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name: "counters with spaces in their names",
+		Input: `Benchmark   Time   CPU   Iterations    read MB   write MB
+BM_a   2 ns   2 ns   10          3          4
+Benchmark   Time   CPU   Iterations UserCounters...
+BM_b   2 ns   2 ns   10 read MB=5 write MB=6
+`,
+		Want: []string{
+			"BM_a = 2 ns lower", "BM_a cpu_time = 2 ns lower", "BM_a read MB = 3  unknown", "BM_a write MB = 4  unknown",
+			"BM_b = 2 ns lower", "BM_b cpu_time = 2 ns lower", "BM_b read MB = 5  unknown", "BM_b write MB = 6  unknown",
+		},
+	},
+	{
+		Name: "namesakes, a statistic of the user's, and a second invocation",
+		Input: `Benchmark   Time   CPU   Iterations
+BM_a_mean   2 ns   2 ns   3
+BM_a_max    7 ns   7 ns   3
+BM_a_mean  50 ns  50 ns   3
+Benchmark   Time   CPU   Iterations
+BM_a_mean   4 ns   4 ns   3
+`,
+		Want: []string{
+			"BM_a = 3 ns lower [2 4]", "BM_a cpu_time = 3 ns lower [2 4]", "BM_a (#2) = 50 ns lower n=3 sd=0", "BM_a cpu_time (#2) = 50 ns lower n=3 sd=0",
+		},
+		Warning: "only their order",
+	},
+	{
 		Name:    "cut off in a rate",
 		Input:   "Benchmark   Time   CPU   Iterations bytes_per_second\nBM_a   2 ns   2 ns   10   58.2",
 		Want:    []string{"BM_a = 2 ns lower", "BM_a cpu_time = 2 ns lower"},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -25,7 +26,8 @@ var (
 	cpusLine    = regexp.MustCompile(`^Run on \((\d+) X `)
 	cacheLine   = regexp.MustCompile(`^(L\d \w+) (\d+) ?K(?:iB)? \(x\d+\)$`)
 
-	namedCounter = regexp.MustCompile(`\s([^\s=]+)=` + amount + `(?:\b|$)`)
+	namedCounter = regexp.MustCompile(`\s((?:\pL[^\s=]* )*[^\s=]+)=` + amount + `(?:\b|$)`)
+	word         = regexp.MustCompile(`\S+`)
 	tabularCell  = regexp.MustCompile(`^` + amount + `$`)
 	// Before version 1.5, the two standard rates had no names.
 	oldByteRate = regexp.MustCompile(`\s(\d[\d.]*)([kMGT]?)(i?)B(/s)`)
@@ -35,25 +37,33 @@ var (
 )
 
 type tableReader struct {
-	out      *format.Output
-	started  bool
-	running  string      // the program in the last "Running" line
-	program  string      // the program that printed the table
-	machine  [][2]string // the facts printed above the table
-	counters []string    // the columns of --benchmark_counters_tabular
-	rows     rows
+	out     *format.Output
+	running string      // the program in the last "Running" line
+	program string      // the program that printed the table
+	machine [][2]string // the facts printed above the table
+	titles  string      // the header's columns of --benchmark_counters_tabular, with their spacing
+	rows    rows
+	latest  map[string]benchmark // by name, since the header
+}
+
+// A benchmark is what its rows have shown so far. The table has no family index, but repetitions
+// have equal iterations and end in their statistics, so any other row starts a namesake.
+type benchmark struct {
+	position, iterations int
+	repetitions          int // known from the row of the mean
 }
 
 func (r *tableReader) Line(text string) {
 	if m := format.MatchAfter("Benchmark ", headerLine, text); m != nil {
-		r.started, r.counters = true, strings.Fields(strings.TrimSuffix(m[1], "UserCounters..."))
+		r.Finish() // a name that comes again is from another invocation, and so a repeat
+		r.titles, r.latest = strings.TrimSuffix(m[1], "UserCounters..."), map[string]benchmark{}
 	} else if program, ok := strings.CutPrefix(text, "Running "); ok && !strings.Contains(program, " ") {
 		r.running = programName(program)
 	} else if m := format.MatchAfter("Run on (", cpusLine, text); m != nil {
 		r.program, r.machine = r.running, [][2]string{{"num_cpus", m[1]}}
 	} else if m := format.MatchAfter("L", cacheLine, text); m != nil && r.machine != nil {
 		r.machine = append(r.machine, [2]string{m[1] + " cache", m[2] + " KiB"})
-	} else if r.started {
+	} else if r.latest != nil {
 		r.tableLine(text)
 	}
 }
@@ -75,13 +85,11 @@ func (r *tableReader) row(m []string) {
 		r.out.Run("").Machine(fact[0], fact[1])
 	}
 	r.machine = nil
-	name, aggregate := splitAggregate(m[1])
 	count := format.Int(m[6]) // in an aggregate's row, the iterations are the repetitions
-	if aggregate != "" && aggregate != "mean" && r.rows.find(name, r.program) == nil && count > 0 {
-		name, aggregate = m[1], "" // a benchmark that is named like a statistic
-	}
+	name, aggregate := r.identify(m[1], count)
+	params := measure.JoinParams(r.program, r.out.Position(name, r.latest[name].position))
 	add := func(suffix, unit string, value float64) {
-		r.rows.add(measure.Metric{Name: name + suffix, Params: r.program, Unit: unit, Value: value}, aggregate, count)
+		r.rows.add(measure.Metric{Name: name + suffix, Params: params, Unit: unit, Value: value}, aggregate, count)
 	}
 	add("", m[3], format.Float(m[2]))
 	add(" cpu_time", m[5], format.Float(m[4]))
@@ -94,6 +102,29 @@ func (r *tableReader) row(m []string) {
 	}
 }
 
+// identify returns the benchmark of a row and its statistic, if any, and updates r.latest.
+func (r *tableReader) identify(printed string, count int) (name, aggregate string) {
+	name, aggregate = printed, ""
+	if i := strings.LastIndex(printed, "_"); i > 0 {
+		base, suffix := printed[:i], printed[i+1:]
+		if b, seen := r.latest[base]; suffix != "mean" && seen && (b.repetitions == count || count == 0) {
+			return base, suffix // the median, the deviation or a statistic of the user's
+		}
+		if suffix == "mean" {
+			name, aggregate = base, suffix
+		}
+	}
+	b, seen := r.latest[name]
+	if !seen || b.repetitions > 0 || aggregate == "" && b.iterations != count {
+		b = benchmark{position: b.position + 1, iterations: count}
+	}
+	if aggregate != "" {
+		b.repetitions = count
+	}
+	r.latest[name] = b
+	return name, aggregate
+}
+
 type counter struct {
 	name, unit string
 	value      float64
@@ -101,12 +132,7 @@ type counter struct {
 
 // countersOf reads the part of a row that follows the iterations.
 func (r *tableReader) countersOf(rest string) []counter {
-	var counters []counter
-	for i, cell := range strings.Fields(rest) {
-		if m := tabularCell.FindStringSubmatch(cell); m != nil && i < len(r.counters) {
-			counters = append(counters, newCounter(r.counters[i], m[1:]))
-		}
-	}
+	counters := r.tabularCounters(rest)
 	for _, m := range namedCounter.FindAllStringSubmatch(rest, -1) {
 		counters = append(counters, newCounter(m[1], m[2:]))
 	}
@@ -116,6 +142,26 @@ func (r *tableReader) countersOf(rest string) []counter {
 	if m := oldItemRate.FindStringSubmatch(rest); m != nil {
 		m[3] = "i" // those versions count items in powers of 1024 too
 		counters = append(counters, newCounter("items_per_second", m[1:]))
+	}
+	return counters
+}
+
+// tabularCounters reads the cells under r.titles. A title can have spaces in it, but ends where its
+// cell does. If the spacing is lost, each word is taken for a title.
+func (r *tableReader) tabularCounters(rest string) []counter {
+	var counters []counter
+	titles := word.FindAllStringIndex(r.titles, -1)
+	for _, cell := range word.FindAllStringIndex(rest, len(titles)) {
+		m := tabularCell.FindStringSubmatch(rest[cell[0]:cell[1]])
+		if m == nil || len(titles) == 0 {
+			break
+		}
+		last := max(0, slices.IndexFunc(titles, func(title []int) bool { return title[1] == cell[1] }))
+		name := r.titles[titles[0][0]:titles[last][1]]
+		if strings.Contains(name, "  ") { // several titles
+			last, name = 0, r.titles[titles[0][0]:titles[0][1]]
+		}
+		counters, titles = append(counters, newCounter(name, m[1:])), titles[last+1:]
 	}
 	return counters
 }
@@ -130,4 +176,7 @@ func newCounter(name string, amount []string) counter {
 	return counter{name, unit, format.Float(number) * math.Pow(base, prefixPowers[prefix])}
 }
 
-func (r *tableReader) Finish() { r.rows.addTo(r.out) }
+func (r *tableReader) Finish() {
+	r.rows.addTo(r.out)
+	r.rows = rows{}
+}

@@ -40,6 +40,7 @@ var (
 		"http_reqs": "req/s", "grpc_reqs": "req/s", "iterations": "iter/s", "data_sent": "B/s", "data_received": "B/s",
 		"browser_data_sent": "B/s", "browser_data_received": "B/s",
 	}
+	wantedEvents = regexp.MustCompile(`^(?:checks|ws_|grpc_streams)|(?:^|[^n])(?i:succe|completed)`)
 	contentUnits = map[string]string{"time": "ms", "data": "B"}
 )
 
@@ -55,13 +56,9 @@ func readMetric(out *format.Output, name string, metric format.Object) {
 	case base == "vus_max":
 		out.Run("").Workload("vus_max", values["max"].Text())
 	case values.Has("passes"):
-		readRate(out, name, values)
+		readRate(out, name, base, values)
 	case values.Has("rate"): // a counter
-		better := measure.Higher
-		if format.NamesFault(base) {
-			better = measure.Lower
-		}
-		out.Add(measure.Metric{Name: name, Unit: cmp.Or(counterUnits[base], unit+"/s"), Better: better, Value: values["rate"].Float()})
+		out.Add(measure.Metric{Name: name, Unit: cmp.Or(counterUnits[base], unit+"/s"), Better: directionOfCount(base), Value: values["rate"].Float()})
 	case values.Has("value"): // a gauge
 		out.Add(measure.Metric{Name: name, Unit: unit, Better: format.GuessDirection(base, unit), Value: values["value"].Float()})
 	default:
@@ -72,17 +69,25 @@ func readMetric(out *format.Output, name string, metric format.Object) {
 	}
 }
 
+// directionOfCount says whether more of the counted events is better. A script can count anything,
+// so its own counters have a direction only if their names show one.
+func directionOfCount(name string) measure.Direction {
+	switch {
+	case format.NamesFault(name):
+		return measure.Lower
+	case counterUnits[name] != "" || wantedEvents.MatchString(name):
+		return measure.Higher
+	}
+	return format.GuessDirection(name, "")
+}
+
 // readRate reads the share of values that were true. For http_req_failed, those are the failures.
-func readRate(out *format.Output, name string, values format.Object) {
+func readRate(out *format.Output, name, base string, values format.Object) {
 	yes, no := values["passes"].Float(), values["fails"].Float()
 	if yes+no == 0 { // a threshold on a tag that never occurred
 		return
 	}
-	better := format.GuessDirection(name, "")
-	if better == measure.Unknown && (strings.HasPrefix(name, "checks") || strings.Contains(name, "success")) {
-		better = measure.Higher
-	}
-	out.Add(measure.Metric{Name: name, Unit: "%", Better: better, Value: 100 * yes / (yes + no)})
+	out.Add(measure.Metric{Name: name, Unit: "%", Better: directionOfCount(base), Value: 100 * yes / (yes + no)})
 	if name == "http_req_failed" && no == 0 {
 		out.Warnf("no request succeeded, so its figures may mislead")
 		out.Run("").Fail()

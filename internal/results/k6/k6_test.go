@@ -8,6 +8,15 @@ import (
 
 var saved = []resulttest.Example{
 	{
+		Name: "a script's own counters and rates",
+		Input: `{"root_group": {}, "metrics": {"http_5xx": {"count": 4, "rate": 2}, "retries": {"count": 4, "rate": 2},
+"orders_completed": {"count": 4, "rate": 2}, "unsuccessful": {"passes": 1, "fails": 1}, "checks{kind:error page}": {"passes": 1, "fails": 1}}}`,
+		Want: []string{
+			"checks{kind:error page} = 50 % higher", "http_5xx = 2 /s unknown", "orders_completed = 2 /s higher", "retries = 2 /s lower",
+			"unsuccessful = 50 % unknown",
+		},
+	},
+	{
 		Name: "--summary-export",
 		Input: `{"root_group": {}, "metrics": {"http_req_duration": {"avg": 20, "min": 1, "max": 90, "p(95)": 30, "thresholds": {"p(95)<99": false}},
 "http_req_failed": {"passes": 1, "fails": 3, "value": 0.25}, "checks": {"passes": 4, "fails": 0, "value": 1},

@@ -17,9 +17,9 @@ import (
 // Format is the entry for the registry.
 var Format = format.Format{
 	Title:           "llama-bench",
-	NewLineReader:   func(out *format.Output) format.LineReader { return &tableReader{tests: tests{out: out}} },
+	NewLineReader:   func(out *format.Output) format.LineReader { return &tableReader{tests: newTests(out)} },
 	Landmarks:       format.Patterns(`\| model\s+\|\s+size \|`),
-	NewObjectReader: func(out *format.Output) format.ObjectReader { return &jsonReader{tests{out: out}} },
+	NewObjectReader: func(out *format.Output) format.ObjectReader { return &jsonReader{newTests(out)} },
 	JSONKeys:        []string{`"avg_ts"`, `"model_n_params"`},
 }
 
@@ -41,9 +41,12 @@ var (
 )
 
 type tests struct {
-	out *format.Output
-	all []test
+	out        *format.Output
+	all        []test
+	modelSizes map[string]string // by the file's name
 }
+
+func newTests(out *format.Output) tests { return tests{out: out, modelSizes: map[string]string{}} }
 
 func (t *tests) add(name string, rate, deviation float64, samples []float64, fields map[string]string) {
 	t.out.Claim("llama-bench")
@@ -72,8 +75,19 @@ func (t *tests) addRecord(fields map[string]string, samples []float64) {
 	if format.Int(fields["n_depth"]) > 0 {
 		name += " @ d" + fields["n_depth"]
 	}
-	fields["model"] = path.Base(strings.ReplaceAll(fields["model_filename"], `\`, "/"))
+	fields["model"] = t.modelName(strings.ReplaceAll(fields["model_filename"], `\`, "/"), fields["model_size"])
 	t.add(name, format.Float(fields["avg_ts"]), format.Float(fields["stddev_ts"]), samples, fields)
+}
+
+// modelName leaves out the folder, which differs between machines, unless the file's name already
+// stands for a model of another size, as in 7B/model.gguf and 13B/model.gguf.
+func (t *tests) modelName(file, size string) string {
+	name := path.Base(file)
+	if first, seen := t.modelSizes[name]; seen && first != size {
+		return path.Join(path.Base(path.Dir(file)), name)
+	}
+	t.modelSizes[name] = size
+	return name
 }
 
 // Finish files the tests under their builds if there are several. A single build is not taken as

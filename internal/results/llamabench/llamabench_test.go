@@ -8,6 +8,12 @@ import (
 
 var saved = []resulttest.Example{
 	{
+		Name: "two models in files of one name",
+		Input: `[{"model_filename": "m/7B/q4.gguf", "model_size": 4, "n_prompt": 0, "n_gen": 8, "avg_ts": 90},
+{"model_filename": "m/13B/q4.gguf", "model_size": 7, "n_prompt": 0, "n_gen": 8, "avg_ts": 50}]`,
+		Want: []string{"tg8 (model=q4.gguf) = 90 tok/s higher", "tg8 (model=13B/q4.gguf) = 50 tok/s higher"},
+	},
+	{
 		Name: "a sweep",
 		Input: `[{"build_commit": "aaaaaaa", "cpu_info": "Quickchip", "model_filename": "/m/a.gguf", "n_batch": 8, "flash_attn": false, "n_prompt": 512, "n_gen": 0, "avg_ts": 20, "samples_ts": [19, 21]},
 {"build_commit": "aaaaaaa", "model_filename": "/m/a.gguf", "n_batch": 8, "flash_attn": true, "n_prompt": 512, "n_gen": 0, "avg_ts": 30},

@@ -59,11 +59,13 @@ var (
 	headerLine = regexp.MustCompile("^" + header)
 	ratio      = regexp.MustCompile(` \((?:[\d.]+|>1000\.0|inf)\)`)
 	opsUnit    = regexp.MustCompile(` \(\w?ops/s\)`)
-	failures   = regexp.MustCompile(`^=+ (\d+ failed|.*\b\d+ errors?)\b.* in [\d.]+s`)
+	groupTitle = regexp.MustCompile(`^-+ benchmark(?: '(.*)')?: \d+ tests? -+$`)
+	failures   = regexp.MustCompile(`^(?:=+ )?(\d+ failed|\d.*, \d+ errors?|\d+ errors?)\b.* in [\d.]+s`)
 )
 
 type reader struct {
 	out       *format.Output
+	group     string
 	unit      string
 	columns   []string // nil before the first table
 	rules     int      // the lines of dashes since the header; the second ends the table
@@ -73,11 +75,13 @@ type reader struct {
 func (r *reader) Line(text string) {
 	if m := format.MatchAfter("Name (", headerLine, text); m != nil {
 		r.unit, r.columns, r.rules, r.positions = m[1], strings.Fields(opsUnit.ReplaceAllString(m[2], "")), 0, format.Positions{}
+	} else if m := format.MatchAfter("--", groupTitle, text); m != nil {
+		r.group = m[1]
 	} else if r.columns == nil {
 		return
 	} else if strings.HasPrefix(text, "---") {
 		r.rules++
-	} else if m := format.MatchAfter("=", failures, text); m != nil {
+	} else if m := format.MatchAround(" in ", failures, text); m != nil {
 		r.out.Warnf("some tests failed, so their benchmarks may be missing")
 		r.out.Run("").Fail()
 	} else if r.rules == 1 && text != "" {
@@ -104,7 +108,7 @@ func (r *reader) row(fields []string) {
 	}
 	r.out.Claim(formatName)
 	r.out.Add(r.positions.Number(r.out, measure.Metric{
-		Name: strings.Join(fields[:nameWords], " "), Unit: "s", Better: measure.Lower,
+		Name: strings.Join(fields[:nameWords], " "), Params: r.group, Unit: "s", Better: measure.Lower,
 		Value: seconds(r.columns[column]), Count: format.Int(cell("Rounds")), Spread: seconds("StdDev"),
 	}))
 }

@@ -33,6 +33,24 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "pytest-benchmark", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name: "one name in two groups, and a failure under -q",
+		Input: `------ benchmark 'small': 1 tests ------
+Name (time in ms)   Mean
+------------------------
+test_sort         2.0000
+------------------------
+
+------ benchmark 'large': 1 tests ------
+Name (time in s)    Mean
+------------------------
+test_sort         3.0000
+------------------------
+1 failed, 2 passed in 9.10s
+`,
+		Want:    []string{"test_sort (small) = 0.002 s lower", "test_sort (large) = 3 s lower", "failed"},
+		Warning: "some tests failed",
+	},
+	{
 		Name: "pytest-benchmark",
 		Input: `------------------ benchmark: 2 tests ------------------
 Name (time in us)       Min           Mean        StdDev   Outliers  OPS (Kops/s)  Rounds

@@ -16,7 +16,7 @@ import (
 var Format = format.Format{
 	Title: "vitest bench",
 	NewLineReader: func(out *format.Output) format.LineReader {
-		return &tableReader{out: out, positions: format.Positions{}}
+		return &tableReader{out: out, positions: format.Positions{}, shown: map[string]bool{}}
 	},
 	Landmarks:       format.Patterns(banner, header),
 	NewObjectReader: format.EachObject(readJSON),
@@ -74,7 +74,7 @@ var (
 	// A heading names a file, a suite or both, followed by counts and the time taken.
 	headingLine = regexp.MustCompile(`^[✓❯×]\s+(.+?)(?: \(\d+(?: tests?)?\))?(?: [\d.]+m?s)?$`)
 	fileName    = regexp.MustCompile(`\.[cm]?[jt]sx?(?: > |$)`)
-	rowLine     = regexp.MustCompile(`^(?:· )?(.+?)\s\s+(\d[\d,]*\.\d+)\s.*\s±([\d.]+)%\s+(\d+)(?:\s+(?:fastest|slowest))?$`)
+	rowLine     = regexp.MustCompile(`^(?:· )?(.+?)\s\s+(\d[\d,]*\.\d+)\s.*\s±([\d.]+)%\s+(\d+)(?:\s+(?:fastest|slowest|\[[\d.,]+x\]|[⇑⇓]))*$`)
 	damagedRow  = regexp.MustCompile(`^· (.+?)\s\s+\d`)
 )
 
@@ -83,20 +83,31 @@ type tableReader struct {
 	inTable     bool
 	file, suite string
 	positions   format.Positions
+	shown       map[string]bool // the rows of this invocation, because vitest may print a table again
 }
 
 func (r *tableReader) Line(text string) {
 	if format.MatchAfter("RUN ", bannerLine, text) != nil { // another invocation, whose results are repeats
 		clear(r.positions)
+		clear(r.shown)
 	} else if format.MatchAfter("name ", headerLine, text) != nil {
 		r.inTable = true
 	} else if m := format.MatchAround("±", rowLine, text); m != nil && r.inTable {
-		add(r.out, r.positions, metric([]string{r.file, r.suite, m[1]}, format.GroupedFloat(m[2]), format.Float(m[3]), format.Int(m[4])))
+		r.row(m)
 	} else if m := format.MatchAfter("· ", damagedRow, text); m != nil && r.inTable {
 		r.out.LeaveOut(m[1], "its line is cut off or damaged")
 	} else if text != "" && text[0] >= utf8.RuneSelf {
 		r.heading(headingLine.FindStringSubmatch(text))
 	}
+}
+
+func (r *tableReader) row(match []string) {
+	m := metric([]string{r.file, r.suite, match[1]}, format.GroupedFloat(match[2]), format.Float(match[3]), format.Int(match[4]))
+	row := m.Name + " " + strings.Join(match[2:], " ")
+	if !r.shown[row] {
+		add(r.out, r.positions, m)
+	}
+	r.shown[row] = true
 }
 
 func (r *tableReader) heading(match []string) {

@@ -1,6 +1,7 @@
 package vitest_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/perfprune/perfprune/internal/testkit/resulttest"
@@ -24,6 +25,15 @@ var saved = []resulttest.Example{
 func TestSaved(t *testing.T) { resulttest.Check(t, "vitest", saved) }
 
 var printed = []resulttest.Example{
+	{
+		Name: "--compare, with a table printed twice",
+		Input: strings.Repeat(` ✓ a.bench.ts 40ms
+     name       hz     min     max    mean     rme  samples
+   · quick  400.00  0.1000  2.0000  0.8330  ±0.00%       60  [2.00x] ⇑   fastest
+     quick  200.00  0.1000  2.0000  0.8330  ±0.00%       30  (baseline)
+`, 2),
+		Want: []string{"a.bench.ts > quick = 400 ops/s higher n=60 sd=0"},
+	},
 	{
 		Name: "both kinds of heading",
 		Input: ` ✓ a.bench.ts > sort 1230ms
