@@ -3,6 +3,8 @@ package results
 import (
 	"iter"
 	"math/bits"
+	"regexp"
+	"regexp/syntax"
 	"strings"
 )
 
@@ -43,4 +45,16 @@ func (s *literalSet) in(text string) iter.Seq2[int, int] {
 			}
 		}
 	}
+}
+
+// longestLiteral returns the longest text that every match of a sequence contains.
+func longestLiteral(pattern *regexp.Regexp) string {
+	tree, _ := syntax.Parse(pattern.String(), syntax.Perl) // it has been compiled, so it parses
+	longest := ""
+	for _, part := range tree.Sub {
+		if text := string(part.Rune); tree.Op == syntax.OpConcat && part.Op == syntax.OpLiteral && len(text) > len(longest) {
+			longest = text
+		}
+	}
+	return longest
 }

@@ -99,28 +99,34 @@ func findPrefix(line, previous string) string {
 	return ""
 }
 
-// landmarks returns the literal that each pattern of format.Format.Landmarks starts with, and the
-// patterns anchored at their start.
-var landmarks = sync.OnceValues(func() (*literalSet, []*regexp.Regexp) {
-	var literals []string
-	var anchored []*regexp.Regexp
+// A landmark is a pattern of format.Format.Landmarks, anchored at its start.
+type landmark struct {
+	pattern *regexp.Regexp
+	needs   string // its longest literal text, which is quicker to look for
+}
+
+// landmarks returns the literal text that each landmark starts with, and the landmarks.
+var landmarks = sync.OnceValues(func() (*literalSet, []landmark) {
+	var starts []string
+	var all []landmark
 	for _, known := range registry {
 		for _, pattern := range known.Landmarks {
-			literal, _ := pattern.LiteralPrefix()
-			literals, anchored = append(literals, literal), append(anchored, regexp.MustCompile("^"+pattern.String()))
+			start, _ := pattern.LiteralPrefix()
+			starts, all = append(starts, start), append(all, landmark{regexp.MustCompile("^" + pattern.String()), longestLiteral(pattern)})
 		}
 	}
-	return newLiteralSet(literals), anchored
+	return newLiteralSet(starts), all
 })
 
 // firstLandmark returns the offset of the first landmark that starts a word, or 0 if there is none.
 func firstLandmark(line string) int {
-	literals, patterns := landmarks()
-	for at, i := range literals.in(line) {
+	starts, all := landmarks()
+	for at, i := range starts.in(line) {
 		if at >= maxPrefixLength {
 			break
 		}
-		if (at == 0 || strings.ContainsAny(line[at-1:at], " \t]|:")) && patterns[i].MatchString(line[at:]) {
+		startsWord := at == 0 || strings.ContainsAny(line[at-1:at], " \t]|:")
+		if startsWord && strings.Contains(line[at:], all[i].needs) && all[i].pattern.MatchString(line[at:]) {
 			return at
 		}
 	}

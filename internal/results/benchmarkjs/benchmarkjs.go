@@ -18,7 +18,7 @@ var Format = format.Format{
 
 var (
 	// The ± is matched loosely, because consoles often damage it.
-	resultLine  = regexp.MustCompile(`^(.*\S)\s+x\s+(\d[\d,]*(?:\.\d+)?) (\w+/\w+)\s+\D{0,4}([\d.]+)% \((\d+) runs? sampled\)`)
+	resultLine  = regexp.MustCompile(`^(.*\S)\s+x\s+(\d[\d,]*(?:\.\d+)?) (\w+/\w+)\s+\D{0,4}([\d.]+)% \( *(\d+) runs? sampled\)`)
 	damagedLine = regexp.MustCompile(`^(.*\S)\s+x\s+[\d,.]+ ops/s`)
 )
 

@@ -20,7 +20,7 @@ var Format = format.Format{
 	Landmarks: format.Patterns(`test \S.* \.\.\. bench: `, `running \d+ tests?$`, running),
 }
 
-const running = `Running .*[/\\]([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)?$`
+const running = `Running (?:unittests |\S*[/\\.]).*[/\\]([\w-]+)-[0-9a-f]{16}(?:\.exe)?\)?$`
 
 var (
 	binaryLine = regexp.MustCompile("^" + running)
