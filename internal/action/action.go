@@ -83,18 +83,18 @@ func (s *step) runCommand(ctx context.Context) error {
 	if s.event.name == "workflow_run" {
 		s.env.Workflow = "" // last-success must not default to this workflow, which measures nothing
 	}
-	job, err := app.Start(ctx, s.env, s.request(in, p))
+	inv, err := app.Start(ctx, s.env, s.request(in, p))
 	if err != nil {
 		return err
 	}
-	defer job.Close()
+	defer inv.Close()
 	switch in.command {
 	case options.Attribute:
-		return s.attribute(ctx, job, p, in.results)
+		return s.attribute(ctx, inv, p, in.results)
 	case options.Run:
-		return s.run(ctx, job, p, in)
+		return s.run(ctx, inv, p, in)
 	}
-	return s.prune(ctx, job, p, cmp.Or(in.listing, p.listing))
+	return s.prune(ctx, inv, p, cmp.Or(in.listing, p.listing))
 }
 
 // openListing returns nil if no listing is named.
@@ -105,31 +105,37 @@ func (s *step) openListing(ctx context.Context, listing string) (*ingest.Input, 
 	return s.env.Open(ctx, listing)
 }
 
-func (s *step) prune(ctx context.Context, job *app.Job, p plan, listing string) error {
+func (s *step) prune(ctx context.Context, inv *app.Invocation, p plan, listing string) error {
 	input, err := s.openListing(ctx, listing)
 	if err != nil {
 		return err
 	}
 	defer input.Close()
-	pruned, err := job.Prune(ctx, input)
+	pruned, err := inv.Prune(ctx, input)
 	if err != nil {
 		return err
 	}
-	if err := s.applyFrame(job, p, &pruned.Frame); err != nil {
+	if err := s.applyFrame(inv, p, &pruned.Frame); err != nil {
 		return err
 	}
 	s.setVerdictOutputs(pruned.Result)
-	return s.publish(ctx, job, pruned)
+	if err := s.publish(ctx, inv, pruned); err != nil {
+		return err
+	}
+	if err := pruned.RewriteListing(); err != nil {
+		return err
+	}
+	return pruned.ExitError()
 }
 
-func (s *step) attribute(ctx context.Context, job *app.Job, p plan, results []string) error {
-	attributed, err := job.Attribute(ctx, results)
+func (s *step) attribute(ctx context.Context, inv *app.Invocation, p plan, results []string) error {
+	attributed, err := inv.Attribute(ctx, results)
 	if err != nil {
 		return err
 	}
-	if err := s.applyFrame(job, p, &attributed.Frame); err != nil {
+	if err := s.applyFrame(inv, p, &attributed.Frame); err != nil {
 		return err
 	}
 	s.setOutput("regressions", attributed.Regressions())
-	return s.publish(ctx, job, attributed)
+	return cmp.Or(s.publish(ctx, inv, attributed), attributed.ExitError())
 }

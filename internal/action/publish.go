@@ -19,26 +19,23 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// publish writes the log, the summary, the outputs and the comment, and then returns the error of
-// any gate. The comment comes last, so that the rest is written even if GitHub fails.
-func (s *step) publish(ctx context.Context, job *app.Job, r app.Report) error {
+// publish writes the log, the summary, the outputs and the comment. The comment comes last, so that
+// the rest is written even if GitHub fails.
+func (s *step) publish(ctx context.Context, inv *app.Invocation, r app.Report) error {
 	if err := s.show(r); err != nil {
 		return err
 	}
 	if err := s.setFileOutputs(r); err != nil {
 		return err
 	}
-	if err := s.writeOutputFile(job, r); err != nil {
+	if err := s.writeOutputFile(inv, r); err != nil {
 		return err
 	}
-	err := s.comment(ctx, job, r)
-	for _, note := range r.Notes() { // after the step's own, as the runner shows only ten
+	err := s.comment(ctx, inv, r)
+	for _, note := range r.ListWarnings() { // after the step's own, as the runner shows only ten
 		s.annotate("warning", note)
 	}
-	if err != nil {
-		return err
-	}
-	return r.Finish()
+	return err
 }
 
 // show puts the report in the log and in the summary.
@@ -57,8 +54,8 @@ func (s *step) setVerdictOutputs(r *prune.Result) {
 
 // applyFrame refuses a head that is unmerged code, sets the output baseline, and renames head after
 // its branch for the report.
-func (s *step) applyFrame(job *app.Job, p plan, frame *window.Frame) error {
-	if err := p.checkHead(job.Options, frame.Head); err != nil {
+func (s *step) applyFrame(inv *app.Invocation, p plan, frame *window.Frame) error {
+	if err := p.checkHead(inv.Options, frame.Head); err != nil {
 		return err
 	}
 	if frame.Baseline != nil {
@@ -66,7 +63,7 @@ func (s *step) applyFrame(job *app.Job, p plan, frame *window.Frame) error {
 	}
 	if frame.Head.Name == hashOf(s.event.sha).Short() && s.event.branch != "" {
 		frame.Head.Name = s.event.branch
-	} else if p.branch != "" && job.Options.Head == "" && job.Options.PR == 0 {
+	} else if p.branch != "" && inv.Options.Head == "" && inv.Options.PR == 0 {
 		frame.Head.Name = p.branch
 	}
 	return nil
@@ -105,11 +102,11 @@ func (s *step) setFileOutputs(r app.Report) error {
 	return err
 }
 
-func (s *step) writeOutputFile(job *app.Job, r app.Report) error {
-	if !slices.Contains([]string{"", "-"}, job.Options.Output) {
-		return job.Print(r, io.Discard, report.Style{})
+func (s *step) writeOutputFile(inv *app.Invocation, r app.Report) error {
+	if !slices.Contains([]string{"", "-"}, inv.Options.Output) {
+		return inv.Print(r, io.Discard, report.Style{})
 	}
-	if format := job.Options.Format; format != options.Text {
+	if format := inv.Options.Format; format != options.Text {
 		s.warn(fmt.Sprintf("`format: %s` has no effect without `output`; name a file to write", format))
 	}
 	return nil
@@ -117,11 +114,11 @@ func (s *step) writeOutputFile(job *app.Job, r app.Report) error {
 
 // comment posts the report. A missing permission is only a warning, because the token is read-only
 // on every pull request from a fork.
-func (s *step) comment(ctx context.Context, job *app.Job, r app.Report) error {
-	if job.Options.Comment == 0 {
+func (s *step) comment(ctx context.Context, inv *app.Invocation, r app.Report) error {
+	if inv.Options.Comment == 0 {
 		return nil
 	}
-	address, err := job.Comment(ctx, job.Options.Comment, r, "")
+	address, err := inv.Comment(ctx, inv.Options.Comment, r, "")
 	switch {
 	case errors.Is(err, githubapi.ErrForbidden) || errors.Is(err, githubapi.ErrNoToken):
 		s.warn(fmt.Sprintf("%v. The report is in the job summary; `comment: false` turns the comment off", err))

@@ -13,7 +13,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/perfprune/perfprune/internal/app"
 	"github.com/perfprune/perfprune/internal/finding"
 	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/job"
@@ -118,7 +117,7 @@ func (s *step) relayComparison(ctx context.Context) error {
 		return usage.Errorf("the comparison in the finished run's log is damaged (%v); run that workflow again", err)
 	}
 
-	marker := app.Marker(settings.CommentKey)
+	marker := githubapi.Marker(settings.CommentKey)
 	markdown := s.relayedMarkdown(content, p, githubapi.MaxCommentBytes-len(marker)-1)
 	s.setSummary(markdown)
 	client, err := githubapi.New(s.env.GitHub, s.env.Repository)

@@ -1,6 +1,7 @@
 package action
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -36,33 +37,33 @@ func (s *step) checkMayRun(in inputs, p plan) error {
 }
 
 // run benchmarks the window or the pull request.
-func (s *step) run(ctx context.Context, started *app.Job, p plan, in inputs) error {
+func (s *step) run(ctx context.Context, inv *app.Invocation, p plan, in inputs) error {
 	input, err := s.openListing(ctx, in.listing)
 	if err != nil {
 		return err
 	}
 	defer input.Close()
-	if leftCredentials(started.Options.Repo) {
+	if leftCredentials(inv.Options.Repo) {
 		s.warn("the checkout has left its token where the benchmark can read it; set `persist-credentials: false` on actions/checkout")
 	}
-	benchmarked, err := started.Run(ctx, input, app.Benchmark{
-		Script: in.benchmark, CheckHead: func(head history.Ref) error { return p.checkHead(started.Options, head) },
+	benchmarked, err := inv.Run(ctx, input, app.Benchmark{
+		Script: in.benchmark, CheckHead: func(head history.Ref) error { return p.checkHead(inv.Options, head) },
 	})
 	if err != nil {
 		return err
 	}
-	if err := s.applyFrame(started, p, &benchmarked.Frame); err != nil {
+	if err := s.applyFrame(inv, p, &benchmarked.Frame); err != nil {
 		return err
 	}
 	for _, address := range benchmarked.Notified {
 		s.log("Told a culprit's pull request: " + address)
 	}
-	s.reportRegressions(benchmarked.Result, started.Options.FailOnRegression)
-	err = s.publish(ctx, started, benchmarked)
+	s.reportRegressions(benchmarked.Result, inv.Options.FailOnRegression)
+	err = s.publish(ctx, inv, benchmarked)
 	if benchmarked.PR != 0 && !s.hasOutput("comment-url") {
-		s.logComparison(benchmarked.Result, started.Options.CommentKey)
+		s.logComparison(benchmarked.Result, inv.Options.CommentKey)
 	}
-	return err
+	return cmp.Or(err, benchmarked.ExitError())
 }
 
 // credentialSetting matches the ways in which a checkout keeps a token in its git configuration:

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"strings"
-	"time"
 
 	"github.com/perfprune/perfprune/internal/attribute"
 	"github.com/perfprune/perfprune/internal/history"
@@ -19,31 +18,31 @@ import (
 type Attributed struct {
 	*attribute.Result
 
-	job *Job
+	inv *Invocation
 }
 
 // Attribute finds the changes in benchmark results, and the commits that can have caused them.
 // Each argument is REV=FILE, REV=FOLDER, a folder of entries named by hash, or a file that
 // names its own commits.
-func (j *Job) Attribute(ctx context.Context, results []string) (*Attributed, error) {
-	results, err := j.downloadBranches(ctx, results)
+func (inv *Invocation) Attribute(ctx context.Context, results []string) (*Attributed, error) {
+	results, err := inv.downloadBranches(ctx, results)
 	if err != nil {
 		return nil, err
 	}
-	read, err := ingest.Read(ctx, j.open, results)
+	read, err := ingest.Read(ctx, inv.open, results)
 	if err != nil {
 		return nil, err
 	}
-	o := j.Options
+	o := inv.Options
 	rules := attribute.Options{
-		Window: j.windowOptions(time.Time{}), Paths: o.Paths, Skip: o.Skip, Budget: o.Budget,
-		Threshold: o.Threshold, OnlyMerged: j.request.OnlyMerged,
-		Selection: ingest.Selection{Metrics: o.Metrics, HigherIsBetter: o.HigherIsBetter, LowerIsBetter: o.LowerIsBetter},
+		Window: inv.windowOptions(nil), Paths: o.Paths, Skip: o.Skip, Budget: o.Budget,
+		Threshold: o.Threshold, OnlyMerged: inv.request.OnlyMerged,
+		Selection: o.Selection,
 	}
-	result, err := withHistory(ctx, j, func(source history.Source) (*attribute.Result, error) {
+	result, err := withHistory(ctx, inv, func(source history.Source) (*attribute.Result, error) {
 		return attribute.Run(ctx, source, read.Runs, rules)
 	})
-	if err := j.checkQueue(err == nil && result.Short, err); err != nil {
+	if err := inv.checkQueue(err == nil && result.Short, err); err != nil {
 		return nil, err
 	}
 	result.Warnings = append(result.Warnings, read.Warnings...)
@@ -54,7 +53,7 @@ func (j *Job) Attribute(ctx context.Context, results []string) (*Attributed, err
 	if o.FailOnRegression && result.Measured == 0 {
 		return nil, errNothingToGate(result.Warnings)
 	}
-	return &Attributed{result, j}, nil
+	return &Attributed{result, inv}, nil
 }
 
 // Render writes the result in a format.
@@ -65,20 +64,20 @@ func (a *Attributed) Render(w io.Writer, format options.Format, style report.Sty
 	case options.Markdown, options.Listing, options.Matrix:
 		return renderAlike(w, a, format)
 	case options.HTML:
-		return attributereport.HTML(w, a.Result, a.job.env.GitHub.Server())
+		return attributereport.HTML(w, a.Result, a.inv.env.GitHub.Server())
 	}
-	style.Verbose = a.job.Options.Verbose
+	style.Verbose = a.inv.Options.Verbose
 	return attributereport.Text(w, a.Result, style)
 }
 
 // Markdown returns the report in at most limit bytes.
 func (a *Attributed) Markdown(limit int) string {
-	return attributereport.Markdown(a.Result, a.job.env.GitHub.Server(), limit)
+	return attributereport.Markdown(a.Result, a.inv.env.GitHub.Server(), limit)
 }
 
-// Finish returns the GateError of --fail-on-regression, if it trips.
-func (a *Attributed) Finish() error {
-	if reason := a.GateFailure(); a.job.Options.FailOnRegression && reason != "" {
+// ExitError returns the GateError of --fail-on-regression, if it trips.
+func (a *Attributed) ExitError() error {
+	if reason := a.GateFailure(); a.inv.Options.FailOnRegression && reason != "" {
 		return GateError("--fail-on-regression: " + reason)
 	}
 	return nil
@@ -89,5 +88,5 @@ func errNothingToGate(warnings []string) error {
 	return usage.Errorf("--fail-on-regression: none of the results could be read, so nothing was compared\n%s", strings.Join(warnings, "\n"))
 }
 
-// Notes returns the warnings.
-func (a *Attributed) Notes() []string { return a.Warnings }
+// ListWarnings returns the warnings.
+func (a *Attributed) ListWarnings() []string { return a.Warnings }

@@ -16,11 +16,11 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-func (j *Job) readConfig(ctx context.Context) (options.Settings, error) {
-	name := cmp.Or(j.Options.Config, options.DefaultConfig)
-	content, err := j.openConfig(ctx, name)
+func (inv *Invocation) readConfig(ctx context.Context) (options.Settings, error) {
+	name := cmp.Or(inv.Options.Config, options.DefaultConfig)
+	content, err := inv.openConfig(ctx, name)
 	switch {
-	case errors.Is(err, fs.ErrNotExist) && j.Options.Config == "":
+	case errors.Is(err, fs.ErrNotExist) && inv.Options.Config == "":
 		return nil, nil
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, usage.Errorf("the config file %s does not exist; check the path, or leave --config out", name)
@@ -31,39 +31,39 @@ func (j *Job) readConfig(ctx context.Context) (options.Settings, error) {
 	return options.ReadConfig(name, content)
 }
 
-func (j *Job) openConfig(ctx context.Context, name string) (io.ReadCloser, error) {
+func (inv *Invocation) openConfig(ctx context.Context, name string) (io.ReadCloser, error) {
 	_, absent := os.Stat(name)
-	onlyOnGitHub := j.local == nil && j.usesAPI() && (j.Options.Config == "" || absent != nil)
+	onlyOnGitHub := inv.local == nil && inv.usesAPI() && (inv.Options.Config == "" || absent != nil)
 	switch {
-	case j.Client != nil && (j.request.DefaultBranchConfig || onlyOnGitHub):
-		return inMemory(j.Client.ReadFile(ctx, name))
-	case j.Options.Config != "" || j.local == nil:
+	case inv.Client != nil && (inv.request.DefaultBranchConfig || onlyOnGitHub):
+		return inMemory(inv.Client.ReadFile(ctx, name))
+	case inv.Options.Config != "" || inv.local == nil:
 		return ingest.OpenPath(name)
 	}
-	if f, err := ingest.OpenPath(filepath.Join(j.local.Root(), name)); !errors.Is(err, fs.ErrNotExist) {
+	if f, err := ingest.OpenPath(filepath.Join(inv.local.Root(), name)); !errors.Is(err, fs.ErrNotExist) {
 		return f, err
 	}
-	return inMemory(j.committedConfig(ctx))
+	return inMemory(inv.committedConfig(ctx))
 }
 
 // committedConfig reads the default file from HEAD, for a bare clone or a sparse checkout.
-func (j *Job) committedConfig(ctx context.Context) ([]byte, error) {
-	head, err := j.local.Lookup(ctx, "HEAD")
+func (inv *Invocation) committedConfig(ctx context.Context) ([]byte, error) {
+	head, err := inv.local.Lookup(ctx, "HEAD")
 	if err != nil {
 		return nil, fs.ErrNotExist // the rules will say what is wrong with HEAD, if they need it
 	}
-	files, err := j.local.Files(ctx, []history.Place{{Commit: head.Hash, Path: options.DefaultConfig}})
+	files, err := inv.local.Files(ctx, []history.Place{{Commit: head.Hash, Path: options.DefaultConfig}})
 	if errors.Is(err, history.ErrNoContent) || err == nil && !files[0].IsRegular() {
 		return nil, fs.ErrNotExist
 	} else if err != nil {
 		return nil, err
 	}
-	content, err := j.local.Blob(ctx, files[0].Hash)
+	content, err := inv.local.Blob(ctx, files[0].Hash)
 	switch {
 	case !errors.Is(err, history.ErrNoContent):
 		return content, err
-	case j.usesAPI():
-		return j.Client.ReadFile(ctx, options.DefaultConfig)
+	case inv.usesAPI():
+		return inv.Client.ReadFile(ctx, options.DefaultConfig)
 	}
 	return nil, usage.Errorf("this partial clone lacks the contents of %s; run `git show HEAD:%[1]s` to fetch them, or give --config", options.DefaultConfig)
 }

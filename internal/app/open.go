@@ -44,7 +44,7 @@ func (e Env) openURL(ctx context.Context, address string) (*ingest.Input, error)
 }
 
 // open is Env.Open that also reports progress.
-func (j *Job) open(ctx context.Context, argument string) (*ingest.Input, error) {
-	j.stage("reading " + argument)
-	return j.env.Open(ctx, argument)
+func (inv *Invocation) open(ctx context.Context, argument string) (*ingest.Input, error) {
+	inv.stage("reading " + argument)
+	return inv.env.Open(ctx, argument)
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/perfprune/perfprune/internal/atomicfile"
 	"github.com/perfprune/perfprune/internal/history"
@@ -26,7 +25,7 @@ import (
 type Pruned struct {
 	*prune.Result
 
-	job     *Job
+	inv     *Invocation
 	input   *ingest.Input
 	listing *listing.Listing
 	// unchanged fails if the listing's file has changed since it was read.
@@ -35,45 +34,41 @@ type Pruned struct {
 
 // Prune gives a verdict to each entry of a listing or, if input is nil, to the window's
 // first-parent commits.
-func (j *Job) Prune(ctx context.Context, input *ingest.Input) (*Pruned, error) {
-	unchanged, err := j.watchListing(input)
+func (inv *Invocation) Prune(ctx context.Context, input *ingest.Input) (*Pruned, error) {
+	unchanged, err := inv.watchListing(input)
 	if err != nil {
 		return nil, err
 	}
-	list, err := j.readListing(ctx, input)
+	list, err := inv.readListing(ctx, input)
 	if err != nil {
 		return nil, err
 	}
-	result, err := j.pruneListing(ctx, list)
+	result, err := inv.pruneListing(ctx, list)
 	if err != nil {
 		return nil, err
 	}
-	return &Pruned{result, j, input, list, unchanged}, nil
+	return &Pruned{result, inv, input, list, unchanged}, nil
 }
 
 // PruneEntry gives a verdict to one commit or pull request, as if it alone were listed.
-func (j *Job) PruneEntry(ctx context.Context, entry listing.Entry) (*prune.Result, error) {
-	return j.pruneListing(ctx, &listing.Listing{Entries: []listing.Entry{entry}})
+func (inv *Invocation) PruneEntry(ctx context.Context, entry listing.Entry) (*prune.Result, error) {
+	return inv.pruneListing(ctx, &listing.Listing{Entries: []listing.Entry{entry}})
 }
 
-func (j *Job) pruneListing(ctx context.Context, list *listing.Listing) (*prune.Result, error) {
-	o := j.Options
-	measured, err := j.readMeasured(ctx)
+func (inv *Invocation) pruneListing(ctx context.Context, list *listing.Listing) (*prune.Result, error) {
+	o := inv.Options
+	measured, err := inv.readMeasured(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var printed time.Time
-	if list != nil {
-		printed = list.Printed
-	}
 	rules := prune.Options{
-		Window: j.windowOptions(printed), Paths: o.Paths, Skip: o.Skip, Keep: o.Keep,
-		Measured: measured, Budget: o.Budget, Order: o.Order, OnlyMerged: j.request.OnlyMerged,
+		Window: inv.windowOptions(list), Paths: o.Paths, Skip: o.Skip, Keep: o.Keep,
+		Measured: measured, Budget: o.Budget, Order: o.Order, OnlyMerged: inv.request.OnlyMerged,
 	}
-	result, err := withHistory(ctx, j, func(source history.Source) (*prune.Result, error) {
+	result, err := withHistory(ctx, inv, func(source history.Source) (*prune.Result, error) {
 		return prune.Run(ctx, source, list, rules)
 	})
-	if err := j.checkQueue(err == nil && result.Short, err); err != nil {
+	if err := inv.checkQueue(err == nil && result.Short, err); err != nil {
 		return nil, err
 	}
 	if list != nil {
@@ -82,18 +77,20 @@ func (j *Job) pruneListing(ctx context.Context, list *listing.Listing) (*prune.R
 	return result, nil
 }
 
-// rewritesListing reports whether the listing will be read a second time, to be written out again.
-func (j *Job) rewritesListing() bool { return j.Options.Write || j.Options.Format == options.Source }
+// rereadsListing reports whether the listing will be read a second time, to be written out again.
+func (inv *Invocation) rereadsListing() bool {
+	return inv.Options.Write || inv.Options.Format == options.Source
+}
 
 // watchListing checks that --write can be done, and returns the check for a listing that changes
 // during the run. The verdicts would then be applied to other entries, and new ones would be lost.
-func (j *Job) watchListing(input *ingest.Input) (unchanged func() error, err error) {
-	switch o := j.Options; {
+func (inv *Invocation) watchListing(input *ingest.Input) (unchanged func() error, err error) {
+	switch o := inv.Options; {
 	case o.Write && (input == nil || input.Path == ""):
 		return nil, usage.Errorf("--write replaces a listing that is a file; name one, or use --format source --output FILE")
 	case o.Write && isSameFile(input.Path, o.Output):
 		return nil, usage.Errorf("--write and --output would both replace %s; leave out --output", input.Path)
-	case input == nil || !j.rewritesListing():
+	case input == nil || !inv.rereadsListing():
 		return func() error { return nil }, nil
 	}
 	return input.Watch()
@@ -105,27 +102,28 @@ func isSameFile(a, b string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
-func (j *Job) readListing(ctx context.Context, input *ingest.Input) (list *listing.Listing, err error) {
+// readListing returns nil if there is no input.
+func (inv *Invocation) readListing(ctx context.Context, input *ingest.Input) (list *listing.Listing, err error) {
 	if input == nil {
 		return nil, nil
 	}
-	j.stage("reading " + input.Name)
+	inv.stage("reading " + input.Name)
 	var content io.Reader = input
-	if j.rewritesListing() {
+	if inv.rereadsListing() {
 		if content, err = input.FromStart(); err != nil {
 			return nil, err
 		}
 	}
-	if list, err = listing.Read(ctx, content, j.env.Clock()); err != nil {
+	if list, err = listing.Read(ctx, content, inv.env.Clock()); err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)
 	}
 	return list, nil
 }
 
 // readMeasured returns the commits that --measured names.
-func (j *Job) readMeasured(ctx context.Context) (entries []window.Entry, err error) {
-	for _, path := range j.Options.Measured {
-		measured, err := ingest.ReadMeasured(ctx, j.open, path, j.env.Clock())
+func (inv *Invocation) readMeasured(ctx context.Context) (entries []window.Entry, err error) {
+	for _, path := range inv.Options.Measured {
+		measured, err := ingest.ReadMeasured(ctx, inv.open, path, inv.env.Clock())
 		if err != nil {
 			return nil, fmt.Errorf("--measured: %w", err)
 		}
@@ -139,9 +137,9 @@ func (j *Job) readMeasured(ctx context.Context) (entries []window.Entry, err err
 
 // checkQueue passes err on. For a queue, whatever a shallow clone hides is a failure of the
 // repository: the queue would be short, and nothing in it could say so.
-func (j *Job) checkQueue(short bool, err error) error {
+func (inv *Invocation) checkQueue(short bool, err error) error {
 	switch {
-	case !j.request.NeedsQueue && !j.Options.Format.IsQueue():
+	case !inv.request.NeedsQueue && !inv.Options.Format.IsQueue():
 		return err
 	case errors.Is(err, history.ErrBeyondEdge):
 		return usage.AsFailure(err)
@@ -161,13 +159,13 @@ func (p *Pruned) Render(w io.Writer, format options.Format, style report.Style) 
 	case options.Source:
 		return p.writeSource(w)
 	}
-	style.Verbose = p.job.Options.Verbose
+	style.Verbose = p.inv.Options.Verbose
 	return prunereport.Text(w, p.Result, style)
 }
 
 // Markdown returns the report in at most limit bytes.
 func (p *Pruned) Markdown(limit int) string {
-	return prunereport.Markdown(p.Result, p.job.env.GitHub.Server(), limit)
+	return prunereport.Markdown(p.Result, p.inv.env.GitHub.Server(), limit)
 }
 
 // writeSource writes the listing without its dropped entries.
@@ -189,19 +187,22 @@ func (p *Pruned) writeSource(w io.Writer) error {
 	return cmp.Or(p.unchanged(), err)
 }
 
-// Finish does what --write asks for, and then returns the GateError of --strict, if it trips.
-func (p *Pruned) Finish() error {
-	o := p.job.Options
-	if o.Write {
-		if err := atomicfile.Update(p.input.Path, p.writeSource, p.unchanged); err != nil {
-			return err
-		}
+// RewriteListing replaces the listing's file with a copy that lacks the dropped entries, if --write
+// asks for that. Call it after all other output, so that a failure leaves the file as it was.
+func (p *Pruned) RewriteListing() error {
+	if !p.inv.Options.Write {
+		return nil
 	}
-	if unknown := len(p.Because(prune.Unknown)); o.Strict && unknown > 0 {
+	return atomicfile.Update(p.input.Path, p.writeSource, p.unchanged)
+}
+
+// ExitError returns the GateError of --strict, if it trips.
+func (p *Pruned) ExitError() error {
+	if unknown := len(p.Because(prune.Unknown)); p.inv.Options.Strict && unknown > 0 {
 		return GateError("--strict: " + words.Count(unknown, "unknown commit"))
 	}
 	return nil
 }
 
-// Notes returns the warnings.
-func (p *Pruned) Notes() []string { return p.Warnings }
+// ListWarnings returns the warnings.
+func (p *Pruned) ListWarnings() []string { return p.Warnings }

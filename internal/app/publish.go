@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"net/url"
 	"os"
 	"path/filepath"
 
@@ -16,7 +15,8 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// Report is the result of either command, as front ends publish it.
+// Report is the result of any command, as front ends publish it. Each command's result also has
+// an ExitError method, for the error with which to end once all output is written.
 type Report interface {
 	// Render writes it in one of its command's formats.
 	Render(w io.Writer, format options.Format, style report.Style) error
@@ -24,10 +24,8 @@ type Report interface {
 	Markdown(limit int) string
 	// Queue returns the commits to build and run next.
 	Queue() []window.Summary
-	// Notes returns its warnings.
-	Notes() []string
-	// Finish comes after all output. It may return a GateError.
-	Finish() error
+	// ListWarnings returns its warnings.
+	ListWarnings() []string
 }
 
 // GateError says that a gate which the user asked for has tripped.
@@ -71,30 +69,24 @@ func renderAlike(w io.Writer, r Report, format options.Format) error {
 	return err
 }
 
-// Print writes the report in the job's format, to its output file or else to stdout.
-func (j *Job) Print(r Report, stdout io.Writer, style report.Style) error {
-	if j.Options.Output == "" || j.Options.Output == "-" {
-		return atomicfile.Buffered(stdout, func(w io.Writer) error { return r.Render(w, j.Options.Format, style) })
+// Print writes the report in the format that --format names, to the --output file or else to stdout.
+func (inv *Invocation) Print(r Report, stdout io.Writer, style report.Style) error {
+	if inv.Options.Output == "" || inv.Options.Output == "-" {
+		return atomicfile.Buffered(stdout, func(w io.Writer) error { return r.Render(w, inv.Options.Format, style) })
 	}
-	return atomicfile.Write(j.Options.Output, func(w io.Writer) error { return r.Render(w, j.Options.Format, report.Style{}) })
+	return atomicfile.Write(inv.Options.Output, func(w io.Writer) error { return r.Render(w, inv.Options.Format, report.Style{}) })
 }
 
-// Marker returns the first line of the comment that has a key. It has no line ending, because editing
-// the comment in a browser changes that. Comments outlive releases, so its form must never change.
-func Marker(key string) string {
-	return "<!-- perfprune:" + url.QueryEscape(key) + " -->"
-}
-
-// Marker returns the marker for the job's comment key.
-func (j *Job) Marker() string { return Marker(j.Options.CommentKey) }
+// Marker returns the first line of the comment that --comment-key selects.
+func (inv *Invocation) Marker() string { return githubapi.Marker(inv.Options.CommentKey) }
 
 // Comment posts or updates the report on a pull request or an issue, and returns the comment's
 // address. Hidden, if not empty, is a line to store between the marker and the report.
-func (j *Job) Comment(ctx context.Context, thread int, r Report, hidden string) (string, error) {
-	j.stage("posting the comment")
-	marker := j.Marker()
+func (inv *Invocation) Comment(ctx context.Context, thread int, r Report, hidden string) (string, error) {
+	inv.stage("posting the comment")
+	marker := inv.Marker()
 	start := marker + "\n" + hidden
-	comment, err := j.Client.Upsert(ctx, thread, marker, start+r.Markdown(githubapi.MaxCommentBytes-len(start)))
+	comment, err := inv.Client.Upsert(ctx, thread, marker, start+r.Markdown(githubapi.MaxCommentBytes-len(start)))
 	return comment.URL, err
 }
 

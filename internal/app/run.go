@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"time"
 
 	"github.com/perfprune/perfprune/internal/finding"
 	"github.com/perfprune/perfprune/internal/githubapi/remote"
@@ -35,103 +34,100 @@ type Benchmarked struct {
 	// Notified has the addresses of the comments that --notify posted or edited.
 	Notified []string
 
-	job     *Job
+	inv     *Invocation
 	pushErr error // held back until the report is out
 }
 
 // Run benchmarks the window, or the pull request under test. The input, if not nil, is a listing of
 // further commits to measure.
-func (j *Job) Run(ctx context.Context, input *ingest.Input, benchmark Benchmark) (*Benchmarked, error) {
+func (inv *Invocation) Run(ctx context.Context, input *ingest.Input, benchmark Benchmark) (*Benchmarked, error) {
 	switch {
-	case j.Options.Source == options.SourceGitHub:
+	case inv.Options.Source == options.SourceGitHub:
 		return nil, usage.Errorf("run builds commits from a clone, so it cannot take --source github")
-	case j.local == nil:
+	case inv.local == nil:
 		return nil, usage.Errorf("run needs a clone to build commits from; start it in one, or give --repo DIR (%v)",
-			cmp.Or(j.noLocal, usage.Errorf("this is a clone of another repository")))
+			cmp.Or(inv.noLocal, usage.Errorf("this is a clone of another repository")))
 	}
-	if err := j.checkNotify(); err != nil {
+	if err := inv.checkNotify(); err != nil {
 		return nil, err
 	}
-	rules, err := j.runOptions(ctx, input, benchmark)
+	rules, err := inv.runOptions(ctx, input, benchmark)
 	if err != nil {
 		return nil, err
 	}
-	kept, onBranch, err := j.openStore(ctx)
+	kept, onBranch, err := inv.openStore(ctx)
 	if err != nil {
 		return nil, err
 	}
 	checkpoint, push := func() {}, func() error { return nil }
 	if onBranch != nil {
-		checkpoint, push = j.pushWhileRunning(ctx, onBranch)
+		checkpoint, push = inv.pushWhileRunning(ctx, onBranch)
 	}
 	rules.Progress = func(progress job.Progress) {
-		if j.env.Progress != nil {
-			j.env.Progress(progress)
+		if inv.env.Progress != nil {
+			inv.env.Progress(progress)
 		}
 		if progress.Status != "" {
 			checkpoint()
 		}
 	}
 
-	j.stage("walking history")
-	result, err := job.Run(ctx, j.local, kept, rules)
+	inv.stage("walking history")
+	result, err := job.Run(ctx, inv.local, kept, rules)
 	var told notify.Result
-	if err == nil && j.Options.Notify {
-		told, err = j.notify(ctx, result)
+	if err == nil && inv.Options.Notify {
+		told, err = inv.notify(ctx, result)
 	}
 	pushErr := push()
 	if err != nil {
 		return nil, errors.Join(err, pushErr)
 	}
 	result.Warnings = append(result.Warnings, told.Warnings...)
-	return &Benchmarked{Result: result, Notified: told.URLs, job: j, pushErr: pushErr}, nil
+	return &Benchmarked{Result: result, Notified: told.URLs, inv: inv, pushErr: pushErr}, nil
 }
 
 // checkNotify finds out before any run that --notify cannot work.
-func (j *Job) checkNotify() error {
-	if !j.Options.Notify {
+func (inv *Invocation) checkNotify() error {
+	if !inv.Options.Notify {
 		return nil
 	}
-	if j.env.GitHub.Token == nil {
+	if inv.env.GitHub.Token == nil {
 		return usage.Errorf("--notify needs a token that can comment on pull requests; set GH_TOKEN")
 	}
-	return j.needClient("--notify")
+	return inv.needClient("--notify")
 }
 
-func (j *Job) notify(ctx context.Context, result *job.Result) (notify.Result, error) {
-	j.stage("telling the culprits' pull requests")
+func (inv *Invocation) notify(ctx context.Context, result *job.Result) (notify.Result, error) {
+	inv.stage("telling the culprits' pull requests")
 	return notify.Notifier{
-		Client: j.Client, Server: j.env.GitHub.Server(), JobURL: j.env.JobURL, Key: j.Options.CommentKey,
+		Client: inv.Client, Server: inv.env.GitHub.Server(), JobURL: inv.env.JobURL, Key: inv.Options.CommentKey,
 		Head: result.Subject.Hash, Repeat: result.Repeat, Save: result.Save,
 	}.Notify(ctx, result.Known)
 }
 
-func (j *Job) runOptions(ctx context.Context, input *ingest.Input, benchmark Benchmark) (job.Options, error) {
-	list, err := j.readListing(ctx, input)
+// runOptions reads the listing, if there is one, and returns the options for package job.
+func (inv *Invocation) runOptions(ctx context.Context, input *ingest.Input, benchmark Benchmark) (job.Options, error) {
+	list, err := inv.readListing(ctx, input)
 	if err != nil {
 		return job.Options{}, err
 	}
-	var printed time.Time
-	if list != nil {
-		printed = list.Printed
-	}
-	o := j.Options
+	o := inv.Options
 	rules := job.Options{
-		Window: j.windowOptions(printed), Listing: list, Budget: o.Budget, Paths: o.Paths, Skip: o.Skip, Accept: o.Accept,
-		OnlyMerged: j.request.OnlyMerged, CheckHead: benchmark.CheckHead, Threshold: o.Threshold,
-		Selection: ingest.Selection{Metrics: o.Metrics, HigherIsBetter: o.HigherIsBetter, LowerIsBetter: o.LowerIsBetter},
+		Window: inv.windowOptions(list), Listing: list, Budget: o.Budget, Paths: o.Paths, Skip: o.Skip, Accept: o.Accept,
+		OnlyMerged: inv.request.OnlyMerged, CheckHead: benchmark.CheckHead, Threshold: o.Threshold,
+		Selection: o.Selection,
 		Runner: runner.Config{
 			Repo: cmp.Or(o.Repo, "."), StartDir: ".", Command: benchmark.Command, Script: benchmark.Script,
-			Build: o.Build, Timeout: o.Timeout, Environ: j.env.Environ,
+			Build: o.Build, Timeout: o.Timeout, Environ: inv.env.Environ,
 		},
-		WallTime: o.WallTime, TimeLimit: o.TimeLimit, Clock: j.env.Clock,
+		WallTime: o.WallTime, TimeLimit: o.TimeLimit, Clock: inv.env.Clock,
 	}
-	if j.Client != nil && j.env.GitHub.Token != nil {
+	if inv.Client != nil && inv.env.GitHub.Token != nil {
 		rules.AcceptedPulls = func(ctx context.Context, pulls []int) (map[int]bool, error) {
-			return j.Client.PullsWithLabel(ctx, pulls, finding.AcceptLabel)
+			return inv.Client.PullsWithLabel(ctx, pulls, finding.AcceptLabel)
 		}
-		if j.usesAPI() {
-			rules.PullNumbers = remote.New(j.Client).PullNumbers
+		if inv.usesAPI() {
+			rules.PullNumbers = remote.New(inv.Client).PullNumbers
 		}
 	}
 	return rules, nil
@@ -145,27 +141,27 @@ func (b *Benchmarked) Render(w io.Writer, format options.Format, style report.St
 	case options.Markdown:
 		return renderAlike(w, b, format)
 	case options.HTML:
-		return runreport.HTML(w, b.Result, b.job.env.GitHub.Server())
+		return runreport.HTML(w, b.Result, b.inv.env.GitHub.Server())
 	}
-	style.Verbose = b.job.Options.Verbose
+	style.Verbose = b.inv.Options.Verbose
 	return runreport.Text(w, b.Result, style)
 }
 
 // Markdown returns the report in at most limit bytes.
 func (b *Benchmarked) Markdown(limit int) string {
-	return runreport.Markdown(b.Result, b.job.env.GitHub.Server(), limit)
+	return runreport.Markdown(b.Result, b.inv.env.GitHub.Server(), limit)
 }
 
 // Queue returns nothing, since `run` has measured what it needs.
 func (b *Benchmarked) Queue() []window.Summary { return nil }
 
-// Finish returns the GateError of --fail-on-regression, if it trips, and any failure to push the store.
-func (b *Benchmarked) Finish() error {
-	if reason := b.Gate(); b.job.Options.FailOnRegression && reason != "" {
+// ExitError returns the GateError of --fail-on-regression, if it trips, and any failure to push the store.
+func (b *Benchmarked) ExitError() error {
+	if reason := b.Gate(); b.inv.Options.FailOnRegression && reason != "" {
 		return errors.Join(GateError("--fail-on-regression: "+reason), b.pushErr)
 	}
 	return b.pushErr
 }
 
-// Notes returns the warnings.
-func (b *Benchmarked) Notes() []string { return b.Warnings }
+// ListWarnings returns the warnings.
+func (b *Benchmarked) ListWarnings() []string { return b.Warnings }

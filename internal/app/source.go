@@ -5,13 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/githubapi/remote"
 	"github.com/perfprune/perfprune/internal/gitrepo"
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/listing"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/usage"
 	"github.com/perfprune/perfprune/internal/window"
@@ -26,25 +25,25 @@ type outcome interface {
 
 // withHistory runs the rules on the source that --source asks for. With auto that is the clone
 // and then, if it was not enough, the API. When the API fails as well, the clone's answer stands.
-func withHistory[T outcome](ctx context.Context, j *Job, run func(history.Source) (T, error)) (T, error) {
+func withHistory[T outcome](ctx context.Context, inv *Invocation, run func(history.Source) (T, error)) (T, error) {
 	var none T
 	switch {
-	case j.Options.Source == options.SourceGitHub || j.local == nil && j.usesAPI():
-		if err := j.needClient("--source github"); err != nil {
+	case inv.Options.Source == options.SourceGitHub || inv.local == nil && inv.usesAPI():
+		if err := inv.needClient("--source github"); err != nil {
 			return none, err
 		}
-		j.stage("reading history from GitHub")
-		return run(remote.New(j.Client))
-	case j.local == nil:
-		return none, cmp.Or(j.noLocal, usage.Errorf("no repository is known; give --repo DIR or --github OWNER/NAME"))
+		inv.stage("reading history from GitHub")
+		return run(remote.New(inv.Client))
+	case inv.local == nil:
+		return none, cmp.Or(inv.noLocal, usage.Errorf("no repository is known; give --repo DIR or --github OWNER/NAME"))
 	}
-	j.stage("walking history")
-	local, localErr := run(j.local)
-	if !j.usesAPI() || localErr == nil && !local.IsPartial() || localErr != nil && !j.apiMayHelp(localErr) {
+	inv.stage("walking history")
+	local, localErr := run(inv.local)
+	if !inv.usesAPI() || localErr == nil && !local.IsPartial() || localErr != nil && !inv.apiMayHelp(localErr) {
 		return local, localErr
 	}
-	j.stage("reading from GitHub what the clone lacks")
-	fromAPI, err := run(cloneNames{remote.New(j.Client), j.local})
+	inv.stage("reading from GitHub what the clone lacks")
+	fromAPI, err := run(cloneNames{remote.New(inv.Client), inv.local})
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return fromAPI, err
@@ -61,17 +60,17 @@ func withHistory[T outcome](ctx context.Context, j *Job, run func(history.Source
 
 // usesAPI reports whether history may come from GitHub. With --source auto it may not if --repo
 // names a clone that cannot be opened, unless that is only because its format is unsupported.
-func (j *Job) usesAPI() bool {
-	excused := j.noLocal == nil || errors.Is(j.noLocal, gitrepo.ErrUnsupported) ||
-		j.Options.Repo == "" && errors.Is(j.noLocal, gitrepo.ErrNoRepository)
-	return j.Client != nil && (j.Options.Source == options.SourceGitHub || j.Options.Source == options.SourceAuto && excused)
+func (inv *Invocation) usesAPI() bool {
+	excused := inv.noLocal == nil || errors.Is(inv.noLocal, gitrepo.ErrUnsupported) ||
+		inv.Options.Repo == "" && errors.Is(inv.noLocal, gitrepo.ErrNoRepository)
+	return inv.Client != nil && (inv.Options.Source == options.SourceGitHub || inv.Options.Source == options.SourceAuto && excused)
 }
 
 // apiMayHelp reports whether GitHub might supply what the clone lacked. A name that a whole clone
 // lacks is probably mistyped, so GitHub is asked about it only if there is a token.
-func (j *Job) apiMayHelp(err error) bool {
+func (inv *Invocation) apiMayHelp(err error) bool {
 	return errors.Is(err, history.ErrBeyondEdge) || errors.Is(err, history.ErrNoContent) ||
-		errors.Is(err, history.ErrNotFound) && j.env.GitHub.Token != nil
+		errors.Is(err, history.ErrNotFound) && inv.env.GitHub.Token != nil
 }
 
 // cloneNames is the API's history, but resolves names in the clone first, so that HEAD is what is
@@ -90,43 +89,41 @@ func (c cloneNames) Lookup(ctx context.Context, name string) (history.Ref, error
 	return c.Remote.Lookup(ctx, name)
 }
 
-// windowOptions returns the options for the window. Printed is when the listing was printed, or zero.
-func (j *Job) windowOptions(printed time.Time) window.Options {
-	o := j.Options
-	stated := cmp.Or(o.Now, printed)
-	now := cmp.Or(stated, j.env.Clock()).UTC().Truncate(time.Second)
+// windowOptions returns the options for the window. If the listing, which may be nil, says when it
+// was printed, that time is the default of --now.
+func (inv *Invocation) windowOptions(list *listing.Listing) window.Options {
+	o := inv.Options
+	stated := o.Now
+	if list != nil {
+		stated = cmp.Or(stated, list.Printed)
+	}
+	now := cmp.Or(stated, inv.env.Clock()).UTC().Truncate(time.Second)
 	w := window.Options{
 		Now: now, Rewind: !stated.IsZero(), Cutoff: o.Cutoff(now),
-		Head: o.Head, Start: j.request.Start, PR: o.PR, Baseline: o.Baseline, EventPull: j.request.EventPull,
+		Head: o.Head, Start: inv.request.Start, PR: o.PR, Baseline: o.Baseline, EventPull: inv.request.EventPull,
 	}
-	if j.local != nil {
-		w.Project = projectName(j.local)
+	if inv.local != nil {
+		w.Project = inv.local.ProjectName()
 	}
-	if j.Client != nil {
-		w.Repository = j.Client.Repository()
+	if inv.Client != nil {
+		w.Repository = inv.Client.Repository()
 	}
 	var runs []history.Run // asked for once, though auto may try two sources
 	w.SuccessfulRuns = func(ctx context.Context, workflow string) (_ []history.Run, err error) {
 		if runs == nil {
-			runs, err = j.successfulRuns(ctx, cmp.Or(workflow, j.env.Workflow))
+			runs, err = inv.successfulRuns(ctx, cmp.Or(workflow, inv.env.Workflow))
 		}
 		return runs, err
 	}
 	return w
 }
 
-// projectName returns the last part of a clone's origin URL or, if it has none, of its folder.
-func projectName(clone *gitrepo.Repo) string {
-	location := strings.TrimRight(filepath.ToSlash(cmp.Or(clone.OriginURL(), clone.Root())), "/")
-	return strings.TrimSuffix(location[strings.LastIndexAny(location, "/:")+1:], ".git")
-}
-
-func (j *Job) successfulRuns(ctx context.Context, workflow string) ([]history.Run, error) {
-	if err := j.needClient("it"); err != nil {
+func (inv *Invocation) successfulRuns(ctx context.Context, workflow string) ([]history.Run, error) {
+	if err := inv.needClient("it"); err != nil {
 		return nil, err
 	}
 	if workflow == "" {
 		return nil, usage.Errorf("name the workflow, as in --baseline last-success:nightly.yml")
 	}
-	return j.Client.SuccessfulRuns(ctx, workflow)
+	return inv.Client.SuccessfulRuns(ctx, workflow)
 }

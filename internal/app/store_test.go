@@ -25,13 +25,13 @@ func TestALongJobPushesBetweenRuns(t *testing.T) {
 		lines, _ := os.ReadFile(notes)
 		return time.Now().Add(time.Duration(strings.Count(string(lines), "\n")) * time.Hour)
 	}
-	job, err := Start(t.Context(), env, Request{Command: options.Run, Settings: options.Settings{"repo": {clone}, "store": {"branch:results"}}})
+	inv, err := Start(t.Context(), env, Request{Command: options.Run, Settings: options.Settings{"repo": {clone}, "store": {"branch:results"}}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer job.Close()
+	defer inv.Close()
 	const script = `git -C "$ORIGIN" grep succeeded results | wc -l >>"$NOTES"; echo BenchmarkPut 1 100 ns/op`
-	if _, err := job.Run(t.Context(), nil, Benchmark{Script: script}); err != nil {
+	if _, err := inv.Run(t.Context(), nil, Benchmark{Script: script}); err != nil {
 		t.Fatal(err)
 	}
 	seen, _ := os.ReadFile(notes)

@@ -10,8 +10,8 @@ package bot
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/app"
@@ -190,7 +190,7 @@ func (t *task) run(ctx context.Context) (Outcome, error) {
 
 // reply posts an answer. Its marker holds the command's ID, so a retry edits the first reply.
 func (t *task) reply(ctx context.Context, markdown string) (Outcome, error) {
-	marker := fmt.Sprintf("%sreply:%d -->\n", ownPrefix, t.Comment)
+	marker := githubapi.Marker("reply", strconv.FormatInt(t.Comment, 10)) + "\n"
 	comment, err := t.client.Upsert(ctx, t.Thread, marker, marker+markdown)
 	return Outcome{Status: Done, URL: comment.URL, Markdown: markdown}, err
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/perfprune/perfprune/internal/githubapi"
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
@@ -17,10 +18,6 @@ type Event struct {
 	Author, Body string
 	Installation int64 // of the App that received the event, or zero
 }
-
-// ownPrefix starts every comment that perfprune writes. When the token is a person's, it is all
-// that distinguishes those comments from the person's own.
-const ownPrefix = "<!-- perfprune:"
 
 // ParseEvent reads the payload of an issue_comment event. It returns nil for one that cannot
 // hold a command: an edit, a deletion, a bot's comment, or one that never names the bot.
@@ -60,5 +57,5 @@ func ParseEvent(payload []byte) (*Event, error) {
 
 // mayCommand cheaply rules out most comments, without parsing their Markdown.
 func mayCommand(author, body string) bool {
-	return !strings.HasSuffix(author, "[bot]") && !strings.HasPrefix(body, ownPrefix) && strings.Contains(strings.ToLower(body), trigger)
+	return !strings.HasSuffix(author, "[bot]") && !strings.HasPrefix(body, githubapi.MarkerPrefix) && strings.Contains(strings.ToLower(body), trigger)
 }

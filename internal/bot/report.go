@@ -15,8 +15,8 @@ import (
 	"github.com/perfprune/perfprune/internal/report"
 )
 
-// start begins a job that reads history from GitHub and the config file from the default branch.
-func (t *task) start(ctx context.Context, settings options.Settings) (*app.Job, error) {
+// start begins a prune that reads history from GitHub and the config file from the default branch.
+func (t *task) start(ctx context.Context, settings options.Settings) (*app.Invocation, error) {
 	fixed := options.Settings{"source": {options.SourceGitHub}}
 	if t.IsPull {
 		fixed["pr"] = []string{strconv.Itoa(t.Thread)}
@@ -27,8 +27,8 @@ func (t *task) start(ctx context.Context, settings options.Settings) (*app.Job, 
 }
 
 // storedReport returns the thread's report and its state. Either may be nil.
-func (t *task) storedReport(ctx context.Context, job *app.Job) (*githubapi.Comment, *state, error) {
-	marker := job.Marker()
+func (t *task) storedReport(ctx context.Context, inv *app.Invocation) (*githubapi.Comment, *state, error) {
+	marker := inv.Marker()
 	comment, err := t.client.FindComment(ctx, t.Thread, marker)
 	if comment == nil {
 		return nil, nil, err
@@ -39,16 +39,16 @@ func (t *task) storedReport(ctx context.Context, job *app.Job) (*githubapi.Comme
 
 // report prunes, and posts or updates the thread's report.
 func (t *task) report(ctx context.Context, c command) (Outcome, error) {
-	job, err := t.start(ctx, c.settings)
+	inv, err := t.start(ctx, c.settings)
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer job.Close()
-	s, err := t.chooseListing(ctx, job, c)
+	defer inv.Close()
+	s, err := t.chooseListing(ctx, inv, c)
 	if err != nil {
 		return Outcome{}, err
 	}
-	result, err := t.prune(ctx, job, s)
+	result, err := t.prune(ctx, inv, s)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -62,11 +62,11 @@ func (t *task) report(ctx context.Context, c command) (Outcome, error) {
 	case waited: // an earlier command started late, and may have changed the listing
 		return t.report(ctx, c)
 	}
-	return t.publish(ctx, job, result, c.settings)
+	return t.publish(ctx, inv, result, c.settings)
 }
 
 // publish writes the report, unless a later command has.
-func (t *task) publish(ctx context.Context, job *app.Job, result pruned, settings options.Settings) (Outcome, error) {
+func (t *task) publish(ctx context.Context, inv *app.Invocation, result pruned, settings options.Settings) (Outcome, error) {
 	// Storing the time lets a later "why" reproduce this report's window.
 	pinned := options.Settings{"now": {result.Now.Format(time.RFC3339)}}
 	hidden, err := state{Options: pinned.Over(settings), Listing: result.from}.encode()
@@ -81,17 +81,17 @@ func (t *task) publish(ctx context.Context, job *app.Job, result pruned, setting
 		return t.reply(ctx, fmt.Sprintf("**perfprune:** [a later command](%s) has set the report already. To apply this one, post it again.\n", later))
 	}
 	result.footer = t.footer(result.from, settings)
-	url, err := job.Comment(ctx, t.Thread, result, hidden)
+	url, err := inv.Comment(ctx, t.Thread, result, hidden)
 	return Outcome{Status: Done, URL: url, Markdown: result.Markdown(githubapi.MaxCommentBytes)}, err
 }
 
 // chooseListing picks the listing: the comment's, else the report's, else the thread's.
-func (t *task) chooseListing(ctx context.Context, job *app.Job, c command) (chosenListing, error) {
+func (t *task) chooseListing(ctx context.Context, inv *app.Invocation, c command) (chosenListing, error) {
 	s, given, err := t.listingInComment(ctx, c)
 	if err != nil {
 		return s, err
 	}
-	_, stored, err := t.storedReport(ctx, job)
+	_, stored, err := t.storedReport(ctx, inv)
 	switch {
 	case given && (err == nil || errors.Is(err, errDamagedState)):
 		return s, nil
@@ -112,20 +112,20 @@ type pruned struct {
 
 func (p pruned) Markdown(limit int) string { return p.Pruned.Markdown(limit-len(p.footer)) + p.footer }
 
-func (t *task) prune(ctx context.Context, job *app.Job, s chosenListing) (pruned, error) {
+func (t *task) prune(ctx context.Context, inv *app.Invocation, s chosenListing) (pruned, error) {
 	input, err := t.open(ctx, s)
 	if err != nil {
 		return pruned{}, err
 	}
 	defer input.Close()
-	result, err := job.Prune(ctx, input)
+	result, err := inv.Prune(ctx, input)
 	switch {
 	case !errors.Is(err, listing.ErrNoEntries):
 		return pruned{Pruned: result, from: s.location}, err
 	case !s.guessed:
 		return pruned{}, noEntries(t.name(s.location))
 	}
-	result, err = job.Prune(ctx, nil)
+	result, err = inv.Prune(ctx, nil)
 	if err == nil {
 		result.Warn(t.name(s.location) + ", which this thread links to, lists no commits, so they come from history")
 	}

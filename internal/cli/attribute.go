@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -43,14 +44,14 @@ With --pr, or with just two measured commits, the report compares every metric.`
 func runAttribute(ctx context.Context, p Process, settings options.Settings, args []string) error {
 	env, status := p.env()
 	defer status.stop()
-	job, err := app.Start(ctx, env, app.Request{Command: options.Attribute, Settings: settings})
+	inv, err := app.Start(ctx, env, app.Request{Command: options.Attribute, Settings: settings})
 	if err != nil {
 		return err
 	}
-	defer job.Close()
-	attributed, err := job.Attribute(ctx, args)
+	defer inv.Close()
+	attributed, err := inv.Attribute(ctx, args)
 	if err != nil {
 		return err
 	}
-	return p.publish(ctx, job, attributed, status)
+	return cmp.Or(p.publish(ctx, inv, attributed, status), attributed.ExitError())
 }

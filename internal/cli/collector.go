@@ -6,7 +6,7 @@ import (
 	"runtime/metrics"
 )
 
-// tuneCollector fits the garbage collector to the size of the job.
+// tuneCollector fits the garbage collector to the size of the live heap.
 //
 // The first collection waits until the heap has 16 MB, instead of 4 MB. Most runs end before that,
 // and save a tenth of their time. A large heap is mostly results that stay to the end, so it may grow

@@ -46,11 +46,11 @@ func runPrune(ctx context.Context, p Process, settings options.Settings, args []
 			env.Repository = link.Repository
 		}
 	}
-	job, err := app.Start(ctx, env, app.Request{Command: options.Prune, Settings: settings})
+	inv, err := app.Start(ctx, env, app.Request{Command: options.Prune, Settings: settings})
 	if err != nil {
 		return err
 	}
-	defer job.Close()
+	defer inv.Close()
 	var input *ingest.Input
 	if len(args) == 1 {
 		input, err = env.Open(ctx, args[0])
@@ -59,9 +59,15 @@ func runPrune(ctx context.Context, p Process, settings options.Settings, args []
 		}
 		defer input.Close()
 	}
-	pruned, err := job.Prune(ctx, input)
+	pruned, err := inv.Prune(ctx, input)
 	if err != nil {
 		return err
 	}
-	return p.publish(ctx, job, pruned, status)
+	if err := p.publish(ctx, inv, pruned, status); err != nil {
+		return err
+	}
+	if err := pruned.RewriteListing(); err != nil {
+		return err
+	}
+	return pruned.ExitError()
 }

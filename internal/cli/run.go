@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -66,11 +67,11 @@ func runBenchmark(ctx context.Context, p Process, settings options.Settings, lis
 			p.tell(runreport.LogLine(progress))
 		}
 	}
-	started, err := app.Start(ctx, env, app.Request{Command: options.Run, Settings: settings})
+	inv, err := app.Start(ctx, env, app.Request{Command: options.Run, Settings: settings})
 	if err != nil {
 		return err
 	}
-	defer started.Close()
+	defer inv.Close()
 	var input *ingest.Input
 	if len(listings) == 1 {
 		if input, err = env.Open(ctx, listings[0]); err != nil {
@@ -78,7 +79,7 @@ func runBenchmark(ctx context.Context, p Process, settings options.Settings, lis
 		}
 		defer input.Close()
 	}
-	benchmarked, err := started.Run(ctx, input, app.Benchmark{Command: command})
+	benchmarked, err := inv.Run(ctx, input, app.Benchmark{Command: command})
 	if err != nil {
 		return err
 	}
@@ -86,5 +87,5 @@ func runBenchmark(ctx context.Context, p Process, settings options.Settings, lis
 	for _, address := range benchmarked.Notified {
 		p.tell("told a culprit's pull request: " + address)
 	}
-	return p.publish(ctx, started, benchmarked, status)
+	return cmp.Or(p.publish(ctx, inv, benchmarked, status), benchmarked.ExitError())
 }

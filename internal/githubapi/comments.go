@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -60,6 +61,21 @@ func (c *Client) ownComments(ctx context.Context, t Task, thread int, marker str
 // ThreadPermission names the permission to "read" or "write" an issue or a pull request.
 func ThreadPermission(level string) string {
 	return fmt.Sprintf("pull-requests: %s (on an issue, issues: %[1]s)", level)
+}
+
+// MarkerPrefix starts every comment that perfprune writes. When the token is a person's, it is all
+// that distinguishes those comments from the person's own.
+const MarkerPrefix = "<!-- perfprune:"
+
+// Marker returns the hidden first line by which a comment is found again. It has no line ending,
+// because editing the comment in a browser changes that. Comments outlive releases, so its form must
+// never change.
+func Marker(parts ...string) string {
+	escaped := make([]string, len(parts))
+	for i, part := range parts {
+		escaped[i] = url.QueryEscape(part)
+	}
+	return MarkerPrefix + strings.Join(escaped, ":") + " -->"
 }
 
 // Upsert leaves exactly one own comment that starts with marker on the thread, with that body.

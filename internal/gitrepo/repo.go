@@ -8,11 +8,13 @@
 package gitrepo
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"github.com/perfprune/perfprune/internal/history"
@@ -86,6 +88,12 @@ func (r *Repo) Root() string { return r.root }
 
 // OriginURL returns the address of the remote origin without credentials, or "".
 func (r *Repo) OriginURL() string { return withoutCredentials(r.originAsWritten()) }
+
+// ProjectName returns the last part of the origin's URL or, if there is no origin, of the folder.
+func (r *Repo) ProjectName() string {
+	location := strings.TrimRight(filepath.ToSlash(cmp.Or(r.OriginURL(), r.root)), "/")
+	return strings.TrimSuffix(location[strings.LastIndexAny(location, "/:")+1:], ".git")
+}
 
 // OriginCredentials returns the user and password in the address of the remote origin, or nil.
 func (r *Repo) OriginCredentials() *url.Userinfo {

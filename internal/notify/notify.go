@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
 
 	"github.com/perfprune/perfprune/internal/finding"
@@ -145,8 +144,7 @@ func (n Notifier) write(ctx context.Context, t thread, mayPost bool) (address st
 	if _, err := remote.New(n.Client).PullRequest(ctx, t.number); err != nil {
 		return "", false, err
 	}
-	// Comments outlive releases, so the marker's form must never change.
-	marker := fmt.Sprintf("<!-- perfprune:culprit:%s:%s -->", url.QueryEscape(n.Key), url.QueryEscape(t.findings[0].Benchmark))
+	marker := githubapi.Marker("culprit", n.Key, t.findings[0].Benchmark)
 	existing, err := n.Client.FindComment(ctx, t.number, marker)
 	isBadNews := func(f *finding.Finding) bool { return n.state(f) == finding.Open && f.Notified != finding.Open }
 	jobURL := n.JobURL

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/pathspec"
 	"github.com/perfprune/perfprune/internal/prune"
 	"github.com/perfprune/perfprune/internal/usage"
@@ -53,9 +54,9 @@ type Options struct {
 	Order          prune.Order
 	Write, Strict  bool
 
-	Threshold                              float64 // 0.05 is 5%
-	Metrics, HigherIsBetter, LowerIsBetter []string
-	FailOnRegression                       bool
+	Threshold        float64 // 0.05 is 5%
+	Selection        ingest.Selection
+	FailOnRegression bool
 
 	Build, Store       string
 	WallTime, Notify   bool

@@ -11,7 +11,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// env returns the environment for a job, and its progress, which must be stopped.
+// env returns the environment for a command, and its progress, which must be stopped.
 func (p Process) env() (app.Env, *progress) {
 	status := startProgress(p.Stderr, p.isTerminal(p.Stderr), progressDelay)
 	env := app.NewEnv(p.Getenv, p.Stdin)
@@ -23,11 +23,12 @@ func (p Process) env() (app.Env, *progress) {
 // errNotRewritten must reach the user, even after a closed pipe, which otherwise ends quietly.
 var errNotRewritten = errors.New("--write has left the listing as it was")
 
-// publish comments before it prints, so that a failure leaves no file written.
-func (p Process) publish(ctx context.Context, job *app.Job, r app.Report, status *progress) (err error) {
+// publish posts the comment, if one is asked for, and then prints the report and its warnings. In
+// that order, a failure of GitHub leaves no file written.
+func (p Process) publish(ctx context.Context, inv *app.Invocation, r app.Report, status *progress) (err error) {
 	var commentURL string
-	if job.Options.Comment != 0 {
-		if commentURL, err = job.Comment(ctx, job.Options.Comment, r, ""); err != nil {
+	if inv.Options.Comment != 0 {
+		if commentURL, err = inv.Comment(ctx, inv.Options.Comment, r, ""); err != nil {
 			return err
 		}
 	}
@@ -35,18 +36,19 @@ func (p Process) publish(ctx context.Context, job *app.Job, r app.Report, status
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	switch err := job.Print(r, p.Stdout, p.style()); {
-	case err != nil && job.Options.Write:
+	err = inv.Print(r, p.Stdout, p.style())
+	switch {
+	case err != nil && inv.Options.Write:
 		return usage.AsFailure(fmt.Errorf("%w, so %w", err, errNotRewritten))
 	case err != nil:
 		return err
 	}
-	p.warn(r.Notes())
-	if job.Options.Format == options.Matrix {
+	p.warn(r.ListWarnings())
+	if inv.Options.Format == options.Matrix {
 		p.warn(report.MatrixWarning(r.Queue()))
 	}
 	if commentURL != "" {
 		p.tell("the report is at " + commentURL)
 	}
-	return r.Finish()
+	return nil
 }

@@ -20,7 +20,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// Env is what a job takes from the world around it.
+// Env is what a command takes from its process: streams, clock and environment variables.
 type Env struct {
 	Stdin  io.Reader
 	Clock  func() time.Time
@@ -31,7 +31,7 @@ type Env struct {
 	Workflow string
 	// JobURL is the web address of the running Actions job. It may be empty.
 	JobURL string
-	// Stage, if set, is told what the job is busy with.
+	// Stage, if set, is told what the command is busy with.
 	Stage func(doing string)
 	// Environ is the environment that `run` hands on to the benchmark, without the tokens.
 	Environ []string
@@ -54,18 +54,18 @@ func NewEnv(getenv func(string) string, stdin io.Reader) Env {
 	}
 }
 
-// Request is one use of a command. Only front ends set the fields after Settings.
+// Request says which command to carry out, and how. Only front ends set the fields after Settings.
 type Request struct {
 	Command  options.Command
 	Settings options.Settings
 
 	// Start stands in for HEAD. Unlike --head, it is moved back to where it stood at "now".
 	Start string
-	// EventPull is the pull request of the event that started the job, as it was at that time.
+	// EventPull is the pull request of the event that started the workflow, as it was at that time.
 	EventPull history.PullRequest
-	// NoCheckout keeps the job from looking at any local repository.
+	// NoCheckout keeps the command from looking at any local repository.
 	NoCheckout bool
-	// DefaultBranchConfig reads the config file from the default branch. It is for a job that
+	// DefaultBranchConfig reads the config file from the default branch. It is for a workflow that
 	// holds secrets while a stranger may have chosen its checkout.
 	DefaultBranchConfig bool
 	// OnlyMerged queues only commits of head, whatever the options ask for.
@@ -74,8 +74,9 @@ type Request struct {
 	NeedsQueue bool
 }
 
-// Job is a request with its options parsed and its repository open. It must be closed.
-type Job struct {
+// Invocation is one command in progress: a request with its options parsed and its repository
+// open. It must be closed.
+type Invocation struct {
 	Options options.Options
 	// Client is nil if no GitHub repository is known.
 	Client *githubapi.Client
@@ -89,70 +90,72 @@ type Job struct {
 }
 
 // Start checks a request and merges the config file into its options.
-func Start(ctx context.Context, env Env, request Request) (*Job, error) {
+func Start(ctx context.Context, env Env, request Request) (*Invocation, error) {
 	flags, err := options.Parse(request.Command, request.Settings)
 	if err != nil {
 		return nil, err
 	}
-	j := &Job{Options: flags, env: env, request: request}
-	if err := j.prepare(ctx); err != nil {
-		j.Close()
+	inv := &Invocation{Options: flags, env: env, request: request}
+	if err := inv.prepare(ctx); err != nil {
+		inv.Close()
 		return nil, err
 	}
-	return j, nil
+	return inv, nil
 }
 
 // Close releases the local repository, and removes temporary files.
-func (j *Job) Close() {
-	for _, dir := range j.temporaryDirs {
+func (inv *Invocation) Close() {
+	for _, dir := range inv.temporaryDirs {
 		_ = os.RemoveAll(dir)
 	}
-	if j.local != nil {
-		_ = j.local.Close() // it was only read
-		j.local = nil
+	if inv.local != nil {
+		_ = inv.local.Close() // it was only read
+		inv.local = nil
 	}
 }
 
-func (j *Job) prepare(ctx context.Context) error {
-	if err := j.openRepository(); err != nil {
+// prepare opens the repository, merges the config file into the options, checks those that could
+// otherwise fail after all the work is done, and downloads any branch that --measured names.
+func (inv *Invocation) prepare(ctx context.Context) error {
+	if err := inv.openRepository(); err != nil {
 		return err
 	}
-	config, err := j.readConfig(ctx)
+	config, err := inv.readConfig(ctx)
 	if err != nil {
 		return err
 	}
-	j.Options, err = options.Parse(j.request.Command, j.request.Settings.Over(config))
+	inv.Options, err = options.Parse(inv.request.Command, inv.request.Settings.Over(config))
 	if err != nil {
 		return err
 	}
-	if j.Options.Comment != 0 {
-		if err := j.needClient("--comment"); err != nil {
+	if inv.Options.Comment != 0 {
+		if err := inv.needClient("--comment"); err != nil {
 			return err
 		}
 	}
-	if err := checkOutput(j.Options.Output); err != nil {
+	if err := checkOutput(inv.Options.Output); err != nil {
 		return err
 	}
-	j.Options.Measured, err = j.downloadBranches(ctx, j.Options.Measured)
+	inv.Options.Measured, err = inv.downloadBranches(ctx, inv.Options.Measured)
 	return err
 }
 
 // openRepository finds the clone and the repository on GitHub, of which either may be absent.
-func (j *Job) openRepository() (err error) {
-	name := cmp.Or(j.Options.GitHub, j.env.Repository)
-	if !j.request.NoCheckout {
-		j.local, j.noLocal = gitrepo.Open(cmp.Or(j.Options.Repo, "."))
+func (inv *Invocation) openRepository() (err error) {
+	name := cmp.Or(inv.Options.GitHub, inv.env.Repository)
+	if !inv.request.NoCheckout {
+		inv.local, inv.noLocal = gitrepo.Open(cmp.Or(inv.Options.Repo, "."))
 	}
-	if j.local != nil {
-		origin := j.env.GitHub.RepositoryOfRemote(j.local.OriginURL())
+	if inv.local != nil {
+		origin := inv.env.GitHub.RepositoryOfRemote(inv.local.OriginURL())
 		name = cmp.Or(name, origin)
 		// Ignore the working folder if it is a clone of another project than the one named.
-		if j.Options.Repo == "" && j.Options.Source != options.SourceGit && origin != "" && !sameProject(origin, name) {
-			j.Close()
+		if inv.Options.Repo == "" && inv.Options.Source != options.SourceGit && origin != "" && !sameProject(origin, name) {
+			inv.Close()
 		}
 	}
 	if name != "" {
-		j.Client, err = githubapi.New(j.env.GitHub, name)
+		inv.Client, err = githubapi.New(inv.env.GitHub, name)
 	}
 	return err
 }
@@ -161,15 +164,15 @@ func (j *Job) openRepository() (err error) {
 // fork matches its parent.
 func sameProject(a, b string) bool { return strings.EqualFold(path.Base(a), path.Base(b)) }
 
-func (j *Job) needClient(what string) error {
-	if j.Client == nil {
+func (inv *Invocation) needClient(what string) error {
+	if inv.Client == nil {
 		return usage.Errorf("%s needs the repository on GitHub; add --github OWNER/NAME", what)
 	}
 	return nil
 }
 
-func (j *Job) stage(doing string) {
-	if j.env.Stage != nil {
-		j.env.Stage(doing)
+func (inv *Invocation) stage(doing string) {
+	if inv.env.Stage != nil {
+		inv.env.Stage(doing)
 	}
 }
