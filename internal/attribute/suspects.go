@@ -26,6 +26,8 @@ type blamer struct {
 	offPath  map[int]bool            // has each suspect so far
 	unproved map[string]bool         // short hashes of claimed reverts whose contents cannot be read
 	unread   int                     // suspects whose paths could not be read
+
+	unknownPRs []string // the warning, if the API could not be asked for their pull requests
 }
 
 func newBlamer(t *timeline, prover *proof.Prover, paths *pathspec.Set) *blamer {
@@ -81,7 +83,8 @@ func (b *blamer) blameAll(ctx context.Context, steps []*inquiry) (recent []*inqu
 		stale = append(stale, q.Change)
 	}
 	maps.DeleteFunc(involved, func(at int, _ bool) bool { return !b.isRecent(at) })
-	if err := b.window.AskForPRs(ctx, b.CommitsAt(slices.Sorted(maps.Keys(involved)))); err != nil {
+	b.unknownPRs, err = b.window.AskForPRs(ctx, b.CommitsAt(slices.Sorted(maps.Keys(involved))))
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, q := range recent {
@@ -271,5 +274,5 @@ func (b *blamer) warnings() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("--path was not applied to %s whose files could not be read; %s",
 			words.Count(b.unread, "suspect"), b.prover.Remedy()))
 	}
-	return warnings
+	return append(warnings, b.unknownPRs...)
 }

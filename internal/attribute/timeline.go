@@ -57,7 +57,8 @@ func newTimeline(ctx context.Context, source history.Source, runs []ingest.Run, 
 	grafted := graftPullRequest(y, w, measured)
 	return &timeline{
 		ancestry: y, window: w, skip: skip, runsAt: runsAt, tried: tried, measured: measured, snapshots: mergeSnapshots(y, runsAt),
-		warnings: slices.Concat(revisions.warnings, ignored, grafted), partial: revisions.partial,
+		warnings: slices.Concat(skip.Warnings(), revisions.warnings, ignored, grafted),
+		partial:  revisions.partial || len(skip.Warnings()) > 0,
 	}, nil
 }
 

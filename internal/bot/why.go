@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -20,32 +19,19 @@ import (
 
 var errWhyWhat = usage.Errorf("why takes one pull request, or a hash of 7 or more digits, of this repository, and no options: `/perfprune why #2619`")
 
-var (
-	askedPull = regexp.MustCompile(`^(?:(?:#|pull/)([1-9]\d{0,7})|([1-9]\d{0,5}))$`)
-	askedHash = regexp.MustCompile(`^(?:commit/|pull/\d+/commits/)?([0-9a-f]{7,40})$`)
-)
+var askedHash = regexp.MustCompile(`^(?:commit/|pull/\d+/commits/)?([0-9a-f]{7,40})$`)
 
-// parseAsked returns "#N" or a hash.
-func (t *task) parseAsked(word string) (string, error) {
+// parseAsked reads a hash, a number, or the URL of either. Seven or more digits are a hash.
+func (t *task) parseAsked(word string) (listing.Entry, error) {
 	word = strings.TrimRight(strings.ToLower(word), "?.,/")
 	word = strings.TrimPrefix(word, strings.ToLower(t.address(location{})))
-	if m := askedPull.FindStringSubmatch(word); m != nil {
-		return "#" + m[1] + m[2], nil
-	}
 	if m := askedHash.FindStringSubmatch(word); m != nil {
-		return m[1], nil
+		return listing.Entry{Line: 1, Hash: m[1]}, nil
 	}
-	return "", errWhyWhat
-}
-
-// entryFor turns the result of parseAsked into a listing's entry.
-func entryFor(asked string) listing.Entry {
-	digits, isPull := strings.CutPrefix(asked, "#")
-	if !isPull {
-		return listing.Entry{Line: 1, Hash: asked}
+	if number := history.ParsePR(strings.TrimPrefix(word, "pull/")); number != 0 {
+		return listing.Entry{Line: 1, PR: number}, nil
 	}
-	number, _ := strconv.Atoi(digits) // parseAsked has checked them
-	return listing.Entry{Line: 1, PR: number}
+	return listing.Entry{}, errWhyWhat
 }
 
 // why prunes again as the report did, and explains one verdict.
@@ -67,9 +53,9 @@ func (t *task) why(ctx context.Context, word string) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	heading, verdicts := report.Code(asked)+":", verdictsOn(result.Result, asked)
+	heading, verdicts := report.Code(asked.Name())+":", verdictsOn(result.Result, asked)
 	if len(verdicts) == 0 {
-		heading = report.Code(asked) + " is not in the listing, so it is not queued. If it were listed:"
+		heading = report.Code(asked.Name()) + " is not in the listing, so it is not queued. If it were listed:"
 		verdicts, err = t.ifListed(ctx, basis.settings, result.Result, asked)
 		if err != nil {
 			return Outcome{}, err
@@ -108,9 +94,12 @@ func (t *task) findBasis(ctx context.Context) (basis, error) {
 }
 
 // verdictsOn returns the verdicts on the asked commit or pull request, without duplicate entries.
-func verdictsOn(r *prune.Result, asked string) (verdicts []prune.Commit) {
+func verdictsOn(r *prune.Result, asked listing.Entry) (verdicts []prune.Commit) {
 	for _, c := range r.Commits {
-		named := asked == "#"+strconv.Itoa(c.PR) || strings.HasPrefix(c.SHA(), asked) || strings.HasPrefix(c.Listed, asked)
+		named := c.PR == asked.PR
+		if asked.Hash != "" {
+			named = strings.HasPrefix(c.SHA(), asked.Hash) || strings.HasPrefix(c.Listed, asked.Hash)
+		}
 		if named && c.Reason != prune.Duplicate {
 			verdicts = append(verdicts, c)
 		}
@@ -119,16 +108,16 @@ func verdictsOn(r *prune.Result, asked string) (verdicts []prune.Commit) {
 }
 
 // ifListed judges a commit alone, in the window of an earlier result.
-func (t *task) ifListed(ctx context.Context, settings options.Settings, r *prune.Result, asked string) ([]prune.Commit, error) {
+func (t *task) ifListed(ctx context.Context, settings options.Settings, r *prune.Result, asked listing.Entry) ([]prune.Commit, error) {
 	same := options.Settings{"head": {r.Head.Hash.String()}, "now": {r.Now.Format(time.RFC3339)}}
 	job, err := t.start(ctx, same.Over(settings))
 	if err != nil {
 		return nil, err
 	}
 	defer job.Close()
-	alone, err := job.PruneEntry(ctx, entryFor(asked))
+	alone, err := job.PruneEntry(ctx, asked)
 	if errors.Is(err, history.ErrNotFound) {
-		return nil, usage.Errorf("%s is not in the listing, and %s has no such commit or pull request; check it for a typing error", asked, t.Repository)
+		return nil, usage.Errorf("%s is not in the listing, and %s has no such commit or pull request; check it for a typing error", asked.Name(), t.Repository)
 	}
 	if err != nil {
 		return nil, err

@@ -59,6 +59,7 @@ func readScope(ctx context.Context, source history.Source, o Options, measured [
 	if s.accept, err = w.Select(ctx, "--accept", o.Accept); err != nil {
 		return nil, err
 	}
+	s.warnings = s.accept.Warnings()
 	if o.Window.PR != 0 {
 		return s, s.findPull(ctx, o)
 	}

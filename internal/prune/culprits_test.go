@@ -100,6 +100,18 @@ func TestReleaseBranchOfTheDefaultBaseline(t *testing.T) {
 			s.options.Window.Baseline = ""
 			s.expect(prune.Recent, s.Commit("Widen", widen), s.Commit("Later"))
 		},
+		"it was merged back without its revert": func(s *scene) {
+			s.expect(prune.UndoneInBaseline, s.Commit("Raise", raiseParse))
+			s.release(s.Tip(), func() { s.Commit(`Revert "Raise"`, lowerParse); s.Tag("v2.0") })
+			s.options.Window.Baseline = ""
+			s.Merge("release", "Merge the release", raiseParse)
+		},
+		"it was merged back with its revert": func(s *scene) {
+			s.expect(prune.InBaseline, s.Commit("Raise", raiseParse))
+			s.release(s.Tip(), func() { s.expect(prune.InBaseline, s.Commit(`Revert "Raise"`, lowerParse)); s.Tag("v2.0") })
+			s.options.Window.Baseline = ""
+			s.Merge("release", "Merge the release")
+		},
 	})
 }
 
@@ -206,6 +218,8 @@ func TestCommitsThatLandedAfterTheirDate(t *testing.T) {
 		"Merge branch 'trunk' of ../perf into trunk":           prune.Recent,
 		"Merge remote-tracking branch 'upstream/main' into x":  prune.Recent,
 		"Merge origin/main into local":                         prune.Recent,
+		"chore: merge main into local":                         prune.Recent,
+		`Merged branch "main" into local`:                      prune.Recent,
 		"Merge https://github.com/octo/perf":                   prune.Recent,
 		"Merge branch 'maintenance'":                           prune.TooOld,
 		"Merge branch 'topic' of github.com:someone/perf":      prune.TooOld,
@@ -218,6 +232,23 @@ func TestCommitsThatLandedAfterTheirDate(t *testing.T) {
 		}
 	}
 	playScenes(t, scenes)
+}
+
+func TestFoxtrotMergeOfADetachedHead(t *testing.T) {
+	s := newScene(t)
+	start := s.Tip()
+	s.Branch("topic", start)
+	late := s.Commit("Pushed late")
+	s.Clock = s.Clock.AddDate(0, 1, 0)
+	cutoff := s.Clock
+	s.Branch("develop", start)
+	s.Commit("Recent")
+	s.Switch("topic")
+	s.Branch("develop", s.Merge("develop", "Merge branch 'develop' into topic"))
+	s.options.Window = window.Options{Start: s.Tip().String(), Cutoff: cutoff}
+	s.Switch("main")
+	s.expect(prune.Recent, late)
+	s.verify(t, localSource(t, s.Dir))
 }
 
 func TestMergesThatMoveFiles(t *testing.T) {

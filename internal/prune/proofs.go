@@ -66,9 +66,10 @@ func (b releaseBranch) mayHave(ctx context.Context, c *history.Commit) (bool, er
 }
 
 func compareWithBranch(ctx context.Context, prover *proof.Prover, w *window.Window, listed []*history.Commit) (releaseBranch, error) {
-	// A fork point does not have what was backported to its release branch, so only reverts matter then.
-	isForkPoint := w.Baseline != nil && w.Baseline.Hash != w.Baseline.BranchTip
-	if isForkPoint && !slices.ContainsFunc(listed, func(c *history.Commit) bool { return w.InBaseline(c.Hash) }) {
+	// If head contains the baseline, as it does a fork point, a backport is no reason to drop. The
+	// branch's reverts still matter, also after a merge of the branch, which may have discarded them.
+	onlyReverts := w.Baseline != nil && w.Lineage.Has(w.Baseline.Hash)
+	if onlyReverts && !slices.ContainsFunc(listed, func(c *history.Commit) bool { return w.InBaseline(c.Hash) }) {
 		return releaseBranch{}, nil
 	}
 	own, lineage, err := w.BaselineOnly(ctx)
@@ -84,7 +85,7 @@ func compareWithBranch(ctx context.Context, prover *proof.Prover, w *window.Wind
 		return releaseBranch{}, err
 	}
 	undone, err := branch.Undid(ctx, shared, head)
-	if err != nil || isForkPoint {
+	if err != nil || onlyReverts {
 		return releaseBranch{undone: undone}, err
 	}
 	backported, err := branch.Backports(ctx, w.Ahead)

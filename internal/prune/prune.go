@@ -46,6 +46,14 @@ func Run(ctx context.Context, source history.Source, list *listing.Listing, opti
 	if err != nil {
 		return nil, err
 	}
+	mayBeReported := commitsOf(items)
+	if list != nil {
+		mayBeReported = append(mayBeReported, w.Commits...)
+	}
+	unknownPRs, err := w.AskForPRs(ctx, mayBeReported)
+	if err != nil {
+		return nil, err
+	}
 	r, err := newRules(ctx, source, w, items, options)
 	if err != nil {
 		return nil, err
@@ -69,13 +77,15 @@ func Run(ctx context.Context, source history.Source, list *listing.Listing, opti
 	if err != nil {
 		return nil, err
 	}
+	unselected := slices.Concat(r.skip.Warnings(), r.keep.Warnings())
 	isHidden := func(c Commit) bool {
 		return c.Reason == Unknown && !c.Queued && items[c.Entry].Problem == window.Hidden
 	}
 	return &Result{
-		Frame: w.Frame, Commits: commits, Unlisted: unlisted, Warnings: warnings, FromHistory: list == nil,
-		Short:   list == nil && w.Truncated || slices.ContainsFunc(commits, isHidden),
-		partial: w.Partial || lacksContents,
+		Frame: w.Frame, Commits: commits, Unlisted: unlisted, FromHistory: list == nil,
+		Warnings: slices.Concat(w.Warnings, unknownPRs, unselected, warnings),
+		Short:    list == nil && w.Truncated || slices.ContainsFunc(commits, isHidden),
+		partial:  w.Partial || lacksContents || len(unselected) > 0,
 	}, nil
 }
 
@@ -86,7 +96,7 @@ type item struct {
 	line  int
 }
 
-// openWindow returns the window and the items to judge, with their pull requests known.
+// openWindow returns the window and the items to judge.
 func openWindow(ctx context.Context, source history.Source, list *listing.Listing, options window.Options) (*window.Window, []item, error) {
 	var entries []window.Entry
 	if list != nil {
@@ -98,16 +108,13 @@ func openWindow(ctx context.Context, source history.Source, list *listing.Listin
 	}
 	if list == nil {
 		items, err := itemsFromHistory(ctx, w)
-		if err != nil {
-			return nil, nil, err
-		}
-		return w, items, w.AskForPRs(ctx, commitsOf(items))
+		return w, items, err
 	}
 	items := make([]item, len(entries))
 	for i, entry := range entries {
 		items[i] = item{w.Targets[i], entry, list.Entries[i].Line}
 	}
-	return w, items, w.AskForPRs(ctx, append(commitsOf(items), w.Commits...))
+	return w, items, nil
 }
 
 // WindowEntries returns a listing's entries in the form that a window takes.

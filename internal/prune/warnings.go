@@ -12,7 +12,7 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// warnings returns a run's warnings, one line for each kind, and whether some commit was kept only
+// warnings returns the rules' warnings, one line for each kind, and whether some commit was kept only
 // because contents were not available. It fails if --path names nothing that exists.
 func (r *rules) warnings(ctx context.Context, commits []Commit) (warnings []string, lacksContents bool, err error) {
 	w := r.window
@@ -25,7 +25,7 @@ func (r *rules) warnings(ctx context.Context, commits []Commit) (warnings []stri
 		return nil, false, err
 	}
 	unproved := r.warnOfUnproved()
-	return slices.Concat(w.Warnings, missingPaths, r.warnOfUnqueued(commits), unproved, r.warnOfOptions(), earlyForks), len(unproved) > 0, nil
+	return slices.Concat(missingPaths, r.warnOfUnqueued(commits), unproved, r.warnOfOptions(), earlyForks), len(unproved) > 0, nil
 }
 
 // warnOfUnqueued names the commits that are kept but not queued.

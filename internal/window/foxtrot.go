@@ -21,16 +21,26 @@ type branch struct {
 	name string
 	// guesses are names that the branch may have if name is empty. Finding them can cost a request.
 	guesses func() []string
+	// pointsAtHead reports whether a branch of the clone is at head, which is detached or a hash.
+	pointsAtHead func(name string) bool
 }
 
 func newBranch(ctx context.Context, r *reader, head history.Ref) *branch {
 	name := branchName(head.Name)
-	return &branch{r, name, sync.OnceValue(func() []string {
+	guesses := sync.OnceValue(func() []string {
 		if name != "" {
 			return nil
 		}
 		return []string{branchName(r.firstExisting(ctx, "HEAD").Name), branchName(r.firstExisting(ctx, "origin/HEAD").Name)}
-	})}
+	})
+	pointsAtHead := func(other string) bool {
+		if name != "" || r.isRemote() || branchName(other) == "" {
+			return false
+		}
+		other = branchName(other)
+		return r.firstExisting(ctx, "refs/heads/"+other).Hash == head.Hash || r.firstExisting(ctx, "refs/remotes/origin/"+other).Hash == head.Hash
+	}
+	return &branch{r, name, guesses, pointsAtHead}
 }
 
 // branchName returns the branch that a revision such as origin/main~2 names, or "".
@@ -49,17 +59,19 @@ func branchName(revision string) string {
 }
 
 // mergeSubject matches the subjects that git writes, such as "Merge branch 'main' of URL into
-// topic" and "Merge remote-tracking branch 'origin/main'", and the shorter "Merge main into topic".
-var mergeSubject = regexp.MustCompile(`^Merge (?:(?:remote(?:-tracking)? )?branch )?'?([^'\s]+)'?(?: of \S+)?(?: into '?([^'\s]+))?`)
+// topic" and "Merge remote-tracking branch 'origin/main'", and those that people write, such as
+// "chore: merge main into topic".
+var mergeSubject = regexp.MustCompile(`(?i)^(?:\S+: |\[.*?\] )*merged? (?:(?:remote(?:-tracking)? )?branch )?([^\s]+)(?: of \S+)?(?: into (\S+))?`)
 
 // parseMerge returns the branch that a merge's subject says was merged, and the one that it was
 // merged into. Git leaves the latter out for main and master.
 func parseMerge(c *history.Commit) (from, into string) {
-	if !c.IsMerge() || !strings.HasPrefix(c.Message, "Merge ") {
+	if !c.IsMerge() {
 		return "", ""
 	}
 	if m := mergeSubject.FindStringSubmatch(c.Subject()); m != nil {
-		return m[1], m[2]
+		const quotes = "'\"`"
+		return strings.Trim(m[1], quotes), strings.Trim(m[2], quotes)
 	}
 	return "", ""
 }
@@ -78,7 +90,7 @@ func (b *branch) isMergedBy(c *history.Commit) bool {
 	}
 	// The branch may have been renamed since, or head may be a tag.
 	pullsRepository := b.options.Repository != "" && strings.HasSuffix(strings.TrimSuffix(from, ".git"), b.options.Repository)
-	return merges("main") || merges("master") || pullsRepository || slices.ContainsFunc(b.guesses(), merges)
+	return merges("main") || merges("master") || pullsRepository || slices.ContainsFunc(b.guesses(), merges) || b.pointsAtHead(from)
 }
 
 // isFoxtrot reports whether a commit of head's lineage is a foxtrot merge.

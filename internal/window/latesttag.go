@@ -97,8 +97,10 @@ func (f baselineFinder) lastOfPreferred(ctx context.Context, releases []release,
 	return f.lastOfOnlyFamily(ctx, others)
 }
 
+// isOfProject reports whether a tag's prefix is the project's name, or only says "release".
 func (f baselineFinder) isOfProject(r release) bool {
-	return r.isOfProject(f.options.Project) || f.options.Repository != "" && r.isOfProject(path.Base(f.options.Repository))
+	return slices.Contains(releasePrefixes, r.family) || r.isOfProject(f.options.Project) ||
+		f.options.Repository != "" && r.isOfProject(path.Base(f.options.Repository))
 }
 
 // lastOfOnlyFamily returns the last release if the releases before head all have one prefix, and

@@ -18,18 +18,18 @@ type Selection struct {
 	pr      int
 	commits []*history.Commit
 	hashes  map[history.Hash]bool
+	warning string // set if a shallow clone cannot see the commits
 }
 
 // Select reads the values of a flag: each a revision, "#PR" or a range "A..B". One that a
-// shallow clone cannot see selects nothing, with a warning.
+// shallow clone cannot see selects nothing, and is among the result's Warnings.
 func (w *Window) Select(ctx context.Context, flag string, specs []string) (Selections, error) {
 	var all Selections
 	for _, spec := range specs {
 		s := &Selection{Spec: spec, window: w, hashes: map[history.Hash]bool{}}
 		switch err := s.resolve(ctx); {
 		case errors.Is(err, history.ErrBeyondEdge):
-			w.Partial = true
-			w.warnf("%s %s has no effect: %v", flag, spec, err)
+			s.warning = fmt.Sprintf("%s %s has no effect: %v", flag, spec, err)
 		case err != nil:
 			return nil, fmt.Errorf("%s %s: %w", flag, spec, err)
 		}
@@ -89,6 +89,16 @@ func (s *Selection) Has(c *history.Commit) bool {
 
 // Selections are all the values of one flag.
 type Selections []*Selection
+
+// Warnings names the values that a shallow clone cannot see. A fuller source might find them.
+func (all Selections) Warnings() (warnings []string) {
+	for _, s := range all {
+		if s.warning != "" {
+			warnings = append(warnings, s.warning)
+		}
+	}
+	return warnings
+}
 
 // Naming returns the first selection that names a commit, or nil.
 func (all Selections) Naming(c *history.Commit) *Selection {

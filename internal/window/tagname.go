@@ -36,6 +36,12 @@ var (
 	devVersion = regexp.MustCompile(`(?i)(?:^|[^a-z])dev(?:el)?(?:[^a-z]|$)`)
 )
 
+// These prefixes name a kind of tag, and not a package.
+var (
+	releasePrefixes = []string{"r", "rel", "release", "releases", "ver", "version"}
+	trialPrefixes   = []string{"dev", "alpha", "beta", "pre", "rc"}
+)
+
 func parseRelease(tag history.Tag) release {
 	for _, form := range versionForms {
 		m := form.FindStringSubmatch(tag.Name)
@@ -56,9 +62,9 @@ func parseRelease(tag history.Tag) release {
 // hasDigit is a quick test for the tags that may have a version.
 func hasDigit(name string) bool { return strings.ContainsAny(name, "0123456789") }
 
-// isBuild reports whether the tag marks a nightly or development build.
+// isBuild reports whether the tag marks a nightly or development build, or has a prefix such as "rc-".
 func (r release) isBuild() bool {
-	return buildWord.MatchString(r.Name) || devVersion.MatchString(r.suffix) || r.family == "dev"
+	return buildWord.MatchString(r.Name) || devVersion.MatchString(r.suffix) || slices.Contains(trialPrefixes, r.family)
 }
 
 // mayFloat reports whether the tag has a single number, like the v1 that is moved to each release

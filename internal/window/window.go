@@ -49,7 +49,7 @@ type Window struct {
 	Targets []Target
 	// Partial says that a full clone, or the API, might have given another window.
 	Partial bool
-	// Warnings are for the user. Select and AskForPRs may add to them.
+	// Warnings are for the user.
 	Warnings []string
 
 	tip history.Hash // head before it was moved back
@@ -186,20 +186,25 @@ func (w *Window) Summarize(c *history.Commit) Summary {
 
 // AskForPRs asks a remote source, in one batch, about the commits whose messages name no pull
 // request, so that PROf knows them. A failure is only a warning, as it cannot cause a drop.
-func (w *Window) AskForPRs(ctx context.Context, commits []*history.Commit) error {
+func (w *Window) AskForPRs(ctx context.Context, commits []*history.Commit) (warnings []string, err error) {
 	if err := w.fetchNumbers(ctx, commits); err != nil {
-		w.warnf("only pull requests that messages name are known: %v", err)
+		warnings = []string{fmt.Sprintf("only pull requests that messages name are known: %v", err)}
 	}
-	return ctx.Err()
+	return warnings, ctx.Err()
 }
 
-// BaselineOnly returns, parents first, the commits of the baseline's own branch that head does not
-// contain, and that branch's lineage. It returns none if a shallow clone may hide some.
+// BaselineOnly returns, parents first, the commits of the baseline's own branch, and that branch's
+// lineage. Those are the commits that head does not contain or, if head has merged the branch, did
+// not before that merge. It returns none if a shallow clone may hide some.
 func (w *Window) BaselineOnly(ctx context.Context) ([]*history.Commit, *history.Lineage, error) {
-	if w.Baseline == nil || w.Lineage.Has(w.Baseline.BranchTip) {
+	if w.Baseline == nil || w.Lineage.OnFirstParentLine(w.Baseline.BranchTip) {
 		return nil, nil, nil
 	}
-	commits, complete, err := w.Graph.Only(ctx, w.Baseline.BranchTip, w.Head.Hash)
+	mainline := w.Head.Hash
+	if merge := w.Lineage.Landing(w.Baseline.BranchTip); merge != nil {
+		mainline = merge.Parents[0]
+	}
+	commits, complete, err := w.Graph.Only(ctx, w.Baseline.BranchTip, mainline)
 	if err != nil || !complete {
 		return nil, nil, err
 	}
@@ -224,8 +229,4 @@ func (w *Window) ForkedBeforeBaseline(ctx context.Context, commits []history.Has
 		}
 	}
 	return forked, nil
-}
-
-func (w *Window) warnf(format string, args ...any) {
-	w.Warnings = append(w.Warnings, fmt.Sprintf(format, args...))
 }
