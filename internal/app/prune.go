@@ -183,7 +183,7 @@ func (p *Pruned) writeSource(w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	err = p.listing.Rewrite(w, original, p.Verdicts())
+	err = p.listing.Rewrite(w, original, p.Verdicts(p.listing.Entries))
 	return cmp.Or(p.unchanged(), err)
 }
 

@@ -21,6 +21,11 @@ func clean(t testing.TB, text string) string {
 		t.Fatal(err)
 	}
 	v := verdicts(l, func(i int) bool { return l.Entries[i].PR < 100 })
+	for i, isDropped := range v.Dropped {
+		if !isDropped {
+			v.Recent = append(v.Recent, i)
+		}
+	}
 	v.Staying = append(v.Staying, Entry{PR: 500}) // recent, but not listed
 	var out strings.Builder
 	if err := l.Rewrite(&out, strings.NewReader(text), v); err != nil {
@@ -49,6 +54,15 @@ func TestCleanChangelog(t *testing.T) {
 		"tabs":                                          "# A\n\n-\tNew (#101)\n\t-\tDetail\n«-\tOld (#1)\n\t-\tDetail\n»-\tNew (#102)\n",
 		"several references":                            "- Both (#1, #101)\n«- Old (#2, #3)\n»- New (#102)\n",
 		"a mention of a recent commit":                  "- Old, redone by #101 later (#1)\n- Old (#2)\n\n  Undone by #500.\n«- Old, closes #300 (#3)\n»- New (#101)\n",
+		"loose mentions of a recent commit":             "- Old, see GH-500 too (#1)\n- Old, until PR 500 came (#2)\n- Old ([why](" + url + "500#issuecomment-7)) (#3)\n- Old (:pr:`4`, :gh-pr:`500`)\n«- Old, 500 times (#5)\n»- New (#101)\n",
+		"a heading that names a recent commit":          "# A\n\n## Pools (#500)\n\n«- Old (#1)\n\n»## B\n\n- New (#101)\n",
+		"new notes that speak of old commits":           "## Unreleased\n\n- Speed up the work of pool #1\n\n## 2.0\n\n### Added\n\n- New (#101)\n\n### Fixed\n\n- Mend a stall (see #2)\n- Add a parser for files of any size\n  - It uses the pool (#3)\n«- Old (#4)\n\n## 1.0\n\n- Speed up the work of pool #5\n- Mend a stall (see #6)\n»",
+		"words that make a mention":                     "## 2.0\n\n- Partly undo [#1](" + url + "1)\n- Mend it (follow-up #2)\n- Raise zlib (upstream #3)\n«- Old (#4)\n- Old (#5)\n»",
+		"plain captions":                                "## 2.0\n\nAdded:\n* New (#101)\n«\nBug fixes:\n* Old (#1)\n\n## 1.0\n\nOther changes:\n\n* Old (#2)\n»",
+		"a caption directly below a note":               "# A\n\n«- Old (#1)\n»**Added**\n«- Old (#2)\n»- New (#101)\n«- Old (#3)\n»Fixed:\n- New (#102)\n",
+		"the label of the next section":                 "«2.0\n===\n\n* Old. :pr:`1`\n\n».. _first:\n\n1.0\n===\n\n* New. :pr:`101`\n",
+		"several PRs in a cell":                         "| PR | Title |\n|---|---|\n| #1, #101 | Both |\n«| #2, #3 | Old |\n»",
+		"a fenced CSV":                                  "Ours:\n\n```csv\ntitle,pr\n«\"Old, really\",1\n»New,101\nBoth,\"#2, #102\"\n```\n",
 		"a recent nested item":                          "- Old (#1)\n  - Old (#2)\n  - New (#101)\n",
 		"labels":                                        "- **io:**\n«  - Old (#1)\n»  - New (#101)\n«- **net:**\n  - Old (#2)\n»- **os:**\n«  - Old (#3)\n»  - Nothing\n",
 		"emptied headings":                              "# Log\n\n## 2.0\n\n### Added\n\n- New (#101)\n\n«### Fixed\n\n- Old (#1)\n\n## 1.1\n\n### Fixed\n\n- Old (#2)\n\n---\n\n»## 1.0\n\nThe first.\n\n«- Old (#3)\n\n»## Never filled\n",
@@ -85,6 +99,35 @@ func TestSecondNoteOnACommitSharesItsFate(t *testing.T) {
 	v := Verdicts{Dropped: []bool{false, true, true, true, false, true}, Repeated: []int{5}}
 	if err := mustRead(t, text).Rewrite(&out, strings.NewReader(text), v); err != nil || out.String() != want {
 		t.Errorf("got %q, %v; want %q", out.String(), err, want)
+	}
+}
+
+func TestSecondRowOnAPullRequestStaysInADocument(t *testing.T) {
+	text, want := splitMarked("# A\n\n| PR | Title |\n|---|---|\n| #1 | Pool |\n| #1 | Its limit |\n«| #1 | Pool |\n»")
+	var out strings.Builder
+	v := Verdicts{Dropped: []bool{false, true, true}, Repeated: []int{1, 2}}
+	if err := mustRead(t, text).Rewrite(&out, strings.NewReader(text), v); err != nil || out.String() != want {
+		t.Errorf("got %q, %v; want %q", out.String(), err, want)
+	}
+}
+
+func TestFencedCSVKeepsItsPullRequests(t *testing.T) {
+	l := mustRead(t, "Ours:\n\n```\ncommit;pr;title\n3f2a9c1;12;Pool buffers\n```\n\nThanks, Ann\n")
+	if diff := cmp.Diff([]Entry{{Line: 5, Hash: "3f2a9c1", PR: 12, Subject: "Pool buffers"}}, l.Entries); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestHugeChangelogIsReadButNotRewritten(t *testing.T) {
+	text := "# A\n\n- Old (#1)\n" + strings.Repeat("  "+strings.Repeat("x", 1<<16)+"\n", 1<<9) + "- New (#101)\n"
+	l := mustRead(t, text)
+	if names(l) != "#1 #101" || len(l.Warnings) != 1 || !strings.Contains(l.Warnings[0], "over 32 MiB") {
+		t.Errorf("got %s", describe(l))
+	}
+	var out strings.Builder
+	err := l.Rewrite(&out, strings.NewReader(text), Verdicts{Dropped: []bool{true, false}})
+	if err == nil || !strings.Contains(err.Error(), "over 32 MiB") || out.Len() > 0 {
+		t.Errorf("got %d bytes and error %v", out.Len(), err)
 	}
 }
 

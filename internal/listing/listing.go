@@ -44,6 +44,7 @@ type Listing struct {
 	places      []candidate.Place // of Entries
 	notes       *notes            // nil if the text has no list items
 	isChangelog bool
+	hasHeading  bool
 	whyReadOnly string // why Rewrite cannot work; empty if it can
 }
 
@@ -87,8 +88,11 @@ func Read(ctx context.Context, r io.Reader, clock time.Time) (*Listing, error) {
 func newListing(found *candidate.Set, doc *document.Document, isZip bool) *Listing {
 	chosen, warnings := found.Choose()
 	l := &Listing{Entries: make([]entry.Entry, len(chosen)), places: make([]candidate.Place, len(chosen)), Warnings: warnings}
+	l.hasHeading = found.SawHeading
 	if isZip {
 		l.whyReadOnly = "a zip holds many files; unpack it and pass the one with the listing"
+	} else if found.SawHugeChangelog {
+		l.whyReadOnly = "the changelog is over 32 MiB or 1,000,000 lines, so its notes cannot be removed whole; split it"
 	} else if doc != nil {
 		l.notes, l.isChangelog = newNotes(doc, chosen), found.IsChangelog
 	}
@@ -142,7 +146,7 @@ func noEntries(l *Listing, found *candidate.Set) error {
 	case len(l.Warnings) > 0:
 		cause = fmt.Errorf("%w (%s)", ErrNoEntries, l.Warnings[0])
 	case notes.Total > 1:
-		cause = fmt.Errorf("%w (none of the %d list items names its own commit or PR)", ErrNoEntries, notes.Total)
+		cause = fmt.Errorf("%w (none of the %d list items names its own commit or PR, as in a changelog that is already clean)", ErrNoEntries, notes.Total)
 	case found.LongLines > 0:
 		cause = fmt.Errorf("%w (lines of 1 MiB or more were passed over)", ErrNoEntries)
 	default:

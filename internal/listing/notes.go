@@ -36,8 +36,8 @@ func newNotes(doc *document.Document, chosen []candidate.Candidate) *notes {
 	return &notes{doc, all, entries}
 }
 
-// cuts returns the spans to leave out. A note goes if all its entries are dropped, and it names no
-// commit that stays, not even in passing.
+// cuts returns the spans to leave out. A note goes if all its entries are dropped, it names no
+// commit that stays, not even in passing, and it is not in doubt.
 func (n *notes) cuts(entries []Entry, verdicts Verdicts) []textio.Span {
 	staying, droppedPRs := newCommitSet(verdicts.Staying), map[int]bool{}
 	kept := map[Entry]bool{}
@@ -52,20 +52,51 @@ func (n *notes) cuts(entries []Entry, verdicts Verdicts) []textio.Span {
 		kept[identity(entries[i])] = true
 	}
 	isKept := func(i int) bool { return kept[identity(entries[i])] }
-	namesStaying := func(item int) bool {
-		return slices.ContainsFunc(note.References(n.document.Text(item), n.document.URL), staying.has)
-	}
+	namesStaying := func(text string) bool { return slices.ContainsFunc(note.Mentions(text, n.document.URL), staying.has) }
+	isRecent := n.recentReleases(verdicts.Recent)
 	var removed []document.Note
 	for i, each := range n.all {
 		isDropped := len(n.entries[i]) > 0 && !slices.ContainsFunc(n.entries[i], isKept)
 		if pr := n.repeatedPR(i); pr != 0 {
 			isDropped = droppedPRs[pr]
 		}
-		if isDropped && !namesStaying(each.First) {
+		if isDropped && !namesStaying(n.document.Text(each.First)) && !n.isInDoubt(i, entries, isRecent) {
 			removed = append(removed, each)
 		}
 	}
 	return n.document.Cuts(removed, namesStaying)
+}
+
+// recentReleases returns the releases that have a note with one of the recent entries.
+func (n *notes) recentReleases(recent []int) map[document.Release]bool {
+	isRecent := make(map[int]bool, len(recent))
+	for _, i := range recent {
+		isRecent[i] = true
+	}
+	releases := map[document.Release]bool{}
+	for i, each := range n.all {
+		if slices.ContainsFunc(n.entries[i], func(e int) bool { return isRecent[e] }) {
+			releases[n.document.Items[each.First].Release] = true
+		}
+	}
+	return releases
+}
+
+// isInDoubt reports whether a note may be a new one that only speaks of an old commit, as
+// "Speed up #12" does. That is so if it stands among new notes, and no reference is clearly its
+// own: neither one in its first paragraph, nor a last paragraph of nothing but references.
+func (n *notes) isInDoubt(i int, entries []Entry, isRecent map[document.Release]bool) bool {
+	item := n.document.Items[n.all[i].First]
+	hasOwnHash := slices.ContainsFunc(n.entries[i], func(e int) bool { return entries[e].Hash != "" && entries[e].Line == item.FirstLine })
+	_, isContribution := note.FirstContribution(item.Opening, n.document.URL)
+	if hasOwnHash || isContribution || !item.Release.IsUnreleased && !isRecent[item.Release] {
+		return false
+	}
+	if opening := note.Parse(item.Opening, n.document.URL); len(opening.Entries) > 0 {
+		return opening.Weak
+	}
+	closing := note.Parse(item.Closing, n.document.URL)
+	return len(closing.Entries) == 0 || closing.Title != ""
 }
 
 // identity is equal for two entries that name a commit in the same way.

@@ -21,6 +21,8 @@ type Verdicts struct {
 	// Staying are the commits that are not dropped, whether listed or not. A note stays if it
 	// mentions one of them.
 	Staying []Entry
+	// Recent are the indexes of the entries whose commit stays and is in head.
+	Recent []int
 }
 
 // Rewrite copies original, the bytes that Read was given, to w without the dropped entries. Every
@@ -30,12 +32,32 @@ func (l *Listing) Rewrite(w io.Writer, original io.Reader, verdicts Verdicts) er
 	if l.whyReadOnly != "" {
 		return usage.Errorf("the listing cannot be rewritten: %s, or use --format listing", l.whyReadOnly)
 	}
-	spans := l.cuts(verdicts.Dropped)
+	spans := l.cuts(l.withoutSecondNotes(verdicts))
 	if l.notes != nil {
 		spans = append(spans, l.notes.cuts(l.Entries, verdicts)...)
 	}
 	slices.SortFunc(spans, func(a, b textio.Span) int { return cmp.Compare(a.Start, b.Start) })
 	return archive.Filter(w, original, func(w io.Writer, text io.Reader) error { return textio.Cut(w, text, spans) })
+}
+
+// withoutSecondNotes returns verdicts.Dropped, less the table rows and paragraphs of a document that
+// say something more about a PR that stays.
+func (l *Listing) withoutSecondNotes(verdicts Verdicts) []bool {
+	if !l.hasHeading {
+		return verdicts.Dropped
+	}
+	isDropped, said := slices.Clone(verdicts.Dropped), map[Entry]bool{}
+	statement := func(e Entry) Entry { return Entry{PR: e.PR, Subject: e.Subject} }
+	for i, e := range l.Entries {
+		if !isDropped[i] {
+			said[statement(e)] = true
+		}
+	}
+	for _, i := range verdicts.Repeated {
+		e := l.Entries[i]
+		isDropped[i] = e.Hash != "" || e.Subject == "" || said[statement(e)]
+	}
+	return isDropped
 }
 
 // cuts returns the spans of the dropped entries that are not part of a note. In a list with

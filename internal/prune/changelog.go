@@ -5,14 +5,14 @@ import (
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing"
+	"github.com/perfprune/perfprune/internal/window"
 )
 
-// Verdicts returns what the listing that was pruned needs to rewrite itself.
-func (r *Result) Verdicts() listing.Verdicts {
-	verdicts := listing.Verdicts{Dropped: make([]bool, len(r.Commits))}
+// Verdicts returns what the listing that was pruned needs to rewrite itself, given its entries.
+func (r *Result) Verdicts(entries []listing.Entry) listing.Verdicts {
+	verdicts := listing.Verdicts{Dropped: r.removable(entries)}
 	stays := map[history.Hash]bool{}
 	for _, c := range r.Commits {
-		verdicts.Dropped[c.Entry] = c.Verdict() == Drop
 		if c.Verdict() != Drop && !c.Hash.IsZero() {
 			stays[c.Hash] = true
 			verdicts.Staying = append(verdicts.Staying, listing.Entry{Hash: c.Hash.String(), PR: c.PR})
@@ -22,11 +22,40 @@ func (r *Result) Verdicts() listing.Verdicts {
 		if c.Reason == Duplicate && stays[c.Hash] {
 			verdicts.Repeated = append(verdicts.Repeated, c.Entry)
 		}
+		if stays[c.Hash] && !c.MergedAt.IsZero() {
+			verdicts.Recent = append(verdicts.Recent, c.Entry)
+		}
 	}
 	for _, c := range r.Unlisted {
 		verdicts.Staying = append(verdicts.Staying, listing.Entry{Hash: c.Hash.String(), PR: c.PR})
 	}
 	return verdicts
+}
+
+// removable returns whether each entry is dropped. If this repository's name is unknown, a link is
+// seen to be into another only by comparison with the other entries. One of those is then spared if
+// need be, or a second cleaning would trust the link and remove it.
+func (r *Result) removable(listed []listing.Entry) []bool {
+	entries, isDropped := WindowEntries(listed), make([]bool, len(r.Commits))
+	var left, unknown []window.Entry
+	for _, c := range r.Commits {
+		isDropped[c.Entry] = c.Verdict() == Drop
+		if c.Verdict() != Drop {
+			left = append(left, entries[c.Entry])
+		}
+		if c.Reason == Unknown && c.Listed == "" {
+			unknown = append(unknown, entries[c.Entry])
+		}
+	}
+	at := slices.IndexFunc(unknown, window.ForeignTest(entries, r.Repository))
+	if at < 0 || window.ForeignTest(left, r.Repository)(unknown[at]) {
+		return isDropped
+	}
+	differs := func(e window.Entry) bool {
+		return window.ForeignTest([]window.Entry{e, unknown[at]}, r.Repository)(unknown[at])
+	}
+	isDropped[slices.IndexFunc(entries, differs)] = false
+	return isDropped
 }
 
 // AddListingWarnings adds what there is to say about the listing that was pruned: the lines that

@@ -20,13 +20,15 @@ type Set struct {
 	// Run is the run that Add puts candidates in. A reader increments it at any other text.
 	Run, file int32
 
-	SawText      bool // the input is not blank
-	SawOtherText bool // some of it is neither a candidate, a heading nor a rule
-	SawEmptyList bool // it has a header or a JSON list, with nothing in it
-	SawShortlog  bool // it has the output of git shortlog
-	SawRoll      bool // it has lines of a dependency roll's log without a reference
-	IsChangelog  bool // it is mainly the list items of a document
-	LongLines    int
+	SawText          bool // the input is not blank
+	SawOtherText     bool // some of it is neither a candidate, a heading nor a rule
+	SawEmptyList     bool // it has a header or a JSON list, with nothing in it
+	SawShortlog      bool // it has the output of git shortlog
+	SawRoll          bool // it has lines of a dependency roll's log without a reference
+	IsChangelog      bool // it is mainly the list items of a document
+	SawHeading       bool // it has a heading of Markdown or reStructuredText
+	SawHugeChangelog bool // it has a changelog that is too large to be read as a document
+	LongLines        int
 
 	warnings        []string
 	omittedWarnings int // warnings past maxWarnings

@@ -101,7 +101,7 @@ func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
 		case *ast.Heading:
 			outline.addHeading(t, block, lines)
 		case *ast.List:
-			p.list(t, block, lines.end)
+			p.list(t, block, lines.end, outline.release())
 		case *ast.Blockquote:
 			p.sections(t, block, lines.end)
 		case *ast.FencedCodeBlock:
@@ -119,8 +119,12 @@ func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
 		case *ast.ThematicBreak:
 			p.rules = append(p.rules, lines.first)
 		case *ast.Paragraph:
-			if next := block.NextSibling(); next != nil && next.Kind() == ast.KindList && boldLine.MatchString(t.joined(block)) {
+			text, next := t.joined(block), block.NextSibling()
+			isCaption := boldLine.MatchString(text) || plainCaption.MatchString(text) && outline.release() != Release{}
+			if isCaption && next != nil && next.Kind() == ast.KindList {
 				outline.addCaption(lines, t.extent(next, limit).end)
+			} else if sectionLabel.MatchString(text) {
+				p.footers = append(p.footers, lines)
 			}
 		}
 	}
@@ -130,6 +134,8 @@ func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
 var (
 	proseLanguages = []string{"", "text", "txt", "md", "markdown", "rst", "console", "log"}
 	boldLine       = regexp.MustCompile(`^(?:\*\*[^*#]+\*\*|__[^_#]+__):?$`)
+	plainCaption   = regexp.MustCompile(`^\p{Lu}\pL*(?: \pL+){0,2}:$`) // as in "Bug fixes:"
+	sectionLabel   = regexp.MustCompile(`^(?:\.\. _[^:]+:|\(\S+\)=)$`) // of reStructuredText or MyST
 )
 
 // code reads a changelog that was pasted as a code block, as into an issue.
@@ -145,16 +151,17 @@ func (p *blockParser) code(t *tree, block ast.Node) {
 	p.parse(lines, t.lineAt(block.Lines().At(0).Start), false)
 }
 
-// list adds the items of a list, which ends at limit.
-func (p *blockParser) list(t *tree, list ast.Node, limit int) {
-	for node := list.FirstChild(); node != nil; node = node.NextSibling() {
+// list adds the items of a list, which ends at limit. It takes each out of the tree, which needs far
+// more memory than they do.
+func (p *blockParser) list(t *tree, list ast.Node, limit int, release Release) {
+	for node := list.FirstChild(); node != nil; node = list.FirstChild() {
 		index, lines := len(p.items), t.extent(node, limit)
 		p.items = append(p.items, Item{}) // it comes before the items nested in it
 		var opening, closing string
 		for block := node.FirstChild(); block != nil; block = block.NextSibling() {
 			switch kind := block.Kind(); {
 			case kind == ast.KindList:
-				p.list(t, block, t.extent(block, lines.end).end)
+				p.list(t, block, t.extent(block, lines.end).end, release)
 			case kind != ast.KindParagraph && kind != ast.KindTextBlock && kind != ast.KindHeading:
 			case block == node.FirstChild():
 				opening = t.joined(block)
@@ -165,8 +172,9 @@ func (p *blockParser) list(t *tree, list ast.Node, limit int) {
 		first, last := p.document.lines[lines.first], p.document.lines[lines.end-1]
 		p.items[index] = Item{
 			Span: textio.Span{Start: first.Start, End: last.End}, FirstLine: first.number, LastLine: last.number,
-			Logged: first.logged, Printed: first.printed,
+			Logged: first.logged, Printed: first.printed, Release: release,
 			Opening: opening, Closing: closing, lineRange: lines, next: len(p.items),
 		}
+		list.RemoveChild(list, node)
 	}
 }

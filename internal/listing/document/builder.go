@@ -57,7 +57,7 @@ type Builder struct {
 	hasLink    bool // the stretch may have a reference
 	inItem     bool // the last unindented line started a list item
 	sawHeading bool
-	sawItem    bool
+	items      int // the lines so far that start like a list item
 	tooLarge   bool
 }
 
@@ -96,6 +96,7 @@ func (b *Builder) Add(l Line) {
 	}
 	if isItem {
 		b.sinceItem = 0
+		b.items++
 	}
 	inLog := origin == Logged || b.sinceItem > maxProse
 	continues := isIndented && b.stretch < len(b.lines)
@@ -103,14 +104,23 @@ func (b *Builder) Add(l Line) {
 		b.endStretch(next)
 		return
 	}
-	if !isIndented && !isItem && b.inItem && !b.sawHeading && !isHeading && startsSentence(content) {
-		next.opaque = true // Markdown would add it to the item, but in plain text it follows the list
+	if !isIndented && !isItem && b.inItem && !isHeading && b.followsList(content) {
+		next.opaque = true
 	}
 	b.sawHeading = b.sawHeading || isHeading || isUnderline(text)
-	b.sawItem = b.sawItem || isItem
 	b.inItem = isItem || b.inItem && isIndented
 	b.hasLink = b.hasLink || !inLog || mayRefer(content)
 	b.append(next, text)
+}
+
+// followsList reports whether an unindented line is no part of the item above it, although Markdown
+// would make it so: the caption of the next list, or a sentence in plain text.
+func (b *Builder) followsList(text []byte) bool {
+	if !b.sawHeading && startsSentence(text) {
+		return true
+	}
+	followsBlank := len(b.lines) > 0 && isBlank(b.text[lineStart(b.lines, len(b.lines)-1):len(b.text)-1])
+	return !followsBlank && (boldLine.Match(text) || plainCaption.Match(text))
 }
 
 // endStretch puts one opaque line in the place of all the lines of a log up to the next stretch.

@@ -34,16 +34,17 @@ func isLabel(item Item) bool {
 
 // Cuts returns the spans of the input to leave out in order to remove some notes, sorted. With the
 // notes go the labels and headings that they leave empty, the link definitions that only removed
-// text used, and the blank lines that would be left over. keepLabel can spare an emptied label.
-func (d *Document) Cuts(notes []Note, keepLabel func(item int) bool) []textio.Span {
-	c := cleaner{Document: d, removed: make([]bool, len(d.lines)), isDefinition: make([]bool, len(d.lines))}
+// text used, and the blank lines that would be left over. keep can spare an emptied label or
+// heading, given its text.
+func (d *Document) Cuts(notes []Note, keep func(text string) bool) []textio.Span {
+	c := cleaner{Document: d, keep: keep, removed: make([]bool, len(d.lines)), isDefinition: make([]bool, len(d.lines))}
 	for _, def := range d.definitions {
 		fill(c.isDefinition, def.lineRange, true)
 	}
 	for _, note := range notes {
 		fill(c.removed, d.Items[note.First].lineRange, true)
 	}
-	c.removeEmptiedLabels(keepLabel)
+	c.removeEmptiedLabels()
 	c.removeEmptiedHeadings()
 	c.settleDefinitions()
 	c.removeSpareBlankLines()
@@ -52,6 +53,7 @@ func (d *Document) Cuts(notes []Note, keepLabel func(item int) bool) []textio.Sp
 
 type cleaner struct {
 	*Document
+	keep                  func(text string) bool
 	removed, isDefinition []bool // by line
 }
 
@@ -61,10 +63,10 @@ func fill(marks []bool, lines lineRange, value bool) {
 	}
 }
 
-func (c *cleaner) removeEmptiedLabels(keep func(item int) bool) {
+func (c *cleaner) removeEmptiedLabels() {
 	stays := func(item int) bool { return !c.removed[c.Items[item].first] }
 	for i, item := range slices.Backward(c.Items) {
-		if children := c.children(i); len(children) > 0 && stays(i) && !slices.ContainsFunc(children, stays) && !keep(i) {
+		if children := c.children(i); len(children) > 0 && stays(i) && !slices.ContainsFunc(children, stays) && !c.keep(c.Text(i)) {
 			fill(c.removed, item.lineRange, true)
 		}
 	}
@@ -87,7 +89,7 @@ func (c *cleaner) removeEmptiedHeadings() {
 			lostText[h] = lostText[h] || c.removed[i]
 			hasText[h] = hasText[h] || !c.removed[i] && !isIgnored[i] && !isBlank(c.lineText(i))
 		}
-		isEmptied := lostText[h] && !hasText[h]
+		isEmptied := lostText[h] && !hasText[h] && !c.keep(c.textOf(heading.lineRange))
 		if isEmptied {
 			fill(c.removed, heading.lineRange, true)
 			for i := heading.end; i < heading.bodyEnd; i++ {

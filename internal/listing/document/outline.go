@@ -16,11 +16,13 @@ type section struct {
 	heading   int // an index into parser.headings
 	level     int
 	isRelease bool
+	release   Release // the one that it is, or is in
 }
 
 var (
-	releaseTitle = regexp.MustCompile(`^(?:Version |Release )?\[?v?\d+\.\d+[\w.+-]*(?:\]|$| +[-–(/])`)
-	anchor       = regexp.MustCompile(`^<a (?:name|id)="[^"]*"></a>$`)
+	releaseTitle    = regexp.MustCompile(`^(?:Version |Release |<small>|~~)?\[?v?\d+\.\d+[\w.+-]*(?:\]|$| +[-–(/])`)
+	unreleasedTitle = regexp.MustCompile(`(?i)\b(?:unreleased|upcoming|next (?:release|version)|in development|latest changes)\b|^\W*(?:next|main|master)\W*$`)
+	anchor          = regexp.MustCompile(`^<a (?:name|id)="[^"]*"></a>$`)
 )
 
 // addHeading starts a section. Generators of changelogs use levels loosely: a patch release gets a
@@ -35,7 +37,8 @@ func (o *outline) addHeading(t *tree, node *ast.Heading, lines lineRange) {
 	}
 	o.endBody(lines.first)
 
-	next := section{len(o.parser.headings), node.Level, releaseTitle.MatchString(t.joined(node))}
+	title := t.joined(node)
+	next := section{heading: len(o.parser.headings), level: node.Level, isRelease: releaseTitle.MatchString(title)}
 	if above := node.PreviousSibling(); above != nil && above.Kind() == ast.KindHeading && !next.isRelease {
 		if last := &o.open[len(o.open)-1]; last.isRelease {
 			last.level = min(last.level, next.level-1)
@@ -51,11 +54,23 @@ func (o *outline) addHeading(t *tree, node *ast.Heading, lines lineRange) {
 	if len(o.open) > 0 {
 		parent = o.open[len(o.open)-1].heading
 	}
+	next.release = o.release()
+	if isUnreleased := unreleasedTitle.MatchString(title); next.isRelease || isUnreleased && next.release == (Release{}) {
+		next.release = Release{next.heading + 1, isUnreleased}
+	}
 	o.parser.headings = append(o.parser.headings, heading{lineRange: lines, parent: parent})
 	o.open = append(o.open, next)
 }
 
-// addCaption adds a bold line that serves as the heading of the list below it.
+// release returns the release that the next block is in.
+func (o *outline) release() Release {
+	if len(o.open) == 0 {
+		return Release{}
+	}
+	return o.open[len(o.open)-1].release
+}
+
+// addCaption adds a line that serves as the heading of the list below it.
 func (o *outline) addCaption(lines lineRange, listEnd int) {
 	o.parser.headings = append(o.parser.headings, heading{lineRange: lines, bodyEnd: listEnd, parent: -1})
 }

@@ -52,7 +52,7 @@ func ParseRef(word string) (Entry, bool) {
 
 var (
 	repoName = regexp.MustCompile(`^` + reponame.Pattern + `$`)
-	refURL   = regexp.MustCompile(`(?i)^(?:(?:\S*/)?([\w-]+/[\w.-]+?)(?:/-)?/|[./]+)` +
+	refURL   = regexp.MustCompile(`(?i)^(?:(?:\S*/)?(` + reponame.Pattern + `)(?:/-)?/|[./]+)` +
 		`(?:commits?/([0-9a-f]{7,40})|pulls?/(\d+)(?:/(?:commits|files|changes)(?:/([0-9a-f]{7,40}))?)?)` +
 		`(?:/|\.patch|\.diff)?(?:\?[^\s#]*)?(?:#diff\S*)?$`)
 )

@@ -47,9 +47,11 @@ func (s *scanner) originOf(l *line) document.Origin {
 // with those of the whole items. first is the index of this file's first candidate. It returns
 // nil if the text has no list.
 func (s *scanner) readDocument(first int) *document.Document {
+	s.SawHeading = s.document.SawHeading()
 	doc := s.document.Document()
 	if doc == nil {
 		if s.document.TooLarge() && slices.ContainsFunc(s.All[first:], func(c candidate.Candidate) bool { return c.Bulleted && c.Form == candidate.Linked }) {
+			s.SawHugeChangelog = true
 			s.Warnf("the changelog is over 32 MiB or 1,000,000 lines, so it is read line by line, " +
 				"without wrapped notes, link definitions or headings; split it")
 		}
@@ -67,7 +69,7 @@ func (s *scanner) readDocument(first int) *document.Document {
 		}
 		s.trust(notes)
 	}
-	all := slices.Concat(notes, others)
+	all := append(notes, others...)
 	slices.SortStableFunc(all, func(a, b candidate.Candidate) int { return cmp.Compare(a.Line, b.Line) })
 	s.Replace(first, all)
 	return doc
@@ -81,6 +83,7 @@ func splitCandidates(doc *document.Document, scanned []candidate.Candidate) (not
 		return sort.Search(len(scanned), func(i int) bool { return scanned[i].Line >= line })
 	}
 	replaced := make([]bool, len(scanned))
+	notes = make([]candidate.Candidate, 0, min(len(doc.Items), len(scanned)))
 	var run int32
 	for i, item := range doc.Items {
 		from, to := firstFrom(item.FirstLine), firstFrom(item.LastLine+1)

@@ -55,7 +55,9 @@ type scanner struct {
 
 	table       table.Columns
 	inTable     bool
+	separator   byte // between the table's cells
 	fenced      bool
+	fenceLine   int   // the last line that opened or closed a code fence
 	lastRoll    int   // the last line that was part of a dependency roll's log
 	skippedLine int   // the last line that followed an entry and had a hash, yet was no entry
 	numberedRun int32 // the run in which "#N" is not a PR, plus one
@@ -158,10 +160,10 @@ func (s *scanner) scanContent(l *line) {
 	first := l.text[0]
 	switch {
 	case oneline.IsFence(l.text):
-		s.fenced = !s.fenced
+		s.fenced, s.fenceLine = !s.fenced, l.number
 		s.endRun()
 	case first == '#' && s.skipNumbered(l.text):
-	case (first == '|' || s.inTable || !l.logged) && bytes.IndexByte(l.text, '|') >= 0 && s.scanRow(l):
+	case (first == '|' || s.inTable || !l.logged) && s.scanRow(l):
 	case mayNameCommit(l.text, !l.logged || s.inRun() || !startsWithName(l.text)) && s.scanEntries(l):
 	case isHeadingOrRule(l.text):
 		s.last.close()

@@ -10,17 +10,22 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/note"
 	"github.com/perfprune/perfprune/internal/listing/oneline"
 	"github.com/perfprune/perfprune/internal/listing/table"
+	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// scanRow reads the header or a row of a Markdown table, and reports whether l is one.
+// scanRow reads the header or a row of a Markdown table or a fenced CSV, and reports whether l is one.
 func (s *scanner) scanRow(l *line) bool {
-	if len(l.text) > entry.MaxText || isHeadingOrRule(l.text) && l.text[0] != '#' {
+	separator := s.separatorOf(l)
+	if separator == 0 || len(l.text) > entry.MaxText || isHeadingOrRule(l.text) && l.text[0] != '#' {
 		return false
 	}
 	if !s.inTable && !mayBeHeader(l.text) {
 		return false
 	}
 	cells := oneline.SplitBars(string(l.text))
+	if separator != '|' {
+		cells, _ = textio.SplitRow(string(bytes.Trim(l.full, " \r")), separator)
+	}
 	if s.inTable && s.table.IsTotal(cells) {
 		return true
 	}
@@ -38,6 +43,9 @@ func (s *scanner) scanRow(l *line) bool {
 		}
 		s.last.close()
 		s.addAt(l, candidate.Candidate{Entry: e, Form: candidate.Record})
+		for _, other := range s.table.MorePRs(cells, e) {
+			s.addAt(l, candidate.Candidate{Entry: other, Form: candidate.Record})
+		}
 		return true
 	}
 	header, isHeader := table.FindColumns(cells)
@@ -45,8 +53,24 @@ func (s *scanner) scanRow(l *line) bool {
 		return s.inTable && !mayNameCommit(l.text, true)
 	}
 	s.endRun()
-	s.table, s.inTable = header, true
+	s.table, s.inTable, s.separator = header, true, separator
 	return true
+}
+
+// separatorOf returns the character between the cells of a line that may be part of a table, or 0.
+// A CSV's header must be the first line of a code fence.
+func (s *scanner) separatorOf(l *line) byte {
+	switch {
+	case s.inTable && s.separator != '|':
+		return s.separator
+	case bytes.IndexByte(l.text, '|') >= 0:
+		return '|'
+	case s.fenced && s.fenceLine == l.number-1:
+		if at := bytes.IndexAny(l.text, ",;\t"); at >= 0 {
+			return l.text[at]
+		}
+	}
+	return 0
 }
 
 // mayBeHeader is a quick test that rules out the tables of numbers that benchmarks print.

@@ -2,16 +2,25 @@ package note
 
 import (
 	"iter"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/listing/entry"
 )
 
-// References returns every commit, PR and issue that text names, for whatever reason. An issue is
-// returned as a PR, because GitHub redirects the one URL to the other.
-func References(text string, links Links) (all []entry.Entry) {
+// looseNumber matches a number that may be a PR's, in forms too loose to make an entry: "GH-12",
+// "PR 12", "fix#12", "!12", the URL of a comment, or any Sphinx role.
+var looseNumber = regexp.MustCompile("(?i)(?:[#!<]|[:}]`|\\b(?:gh|prs?|pull requests?)[- ]?|/pulls?/)(\\d+)\\b")
+
+// Mentions returns every commit, PR and issue that text may name, for whatever reason. It errs
+// towards too many. An issue is returned as a PR, because GitHub redirects the one URL to the other.
+func Mentions(text string, links Links) (all []entry.Entry) {
 	for t := range referenceTokens(text, links) {
 		all = append(all, t.target)
+	}
+	for _, match := range looseNumber.FindAllStringSubmatch(text, -1) {
+		all = append(all, entry.Entry{PR: entry.ParsePR(match[1])})
 	}
 	return all
 }
@@ -50,9 +59,9 @@ func FirstContribution(text string, links Links) (pr entry.Entry, ok bool) {
 	if !strings.Contains(text, " made their first contribution in ") {
 		return entry.Entry{}, false
 	}
-	named := References(text, links)
-	if len(named) != 1 || named[0].PR == 0 {
+	named := slices.Collect(referenceTokens(text, links))
+	if len(named) != 1 || named[0].target.PR == 0 {
 		return entry.Entry{}, false
 	}
-	return named[0], true
+	return named[0].target, true
 }

@@ -35,7 +35,8 @@ var (
 		"reverted superseded replaced change changes made bug issue as contribution")
 	// objectWords come before something that the sentence is about.
 	objectWords = newWordSet("of to from with on for at after before since than like is was also per cc related " +
-		"revert reverts reverted reverting reapply follows supersedes commit revision checkout sha hash id")
+		"revert reverts reverted reverting reapply follows supersedes commit revision checkout sha hash id " +
+		"undo undoes redo reland follow-up followup regression upstream extends improves replaces amends")
 	// countedWords come before a number that is no reference at all.
 	countedWords = newWordSet("line step item row no number rule case")
 )

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/listing/entry"
+	"github.com/perfprune/perfprune/internal/listing/note"
 	"github.com/perfprune/perfprune/internal/listing/oneline"
 	"github.com/perfprune/perfprune/internal/textio"
 )
@@ -44,6 +45,21 @@ func cellAt(cells []string, column int) string {
 }
 
 var withoutThousandsSeparators = strings.NewReplacer(",", "", " ", "", ".", "")
+
+// MorePRs returns the other PRs in a row's cell such as "#1, #2", given the row's Entry.
+func (c Columns) MorePRs(cells []string, first entry.Entry) (more []entry.Entry) {
+	cell := cellAt(cells, c.pr)
+	if first.Hash != "" || !strings.ContainsAny(cell, ", ") {
+		return nil
+	}
+	for _, e := range note.Parse(cell, nil).Entries {
+		if e.PR != first.PR {
+			e.Line, e.Subject = first.Line, first.Subject
+			more = append(more, e)
+		}
+	}
+	return more
+}
 
 // Entry reads a row, and reports whether it names a commit or PR.
 func (c Columns) Entry(cells []string) (entry.Entry, bool) {
