@@ -79,6 +79,7 @@ func (m memory) plan(s *scope, findings []*finding.Finding, o Options) search.Pl
 	plan.LastSeen = lastSeen(plan.Runs, s, plan.Reference)
 	for _, f := range findings {
 		switch standing := f.FixedAt.IsZero() && !f.ConfirmedAt.IsZero(); {
+		case f.Withdrawn: // it is here only until its comment has been retracted
 		case f.Kind == finding.Failure && standing && f.Unfinished:
 			plan.RanBeforeFailure = f.From
 		case f.Kind == finding.Failure:
