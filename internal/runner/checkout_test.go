@@ -77,25 +77,29 @@ func TestEachRunSeesTheCommitsTrueFiles(t *testing.T) {
 	testkit.SkipIfShort(t)
 	p := newProject(t, 2)
 	for damage, builds := range map[string]int{
-		"true":                                   1,
-		"git status >/dev/null":                  1,
-		"echo x >>build/cache":                   1,
-		"touch extra":                            1,
-		"echo 7 >number":                         3,
-		"rm number":                              3,
-		"rm number; mkdir number":                3,
-		"chmod +x number":                        3,
-		"echo 7 >build/product":                  3,
-		"rm -r build":                            3,
-		"rm -rf .git":                            3,
-		"git checkout -q HEAD~":                  3,
-		"echo junk >.git/index; rm number":       3,
-		`rm -rf "$PWD"`:                          3,
-		`rm -r sub; ln -s "$PERFPRUNE_ROOT/sub"`: 3,
+		"true":                  1,
+		"git status >/dev/null": 1,
+		"echo x >>build/cache":  1,
+		"mkdir empty":           1,
+		"mkdir -p a/b; mkdir a/c; touch a/b/file ':(odd)*'": 1,
+		"git clone -q \"$PERFPRUNE_ROOT\" nested":           1,
+		"rmdir build/empty":                                 3,
+		"touch extra":                                       1,
+		"echo 7 >number":                                    3,
+		"rm number":                                         3,
+		"rm number; mkdir number":                           3,
+		"chmod +x number":                                   3,
+		"echo 7 >build/product":                             3,
+		"rm -r build":                                       3,
+		"rm -rf .git":                                       3,
+		"git checkout -q HEAD~":                             3,
+		"echo junk >.git/index; rm number":                  3,
+		`rm -rf "$PWD"`:                                     3,
+		`rm -r sub; ln -s "$PERFPRUNE_ROOT/sub"`:            3,
 	} {
 		write(t, p.notes+"/builds", "")
 		r := p.open(Config{
-			Build:  `printf x >>"$NOTES/builds"; mkdir -p build; [ -e build/product ] || cp number build/product`,
+			Build:  `printf x >>"$NOTES/builds"; mkdir -p build/empty; [ -e build/product ] || cp number build/product`,
 			Script: `cat number build/product; git rev-parse HEAD; git status --short; ` + damage,
 		})
 		for range 3 {
@@ -105,6 +109,16 @@ func TestEachRunSeesTheCommitsTrueFiles(t *testing.T) {
 			t.Errorf("%s: %d builds, want %d", damage, got, builds)
 		}
 	}
+}
+
+func TestARunsIgnoredFilesStay(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, 1)
+	r := p.open(Config{Script: `mkdir -p build/empty venv/empty; echo '*' >venv/.gitignore; mkdir sub/new; echo x >>build/runs
+		[ ! -e "$NOTES/again" ] || ls -d build/old venv/old; mkdir -p build/old venv/old; touch "$NOTES/again"; cat build/runs`})
+	expect(t, r, p.commits[0], "x")
+	expect(t, r, p.commits[0], "build/old venv/old x x")
+	expect(t, r, p.commits[0], "build/old venv/old x x x")
 }
 
 func TestRelativePrograms(t *testing.T) {
@@ -152,7 +166,12 @@ func TestTheUsersRepositoryIsUntouched(t *testing.T) {
 		write(t, p.clone+"/number", "edited")
 		write(t, p.clone+"/.git/hooks/post-checkout", "#!/bin/sh\ntouch \"$NOTES/hook\"")
 		write(t, p.notes+"/gitconfig", "[core]\nhooksPath = "+p.clone+"/.git/hooks\n")
-		before := stamps{}.scan(p.clone).scan(p.clone + "/.git")
+		scan := func() stamps {
+			all := (&checkout{dir: p.clone}).scan()
+			maps.Copy(all, (&checkout{dir: p.clone + "/.git"}).scan())
+			return all
+		}
+		before := scan()
 
 		r := p.open(Config{
 			Script: "cat number sub/file; git describe --abbrev=0; git log --oneline >/dev/null; git tag -f mine >/dev/null; git rm -q number",
@@ -163,7 +182,7 @@ func TestTheUsersRepositoryIsUntouched(t *testing.T) {
 		})
 		expect(t, r, p.commits[1], "1 v1")
 		expect(t, r, p.commits[2], "2 v1")
-		if after := (stamps{}).scan(p.clone).scan(p.clone + "/.git"); !maps.Equal(before, after) || exists(p.notes+"/hook") {
+		if !maps.Equal(before, scan()) || exists(p.notes+"/hook") {
 			t.Errorf("%v: the clone changed, or its hook ran", flags)
 		}
 	}
@@ -281,11 +300,11 @@ func TestResolveURL(t *testing.T) {
 	}
 }
 
-// BenchmarkOverhead alternates two commits of 1,000 files with a benchmark that does nothing.
+// BenchmarkOverhead alternates two commits of 20,000 files with a benchmark that does nothing.
 func BenchmarkOverhead(b *testing.B) {
 	p := newProject(b, 1)
 	var files []testkit.Option
-	for n := range 1000 {
+	for n := range 20000 {
 		files = append(files, testkit.Write(fmt.Sprintf("src/%d/%d.go", n/20, n), strconv.Itoa(n)))
 	}
 	commits := []string{p.origin.Commit("Add files", files...).String(), p.origin.Commit("Add one").String()}

@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"encoding/base64"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -27,17 +29,27 @@ const shortestToken = 12
 // childEnv returns environ without the variables above, and without any that has a copy of a token.
 func childEnv(environ []string) []string {
 	var tokens []string
-	for _, name := range tokenVariables {
-		if token := lookup(environ, name); len(token) >= shortestToken {
-			tokens = append(tokens, token)
+	for _, entry := range environ {
+		name, token, _ := strings.Cut(entry, "=")
+		if slices.Contains(tokenVariables, name) && len(token) >= shortestToken {
+			tokens = append(tokens, token, basicCredentials(token))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+	var kept, blanked []string
+	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		return slices.Contains(tokenVariables, name) || slices.Contains(hiddenVariables, name) ||
-			slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains(value, token) })
-	})
+		hasToken := slices.ContainsFunc(tokens, func(token string) bool { return strings.Contains(value, token) })
+		if !hasToken && !slices.Contains(tokenVariables, name) && !slices.Contains(hiddenVariables, name) {
+			kept = append(kept, entry)
+		} else if match := gitSetting.FindStringSubmatch(name); match != nil {
+			// Git refuses to start if a numbered setting is missing, so a harmless one takes its place.
+			blanked = append(blanked, "GIT_CONFIG_KEY_"+match[1]+"=perfprune.removed", "GIT_CONFIG_VALUE_"+match[1]+"=")
+		}
+	}
+	return append(kept, blanked...)
 }
+
+var gitSetting = regexp.MustCompile(`^GIT_CONFIG_(?:KEY|VALUE)_(\d+)$`)
 
 // lookup returns a variable's value. Of several entries the last one counts, as in os/exec.
 func lookup(environ []string, name string) string {
@@ -47,4 +59,9 @@ func lookup(environ []string, name string) string {
 		}
 	}
 	return ""
+}
+
+// basicCredentials returns a token as git sends it to GitHub.
+func basicCredentials(token string) string {
+	return base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -43,9 +42,8 @@ func newGit(processes *supervisor, scratchDir string, environ []string) (*git, e
 	var tokenHeader []setting
 	if token := cmp.Or(lookup(environ, "GH_TOKEN"), lookup(environ, "GITHUB_TOKEN")); token != "" {
 		server := strings.TrimSuffix(cmp.Or(lookup(environ, "GITHUB_SERVER_URL"), "https://github.com"), "/")
-		credentials := base64.StdEncoding.EncodeToString([]byte("x-access-token:" + token))
 		tokenHeader = []setting{
-			{"http." + server + "/.extraheader", "Authorization: Basic " + credentials},
+			{"http." + server + "/.extraheader", "Authorization: Basic " + basicCredentials(token)},
 			{"http." + server + "/.followRedirects", "false"},
 		}
 	}

@@ -7,4 +7,6 @@ package runner
 
 func adoptOrphans() {}
 
+func hideFromChildren() {}
+
 func killOrphans(string) {}

@@ -36,6 +36,7 @@ type supervisor struct {
 
 func newSupervisor(job string) (*supervisor, error) {
 	adoptOrphans()
+	hideFromChildren()
 	watchdog := exec.Command(shellPath, "-c", watchdogScript)
 	watchdog.Dir, watchdog.Env = "/", []string{}
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -245,6 +245,37 @@ func TestEnvironment(t *testing.T) {
 	}
 }
 
+func TestGitsSettingsInTheEnvironmentLoseOnlyTheToken(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, 1)
+	const token, replaced = "ghs_0123456789abcdef", "ghs_replaced_by_an_input"
+	config := p.complete(Config{Script: `git config user.name; env | grep -e ghs_ -e Basic || true`})
+	config.Environ = append(config.Environ, "GH_TOKEN="+replaced, "COPY="+replaced, "GH_TOKEN="+token, "GIT_CONFIG_COUNT=3",
+		"GIT_CONFIG_KEY_0=url.http://me:"+token+"@127.0.0.1/.insteadOf", "GIT_CONFIG_VALUE_0=http://127.0.0.1/",
+		"GIT_CONFIG_KEY_1=http.extraheader", "GIT_CONFIG_VALUE_1=Authorization: Basic "+basicCredentials(token),
+		"GIT_CONFIG_KEY_2=user.name", "GIT_CONFIG_VALUE_2=kept")
+	expect(t, p.open(config), p.commits[0], "kept")
+}
+
+func TestARunCannotReadTheJobsEnvironment(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("it needs /proc")
+	}
+	var unprivileged []string
+	if os.Geteuid() == 0 {
+		unprivileged = []string{"setpriv", "--bounding-set=-all", "--inh-caps=-all"}
+		if err := exec.Command(unprivileged[0], append(unprivileged[1:], "true")...).Run(); err != nil {
+			t.Skip("cannot give up root's privileges:", err)
+		}
+	}
+	p := newProject(t, 1)
+	out, err := p.jobProcess(Config{Script: `grep -c RUNNER_TEST_JOB /proc/$PPID/environ >"$NOTES/seen" 2>&1`}, unprivileged...).CombinedOutput()
+	if seen := wordsIn(t, p.notes+"/seen"); err != nil || !strings.Contains(seen, "Permission denied") {
+		t.Errorf("the run saw %q; the job: %v, %s", seen, err, out)
+	}
+}
+
 func TestShortDuration(t *testing.T) {
 	for _, text := range []string{"30m", "10s", "1h", "1h30m", "1m30s", "10h"} {
 		if d, _ := time.ParseDuration(text); shortDuration(d) != text {

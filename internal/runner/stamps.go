@@ -2,11 +2,16 @@ package runner
 
 import (
 	"context"
-	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
-	"syscall"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // A benchmark can edit or delete its checkout. git status would not tell that from what the build
@@ -18,21 +23,29 @@ const clockTick = 10 * time.Millisecond
 
 // stamp changes when a file does. The zero stamp stands for a missing file.
 type stamp struct {
-	inode          uint64
-	size, modified int64
-	mode           fs.FileMode
+	inode                uint64
+	size, modified, mode int64
 }
 
 // stamps are keyed by path.
 type stamps map[string]stamp
 
-func stampOf(path string) stamp {
-	info, err := os.Lstat(path)
-	if err != nil {
+func stampOf(path string) stamp { return stampAt(unix.AT_FDCWD, path) }
+
+// stampAt takes a name relative to an open folder, which spares the kernel a walk of the whole path.
+func stampAt(folder int, name string) stamp {
+	var info unix.Stat_t
+	if err := unix.Fstatat(folder, name, &info, unix.AT_SYMLINK_NOFOLLOW); err != nil {
 		return stamp{}
 	}
-	return stamp{info.Sys().(*syscall.Stat_t).Ino, info.Size(), info.ModTime().UnixNano(), info.Mode()}
+	s := stamp{info.Ino, info.Size, info.Mtim.Nano(), int64(info.Mode)}
+	if s.isDir() {
+		return stamp{mode: s.mode} // its files have stamps of their own
+	}
+	return s
 }
+
+func (s stamp) isDir() bool { return s.mode&unix.S_IFMT == unix.S_IFDIR }
 
 func stampsOf(paths []string) stamps {
 	all := stamps{}
@@ -53,27 +66,56 @@ func firstWritten(paths []string, before stamps) string {
 	return ""
 }
 
-// scan stamps every file under dir. Of a .git folder it takes only HEAD, since commands that
-// merely read, such as git status, rewrite the index.
-func (all stamps) scan(dir string) stamps {
-	entries, _ := os.ReadDir(dir) // the files of an unreadable folder count as missing
-	for _, entry := range entries {
-		path := dir + "/" + entry.Name()
-		switch {
-		case !entry.IsDir():
-			all[path] = stampOf(path)
-		case entry.Name() == ".git":
-			all[path+"/HEAD"] = stampOf(path + "/HEAD")
-		default:
-			all.scan(path)
+// scan stamps everything in the checkout, on all processors. Of a .git folder it takes only HEAD,
+// since commands that merely read, such as git status, rewrite the index.
+func (c *checkout) scan() stamps {
+	all := make(stamps, len(c.prepared)+len(c.byRuns))
+	var mu sync.Mutex
+	var folders sync.WaitGroup
+	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
+	var visit func(dir string)
+	visit = func(dir string) {
+		turns <- struct{}{}
+		names, found := stampFolder(dir)
+		<-turns
+		mu.Lock()
+		defer mu.Unlock()
+		for i, name := range names {
+			path := dir + "/" + name
+			all[path] = found[i]
+			switch {
+			case !found[i].isDir():
+			case name == ".git":
+				all[path+"/HEAD"] = stampOf(path + "/HEAD")
+			default:
+				folders.Go(func() { visit(path) })
+			}
 		}
 	}
+	visit(c.dir)
+	folders.Wait()
 	return all
+}
+
+// stampFolder returns a folder's entries. Those of an unreadable folder count as missing.
+func stampFolder(dir string) (names []string, found []stamp) {
+	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil
+	}
+	folder := os.NewFile(uintptr(fd), dir)
+	defer folder.Close()
+	names, _ = folder.Readdirnames(0)
+	found = make([]stamp, len(names))
+	for i, name := range names {
+		found[i] = stampAt(fd, name)
+	}
+	return names, found
 }
 
 // recordFiles notes the state that each run must start from.
 func (c *checkout) recordFiles() {
-	c.prepared = stamps{}.scan(c.dir)
+	c.prepared = c.scan()
 	var newest int64
 	for path, now := range c.prepared {
 		newest = max(newest, now.modified)
@@ -92,7 +134,7 @@ func (c *checkout) undoRun(ctx context.Context) (intact bool, err error) {
 	if c.commit == "" {
 		return false, nil
 	}
-	files := stamps{}.scan(c.dir)
+	files := c.scan()
 	intact = true
 	for path, was := range c.prepared {
 		now := files[path]
@@ -112,24 +154,36 @@ func (c *checkout) undoRun(ctx context.Context) (intact bool, err error) {
 			}
 		}
 	}
-	c.byRuns = files
-	if len(files) == 0 {
-		return intact, nil
-	}
-	for _, dir := range c.repositories {
-		untracked, err := c.git.run(ctx, dir, nil, "ls-files", "-z", "--others", "--exclude-standard")
-		if err != nil {
-			return false, c.empty()
-		}
-		for _, name := range splitNUL(untracked) {
-			path := filepath.Join(dir, name)
-			if _, added := c.byRuns[path]; !added {
-				continue
-			}
-			if err := os.Remove(path); err != nil {
-				return false, c.empty()
-			}
-		}
+	if err := c.removeAdded(ctx, files); err != nil {
+		return false, c.empty()
 	}
 	return intact, nil
+}
+
+// removeAdded has git clean the files and folders that the last run added, and notes those that
+// stay. Unprepared has them, along with those that stayed after earlier runs.
+func (c *checkout) removeAdded(ctx context.Context, unprepared stamps) error {
+	isNew := func(path string) bool { return unprepared[path] != stamp{} && c.byRuns[path] == stamp{} }
+	pathspecs := map[string][]string{} // by repository
+	for path := range unprepared {
+		if !isNew(path) || isNew(filepath.Dir(path)) {
+			continue
+		}
+		for _, dir := range slices.Backward(c.repositories) { // a submodule comes after its parent
+			if name, ok := strings.CutPrefix(path, dir+"/"); ok {
+				pathspecs[dir] = append(pathspecs[dir], ":(literal)"+name)
+				break
+			}
+		}
+	}
+	for dir, all := range pathspecs {
+		for some := range slices.Chunk(all, 500) { // a command line has a limit
+			if _, err := c.git.run(ctx, dir, nil, append([]string{"clean", "-ffdq", "--"}, some...)...); err != nil {
+				return err
+			}
+		}
+	}
+	maps.DeleteFunc(unprepared, func(path string, _ stamp) bool { return isNew(path) && stampOf(path) == stamp{} })
+	c.byRuns = unprepared
+	return nil
 }
