@@ -1,5 +1,5 @@
-// Perfprune cleans stale commits out of perf-test changelogs, and blames slowdowns on recent
-// commits only. Run it with --help for usage.
+// Command perfprune cleans stale commits out of perf-test changelogs, and blames slowdowns on recent
+// commits only. Run it with --help for usage. It imports only cli.
 package main
 
 import (

@@ -16,6 +16,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
+// readConfig returns the config file's settings. A missing file is an error only if --config names it.
 func (inv *Invocation) readConfig(ctx context.Context) (options.Settings, error) {
 	name := cmp.Or(inv.Options.Config, options.DefaultConfig)
 	content, err := inv.openConfig(ctx, name)
@@ -31,6 +32,8 @@ func (inv *Invocation) readConfig(ctx context.Context) (options.Settings, error)
 	return options.ReadConfig(name, content)
 }
 
+// openConfig opens the config file: on GitHub if the checkout is absent or not trusted, else on disk,
+// else in the commit HEAD.
 func (inv *Invocation) openConfig(ctx context.Context, name string) (io.ReadCloser, error) {
 	_, absent := os.Stat(name)
 	onlyOnGitHub := inv.local == nil && inv.usesAPI() && (inv.Options.Config == "" || absent != nil)
@@ -40,7 +43,8 @@ func (inv *Invocation) openConfig(ctx context.Context, name string) (io.ReadClos
 	case inv.Options.Config != "" || inv.local == nil:
 		return ingest.OpenPath(name)
 	}
-	if f, err := ingest.OpenPath(filepath.Join(inv.local.Root(), name)); !errors.Is(err, fs.ErrNotExist) {
+	f, err := ingest.OpenPath(filepath.Join(inv.local.Root(), name))
+	if !errors.Is(err, fs.ErrNotExist) {
 		return f, err
 	}
 	return inMemory(inv.committedConfig(ctx))

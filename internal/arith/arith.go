@@ -1,4 +1,5 @@
-// Package arith has the arithmetic that the readers of results and the rules share.
+// Package arith has the arithmetic that the readers of results and the rules share. It imports
+// only the standard library.
 package arith
 
 import (

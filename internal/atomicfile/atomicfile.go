@@ -43,6 +43,8 @@ func describe(path string, err error) error {
 	return fmt.Errorf("writing %s: %w", path, err)
 }
 
+// write replaces or creates a regular file atomically. Anything else, such as a pipe, a device or
+// /dev/stdout, is appended to.
 func write(path string, fill func(io.Writer) error) error {
 	descriptor := descriptorOf(path)
 	// Opening these again would give a second offset, and the shell's later output would overwrite ours.
@@ -103,6 +105,8 @@ func replaceExisting(path string, fill func(io.Writer) error, check func() error
 	return replace(path, info, fill, check)
 }
 
+// replace fills a temporary file beside path and, if check then passes, renames it to path. The new
+// file takes the mode of old, which may be nil.
 func replace(path string, old fs.FileInfo, fill func(io.Writer) error, check func() error) error {
 	temporary := filepath.Join(filepath.Dir(path), temporaryPrefix+rand.Text())
 	f, err := createTemporary(temporary)

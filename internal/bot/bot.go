@@ -66,7 +66,7 @@ type Outcome struct {
 	Cause error
 }
 
-// IsPermanent reports whether another try would end in the same error.
+// IsPermanent reports whether a retry would fail with the same error.
 func IsPermanent(err error) bool { return usage.Is(err) || errors.Is(err, githubapi.ErrForbidden) }
 
 // task is the handling of one comment.
@@ -169,6 +169,8 @@ func (t *task) checkAllowed(ctx context.Context) (Outcome, error) {
 	return Outcome{}, nil
 }
 
+// run parses the command and carries it out. Commands that read or set the report first wait for
+// earlier ones.
 func (t *task) run(ctx context.Context) (Outcome, error) {
 	c, err := parseCommand(t.comment.commandLines())
 	switch {

@@ -76,7 +76,7 @@ func asksForHelp(word string) bool {
 
 // cutOption reads --name or --name=value. The name is empty if the word is no option.
 func cutOption(word string) (name, value string, hasValue bool) {
-	const dashes = "-‐‑‒–—―−" // phones make one long dash of two short ones
+	const dashes = "-‐‑‒–—―−" // autocorrect turns -- into a dash
 	bare := strings.TrimLeft(word, dashes)
 	if bare == word {
 		return "", "", false
@@ -85,6 +85,7 @@ func cutOption(word string) (name, value string, hasValue bool) {
 	return strings.ToLower(name), value, hasValue
 }
 
+// readWords stores the options in c.settings, and the listing's URL in c.argument.
 func (c *command) readWords(words []string) error {
 	for ; len(words) > 0; words = words[1:] {
 		name, value, hasValue := cutOption(words[0])

@@ -153,7 +153,7 @@ func checkCommand(t *testing.T, lines []string) {
 	if err != nil {
 		reply := parseDocument(errorReply(err))
 		if !usage.Is(err) || len(reply.commandLines()) > 0 || strings.Count(reply.remarks(), "<") != 2 || strings.ContainsAny(reply.remarks(), "@#[") {
-			t.Fatalf("the error %v gives the reply %q", err, reply.source)
+			t.Fatalf("the error %v gives the reply %q", err, reply.raw)
 		}
 		return
 	}

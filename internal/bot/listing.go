@@ -137,6 +137,7 @@ func (t *task) open(ctx context.Context, s chosenListing) (input *ingest.Input, 
 	return input, err
 }
 
+// fetchText downloads the text of an issue, a pull request or a comment as a listing.
 func (t *task) fetchText(ctx context.Context, p location) (*ingest.Input, error) {
 	link := p.link()
 	link.Repository = t.Repository

@@ -22,7 +22,8 @@ func locationOf(link weblink.Link) location {
 	var path string
 	switch link.Kind {
 	case weblink.Run:
-		if path = fmt.Sprintf("actions/runs/%d", link.ID); link.Attempt > 0 {
+		path = fmt.Sprintf("actions/runs/%d", link.ID)
+		if link.Attempt > 0 {
 			path += fmt.Sprintf("/attempts/%d", link.Attempt)
 		}
 	case weblink.Job:
@@ -39,7 +40,8 @@ func locationOf(link weblink.Link) location {
 	return location{Path: path}
 }
 
-// askedHistory is history that a command asked for. Later commands reuse it, as they would a listing.
+// askedHistory records that `/perfprune history` was used. Unlike with the zero location, later
+// commands then keep to history, even if the thread has a listing.
 var askedHistory = location{Path: "commits"}
 
 func (p location) isHistory() bool { return p == location{} || p == askedHistory }
@@ -51,7 +53,8 @@ func (p location) link() weblink.Link {
 	return link
 }
 
-// check accepts only what the bot itself would have written.
+// check validates a location from a stored state, which someone may have edited. It accepts only
+// what the bot itself would have written.
 func (p location) check() error {
 	link := p.link()
 	if !p.isHistory() && locationOf(link).Path != p.Path || p.Fenced && link.Kind != weblink.Comment {

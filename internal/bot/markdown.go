@@ -13,8 +13,8 @@ import (
 
 // document is a comment, parsed into prose and fenced blocks.
 type document struct {
-	source []byte
-	// prose is source with every byte of a quote, code or an HTML comment masked, so offsets in the two agree.
+	raw []byte
+	// prose is raw with every byte of a quote, code or an HTML comment masked, so offsets in the two agree.
 	prose  []byte
 	blocks []block
 }
@@ -57,13 +57,14 @@ func (s shallow) Open(parent ast.Node, r text.Reader, c parser.Context) (ast.Nod
 }
 
 func parseDocument(body string) *document {
-	d := &document{source: []byte(lineEnds.Replace(strings.TrimPrefix(body, "\uFEFF")))}
-	d.prose = bytes.Clone(d.source)
-	d.visit(newParser().Parse(text.NewReader(d.source)), false)
+	d := &document{raw: []byte(lineEnds.Replace(strings.TrimPrefix(body, "\uFEFF")))}
+	d.prose = bytes.Clone(d.raw)
+	d.visit(newParser().Parse(text.NewReader(d.raw)), false)
 	d.maskHTML()
 	return d
 }
 
+// maskHTML masks HTML comments, and all that is inside blockquote, pre and code elements.
 func (d *document) maskHTML() {
 	depth, last := 0, 0
 	for _, at := range inertHTML.FindAllIndex(d.prose, -1) {
@@ -85,13 +86,14 @@ func (d *document) maskHTML() {
 	}
 }
 
+// visit walks the syntax tree. It collects the fenced blocks, and masks quotes and code in d.prose.
 func (d *document) visit(node ast.Node, quoted bool) {
 	isCode := false
 	switch n := node.(type) {
 	case *ast.Blockquote:
 		quoted = true
 	case *ast.FencedCodeBlock:
-		d.blocks, isCode = append(d.blocks, block{string(n.Lines().Value(d.source)), quoted}), true
+		d.blocks, isCode = append(d.blocks, block{string(n.Lines().Value(d.raw)), quoted}), true
 	case *ast.CodeBlock:
 		isCode = true
 	case *ast.Text:
@@ -124,12 +126,12 @@ var commandLine = regexp.MustCompile(`(?im)^ {0,3}` + trigger + `((?:[\t\p{Zs}].
 // commandLines returns what follows the trigger on each line that starts with it.
 func (d *document) commandLines() (lines []string) {
 	for _, at := range commandLine.FindAllSubmatchIndex(d.prose, -1) {
-		lines = append(lines, string(d.source[at[2]:at[3]]))
+		lines = append(lines, string(d.raw[at[2]:at[3]]))
 	}
 	return lines
 }
 
-// remarks returns the prose beside the command.
+// remarks returns the comment's text without its commands, quotes and code.
 func (d *document) remarks() string {
 	return string(bytes.ReplaceAll(commandLine.ReplaceAll(d.prose, nil), []byte{maskByte}, nil))
 }

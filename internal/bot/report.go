@@ -112,6 +112,8 @@ type pruned struct {
 
 func (p pruned) Markdown(limit int) string { return p.Pruned.Markdown(limit-len(p.footer)) + p.footer }
 
+// prune opens the listing and prunes it. If a guessed listing has no commits, it prunes history
+// instead, with a warning.
 func (t *task) prune(ctx context.Context, inv *app.Invocation, s chosenListing) (pruned, error) {
 	input, err := t.open(ctx, s)
 	if err != nil {

@@ -38,6 +38,8 @@ func (p *progress) stage(doing string) {
 	p.doing = report.Plain(doing)
 }
 
+// tick prints the current stage and schedules the next tick. On a terminal it rewrites one line;
+// elsewhere it prints each stage once.
 func (p *progress) tick(delay time.Duration) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

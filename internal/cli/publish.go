@@ -28,7 +28,8 @@ var errNotRewritten = errors.New("--write has left the listing as it was")
 func (p Process) publish(ctx context.Context, inv *app.Invocation, r app.Report, status *progress) (err error) {
 	var commentURL string
 	if inv.Options.Comment != 0 {
-		if commentURL, err = inv.Comment(ctx, inv.Options.Comment, r, ""); err != nil {
+		commentURL, err = inv.Comment(ctx, inv.Options.Comment, r, "")
+		if err != nil {
 			return err
 		}
 	}

@@ -1,4 +1,5 @@
-// Package cli is the command line: flags in, exit status out.
+// Package cli is the command line. It parses the flags, handles signals, shows progress, and turns
+// an error into an exit status. It may import any other package but testkit.
 package cli
 
 import (

@@ -74,7 +74,8 @@ func runBenchmark(ctx context.Context, p Process, settings options.Settings, lis
 	defer inv.Close()
 	var input *ingest.Input
 	if len(listings) == 1 {
-		if input, err = env.Open(ctx, listings[0]); err != nil {
+		input, err = env.Open(ctx, listings[0])
+		if err != nil {
 			return err
 		}
 		defer input.Close()

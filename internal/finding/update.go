@@ -23,7 +23,7 @@ type Observations struct {
 	Repair   *window.Summary
 	// Threshold is the smallest change that counts; 0.05 is 5%.
 	Threshold float64
-	// Position returns a commit's place on head's first-parent line, where the window's edge is 0.
+	// Position returns a commit's index on head's first-parent line, where the window's edge is 0.
 	// Older commits give -1.
 	Position func(history.Hash) int
 }
@@ -43,8 +43,11 @@ func Update(earlier []*Finding, seen Observations) []*Finding {
 			change.ID = unusedID(all, change)
 			all, i = append(all, change), len(all)
 			creditImprovements(all, change, seen)
-		} else if newlyConfirmed := all[i].absorb(change); newlyConfirmed {
-			creditImprovements(all, all[i], seen)
+		} else {
+			newlyConfirmed := all[i].absorb(change)
+			if newlyConfirmed {
+				creditImprovements(all, all[i], seen)
+			}
 		}
 		seenAgain[all[i]] = true
 	}
@@ -172,7 +175,8 @@ func credit(regressions []*Finding, improvement Metric, threshold float64) {
 		if m.Size-m.Recovered < min(tolerance, m.Size/2) {
 			m.Recovered = m.Size
 		}
-		if gain -= spent; gain < threshold {
+		gain -= spent
+		if gain < threshold {
 			return
 		}
 	}

@@ -57,6 +57,7 @@ func (c *Client) SuccessfulRuns(ctx context.Context, workflow string) ([]history
 	return runs, nil
 }
 
+// workflowID finds a workflow by its file name, path or ID, or else by its title.
 func (c *Client) workflowID(ctx context.Context, t Task, name string) (int64, error) {
 	workflows, err := everyPage(func(page github.ListOptions) ([]*github.Workflow, *github.Response, error) {
 		list, resp, err := c.rest.Actions.ListWorkflows(ctx, c.owner, c.name, &page)

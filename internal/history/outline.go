@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Outliner is a Source that can give a commit's place in the graph for less than it costs to read
+// Outliner is a Source that can give a commit's parents and date for less than it costs to read
 // the commit.
 type Outliner interface {
 	Source

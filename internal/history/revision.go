@@ -61,7 +61,8 @@ func (g *Graph) nthAncestor(ctx context.Context, c *Commit, parent, times int) (
 			return nil, errNoParent
 		}
 		var err error
-		if c, err = g.Commit(ctx, c.Parents[parent]); err != nil {
+		c, err = g.Commit(ctx, c.Parents[parent])
+		if err != nil {
 			return nil, err
 		}
 	}

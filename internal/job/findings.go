@@ -72,6 +72,8 @@ func (r *Result) finish(s *scope, stored []*finding.Finding, plan search.Plan, o
 	return r.writer.Finish(reached, r.keepingFixes(changed))
 }
 
+// toFinding turns a step that the search found into a finding. For a step with a culprit, it also adds
+// a warning to r if the conditions of the runs changed there.
 func (r *Result) toFinding(s *scope, step search.Step, benchmark string) *finding.Finding {
 	f := &finding.Finding{
 		Kind: finding.Failure, Benchmark: benchmark, From: step.From, To: step.To,

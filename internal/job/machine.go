@@ -107,6 +107,8 @@ func (m *machine) Run(request search.Request) (measure.Run, error) {
 	return run, nil
 }
 
+// buildAndRun builds a commit and runs the benchmark once. It reports progress, and records how long
+// each took.
 func (m *machine) buildAndRun(progress Progress) (runner.Outcome, error) {
 	commit := progress.Commit
 	progress.Building = commit != m.lastBuilt

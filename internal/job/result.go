@@ -120,6 +120,7 @@ func (r *Result) Compared() []measure.Comparison {
 	return slices.DeleteFunc(slices.Clone(r.Comparison), func(c measure.Comparison) bool { return c.CountBefore == 0 || c.CountAfter == 0 })
 }
 
+// measuredCommits returns each commit that was run once, oldest first, with the subject last.
 func measuredCommits(s *scope, runs []measure.Run) []window.Summary {
 	var commits []window.Summary
 	for _, run := range runs {

@@ -86,6 +86,7 @@ type nameParts struct {
 	fields             []string // of the parameters
 }
 
+// format returns the printed name of a key, with the optional parts that are asked for.
 func (k Key) format(parts nameParts) string {
 	name := k.Name
 	params, procs := k.splitParams()
@@ -153,6 +154,8 @@ type ambiguities struct {
 	bareUnit map[Key]string   // the unit that is not printed, by all but the unit
 }
 
+// findAmbiguities works out which parts of the keys must be printed so that no two metrics of one
+// commit have the same name.
 func findAmbiguities(commits [][]Key) ambiguities {
 	a := ambiguities{fields: map[Key][]string{}, procs: map[Key]bool{}, bareUnit: map[Key]string{}}
 	firstSuite := ""
@@ -185,6 +188,8 @@ func findAmbiguities(commits [][]Key) ambiguities {
 	return a
 }
 
+// addFields records fields that must be printed. A named field is printed throughout the key's suite;
+// the unnamed field, "", only for keys of the same name.
 func (a ambiguities) addFields(key Key, fields []string) {
 	for _, field := range fields {
 		group := Key{Suite: key.Suite}

@@ -63,6 +63,8 @@ var abbreviatedRates = map[string]string{
 
 var bitSpellings = map[string]string{"Kb": "kbit", "Mb": "mbit", "Gb": "gbit"}
 
+// parseQuantity looks up one word of a unit, such as "ms" or "KiB". An unknown word is its own base,
+// with a factor of 1.
 func parseQuantity(word string) quantity {
 	word = strings.Trim(word, " .")
 	if bits, ok := bitSpellings[word]; ok {
@@ -89,6 +91,8 @@ func DimensionOf(unit string) Dimension {
 	return d
 }
 
+// parseUnit returns a unit's dimension, and the factor that converts it to base units. A unit with no
+// denominator is per operation.
 func parseUnit(unit string) (d Dimension, factor float64) {
 	if rate, ok := abbreviatedRates[strings.ToLower(unit)]; ok {
 		if strings.HasSuffix(unit, "Bps") {
@@ -119,9 +123,9 @@ func Convert(value float64, from, to string) (float64, bool) {
 	if from == to {
 		return value, true
 	}
-	source, multiplier := parseUnit(from)
-	target, divisor := parseUnit(to)
-	if source != target {
+	have, multiplier := parseUnit(from)
+	want, divisor := parseUnit(to)
+	if have != want {
 		return 0, false
 	}
 	// Dividing by a whole ratio is exact where multiplying by its inverse is not.

@@ -1,5 +1,6 @@
 // Package options defines each option once, for every front end: a flag, an action input, a
-// config key and a comment option of one name are the same thing.
+// config key and a comment option of one name are the same thing. It may import the rules (prune,
+// ingest, window) for their types, and the packages below them.
 package options
 
 import (
@@ -30,7 +31,7 @@ const (
 	Switch
 	// Multiline options have one value, which may span lines.
 	Multiline
-	// InConfig options are policy. A pull request can edit the config file, so none of them
+	// InConfig options may be set in the config file. A pull request can edit that, so none of them
 	// names a file to write, a repository, a thread or a commit to queue.
 	InConfig
 	// InComment options may be given to the bot. None names a local file, a repository or a thread.
@@ -146,17 +147,19 @@ func For(command Command) []Option {
 // setter checks a value and stores it.
 type setter func(o *Options, value string) error
 
-func field[T any](parse func(string) (T, error), place func(*Options) *T) setter {
+// field returns a setter that parses a value into the field that target selects.
+func field[T any](parse func(string) (T, error), target func(*Options) *T) setter {
 	return func(o *Options, value string) (err error) {
-		*place(o), err = parse(value)
+		*target(o), err = parse(value)
 		return err
 	}
 }
 
-func list(place func(*Options) *[]string) setter {
+// list returns a setter that appends a value to the field that target selects.
+func list(target func(*Options) *[]string) setter {
 	return func(o *Options, value string) error {
 		value, err := asText(value)
-		*place(o) = append(*place(o), value)
+		*target(o) = append(*target(o), value)
 		return err
 	}
 }

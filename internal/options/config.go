@@ -37,12 +37,14 @@ func ReadConfig(name string, r io.Reader) (Settings, error) {
 		} else if err != nil {
 			return nil, usage.Errorf("%s: %v; write lines like `max-age: 14d`, and quote values that start with *, : or #", name, err)
 		}
-		if line, err := settings.addDocument(document.Content[0]); err != nil {
+		line, err := settings.addDocument(document.Content[0])
+		if err != nil {
 			return nil, usage.Errorf("%s:%d: %v", name, line, err)
 		}
 	}
 }
 
+// addDocument adds the keys of one YAML document to s. With an error it returns the line at fault.
 func (s Settings) addDocument(top *yaml.Node) (line int, err error) {
 	if top.Tag == "!!null" {
 		return 0, nil
@@ -58,6 +60,7 @@ func (s Settings) addDocument(top *yaml.Node) (line int, err error) {
 	return 0, nil
 }
 
+// addKey checks one key of a config file and its values, and adds them to s.
 func (s Settings) addKey(key string, value *yaml.Node) error {
 	option, err := configOption(key)
 	if err != nil {
@@ -97,6 +100,8 @@ func (s Settings) addKey(key string, value *yaml.Node) error {
 	return nil
 }
 
+// configOption returns the option that a config key names, ignoring case and taking "_" or a space for
+// "-".
 func configOption(key string) (Option, error) {
 	name := strings.NewReplacer("_", "-", " ", "-").Replace(strings.ToLower(key))
 	var keys []string

@@ -82,10 +82,11 @@ func Parse(command Command, settings Settings) (Options, error) {
 			}
 		}
 	}
-	var err error
-	if o.Paths, err = pathspec.Parse(o.pathspecs); err != nil {
+	paths, err := pathspec.Parse(o.pathspecs)
+	if err != nil {
 		return o, err
 	}
+	o.Paths = paths
 	switch {
 	case o.MaxAge != 0 && !o.Since.IsZero():
 		return o, usage.Errorf("--max-age and --since both set the cutoff; give one of them")
@@ -104,11 +105,11 @@ func (o Options) Cutoff(now time.Time) time.Time {
 	return o.Since
 }
 
-// Over returns s, with the settings of weaker that s does not replace.
+// Over returns a merge of s and weaker, in which s wins.
 func (s Settings) Over(weaker Settings) Settings {
 	merged := Settings{}
 	maps.Copy(merged, weaker)
-	if len(s["max-age"])+len(s["since"]) > 0 { // two spellings of the one cutoff
+	if len(s["max-age"])+len(s["since"]) > 0 { // both set the cutoff, so either one replaces both
 		delete(merged, "max-age")
 		delete(merged, "since")
 	}

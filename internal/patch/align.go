@@ -19,8 +19,8 @@ func splitLines(content []byte) []string {
 }
 
 // align is a patience diff: it pairs only lines that are unique in a region, and their equal
-// neighbours. A shortest diff would also pair any stray brace or blank line, which says
-// nothing about where a change is.
+// neighbours. A minimal diff would also pair unrelated braces and blank lines, and so
+// misplace a change.
 func align(from, to []string) alignment {
 	a := alignment{from, to, slices.Repeat([]int{unmatched}, len(from))}
 	// Pair unique lines before trimming the common prefix and suffix. Trimming first could pair
@@ -116,6 +116,7 @@ type span struct{ start, end int }
 // hunk replaces a span of from by a span of to.
 type hunk struct{ removed, added span }
 
+// hunks returns the runs of unpaired lines, in order.
 func (a alignment) hunks() (hunks []hunk) {
 	var fromNext, toNext int
 	for from := 0; from <= len(a.from); from++ {

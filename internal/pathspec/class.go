@@ -47,7 +47,8 @@ func cutClass(text string, m magic) (set byteSet, rest string, err error) {
 	}
 	for first := true; first || !strings.HasPrefix(text, "]"); first = false {
 		var singles, ranges string
-		if singles, ranges, text, err = cutMember(text); err != nil {
+		singles, ranges, text, err = cutMember(text)
+		if err != nil {
 			return set, "", err
 		}
 		for _, c := range []byte(singles) {

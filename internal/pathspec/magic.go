@@ -24,8 +24,10 @@ func cutMagic(spec string) (m magic, text string, err error) {
 	return m, spec, nil
 }
 
+// cutShortMagic parses magic of the form ":!" or ":/", given the text after the colon, and returns the
+// pattern that follows.
 func cutShortMagic(spec string) (m magic, text string, err error) {
-	const reserved = "\"#%&',-;<=>@_`~" // git keeps these for magic to come
+	const reserved = "\"#%&',-;<=>@_`~" // git reserves these for future use
 	for i, c := range []byte(spec) {
 		switch {
 		case c == '!' || c == '^':
@@ -43,6 +45,8 @@ func cutShortMagic(spec string) (m magic, text string, err error) {
 	return m, "", nil
 }
 
+// cutLongMagic parses magic of the form ":(exclude,glob)", given the text after the bracket, and
+// returns the pattern that follows.
 func cutLongMagic(spec string) (m magic, text string, err error) {
 	words, text, closed := strings.Cut(spec, ")")
 	if !closed {

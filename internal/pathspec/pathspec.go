@@ -37,8 +37,8 @@ func Parse(specs []string) (*Set, error) {
 	return &s, nil
 }
 
-// Match reports whether a file is selected. A path does not tell whether it is a submodule, so
-// in doubt it is selected: "lib/" includes the path "lib", and ":!lib/" does not exclude it.
+// Match reports whether a file is selected. A path could be a submodule, which git treats as a
+// folder, so the unclear cases are selected: "lib/" includes the path "lib", and ":!lib/" does not exclude it.
 func (s *Set) Match(path string) bool {
 	if s == nil {
 		return true
@@ -80,10 +80,12 @@ func parsePattern(spec string) (p pattern, err error) {
 	if spec == "" {
 		return p, errors.New(`it is empty; use "." for all files`)
 	}
-	if p.magic, p.text, err = cutMagic(spec); err != nil {
+	p.magic, p.text, err = cutMagic(spec)
+	if err != nil {
 		return p, err
 	}
-	if p.text, err = normalize(p.text, p.top); err != nil {
+	p.text, err = normalize(p.text, p.top)
+	if err != nil {
 		return p, err
 	}
 	p.fixed = strings.IndexAny(p.text, `*?[\`)

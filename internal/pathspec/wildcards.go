@@ -22,6 +22,7 @@ const (
 	anyFolders                 // nothing, or anything that ends in a slash
 )
 
+// compile parses a wildcard pattern into one step for each byte, class or run of stars.
 func compile(text string, m magic) (w wildcards, err error) {
 	wild := byteSet{}.inverse()
 	if m.glob {
@@ -86,6 +87,8 @@ func (w wildcards) match(path string) bool {
 	return reached[len(path)]
 }
 
+// advance updates reached, the set of prefixes of path that the pattern matches so far, by one more
+// step.
 func (s *step) advance(reached []bool, path string) {
 	switch s.kind {
 	case oneByte:

@@ -13,11 +13,11 @@ import (
 type Branch struct {
 	prover  *Prover
 	lineage *history.Lineage
-	// inEffect are its commits that it has not itself reverted, parents first.
+	// inEffect are the branch's commits, parents first, without the pairs that revert each other.
 	inEffect []*history.Commit
 }
 
-// Branch makes a Branch of its commits, parents first, and the lineage of its tip.
+// Branch returns the release branch that has these commits, parents first. The lineage is its tip's.
 func (p *Prover) Branch(ctx context.Context, commits []*history.Commit, lineage *history.Lineage) (*Branch, error) {
 	pairs, err := p.Reverts(ctx, commits, lineage)
 	if err != nil {
@@ -26,8 +26,8 @@ func (p *Prover) Branch(ctx context.Context, commits []*history.Commit, lineage 
 	return &Branch{p, lineage, Unpaired(commits, pairs)}, nil
 }
 
-// Backports maps each of head's commits to its backport on the branch, unless the branch has undone
-// that again. If several commits make the same change, a backport counts only for the earliest.
+// Backports maps each of head's commits to its backport on the branch, unless the branch later
+// undid the backport. If several commits make the same change, a backport counts only for the earliest.
 func (b *Branch) Backports(ctx context.Context, commits []*history.Commit) (map[history.Hash]*history.Commit, error) {
 	copies, originals := b.prover.worthComparing(b.inEffect, commits, anyCommit)
 	found, err := b.match(ctx, copies, originals, repeats)

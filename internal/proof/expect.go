@@ -7,8 +7,8 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// Expect says that the changes of the commits are about to be read, as by OffPath, so that a
-// remote source can read them in batches.
+// Expect is a prefetch hint: the changes of the commits are about to be read, so a remote source can
+// fetch them in batches.
 func (p *Prover) Expect(commits []*history.Commit) {
 	if p.remote != nil {
 		p.remote.ExpectChanges(commits)
@@ -30,8 +30,8 @@ func (p *Prover) expectContents(commits []*history.Commit) {
 	p.remote.ExpectBlobs(files)
 }
 
-// prefetchFates has a remote source look up at once the files that fate will ask for, one
-// commit at a time. The changes of the commits must have been read.
+// prefetchFates fetches from a remote source, in one batch, the files that fate would otherwise ask
+// for commit by commit. The changes of the commits must have been read.
 func (p *Prover) prefetchFates(ctx context.Context, commits []*history.Commit, later history.Hash) error {
 	if p.remote == nil {
 		return nil
@@ -44,7 +44,7 @@ func (p *Prover) prefetchFates(ctx context.Context, commits []*history.Commit, l
 	}
 	_, err := p.remote.Files(ctx, places)
 	if errors.Is(err, history.ErrNoContent) {
-		return nil // fate meets it again, and notes which commit it concerns
+		return nil // fate will get the same error, and record it for the commit concerned
 	}
 	return err
 }

@@ -47,6 +47,7 @@ func isDeletedReleaseNote(change history.Change, now history.File) bool {
 	return !change.Old.Exists() && !now.Exists() && (extension == ".md" || extension == ".rst")
 }
 
+// fateIn returns what has become of a change to one file, given a later version of that file.
 func (p *Prover) fateIn(ctx context.Context, change history.Change, now history.File) (patch.Fate, error) {
 	modeIsBack := change.Old.Mode != change.New.Mode && now.Mode == change.Old.Mode
 	switch {

@@ -52,6 +52,8 @@ func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit) (
 	return x, nil
 }
 
+// groupByPaths reads the commits' changes, and groups the commits by pathsHash. It leaves out merges
+// and empty commits.
 func (p *Prover) groupByPaths(ctx context.Context, commits []*history.Commit) (map[uint64][]*history.Commit, error) {
 	groups := map[uint64][]*history.Commit{}
 	for _, c := range slices.Backward(commits) { // newest first is faster, as packs store older versions as deltas

@@ -72,7 +72,8 @@ func (p *Prover) landing(ctx context.Context, merge *history.Commit, paths *path
 			onPath = append(onPath, file)
 		}
 	}
-	if l.renamesOntoPath, err = p.lacksAny(ctx, merge.Parents[1], onPath); err != nil {
+	l.renamesOntoPath, err = p.lacksAny(ctx, merge.Parents[1], onPath)
+	if err != nil {
 		return landing{}, err
 	}
 	p.landings[key] = l

@@ -39,7 +39,7 @@ func New(source history.Source) *Prover {
 // Lacks reports whether some check of c could not be made because contents were not available.
 func (p *Prover) Lacks(c history.Hash) bool { return p.lacking[c] }
 
-// Remedy says how to get the contents that were lacking, for a warning.
+// Remedy tells the user how to get the contents that were missing.
 func (p *Prover) Remedy() string {
 	if p.remote != nil {
 		return "a run spends at most half of GitHub's hourly API allowance on files, so use a full clone"
@@ -53,7 +53,8 @@ func (p *Prover) changesOf(ctx context.Context, c *history.Commit) ([]history.Ch
 		return changes, nil
 	}
 	changes, err := p.source.Changes(ctx, c)
-	if err = p.ignoreMissing(c, err); err != nil {
+	err = p.ignoreMissing(c, err)
+	if err != nil {
 		return nil, err
 	}
 	p.changes[c.Hash] = changes
@@ -170,6 +171,8 @@ func (p *Prover) matches(ctx context.Context, later *history.Commit, d direction
 	return true, nil
 }
 
+// sameChange reports whether two changes make the same edit to the same file, even if they start from
+// different versions of it.
 func (p *Prover) sameChange(ctx context.Context, x, y history.Change) (bool, error) {
 	if x == y {
 		return true, nil
@@ -193,7 +196,8 @@ func (p *Prover) sameChange(ctx context.Context, x, y history.Change) (bool, err
 func editsText(change history.Change) bool { return change.Old.IsRegular() && change.New.IsRegular() }
 
 func (p *Prover) edit(ctx context.Context, change history.Change) (e patch.Edit, err error) {
-	if e.Before, err = p.source.Blob(ctx, change.Old.Hash); err == nil {
+	e.Before, err = p.source.Blob(ctx, change.Old.Hash)
+	if err == nil {
 		e.After, err = p.source.Blob(ctx, change.New.Hash)
 	}
 	return e, err

@@ -20,12 +20,12 @@ type HTMLPage struct {
 }
 
 // HTMLTemplate returns a function that gives the template of a whole page, which needs no script
-// and loads nothing. The source must define "body", and may define "style". It can call the
+// and loads nothing. The text must define "body", and may define "style". It can call the
 // function plain, which is Plain, and the template "commits" with an HTMLCommits.
-func HTMLTemplate(source string) func() *template.Template {
+func HTMLTemplate(text string) func() *template.Template {
 	return sync.OnceValue(func() *template.Template {
 		layout := template.Must(template.New("").Funcs(template.FuncMap{"plain": Plain}).Parse(pageLayout))
-		return template.Must(layout.Parse(source))
+		return template.Must(layout.Parse(text))
 	})
 }
 

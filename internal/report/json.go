@@ -156,8 +156,8 @@ func OrEmpty[T any](list []T) []T {
 	return list
 }
 
-// JSONTime returns a time in RFC 3339, or null for the zero time.
-func JSONTime(t time.Time) *string {
+// jsonTime returns a time in RFC 3339, or null for the zero time.
+func jsonTime(t time.Time) *string {
 	if t.IsZero() {
 		return nil
 	}
@@ -194,9 +194,9 @@ type jsonBaseline struct {
 
 // NewJSONFrame describes a window.
 func NewJSONFrame(f window.Frame) JSONFrame {
-	frame := JSONFrame{schema, f.Source, JSONTime(f.Now), JSONTime(f.Cutoff), jsonRef{f.Head.Name, f.Head.Hash.String()}, nil}
+	frame := JSONFrame{schema, f.Source, jsonTime(f.Now), jsonTime(f.Cutoff), jsonRef{f.Head.Name, f.Head.Hash.String()}, nil}
 	if b := f.Baseline; b != nil {
-		frame.Baseline = &jsonBaseline{jsonRef{b.Name, b.Hash.String()}, JSONTime(b.MergedAt)}
+		frame.Baseline = &jsonBaseline{jsonRef{b.Name, b.Hash.String()}, jsonTime(b.MergedAt)}
 	}
 	return frame
 }
@@ -211,7 +211,7 @@ type JSONCommit struct {
 
 // NewJSONCommit describes a commit.
 func NewJSONCommit(c window.Summary) JSONCommit {
-	return JSONCommit{c.Hash.String(), c.Subject, OrNull(c.PR), JSONTime(c.MergedAt)}
+	return JSONCommit{c.Hash.String(), c.Subject, OrNull(c.PR), jsonTime(c.MergedAt)}
 }
 
 // Map converts each element of a list. It never returns nil, which JSON would show as null.

@@ -4,7 +4,8 @@
 //
 // This package decodes the input, applies the limits and passes lines or JSON objects to the
 // formats in registry.go. Each format is a package below this one, written against package format.
-// None of them uses git or the network, or opens a file by itself.
+// None of them uses git or the network, or opens a file by itself. They may import only the
+// packages below results.
 package results
 
 import (

@@ -99,6 +99,8 @@ func (b *bench) runOnce(request Request) bool {
 	return run.Status == measure.Succeeded
 }
 
+// record adds a successful run's values to each metric's series. After the first run, it also takes in
+// the noise that earlier jobs saw.
 func (b *bench) record(commit history.Hash, run measure.Run) {
 	for _, m := range run.Metrics {
 		if b.series[m.Key()] == nil {

@@ -15,8 +15,8 @@ const (
 	gapProbes = 3
 	// usefulShare is the least part of the probability that a run must be able to rule out.
 	usefulShare = 0.03
-	// storedDoubt is the probability, at each end, that the suspects of an unfinished search leave out.
-	storedDoubt = 1e-4
+	// storedTail is the probability, at each end, that the suspects of an unfinished search leave out.
+	storedTail = 1e-4
 )
 
 // bisection searches a line for one metric's step. It is probabilistic bisection: it runs the commit
@@ -52,7 +52,7 @@ func (b *bisection) posterior() posterior {
 
 // open returns the part of the line that can still hold the step, between commits that were measured.
 func (b *bisection) open() Line {
-	from, to := b.posterior().credibleRange(storedDoubt)
+	from, to := b.posterior().credibleRange(storedTail)
 	for !b.hasValue(from) {
 		from--
 	}

@@ -30,7 +30,8 @@ func findEnds(b *bench, plan Plan) Outcome {
 	case headRuns && !referenceRuns:
 		// An older commit in its place leaves nothing uncompared.
 		for _, older := range slices.Compact([]int{at, max(at-1, 0), 0}) {
-			if referenceRuns = run(plan.Line[older].Hash); referenceRuns {
+			referenceRuns = run(plan.Line[older].Hash)
+			if referenceRuns {
 				at = older
 				break
 			}
@@ -90,7 +91,8 @@ func findFailure(b *bench, line Line, memory Memory) (top history.Hash, failure 
 		if !b.run(Request{Commit: line[bad].Hash, Purpose: Confirming, Suspects: bad - good, RunsLeft: 1}) {
 			break
 		}
-		if line = line[bad:]; len(line) == 1 {
+		line = line[bad:]
+		if len(line) == 1 {
 			return line.first(), nil
 		}
 		good, bad = boundary(b, line, true, false)
@@ -111,7 +113,8 @@ func findRepair(b *bench, line Line) history.Hash {
 	for i, c := range slices.Backward(line) {
 		if b.fails(c.Hash) {
 			rest := line[i:]
-			if bad, good := boundary(b, rest, false, false); good == bad+1 {
+			bad, good := boundary(b, rest, false, false)
+			if good == bad+1 {
 				return rest[good].Hash
 			}
 			break

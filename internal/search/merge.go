@@ -15,6 +15,8 @@ func (t *tracer) searchMerges() {
 	t.steps = steps
 }
 
+// searchMerge looks for the culprit among the commits that a merge brought in. A metric stays with the
+// merge itself unless those commits account for more than half of its change.
 func (t *tracer) searchMerge(merge Step) []Step {
 	if merge.Culprit.IsZero() || t.branch == nil || t.stopped != nil {
 		return []Step{merge}

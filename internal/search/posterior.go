@@ -77,6 +77,8 @@ func stepLogLikelihood(before, after []float64, noise sequential.Noise, size flo
 	return fit(first, second)
 }
 
+// levelLogLikelihood returns the log likelihood of scores around a level. The model is a mixture:
+// normal noise, and a wide Cauchy distribution for disturbed runs, which are seldom faster.
 func levelLogLikelihood(scores []float64, level float64, noise sequential.Noise, size float64) float64 {
 	const finest = 0.02 // of the step, for a metric with no noise
 	deviation := max(driftAllowance*math.Sqrt(noise.Variance), finest*math.Abs(size))

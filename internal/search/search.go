@@ -3,7 +3,7 @@
 // `perfprune attribute` it picks the commits that split the suspects best.
 //
 // It is pure: all that it learns comes through the Machine that it is handed, so tests can drive it
-// with a simulated one. It imports only definitions and statistics.
+// with a simulated one. It may import only history, measure and the packages under stats.
 package search
 
 import (

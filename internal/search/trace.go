@@ -50,8 +50,8 @@ func (t *tracer) traceAll(line Line) (changes []Change, settled bool) {
 			changes[i].Verdict = changes[i].verdict()
 		}
 	}
-	inDoubt := slices.ContainsFunc(changes, func(c Change) bool { return c.evidence == undecided && c.Difference.Mean >= t.thresholdOf(c.Key) })
-	return changes, t.stopped == nil && !inDoubt
+	anyUndecided := slices.ContainsFunc(changes, func(c Change) bool { return c.evidence == undecided && c.Difference.Mean >= t.thresholdOf(c.Key) })
+	return changes, t.stopped == nil && !anyUndecided
 }
 
 // trace compares the ends of a line and finds the steps between them. It returns the comparison.
@@ -88,7 +88,8 @@ func (t *tracer) explain(line Line, leads []Change) {
 		// The clearest lead is the cheapest to bisect, and its culprit often explains the others.
 		lead := slices.MaxFunc(open, func(a, b Change) int { return cmp.Compare(clarity(a), clarity(b)) })
 		var traced bool
-		if open, traced = t.locate(line, lead, open); !traced {
+		open, traced = t.locate(line, lead, open)
+		if !traced {
 			untraced++
 		}
 	}
@@ -137,7 +138,8 @@ func (t *tracer) locate(line Line, lead Change, open []Change) (others []Change,
 				continue
 			}
 			open = withEvidence(again, suggested)
-			if lead, _ = findChange(again, lead.Key); lead.evidence < suggested {
+			lead, _ = findChange(again, lead.Key)
+			if lead.evidence < suggested {
 				return open, false
 			}
 		}

@@ -10,13 +10,13 @@ import (
 	"strings"
 )
 
-// Memory in use has shifted if it moved by more than both of these.
+// A change in the GPU memory in use is reported only if it exceeds both a fraction and an amount.
 const (
 	largeShift    = 0.1
 	largeShiftMiB = 1024
 )
 
-// The words for a side that has no value.
+// What a Difference shows for a snapshot that has no value.
 const (
 	unknown = "unknown"
 	absent  = "absent"
@@ -99,12 +99,14 @@ func (c *comparison) counts() {
 
 func (c *comparison) bothByNode() bool { return len(c.before.nodes) > 0 && len(c.after.nodes) > 0 }
 
+// inventory compares two lists of GPU models or images, if both snapshots have one.
 func (c *comparison) inventory(fact, before, after string) {
 	if before != "" && after != "" && !c.followsCommit(before, after) {
 		c.add(fact, before, after)
 	}
 }
 
+// settings adds the differences in key=value settings, apart from noise and from failed health checks.
 func (c *comparison) settings() {
 	before, after := c.before.settings, c.after.settings
 	// A missing key is a change only if both snapshots are the same kind of dump. They are taken
@@ -135,8 +137,8 @@ func valueOr(values valueSets, key string) string {
 	return cmp.Or(values.get(key), "empty")
 }
 
-// memory reports the GPU whose memory in use shifted most or, where the nodes have other names,
-// the average.
+// memory reports the GPU whose memory in use changed most. If the snapshots have no GPU in common, as
+// when the nodes were renamed, it compares the averages.
 func (c *comparison) memory() {
 	fact, before, after := "", 0, 0
 	consider := func(name string, old, now int) {

@@ -22,6 +22,8 @@ var (
 	queryCell  = regexp.MustCompile(`^(\d+)(?:[.,]\d+)? ?(MiB|%)?$`)
 )
 
+// gpuLine reads a line of nvidia-smi or npu-smi, and reports whether it was one. A banner or a header
+// sets p.table for the rows below it.
 func (p *parser) gpuLine(text string) bool {
 	if m := smiBanner.FindStringSubmatch(text); m != nil && m[1] == "npu-smi" {
 		p.settings.add("driver", m[2])
@@ -115,6 +117,8 @@ func (p *parser) queryHeader(text string) bool {
 	return false
 }
 
+// queryTable returns the reader of the rows below a header of nvidia-smi --query-gpu, each of which
+// adds a GPU.
 func (p *parser) queryTable(fields []string, separator byte) func(string) bool {
 	rows := 0
 	return func(text string) bool {

@@ -52,6 +52,6 @@ var describedCommit = regexp.MustCompile(`[+.-]g(?:it\.?)?[0-9a-f]{7,40}\b`)
 
 // builtHere reports whether a version is that of a package built from a checkout.
 func builtHere(version string) bool {
-	localFile := strings.HasPrefix(version, "file:") && !strings.HasSuffix(version, "/work") // conda's builds end so
+	localFile := strings.HasPrefix(version, "file:") && !strings.HasSuffix(version, "/work") // conda's own packages come from a folder named work
 	return strings.HasPrefix(version, editable) || localFile || describedCommit.MatchString(version)
 }

@@ -50,9 +50,11 @@ type parser struct {
 	node string
 	// table reads the rows below the latest header. It reports false for a line that is not a row.
 	table                func(line string) bool
-	known, other, hashes int // lines
+	known, other, hashes int // counts of lines: recognized, unrecognized, and like a listing's entry
 }
 
+// line passes a line to the open table, or else to each kind of reader in turn, and counts whether it
+// was recognized.
 func (p *parser) line(text string) {
 	if p.table != nil && p.table(text) {
 		p.known++

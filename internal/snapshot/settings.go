@@ -26,6 +26,7 @@ var (
 	failing    = strings.Fields("unhealthy down fail failed failing error timeout unreachable degraded dead")
 )
 
+// settingLine records the settings on a line, and reports whether it had the form of any.
 func (p *parser) settingLine(text string) bool {
 	if m := assignment.FindStringSubmatch(text); m != nil && severalOf.MatchString(text) && !strings.ContainsAny(text, `"'`) && !isSecret(m[1], m[2]) {
 		for field := range strings.FieldsSeq(text) {

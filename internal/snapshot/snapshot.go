@@ -83,8 +83,8 @@ func (s *Snapshot) addGPU(id onNode, g gpu) {
 	s.gpus[id] = g
 }
 
-// Merge joins the snapshots of one commit, which it leaves unchanged. It passes over nil ones,
-// and returns nil if there is no other.
+// Merge joins the snapshots of one commit, which it leaves unchanged. It skips nil ones,
+// and returns nil if all are nil.
 func Merge(parts ...*Snapshot) *Snapshot {
 	if !slices.ContainsFunc(parts, func(s *Snapshot) bool { return s != nil }) {
 		return nil
@@ -107,6 +107,7 @@ func Merge(parts ...*Snapshot) *Snapshot {
 	return all
 }
 
+// summarize rebuilds s.Facts from the unexported fields.
 func (s *Snapshot) summarize() {
 	s.Facts = map[string]any{}
 	checks := 0

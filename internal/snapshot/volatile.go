@@ -9,7 +9,6 @@ import (
 )
 
 var (
-	// Keys that describe the run or the moment, not the machine.
 	volatileKey = regexp.MustCompile(`(?i)^(?:(?:github|actions|ci|buildkite|jenkins|ssh|xdg)_.*|runner_(?:name|temp|tracking_id)|` +
 		`(?:git_)?(?:ref|branch|author|subject|message|describe)|_|oldpwd|shlvl|journal_stream|systemd_exec_pid|pr|pr_number|time|up|run|job|` +
 		`(?:.*[_.-])?(?:run|job|build|invocation|session|boot|request|trace|container|pipeline)[_.-]?(?:id|number|url|attempt|tag)|` +

@@ -172,7 +172,8 @@ func encodeJob(j *Job, runs []json.RawMessage) ([]byte, error) {
 	}
 	metrics := make([]json.RawMessage, len(j.metrics))
 	for i, m := range j.metrics {
-		if metrics[i], err = json.Marshal(m); err != nil {
+		metrics[i], err = json.Marshal(m)
+		if err != nil {
 			return nil, err
 		}
 	}

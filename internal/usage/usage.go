@@ -1,6 +1,7 @@
 // Package usage marks the errors that the user can correct by changing an option or an input.
 // They end in exit status 2. Any other error is a failure of the repository, the network or
-// the disk, and ends in 3.
+// the disk, and ends in 3. The package also words suggestions for a mistyped value. It imports no
+// other package of perfprune.
 package usage
 
 import (

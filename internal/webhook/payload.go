@@ -49,7 +49,8 @@ func (s *Server) readPayload(req *http.Request) (payload []byte, release func(),
 	return payload, release, nil
 }
 
-// readRest allocates once, since a buffer that grows would take twice the memory.
+// readRest returns the whole body, given its start. It allocates once, since a buffer that grows
+// would take twice the memory.
 func readRest(req *http.Request, start []byte) ([]byte, error) {
 	size := req.ContentLength
 	if size < 0 {

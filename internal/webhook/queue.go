@@ -27,8 +27,9 @@ type queue struct {
 	// try, or zero if there should be none.
 	try      func(c command, failures int) time.Duration
 	capacity int
-	workers  chan struct{}
+	workers  chan struct{} // a semaphore
 
+	// open lets commands start, and stop refuses new ones. Each closes its channel below.
 	open, stop       func()
 	opened, stopping chan struct{}
 	running          sync.WaitGroup

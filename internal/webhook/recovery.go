@@ -15,7 +15,8 @@ import (
 const (
 	// retention is how long GitHub keeps deliveries.
 	retention = 3 * 24 * time.Hour
-	// overlap allows for deliveries that appear late in the list, and for clocks that differ.
+	// overlap is how far each sweep reaches back into the previous one. It allows for deliveries
+	// that appear late in the list, and for clocks that differ.
 	overlap = 15 * time.Minute
 )
 

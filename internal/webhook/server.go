@@ -1,5 +1,6 @@
-// Package webhook runs the bot as a GitHub App. It has no database: what a crash or an outage
-// loses, it recovers from GitHub's list of the App's deliveries. It imports bot, and what that imports.
+// Package webhook runs the bot as a GitHub App. It has no database: after a crash or an outage, it
+// recovers lost commands from GitHub's list of the App's deliveries. It may import bot and the
+// packages below that.
 package webhook
 
 import (
@@ -27,11 +28,11 @@ type limits struct {
 	firstWait, longestWait time.Duration
 	commandTimeout         time.Duration
 	sweepInterval          time.Duration
-	// headStart is how long new commands wait at the start for older ones to be recovered.
+	// headStart is the longest that new commands wait, after startup, for older ones to be recovered.
 	headStart time.Duration
 }
 
-// With usualLimits the tries span more than an hour, so they outlast a spent rate limit.
+// With usualLimits the retries span more than an hour, by when an exhausted rate limit has reset.
 var usualLimits = limits{
 	workers: 8, capacity: 1000, tries: 24, firstWait: time.Second, longestWait: 5 * time.Minute,
 	commandTimeout: 15 * time.Minute, sweepInterval: time.Minute, headStart: time.Minute,
@@ -67,7 +68,7 @@ func New(getenv func(string) string, log *slog.Logger) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{env: app.NewEnv(getenv, nil), secret: []byte(secret), log: log, limits: usualLimits, largePayloads: make(chan struct{}, largePayloads)}
-	s.env.GitHub.Token = nil // the App's tokens are the only ones
+	s.env.GitHub.Token = nil // ignore GH_TOKEN: each command gets its installation's token
 	s.env.GitHub.Notify = func(message string) { log.Info("waiting for GitHub", "reason", message) }
 	s.app, err = ghapp.New(s.env.GitHub, id, key)
 	return s, err

@@ -91,6 +91,7 @@ func (t *Tokens) Accepted() {
 	t.accepted = true
 }
 
+// createToken asks GitHub for an installation token that covers only the scope's repository.
 func (a *App) createToken(scope Scope) (*oauth2.Token, error) {
 	options := github.InstallationTokenOptions{RepositoryIDs: []int64{scope.RepositoryID}}
 	if scope.RepositoryID == 0 {

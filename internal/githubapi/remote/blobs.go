@@ -38,6 +38,8 @@ func (s *source) Blob(ctx context.Context, hash history.Hash) ([]byte, error) {
 	return s.readBlob(ctx, hash)
 }
 
+// readTexts reads blobs as text, in batches, and caches those that match their hash. It marks the
+// others in s.notText, as they need a request each.
 func (s *source) readTexts(ctx context.Context, hashes []history.Hash) error {
 	if err := s.checkContentsBudget(); err != nil {
 		return err
@@ -56,6 +58,7 @@ func (s *source) readTexts(ctx context.Context, hashes []history.Hash) error {
 	return err
 }
 
+// readBlob reads one blob through the REST API, which also serves binary files, and caches it.
 func (s *source) readBlob(ctx context.Context, hash history.Hash) ([]byte, error) {
 	if err := s.checkContentsBudget(); err != nil {
 		return nil, err

@@ -102,7 +102,8 @@ func (s *source) plan(missed history.Hash) (pages []page) {
 		if hash == missed {
 			size = githubapi.PageSize
 		}
-		if room -= size; room < 0 {
+		room -= size
+		if room < 0 {
 			break
 		}
 		pages = append(pages, page{from: hash, size: size})
@@ -146,6 +147,7 @@ func (a *readAhead) gapsFrom(missed history.Hash) []history.Hash {
 	return slices.Insert(gaps, 0, missed)
 }
 
+// readPages reads several pages of history in one request, and caches their commits.
 func (s *source) readPages(ctx context.Context, pages []page) error {
 	var q githubapi.Query
 	for _, p := range pages {

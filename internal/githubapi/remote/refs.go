@@ -35,7 +35,8 @@ func (s *source) peel(ctx context.Context, o *object) (*history.Commit, error) {
 		if err != nil {
 			return nil, err
 		}
-		if o = found[0]; o != nil && o.Target == nil && o.Type == "Tag" {
+		o = found[0]
+		if o != nil && o.Target == nil && o.Type == "Tag" {
 			return nil, nil
 		}
 	}

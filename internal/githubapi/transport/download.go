@@ -36,6 +36,7 @@ type download struct {
 	failure  error
 }
 
+// Read reconnects when the connection breaks, and goes on from the same offset.
 func (d *download) Read(p []byte) (int, error) {
 	for d.failure == nil {
 		n, err := d.readOnce(p)
@@ -86,6 +87,7 @@ func (d *download) disconnectAndWait(err error) error {
 	return nil
 }
 
+// connect opens the download, with retries. It asks for the address again before each try.
 func (d *download) connect() error {
 	for {
 		address, err := d.locate()

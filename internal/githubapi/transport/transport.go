@@ -139,10 +139,10 @@ func (t *Transport) attempt(original *http.Request) (_ *http.Response, refused b
 	// With this header and a spent limit, go-github would refuse the next call instead of letting it wait.
 	resp.Header.Del("X-RateLimit-Reset")
 	resp.Body, resp.Request = io.NopCloser(bytes.NewReader(body)), original
-	if source, ok := t.options.Token.(NewTokenSource); ok {
+	if tokens, ok := t.options.Token.(NewTokenSource); ok {
 		refused = isRefusal(resp.StatusCode, body, isQuery)
 		if !refused && !isQuery {
-			source.Accepted()
+			tokens.Accepted()
 		}
 	}
 	return resp, refused, nil

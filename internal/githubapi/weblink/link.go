@@ -26,7 +26,7 @@ const (
 	ReviewComment                 // ID is a comment on a line of Thread
 )
 
-// Link is a place on the server that can hold a listing.
+// Link is a page on the server that can hold a listing.
 type Link struct {
 	Repository string // "owner/name"
 	Kind       Kind

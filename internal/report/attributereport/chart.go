@@ -48,6 +48,7 @@ func driftChart(d attribute.Drift) chart {
 	return ch
 }
 
+// newChart lays out the points all[from:to] as SVG paths.
 func newChart(s attribute.Shift, state string, all []attribute.Point, from, to int) chart {
 	points := all[from:to]
 	ch := chart{
@@ -59,12 +60,12 @@ func newChart(s attribute.Shift, state string, all []attribute.Point, from, to i
 	var line, dots, offScale strings.Builder
 	for i, p := range points {
 		at := float64(from + i)
-		place := fmt.Sprintf("%.2f %.1f", ch.x(at), ch.y(p.Value))
-		line.WriteString(" " + place)
+		xy := fmt.Sprintf("%.2f %.1f", ch.x(at), ch.y(p.Value))
+		line.WriteString(" " + xy)
 		if p.Value < ch.scale.low || p.Value > ch.scale.high {
-			offScale.WriteString("M" + place + "h0")
+			offScale.WriteString("M" + xy + "h0")
 		} else {
-			dots.WriteString("M" + place + "h0")
+			dots.WriteString("M" + xy + "h0")
 		}
 		if p.Recent && ch.Window == nil {
 			ch.Window = ch.between(at-0.5, float64(to)-0.5)

@@ -13,9 +13,9 @@ import (
 )
 
 //go:embed page.html.tmpl
-var pageSource string
+var pageText string
 
-var pageTemplate = report.HTMLTemplate(pageSource)
+var pageTemplate = report.HTMLTemplate(pageText)
 
 type htmlPage struct {
 	report.HTMLPage

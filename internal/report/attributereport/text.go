@@ -111,6 +111,8 @@ func (t *terminal) change(c attribute.Change) {
 	}
 }
 
+// shift prints a metric's name, and below it the sparkline's two halves (before and after) beside its
+// figures.
 func (t *terminal) shift(s attribute.Shift, before, after, state, note string) {
 	tone := report.Green
 	if s.Worse {

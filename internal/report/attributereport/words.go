@@ -176,12 +176,13 @@ func partsMoved(c attribute.Change) string {
 	return "What moved: " + strings.Join(parts, "; ")
 }
 
-// A caution is a reason to doubt that any suspect is the cause. It is shown before they are named.
+// A caution is a reason why none of the suspects may be the cause. It is shown before they are named.
 type caution struct {
 	Text    string
 	Details []string
 }
 
+// cautions returns the reasons to distrust a finding's suspects, in the order in which they are shown.
 func cautions(f attribute.Finding) (all []caution) {
 	if f.BothLevels != nil {
 		all = append(all, caution{Text: fmt.Sprintf("Separate runs of %s gave both levels, so the machine changed and not the code. "+

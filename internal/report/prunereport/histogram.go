@@ -58,6 +58,8 @@ func (t terminal) histogram(r *prune.Result) {
 	}
 }
 
+// weekRows counts the verdicts by the week of their merge, newest first. The last of maxWeeks rows
+// takes all that is older.
 func weekRows(r *prune.Result) (rows []weekRow) {
 	edge, edgeName := r.Cutoff, "cutoff"
 	if r.Baseline != nil && r.Baseline.MergedAt.After(edge) {

@@ -58,6 +58,8 @@ func plots(r *job.Result) (shown []plot, leftOut int) {
 	return shown, max(0, len(keys)-most)
 }
 
+// newPlot lays out one metric's runs, with a column for each commit and a mark on each culprit.
+// Coordinates are in percent.
 func newPlot(r *job.Result, key measure.Key) plot {
 	p := plot{Metric: r.Names[key], First: name(r.Measured[0]), Last: name(r.Measured[len(r.Measured)-1])}
 	width := 100 / float64(len(r.Measured))

@@ -55,6 +55,7 @@ func pullHeadline(r *job.Result) string {
 	return "no metric got worse"
 }
 
+// findingCounts returns the phrases of the headline, such as "1 new regression".
 func findingCounts(r *job.Result) (parts []string) {
 	count := func(kind finding.Kind, state finding.State) int { return len(r.With(kind, state)) }
 	if !r.SubjectRuns {
@@ -280,6 +281,7 @@ func comparisonTitle(r *job.Result) string {
 	return ends + ": " + comparison.Summary(r.Comparison)
 }
 
+// facts returns the lines of the report's header: what was compared, and in how many runs.
 func facts(r *job.Result) []report.Fact {
 	var all []report.Fact
 	if r.PR != 0 {

@@ -180,6 +180,7 @@ func (b *Branch) withRetries(ctx context.Context, transfer func(context.Context,
 	}
 }
 
+// pull fetches the branch, updates b.tip, and merges the branch's job files into the folder.
 func (b *Branch) pull(ctx context.Context, local *folder) error {
 	objects, commit, err := b.remote.fetch(ctx)
 	if err != nil {
@@ -197,6 +198,8 @@ func (b *Branch) pull(ctx context.Context, local *folder) error {
 	return local.merge(b.tip.jobHashes(), objects.read)
 }
 
+// push makes one try at committing and pushing the changed job files. The first commit also has the
+// store's marker and README.
 func (b *Branch) push(ctx context.Context, local *folder) error {
 	changed, err := local.changedJobs()
 	if err != nil || len(changed) == 0 {

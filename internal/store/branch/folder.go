@@ -41,6 +41,8 @@ type folder struct {
 	synced hashes
 }
 
+// lockFolder waits for an exclusive lock on dir, and reads the list of files that are known to be on
+// the branch.
 func lockFolder(ctx context.Context, dir string) (*folder, error) {
 	lock, err := os.Open(dir)
 	if err != nil {

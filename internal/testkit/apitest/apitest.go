@@ -1,5 +1,5 @@
 // Package apitest connects a githubapi client to the fake GitHub, for the tests of githubapi
-// and of the packages that are built on it.
+// and of the packages that are built on it. It imports githubapi, fakegithub and testkit.
 package apitest
 
 import (

@@ -4,7 +4,8 @@
 //
 // Without a file it generates benchmark histories with shared machines, correlated noise, drift and
 // rounding. Given histories of your own, such as a data.js of github-action-benchmark, it plants
-// slowdowns in them. docs/detection.md explains the figures.
+// slowdowns in them. docs/detection.md explains the figures. The command imports changepoint, results
+// and measure.
 package main
 
 import (

@@ -155,7 +155,8 @@ func (a *App) Send(webhook string, d Delivery) int {
 	req.Header.Set("X-GitHub-Event", d.Event)
 	req.Header.Set("X-GitHub-Delivery", d.GUID)
 	req.Header.Set("X-Hub-Signature-256", fmt.Sprintf("sha256=%x", mac.Sum(nil)))
-	if resp, err := (&http.Client{Timeout: 10 * time.Second}).Do(req); err == nil {
+	resp, err := (&http.Client{Timeout: 10 * time.Second}).Do(req)
+	if err == nil {
 		resp.Body.Close()
 		d.Status = resp.StatusCode
 	}

@@ -41,7 +41,8 @@ func openRepository(dir string) (*repository, error) {
 	}
 	r := &repository{dir: dir, defaultBranch: strings.TrimPrefix(strings.TrimSpace(string(branch)), "refs/heads/")}
 	r.batch = testkit.GitCommand(dir, "cat-file", "--batch")
-	if r.queries, err = r.batch.StdinPipe(); err != nil {
+	r.queries, err = r.batch.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	answers, err := r.batch.StdoutPipe()

@@ -178,7 +178,8 @@ func (s *Server) answer(r route, call *apiCall) (reply apiReply) {
 		}
 	}()
 	var known bool
-	if call.Who, known = s.identify(call.Header.Get("Authorization")); !known {
+	call.Who, known = s.identify(call.Header.Get("Authorization"))
+	if !known {
 		return refusal(http.StatusUnauthorized, "Bad credentials")
 	}
 	if call.Who.refusalsLeft > 0 {

@@ -5,7 +5,8 @@
 //
 //	go run ./internal/testkit/peers [-clone DIR [-log FILE]] [-git DIR] [-only REGEXP]
 //
-// The exit status is 1 if an answer is wrong or a target is missed.
+// The exit status is 1 if an answer is wrong or a target is missed. The command runs the built binary,
+// and imports only testkit and what it needs to write a store.
 package main
 
 import (

@@ -1,4 +1,5 @@
-// Package reporttest checks that text from outside stays text in a report.
+// Package reporttest checks that text from outside stays text in a report. It imports only
+// history and window.
 package reporttest
 
 import (

@@ -1,5 +1,6 @@
 // Package resulttest checks a result format through results.Read, so that every format is held to
-// the same encodings, log wrapping and invariants. Only tests import it.
+// the same encodings, log wrapping and invariants. Only tests use it. It imports results and the
+// packages below that.
 package resulttest
 
 import (

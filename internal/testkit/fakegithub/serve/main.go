@@ -2,6 +2,8 @@
 // the variables that point perfprune at it on standard output, and each request on standard error.
 //
 //	go run ./internal/testkit/fakegithub/serve -issue 7=queue.txt -pull 8=topic DIR
+//
+// It imports fakegithub and what that imports.
 package main
 
 import (
