@@ -22,6 +22,7 @@ jobs:
       - id: queue
         uses: perfprune/perfprune@v1
         with:
+          baseline: none # else a release would hide the day's commits before it
           max-age: 26h # a little over a day, because scheduled runs start late
           path: |
             :!docs

@@ -127,6 +127,7 @@ func TestActMatrixWorkflow(t *testing.T) {
 	p.repo.Clock = time.Now().Add(-12 * time.Hour)
 	p.merge(11, "Shard the cache")
 	p.merge(12, "Check every key", testkit.Write("slow-put", ""))
+	p.repo.Tag("v1.1.0")
 	p.merge(13, "Reword", testkit.Write("docs/guide.txt", "text"))
 	run = p.runDocumented(p.onFreshMachine(p.onMain("schedule", nil)), "matrix.yml")
 	run.wantBenchmarked(t, p.recent[1:4]...)

@@ -67,8 +67,8 @@ func (s *step) run(ctx context.Context, inv *app.Invocation, p plan, in inputs) 
 }
 
 // credentialSetting matches the ways in which a checkout keeps a token in its git configuration:
-// as a header, in a file that it includes, or in a remote's URL.
-var credentialSetting = regexp.MustCompile(`(?im)^\s*(extraheader\s*=\s*"?authorization:|path\s*=.*git-credentials-|url\s*=\s*"?https?://[^/\s]+:[^/\s]+@)`)
+// as a header, in a file that it includes, or in a URL.
+var credentialSetting = regexp.MustCompile(`(?im)^\s*(extraheader\s*=\s*"?authorization:|path\s*=.*git-credentials-)|https?://([^/\s]+:|gh[a-z]_|github_pat_)[^/\s]+@`)
 
 func leftCredentials(repo string) bool {
 	config, _ := os.ReadFile(filepath.Join(repo, ".git", "config"))

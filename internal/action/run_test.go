@@ -203,9 +203,11 @@ func TestRunSaysWhatIsWrongWithTheCheckout(t *testing.T) {
 		wantText(t, o.log, "`fetch-depth: 0`")
 	}
 	for key, value := range map[string]string{
-		"http." + p.github.URL + "/.extraheader": "AUTHORIZATION: basic eDp5",
-		"includeIf.gitdir:/work/.git.path":       "/runner/temp/git-credentials-1.config",
-		"remote.upstream.url":                    "http://me:secret@127.0.0.1:9/o/r",
+		"http." + p.github.URL + "/.extraheader":      "AUTHORIZATION: basic eDp5",
+		"includeIf.gitdir:/work/.git.path":            "/runner/temp/git-credentials-1.config",
+		"url.http://me:secret@127.0.0.1:9/.insteadOf": "http://127.0.0.1:9/",
+		"remote.mirror.pushurl":                       "http://ghp_secret@127.0.0.1:9/o/r",
+		"remote.upstream.url":                         "http://me:secret@127.0.0.1:9/o/r",
 	} {
 		e := p.onFreshMachine(p.onMain("schedule", nil))
 		testkit.Git(t, p.workspace, "config", key, value)

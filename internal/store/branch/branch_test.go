@@ -273,6 +273,10 @@ func TestBadNamesAndMissingAccess(t *testing.T) {
 	if _, err := Pull(t.Context(), config); !errors.Is(err, ErrForbidden) || !strings.Contains(err.Error(), "GH_TOKEN") {
 		t.Errorf("got %v", err)
 	}
+	config.URL = filepath.Join(t.TempDir(), "moved.git")
+	if _, err := Pull(t.Context(), config); err == nil || !strings.HasSuffix(err.Error(), "moved.git: repository not found") {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestTheTokenReachesNoOtherServerAndNoMessage(t *testing.T) {

@@ -182,7 +182,7 @@ func (r *remote) describe(err error) error {
 	if r.token != "" {
 		text = strings.ReplaceAll(text, r.token, "***")
 	}
-	if isRefusal(err) {
+	if r.endpoint.Protocol != "file" && isRefusal(err) { // no token would help with a path
 		return fmt.Errorf("%w (%.200s)", ErrForbidden, text)
 	}
 	return fmt.Errorf("%.300s", text)
