@@ -19,7 +19,7 @@ import (
 var Format = format.Format{
 	Title:           "asv",
 	NewObjectReader: format.EachObject(func(out *format.Output, o format.Object) bool { return readResults(out, o, nil) }),
-	JSONKeys:        []string{`"result_columns"`, `"requirements"`, `"env_name"`},
+	JSONKeys:        []string{`"result_columns"`, `"requirements"`, `"env_name"`, `"q_25"`},
 	ReadFolder:      readFolder,
 }
 

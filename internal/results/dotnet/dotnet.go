@@ -164,8 +164,12 @@ func (r *tableReader) row(cells []string) {
 			r.out.LeaveOut(name, "its row does not fit the header")
 		}
 		return
+	case cell("Mean") == "NA":
+		r.out.Claim(formatName)
+		r.out.LeaveOut(name, "it failed")
+		return
 	case !amountCell.MatchString(cell("Mean")):
-		r.out.LeaveOut(name, "it failed, or its mean is not written like 1,234.5 ns; use the JSON exporter")
+		r.out.LeaveOut(name, "its mean is not written like 1,234.5 ns; use the JSON exporter")
 		return
 	}
 	r.out.Claim(formatName)

@@ -28,6 +28,12 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "benchmarkdotnet", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name:    "every benchmark failed",
+		Input:   "| Method | Mean | Error |\n| Sum | NA | NA |\n",
+		Want:    []string{"failed"},
+		Warning: `"Sum" is left out: it failed`,
+	},
+	{
 		Name: "no bar at the left, and a row that is cut off",
 		Input: `  Method |   Mean | StdDev |
 -------- |-------:|-------:|

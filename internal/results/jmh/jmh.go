@@ -3,6 +3,7 @@
 package jmh
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -63,13 +64,16 @@ func readJSON(out *format.Output, o format.Object) bool {
 	return true
 }
 
+// dottedKey matches "·gc.count" and "get·p0.99", whatever the machine's encoding has made of the dot.
+var dottedKey = regexp.MustCompile(`^\w*(?:\?|[^[:ascii:]])+([a-zA-Z].*)`)
+
 // secondaryLabel returns the label of a secondary result, without the dot that versions before 1.37
 // put first. It rejects a profiler's figures that are not per operation, because they rise when the
 // benchmark gets faster. It also rejects the extreme percentiles, which are single events.
 func secondaryLabel(key string) (label string, ok bool) {
 	label = key
-	if _, after, found := strings.Cut(key, "·"); found {
-		label = after
+	if m := dottedKey.FindStringSubmatch(key); m != nil {
+		label = m[1]
 	}
 	switch {
 	case strings.HasPrefix(label, "p0.") || label == "p1.00":

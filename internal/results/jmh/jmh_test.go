@@ -28,6 +28,14 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "jmh", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name: "a dot in another encoding",
+		Input: `"Benchmark","Mode","Threads","Samples","Score","Score Error (99.9%)","Unit"
+"B.a:¡¤gc.alloc.rate","avgt",1,1,900,NaN,"MB/sec"
+"B.a:?gc.alloc.rate.norm","avgt",1,1,16,NaN,"B/op"
+`,
+		Want: []string{"B.a:gc.alloc.rate.norm (avgt) = 16 B/op lower"},
+	},
+	{
 		Name:  "CSV that a spreadsheet rearranged",
 		Input: "MODE,BENCHMARK,THREADS,SAMPLES,UNIT,SCORE,SCORE ERROR (99.9%),Remarks\nAVGT,B.a,1,1,ms/op,2.5,,checked\n",
 		Want:  []string{"B.a (avgt) = 2.5 ms/op lower"},

@@ -142,6 +142,7 @@ type tableReader struct {
 
 func (r *tableReader) Line(text string) {
 	if strings.HasPrefix(text, "build_commit,") && strings.Contains(text, ",avg_ts") {
+		r.out.Claim("llama-bench") // a model that does not load leaves only the header
 		r.columns, r.isCSV = strings.Split(text, ","), true
 	} else if m := format.MatchAfter("build: ", buildLine, text); m != nil {
 		for _, row := range r.all[r.tableStart:] {

@@ -30,6 +30,7 @@ var saved = []resulttest.Example{
 func TestSaved(t *testing.T) { resulttest.Check(t, "llama-bench", saved) }
 
 var printed = []resulttest.Example{
+	{Name: "only the header", Input: "build_commit,n_prompt,n_gen,avg_ts\n", Want: []string{"failed"}, Warning: "no finished benchmark"},
 	{
 		Name: "tables of two builds",
 		Input: `| model | size | backend | ngl | test | t/s |
