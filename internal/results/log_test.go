@@ -8,6 +8,16 @@ import (
 
 var logs = []resulttest.Example{
 	{
+		Name: "docker build for two platforms",
+		Input: `#12 [linux/amd64 bench 2/2] RUN go test -bench .
+#13 [linux/arm64 bench 2/2] RUN go test -bench .
+#13 0.9 BenchmarkA connected
+#12 1.0 BenchmarkA 1 5 ns/op
+#13 1.1 1 90 ns/op
+`,
+		Want: []string{"BenchmarkA (linux/amd64 bench) = 5 ns/op lower", "BenchmarkA (linux/arm64 bench) = 90 ns/op lower"},
+	},
+	{
 		Name:  "a list that looks like a table's header",
 		Input: "features=AES,CRC32,SHA1,SHA256\nwarm-up: 1 op, 117 ns, 117 ns/it\nBenchmarkA 1 5 ns/op\n",
 		Want:  []string{"BenchmarkA = 5 ns/op lower"},

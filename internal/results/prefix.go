@@ -1,7 +1,9 @@
 package results
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -10,6 +12,7 @@ import (
 
 const (
 	maxSources      = 64
+	maxSteps        = 1000
 	maxPrefixLength = 200
 )
 
@@ -21,6 +24,8 @@ var (
 		`|std(?:out|err) [FP]` + // a Kubernetes node's log
 		`|\[?\d{4}[-/]\d\d[-/]\d\d[ T]\d\d:\d\d:\d\d(?:[.,]\d+)?Z?\]?` + // a logger's time
 		`)(?:\s+|$)`)
+	// buildStep matches the title of a step of docker build, with its platform and stage.
+	buildStep = regexp.MustCompile(`^#\d+ \[(.+?) +\d+/\d+\] RUN `)
 	// container matches the prefixes of docker compose and of kubectl logs --prefix.
 	container = regexp.MustCompile(`^(?:[A-Za-z][\w.-]*[-_]\d+ +\||\[pod/\S+\])(?:\s|$)`)
 	// listingEntry matches the start of a commit's line in a listing, whose subject may quote a result.
@@ -30,7 +35,8 @@ var (
 // A source is one of the programs that wrote to a log, known by the prefix on its lines. Each has
 // its own readers, because the lines of several sources can be interleaved.
 type source struct {
-	shape   string // the prefix, as shapeOf gives it
+	shape   string // the prefix, as shapeOf gives it; "" if it is known in another way
+	label   string
 	readers lineReaders
 }
 
@@ -38,36 +44,59 @@ type source struct {
 // a prefix from the first line on which a format's landmark follows other text.
 type sources struct {
 	out      *format.Output
-	all      []*source // the first takes the lines without a known prefix
-	previous string    // the last line that was not blank
+	all      []*source          // the first takes the lines without a known prefix
+	previous string             // the last line that was not blank
+	steps    map[string]*source // by the number of a step of docker build, the source of its stage
 }
 
 func newSources(out *format.Output) *sources {
-	return &sources{out: out, all: []*source{{readers: newLineReaders(out, false)}}}
+	return &sources{out: out, all: []*source{{readers: newLineReaders(out, false)}}, steps: map[string]*source{}}
 }
 
 // split returns the source of a line, and the line without its prefixes.
 func (s *sources) split(line string) (*source, string) {
+	unprefixed := s.stageOf(line)
 	line = trimWrappers(line)
 	previous := s.previous
 	if line == "" {
-		return s.all[0], ""
+		return unprefixed, ""
 	}
 	s.previous = line
 	for _, known := range s.all[1:] {
-		if text, ok := cutShape(line, known.shape); ok {
+		if text, ok := cutShape(line, known.shape); ok && known.shape != "" {
 			return known, trimWrappers(text)
 		}
 	}
 	prefix := findPrefix(line, previous)
 	if prefix == "" || len(s.all) == maxSources {
-		return s.all[0], line
+		return unprefixed, line
 	}
 	shape := shapeOf(prefix)
 	label := strings.Trim(strings.ReplaceAll(shape, anyNumber, ""), " []()|:>-.")
-	added := &source{shape, newLineReaders(s.out.From(label), false)}
+	return s.add(shape, label), trimWrappers(strings.TrimSpace(line[len(prefix):]))
+}
+
+func (s *sources) add(shape, label string) *source {
+	added := &source{shape, label, newLineReaders(s.out.From(label), false)}
 	s.all = append(s.all, added)
-	return added, trimWrappers(strings.TrimSpace(line[len(prefix):]))
+	return added
+}
+
+// stageOf returns the source for a line's stage of docker build, or else the first source. Stages
+// and platforms are built at the same time. Their steps' numbers differ from one build to the next.
+func (s *sources) stageOf(line string) *source {
+	if !strings.HasPrefix(line, "#") {
+		return s.all[0]
+	}
+	step, _, _ := strings.Cut(line, " ")
+	if m := format.MatchAround("] RUN ", buildStep, line); m != nil && len(s.steps) < maxSteps {
+		if i := slices.IndexFunc(s.all, func(known *source) bool { return known.label == m[1] }); i >= 0 {
+			s.steps[step] = s.all[i]
+		} else if len(s.all) < maxSources {
+			s.steps[step] = s.add("", m[1])
+		}
+	}
+	return cmp.Or(s.steps[step], s.all[0])
 }
 
 func trimWrappers(line string) string {

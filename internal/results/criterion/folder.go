@@ -70,6 +70,9 @@ func readFolder(out *format.Output, folder format.Folder) error {
 	for _, dir := range findBenchmarks(folder, math.MaxInt) {
 		var files [3]format.Object
 		for i, name := range []string{estimates, "new/benchmark.json", "new/sample.json"} {
+			if i == 2 && files[0].Has("Mean") { // those versions save their samples in another form
+				break
+			}
 			var err error
 			files[i], err = folder.ReadObject(path.Join(dir, name))
 			if err != nil {

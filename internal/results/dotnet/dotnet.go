@@ -81,7 +81,9 @@ func allocated(timing measure.Metric, bytes float64) measure.Metric {
 const usualIterations = 15
 
 var (
-	// The tables use the invariant culture unless configured otherwise. Other notations do not match.
+	// A table can be in the user's culture. This matches a comma that cannot be between thousands.
+	decimalComma  = regexp.MustCompile(`^(?:0,\d|[\d. ]+,(?:\d{1,2}|\d{4,})\b|\d+\.\d{3},\d)`)
+	groupingMark  = regexp.MustCompile(`[. ](\d{3})`)
 	amountCell    = regexp.MustCompile(`^((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) (\pL+)$`)
 	timeCell      = regexp.MustCompile(`^[\d,.]+ \pL?s$`)
 	unitInTitle   = regexp.MustCompile(`^(\w+) \[(\pL+)\]$`)
@@ -91,12 +93,13 @@ var (
 
 // tableReader reads the summary. The columns in front of Mean say what was measured.
 type tableReader struct {
-	out       *format.Output
-	columns   []string // nil before the first table
-	units     []string // by column: a space and the unit in its title, or ""
-	separator byte     // 0 for a table drawn with bars
-	cpu, cpus string
-	positions format.Positions // the tables of several classes do not name their class
+	out          *format.Output
+	columns      []string // nil before the first table
+	units        []string // by column: a space and the unit in its title, or ""
+	separator    byte     // 0 for a table drawn with bars
+	decimalComma bool     // a row of this table has shown one
+	cpu, cpus    string
+	positions    format.Positions // the tables of several classes do not name their class
 }
 
 func (r *tableReader) Line(text string) {
@@ -136,7 +139,7 @@ func (r *tableReader) header(text string) bool {
 			}
 		}
 		if method := slices.Index(columns, "Method"); method >= 0 && slices.Index(columns, "Mean") > method && textio.FindColumn(columns, "Error", "StdDev", "Allocated") >= 0 {
-			r.columns, r.units, r.separator = columns, units, separator
+			r.columns, r.units, r.separator, r.decimalComma = columns, units, separator, false
 			return true
 		}
 	}
@@ -147,6 +150,9 @@ func (r *tableReader) header(text string) bool {
 func (r *tableReader) cell(cells []string, column string) string {
 	i := slices.Index(r.columns, column)
 	text := textio.Row{Cells: cells}.Cell(i)
+	if r.decimalComma && column != "Method" {
+		text = strings.Replace(groupingMark.ReplaceAllString(text, "$1"), ",", ".", 1)
+	}
 	if arith.Finite(format.GroupedFloat(text)) {
 		return text + r.units[i]
 	}
@@ -154,6 +160,9 @@ func (r *tableReader) cell(cells []string, column string) string {
 }
 
 func (r *tableReader) row(cells []string) {
+	if len(cells) == len(r.columns) && slices.ContainsFunc(cells[slices.Index(r.columns, "Mean"):], decimalComma.MatchString) {
+		r.decimalComma = true
+	}
 	cell := func(column string) string { return r.cell(cells, column) }
 	name := strings.Trim(cell("Method"), "'")
 	switch {

@@ -71,11 +71,10 @@ var printed = []resulttest.Example{
 	{
 		Name: "CSV, and a decimal comma",
 		Input: `Method;Job;Mean;StdDev
-Sum;Default;2.5 ms;0.1 ms
-Max;Default;2,5 ms;0,1 ms
+Sum;Default;2,500 ns;0,012 ns
+Max;Default;1.002,125 ns;1,125 ns
 `,
-		Want:    []string{"Sum = 2500000 ns lower"},
-		Warning: `"Max" is left out`,
+		Want: []string{"Sum = 2.5 ns lower", "Max = 1002.125 ns lower"},
 	},
 }
 

@@ -32,6 +32,7 @@ var (
 	startOfFigure   = regexp.MustCompile(`^\S+\s+\d+\s+[\d.]+(?:\s|$)`)
 	failedName      = regexp.MustCompile(`--- FAIL: (Benchmark\S*)`)
 	failedPackage   = regexp.MustCompile(`^FAIL\s+(\S+)\s+(?:\[|[\d.]+s)`)
+	passedPackage   = regexp.MustCompile(`^ok\s+(\S+)\s+[\d.]+s`)
 	bazelTarget     = regexp.MustCompile(`^=+ Test output for (\S+?)(?: \(.*\))?:$`)
 	configLine      = regexp.MustCompile(`^([a-z][a-z0-9_.-]*):(?:\s+(.*))?$`)
 
@@ -42,8 +43,8 @@ var (
 
 const maxConfigKeys = 32
 
-// A section is the configuration that applies to a stretch of results. It does not change once a
-// result refers to it.
+// A section is the configuration that applies to a stretch of results. A configuration line starts
+// a new one.
 type section struct {
 	commit, pkg string
 	config      map[string]string
@@ -87,6 +88,8 @@ func (r *reader) Line(text string) {
 		r.units.Scan()
 	} else if m := format.MatchAfter("FAIL", failedPackage, text); m != nil {
 		r.failedPackages = append(r.failedPackages, section{commit: r.section.commit, pkg: m[1]})
+	} else if m := format.MatchAfter("ok ", passedPackage, text); m != nil && r.section.pkg == "" {
+		r.endUnnamedPackage(m[1])
 	} else if m := format.MatchAfter("==", bazelTarget, text); m != nil { // Bazel's tests print no pkg line
 		r.started = ""
 		r.configure([]string{text, "target", m[1]})
@@ -155,6 +158,14 @@ func (r *reader) configure(match []string) {
 	if next.commit != r.section.commit || next.pkg != r.section.pkg || !maps.Equal(next.config, r.section.config) {
 		r.section = &next
 	}
+}
+
+// endUnnamedPackage sets apart the results of a package that is named only after them, as before Go 1.9.
+func (r *reader) endUnnamedPackage(pkg string) {
+	ended := r.section
+	r.section = &section{ended.commit, "", maps.Clone(ended.config)}
+	ended.config = maps.Clone(ended.config)
+	ended.config["package"] = pkg
 }
 
 func (r *reader) fail(name string) {

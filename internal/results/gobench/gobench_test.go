@@ -38,6 +38,11 @@ func TestSaved(t *testing.T) { resulttest.Check(t, "go", saved) }
 
 var printed = []resulttest.Example{
 	{
+		Name:  "packages that are named only after their results",
+		Input: "BenchmarkA 1 5 ns/op\nok  \tm/a\t1.0s\nBenchmarkA 1 90 ns/op\nok  \tm/b\t1.0s\n",
+		Want:  []string{"BenchmarkA (package=m/a) = 5 ns/op lower", "BenchmarkA (package=m/b) = 90 ns/op lower"},
+	},
+	{
 		Name: "two of Bazel's targets",
 		Input: `==================== Test output for //json:json_test (run 1 of 2):
 BenchmarkA-4 1 5 ns/op

@@ -63,7 +63,7 @@ func readJSON(out *format.Output, document format.Object) bool {
 const defaultProcesses = 20
 
 var (
-	summaryLine = regexp.MustCompile(`^(?:(.+): )?Mean \+- std dev: ([\d.]+) (\pL+) \+- ([\d.]+) (\pL+)$`)
+	summaryLine = regexp.MustCompile(`^(?:(.+): )?(?:Mean|Median) \+- std dev: ([\d.]+) (\pL+) \+- ([\d.]+) (\pL+)$`)
 	titleLine   = regexp.MustCompile(`^### (.+) ###$`)
 	// pyperf divides sizes by 1024, whatever it calls the unit.
 	unitSpellings = map[string]string{"kB": "KiB", "MB": "MiB"}
@@ -79,7 +79,7 @@ func (r *reader) Line(text string) {
 	if m := format.MatchAfter("### ", titleLine, text); m != nil {
 		r.title = m[1]
 	}
-	m := format.MatchAround("Mean +- std dev: ", summaryLine, text)
+	m := format.MatchAround("+- std dev: ", summaryLine, text)
 	// pyperformance ends by printing every result again, under a title.
 	if m == nil || m[1] == "" && r.named {
 		return

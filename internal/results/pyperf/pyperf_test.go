@@ -26,6 +26,7 @@ var saved = []resulttest.Example{
 func TestSaved(t *testing.T) { resulttest.Check(t, "pyperf", saved) }
 
 var printed = []resulttest.Example{
+	{Name: "before version 1.0", Input: "a: Median +- std dev: 12.0 ms +- 0.1 ms\n", Want: []string{"a = 0.012 s lower n=20 sd=0.0001"}},
 	{
 		Name: "pyperformance prints each twice",
 		Input: `json_loads: Mean +- std dev: 25.0 us +- 500 ns
