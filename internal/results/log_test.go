@@ -1,6 +1,7 @@
 package results_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/perfprune/perfprune/internal/testkit/resulttest"
@@ -115,3 +116,11 @@ test b ... bench: 7 ns/iter
 func TestLogs(t *testing.T) { resulttest.Check(t, "go, cargo-bench, go jmh vllm", logs) }
 
 func FuzzLog(f *testing.F) { resulttest.Fuzz(f, logs) }
+
+func BenchmarkLogOfOtherText(b *testing.B) {
+	log := strings.Repeat("INFO 03-01 10:00:09 [engine.py:41] Running test 7 of the suite, whose name is GET /items\n", 10_000)
+	b.SetBytes(int64(len(log)))
+	for b.Loop() {
+		resulttest.MustRead(b, log+"BenchmarkA 1 5 ns/op\n")
+	}
+}

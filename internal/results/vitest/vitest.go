@@ -1,8 +1,9 @@
-// Package vitest reads vitest bench: --outputJson, the JSON reporter of early versions, and the
-// printed table. It may import format and the packages below results.
+// Package vitest reads vitest bench: --outputJson, the JSON reporter, and the printed table.
+// It may import format and the packages below results.
 package vitest
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,9 +26,9 @@ var Format = format.Format{
 
 // metric takes the rate, which the table prints with more digits than the time. The margin is that
 // of a 95% confidence interval, in percent.
-func metric(path []string, hz, margin float64, samples int) measure.Metric {
+func metric(names []string, hz, margin float64, samples int) measure.Metric {
 	return measure.Metric{
-		Name: strings.Join(slices.DeleteFunc(path, func(part string) bool { return part == "" }), " > "), Unit: "ops/s", Better: measure.Higher,
+		Name: strings.Join(slices.DeleteFunc(names, func(part string) bool { return part == "" }), " > "), Unit: "ops/s", Better: measure.Higher,
 		Value: hz, Count: samples, Spread: format.StdDevFromInterval(hz*margin/100, 0.95, samples),
 	}
 }
@@ -60,7 +61,29 @@ func readJSON(out *format.Output, document format.Object) bool {
 	for _, suite := range suites.Keys() {
 		addGroup(suite, suites[suite])
 	}
+	for file := range document["testResults"].Objects() {
+		readTestFile(out, positions, file)
+	}
 	return len(positions) > 0
+}
+
+// readTestFile reads a file's part of the JSON reporter, from version 5 on. The file's folder is left
+// out, because its path is absolute.
+func readTestFile(out *format.Output, positions format.Positions, file format.Object) {
+	base := path.Base(strings.ReplaceAll(file["name"].Text(), `\`, "/"))
+	for test := range file["assertionResults"].Objects() {
+		for group := range test["benchmarks"].Objects() {
+			for task := range group["tasks"].Objects() {
+				rate := task["throughput"].Object()
+				names := []string{base, group["name"].Text(), task["name"].Text()}
+				add(out, positions, metric(names, rate["mean"].Float(), rate["rme"].Float(), rate["samplesCount"].Int()))
+			}
+		}
+		if test.Has("benchmarks") && test["status"].Text() == "failed" {
+			out.Warnf("the test %q failed, so its benchmarks may be missing", test["fullName"].Text())
+			out.Run("").Fail()
+		}
+	}
 }
 
 const (
@@ -74,8 +97,10 @@ var (
 	// A heading names a file, a suite or both, followed by counts and the time taken.
 	headingLine = regexp.MustCompile(`^[✓❯×]\s+(.+?)(?: \(\d+(?: tests?)?\))?(?: [\d.]+m?s)?$`)
 	fileName    = regexp.MustCompile(`\.[cm]?[jt]sx?(?: > |$)`)
-	rowLine     = regexp.MustCompile(`^(?:· )?(.+?)\s\s+(\d[\d,]*\.\d+)\s.*\s±([\d.]+)%\s+(\d+)(?:\s+(?:fastest|slowest|\[[\d.,]+x\]|[⇑⇓]))*$`)
-	damagedRow  = regexp.MustCompile(`^· (.+?)\s\s+\d`)
+	// A project's name is between bars, or between spaces if the output has colour.
+	projectBadge = regexp.MustCompile(`^(\S+)  `)
+	rowLine      = regexp.MustCompile(`^(?:· )?(.+?)\s\s+(\d[\d,]*\.\d+)\s.*\s±([\d.]+)%\s+(\d+)(?:\s+(?:fastest|slowest|\[[\d.,]+x\]|[⇑⇓]))*$`)
+	damagedRow   = regexp.MustCompile(`^· (.+?)\s\s+\d`)
 )
 
 type tableReader struct {
@@ -114,7 +139,7 @@ func (r *tableReader) heading(match []string) {
 	switch {
 	case match == nil:
 	case fileName.MatchString(match[1]):
-		r.file, r.suite = match[1], ""
+		r.file, r.suite = projectBadge.ReplaceAllString(match[1], "|$1| "), ""
 	default:
 		r.suite = match[1]
 	}

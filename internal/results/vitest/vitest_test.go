@@ -9,6 +9,14 @@ import (
 
 var saved = []resulttest.Example{
 	{
+		Name: "the JSON reporter of version 5",
+		Input: `{"testResults": [{"name": "/ci/a.bench.ts", "assertionResults": [{"fullName": "sort", "status": "passed", "benchmarks": [
+{"name": "sort", "tasks": [{"name": "quick", "latency": {"mean": 5}, "throughput": {"mean": 200, "rme": 1, "samplesCount": 100}}]}]},
+{"fullName": "parse", "status": "failed", "benchmarks": []}]}]}`,
+		Want:    []string{"a.bench.ts > sort > quick = 200 ops/s higher n=100 sd=10.1", "failed"},
+		Warning: `"parse" failed`,
+	},
+	{
 		Name: "--outputJson",
 		Input: `{"files": [{"filepath": "/ci/a.bench.ts", "groups": [{"fullName": "a.bench.ts > sort", "benchmarks": [
 {"name": "quick", "hz": 200, "rme": 1, "sampleCount": 100, "samples": []}, {"name": "throws", "rme": 0, "samples": []}]}]}]}`,
@@ -25,6 +33,11 @@ var saved = []resulttest.Example{
 func TestSaved(t *testing.T) { resulttest.Check(t, "vitest", saved) }
 
 var printed = []resulttest.Example{
+	{
+		Name:  "a project's name in colour",
+		Input: " ✓ \x1b[42m web \x1b[49m a.bench.ts > sort 9ms\n name  hz  min  max  mean  rme  samples\n quick  20.00  0.1  2.0  0.8  ±0.00%  10\n",
+		Want:  []string{"|web| a.bench.ts > sort > quick = 20 ops/s higher n=10 sd=0"},
+	},
 	{
 		Name: "--compare, with a table printed twice",
 		Input: strings.Repeat(` ✓ a.bench.ts 40ms
