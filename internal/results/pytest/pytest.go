@@ -75,7 +75,7 @@ type reader struct {
 func (r *reader) Line(text string) {
 	if m := format.MatchAfter("Name (", headerLine, text); m != nil {
 		r.unit, r.columns, r.rules, r.positions = m[1], strings.Fields(opsUnit.ReplaceAllString(m[2], "")), 0, format.Positions{}
-	} else if m := format.MatchAfter("--", groupTitle, text); m != nil {
+	} else if m := format.MatchAround("- benchmark", groupTitle, text); m != nil {
 		r.group = m[1]
 	} else if r.columns == nil {
 		return
