@@ -56,13 +56,15 @@ func TestCleanChangelog(t *testing.T) {
 		"a mention of a recent commit":                  "- Old, redone by #101 later (#1)\n- Old (#2)\n\n  Undone by #500.\n«- Old, closes #300 (#3)\n»- New (#101)\n",
 		"loose mentions of a recent commit":             "- Old, see GH-500 too (#1)\n- Old, until PR 500 came (#2)\n- Old ([why](" + url + "500#issuecomment-7)) (#3)\n- Old (:pr:`4`, :gh-pr:`500`)\n«- Old, 500 times (#5)\n»- New (#101)\n",
 		"a heading that names a recent commit":          "# A\n\n## Pools (#500)\n\n«- Old (#1)\n\n»## B\n\n- New (#101)\n",
-		"new notes that speak of old commits":           "## Unreleased\n\n- Speed up the work of pool #1\n\n## 2.0\n\n### Added\n\n- New (#101)\n\n### Fixed\n\n- Mend a stall (see #2)\n- Add a parser for files of any size\n  - It uses the pool (#3)\n«- Old (#4)\n\n## 1.0\n\n- Speed up the work of pool #5\n- Mend a stall (see #6)\n»",
+		"new notes that speak of old commits":           "## Unreleased\n\n- Speed up the work of pool #1\n\n## 2.0\n\n### Added\n\n- New (#101)\n\n### Fixed\n\n- Mend a stall (see #2)\n- Add a parser for files of any size\n  - It uses the pool (#3)\n«- Old (#4)\n- Old #7 by @ann\n- Old #8 (@ann)\n\n## 1.0\n\n- Speed up the work of pool #5\n- Mend a stall (see #6)\n»",
 		"words that make a mention":                     "## 2.0\n\n- Partly undo [#1](" + url + "1)\n- Mend it (follow-up #2)\n- Raise zlib (upstream #3)\n«- Old (#4)\n- Old (#5)\n»",
 		"plain captions":                                "## 2.0\n\nAdded:\n* New (#101)\n«\nBug fixes:\n* Old (#1)\n\n## 1.0\n\nOther changes:\n\n* Old (#2)\n»",
 		"a caption directly below a note":               "# A\n\n«- Old (#1)\n»**Added**\n«- Old (#2)\n»- New (#101)\n«- Old (#3)\n»Fixed:\n- New (#102)\n",
 		"the label of the next section":                 "«2.0\n===\n\n* Old. :pr:`1`\n\n».. _first:\n\n1.0\n===\n\n* New. :pr:`101`\n",
-		"several PRs in a cell":                         "| PR | Title |\n|---|---|\n| #1, #101 | Both |\n«| #2, #3 | Old |\n»",
+		"several PRs in a cell":                         "| PR | Title |\n|---|---|\n| #1, #101 | Both |\n| #4/#102 | Both |\n«| #2, #3 | Old |\n»",
 		"a fenced CSV":                                  "Ours:\n\n```csv\ntitle,pr\n«\"Old, really\",1\n»New,101\nBoth,\"#2, #102\"\n```\n",
+		"code and quotations that are not indented":     "# A\n\n«- Old (#1):\n\n```js\nold()\n```\n\n- Old (#2)\n> Why.\n\n»- New (#101)\n«- Old (#3)\n»\n> On the release.\n",
+		"a list in a quotation below a note":            "# A\n\n«- Old (#1)\n»> - Unknown\n> - New (#101)\n",
 		"a recent nested item":                          "- Old (#1)\n  - Old (#2)\n  - New (#101)\n",
 		"labels":                                        "- **io:**\n«  - Old (#1)\n»  - New (#101)\n«- **net:**\n  - Old (#2)\n»- **os:**\n«  - Old (#3)\n»  - Nothing\n",
 		"emptied headings":                              "# Log\n\n## 2.0\n\n### Added\n\n- New (#101)\n\n«### Fixed\n\n- Old (#1)\n\n## 1.1\n\n### Fixed\n\n- Old (#2)\n\n---\n\n»## 1.0\n\nThe first.\n\n«- Old (#3)\n\n»## Never filled\n",
@@ -118,8 +120,15 @@ func TestFencedCSVKeepsItsPullRequests(t *testing.T) {
 	}
 }
 
+func TestRollWithoutBrackets(t *testing.T) {
+	l := mustRead(t, "2024-03-05 ann@example.com Pool buffers o/r#12\n2024-03-04 bo@example.com Mend a stall from o/r#7\n")
+	if got := names(l); got != "#12" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestHugeChangelogIsReadButNotRewritten(t *testing.T) {
-	text := "# A\n\n- Old (#1)\n" + strings.Repeat("  "+strings.Repeat("x", 1<<16)+"\n", 1<<9) + "- New (#101)\n"
+	text := "# A\n\n- Old (#1)\n" + strings.Repeat("\n", 1_000_000) + "- New (#101)\n"
 	l := mustRead(t, text)
 	if names(l) != "#1 #101" || len(l.Warnings) != 1 || !strings.Contains(l.Warnings[0], "over 32 MiB") {
 		t.Errorf("got %s", describe(l))

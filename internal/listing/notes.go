@@ -46,6 +46,7 @@ func (n *notes) cuts(entries []Entry, verdicts Verdicts) []textio.Span {
 			droppedPRs[e.PR] = true
 		} else {
 			kept[identity(e)] = true
+			staying.add(Entry{Hash: e.Hash}) // it may be unknown, and so not among Staying
 		}
 	}
 	for _, i := range verdicts.Repeated {
@@ -164,14 +165,18 @@ type commitSet struct {
 func newCommitSet(commits []Entry) commitSet {
 	s := commitSet{map[string][]string{}, map[int]bool{}}
 	for _, c := range commits {
-		if len(c.Hash) >= entry.ShortHash {
-			s.hashes[c.Hash[:entry.ShortHash]] = append(s.hashes[c.Hash[:entry.ShortHash]], c.Hash)
-		}
-		if c.PR != 0 {
-			s.prs[c.PR] = true
-		}
+		s.add(c)
 	}
 	return s
+}
+
+func (s commitSet) add(c Entry) {
+	if len(c.Hash) >= entry.ShortHash {
+		s.hashes[c.Hash[:entry.ShortHash]] = append(s.hashes[c.Hash[:entry.ShortHash]], c.Hash)
+	}
+	if c.PR != 0 {
+		s.prs[c.PR] = true
+	}
 }
 
 // has reports whether e may name one of the commits. It ignores e's repository, which may be this

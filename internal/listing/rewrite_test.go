@@ -26,6 +26,7 @@ func TestRewrite(t *testing.T) {
 		"«3f2a9c1 a\n main.go | 2 +-\n 1 file changed\n»c47e15a b\nDone\n",
 		"title,commit\n«\"a\nb\",3f2a9c1\n»c,c47e15a\n",
 		"| Commit |\n|---|\n«| 3f2a9c1 |\n»| c47e15a |\n",
+		"| Commit | Title |\n|---|---|\n«| 3f2a9c1, b81c0de | a |\n»| 3f2a9c1, c47e15a | b |\n",
 		"<ul>«<li>3f2a9c1 a</li>»<li>c47e15a b</li>\n«  <li>\n b81c0de c</li>\n»</ul>\n",
 		"«#1, »#2, #3\n",
 		"[«\n {\"sha\": \"3f2a9c1\"},\n {\"pr\": 1},»\n {\"pr\": 2}«,\n \"b81c0de\"»\n]\n",

@@ -2,6 +2,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"slices"
 	"sort"
@@ -95,13 +96,14 @@ func (t *tree) joined(block ast.Node) string {
 // sections reads the blocks of a document or a quotation, which ends at limit.
 func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
 	outline := outline{parser: p}
+	lastItem := 0 // of the last list
 	for block := parent.FirstChild(); block != nil; block = block.NextSibling() {
-		lines := t.extent(block, limit)
+		lines, itemsBefore := t.extent(block, limit), len(p.items)
 		switch block := block.(type) {
 		case *ast.Heading:
 			outline.addHeading(t, block, lines)
 		case *ast.List:
-			p.list(t, block, lines.end, outline.release())
+			lastItem = p.list(t, block, lines.end, outline.release())
 		case *ast.Blockquote:
 			p.sections(t, block, lines.end)
 		case *ast.FencedCodeBlock:
@@ -127,8 +129,23 @@ func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
 				p.footers = append(p.footers, lines)
 			}
 		}
+		if isExampleBelowList(block) && len(p.items) == itemsBefore && p.items[lastItem].introduces(lines) {
+			p.items[lastItem].end = lines.end
+		}
 	}
 	outline.endBody(limit)
+}
+
+// isExampleBelowList reports whether a block is fenced code or a quotation that follows a list.
+func isExampleBelowList(block ast.Node) bool {
+	above, kind := block.PreviousSibling(), block.Kind()
+	return above != nil && above.Kind() == ast.KindList && (kind == ast.KindFencedCodeBlock || kind == ast.KindBlockquote)
+}
+
+// introduces reports whether the lines below an item belong to it, although they are not indented:
+// they follow with no blank line, or it ends in a colon.
+func (it Item) introduces(below lineRange) bool {
+	return it.end == below.first || strings.HasSuffix(cmp.Or(it.Closing, it.Opening), ":")
 }
 
 var (
@@ -151,9 +168,9 @@ func (p *blockParser) code(t *tree, block ast.Node) {
 	p.parse(lines, t.lineAt(block.Lines().At(0).Start), false)
 }
 
-// list adds the items of a list, which ends at limit. It takes each out of the tree, which needs far
-// more memory than they do.
-func (p *blockParser) list(t *tree, list ast.Node, limit int, release Release) {
+// list adds the items of a list, which ends at limit, and returns the index of the last. It takes
+// each out of the tree, which needs far more memory than they do.
+func (p *blockParser) list(t *tree, list ast.Node, limit int, release Release) (lastItem int) {
 	for node := list.FirstChild(); node != nil; node = list.FirstChild() {
 		index, lines := len(p.items), t.extent(node, limit)
 		p.items = append(p.items, Item{}) // it comes before the items nested in it
@@ -176,5 +193,7 @@ func (p *blockParser) list(t *tree, list ast.Node, limit int, release Release) {
 			Opening: opening, Closing: closing, lineRange: lines, next: len(p.items),
 		}
 		list.RemoveChild(list, node)
+		lastItem = index
 	}
+	return lastItem
 }

@@ -43,7 +43,7 @@ func (s *scanner) scanRow(l *line) bool {
 		}
 		s.last.close()
 		s.addAt(l, candidate.Candidate{Entry: e, Form: candidate.Record})
-		for _, other := range s.table.MorePRs(cells, e) {
+		for _, other := range s.table.Others(cells, e) {
 			s.addAt(l, candidate.Candidate{Entry: other, Form: candidate.Record})
 		}
 		return true

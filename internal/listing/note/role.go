@@ -54,7 +54,15 @@ func assignRoles(tokens []token) {
 		if tokens[i].kind == reference && !authorFollows {
 			tokens[i].role = roleAfter(tokens[:i], &tokens[i])
 		}
+		if tokens[i].role == weak && isOnlyAuthor(tokens[i+1:]) {
+			tokens[i].role = unqualified
+		}
 	}
+}
+
+// isOnlyAuthor reports whether tokens are "by @ann" or "(@ann)", and at most one more mark.
+func isOnlyAuthor(tokens []token) bool {
+	return len(tokens) >= 2 && len(tokens) <= 3 && (tokens[0].text == "by" || tokens[0].text == "(") && tokens[1].kind == user
 }
 
 // roleAfter returns the role of ref, given all the tokens before it.

@@ -26,7 +26,7 @@ func RollTitle[T string | []byte](text T) (title T, ok bool) {
 func parseRoll(title string) (found []candidate.Candidate) {
 	n := note.Parse(title, nil)
 	for _, e := range n.Entries {
-		if !n.Weak && !n.PlainHash {
+		if (!n.Weak || e.Repo != "") && !n.PlainHash {
 			found = append(found, candidate.Candidate{Entry: e, Form: candidate.Linked})
 		}
 	}

@@ -46,19 +46,23 @@ func cellAt(cells []string, column int) string {
 
 var withoutThousandsSeparators = strings.NewReplacer(",", "", " ", "", ".", "")
 
-// MorePRs returns the other PRs in a row's cell such as "#1, #2", given the row's Entry.
-func (c Columns) MorePRs(cells []string, first entry.Entry) (more []entry.Entry) {
-	cell := cellAt(cells, c.pr)
-	if first.Hash != "" || !strings.ContainsAny(cell, ", ") {
-		return nil
+// Others returns the rest of a row's entries, given the first, if its cell has several hashes or
+// PRs, as in "#1, #2".
+func (c Columns) Others(cells []string, first entry.Entry) (others []entry.Entry) {
+	var all []entry.Entry
+	for _, hash := range oneline.SplitRefs(cellAt(cells, c.hash)) {
+		all = append(all, oneline.ParseCell(hash))
 	}
-	for _, e := range note.Parse(cell, nil).Entries {
-		if e.PR != first.PR {
+	if prs := cellAt(cells, c.pr); first.Hash == "" && entry.ParsePR(prs) == 0 {
+		all = note.Parse(prs, nil).Entries
+	}
+	for _, e := range all {
+		if e.Name() != first.Name() {
 			e.Line, e.Subject = first.Line, first.Subject
-			more = append(more, e)
+			others = append(others, e)
 		}
 	}
-	return more
+	return others
 }
 
 // Entry reads a row, and reports whether it names a commit or PR.

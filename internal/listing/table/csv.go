@@ -102,7 +102,7 @@ func addRow(row textio.Row, columns Columns, sum *prSum, found *candidate.Set) e
 		return nil
 	}
 	e.Line = row.Line
-	for _, e := range append([]entry.Entry{e}, columns.MorePRs(row.Cells, e)...) {
+	for _, e := range append([]entry.Entry{e}, columns.Others(row.Cells, e)...) {
 		found.Add(candidate.Candidate{Entry: e, Place: candidate.PlaceOf(row.Span), Form: candidate.Record})
 	}
 	return found.CheckCount()
