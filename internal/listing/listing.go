@@ -89,11 +89,12 @@ func newListing(found *candidate.Set, doc *document.Document, isZip bool) *Listi
 	chosen, warnings := found.Choose()
 	l := &Listing{Entries: make([]entry.Entry, len(chosen)), places: make([]candidate.Place, len(chosen)), Warnings: warnings}
 	l.hasHeading = found.SawHeading
-	if isZip {
+	switch {
+	case isZip:
 		l.whyReadOnly = "a zip holds many files; unpack it and pass the one with the listing"
-	} else if found.SawHugeChangelog {
+	case found.SawHugeChangelog:
 		l.whyReadOnly = "the changelog is over 32 MiB or 1,000,000 lines, so its notes cannot be removed whole; split it"
-	} else if doc != nil {
+	case doc != nil:
 		l.notes, l.isChangelog = newNotes(doc, chosen), found.IsChangelog
 	}
 	var newest int64

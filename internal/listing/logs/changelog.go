@@ -69,9 +69,9 @@ func (s *scanner) readDocument(first int) *document.Document {
 		}
 		s.trust(notes)
 	}
-	all := append(notes, others...)
-	slices.SortStableFunc(all, func(a, b candidate.Candidate) int { return cmp.Compare(a.Line, b.Line) })
-	s.Replace(first, all)
+	notes = append(notes, others...)
+	slices.SortStableFunc(notes, func(a, b candidate.Candidate) int { return cmp.Compare(a.Line, b.Line) })
+	s.Replace(first, notes)
 	return doc
 }
 
