@@ -7,7 +7,10 @@ import (
 	"github.com/perfprune/perfprune/internal/results/format"
 )
 
-const title = `=+ (?:Serving|Offline Throughput) Benchmark Result =+$`
+const (
+	title        = `=+ (?:Serving|Offline Throughput) Benchmark Result =+$`
+	promptTokens = "Total num prompt tokens:" // follows the result of the throughput benchmark
+)
 
 var (
 	titleLine      = regexp.MustCompile("^=" + title)
@@ -45,6 +48,8 @@ func (r *printedReader) Line(text string) {
 		r.row(text)
 	case strings.HasPrefix(text, "Throughput: ") || strings.HasSuffix(text, " seconds"):
 		r.offlineResult(text)
+	case strings.HasPrefix(text, promptTokens) && len(r.invocations) > 0:
+		r.invocations[len(r.invocations)-1].inputTokens = strings.TrimSpace(text[len(promptTokens):])
 	}
 }
 

@@ -107,6 +107,16 @@ Mean E2E Latency (ms):                   300.00`),
 		Warning: "cut off",
 	},
 	{
+		Name: "offline, with different inputs",
+		Input: "Throughput: 8.00 requests/s, 900.00 tokens/s\nTotal num prompt tokens:  100\n" +
+			"Throughput: 2.00 requests/s, 950.00 tokens/s\nTotal num prompt tokens:  400\n",
+		Want: []string{
+			"requests_per_second = 8 req/s higher", "tokens_per_second = 900 tok/s higher",
+			"requests_per_second (#2) = 2 req/s higher", "tokens_per_second (#2) = 950 tok/s higher",
+		},
+		Warning: "different inputs",
+	},
+	{
 		Name:  "offline",
 		Input: "Throughput: 2.50 requests/s, 900.00 total tokens/s, 400.00 output tokens/s\nAvg latency: 1.25 seconds\n99% percentile latency: 1.5 seconds\n",
 		Want: []string{
