@@ -32,6 +32,7 @@ var arguments = map[options.Command][]string{
 	options.Prune: {"listing"}, options.Attribute: {"results"}, options.Run: {"listing", "benchmark"},
 }
 
+// readInputs reads and checks the step's inputs. Those that are options become settings.
 func (s *step) readInputs() (inputs, error) {
 	in := inputs{
 		command: options.Command(strings.ToLower(cmp.Or(s.input("command"), string(options.Prune)))),

@@ -41,6 +41,8 @@ func (p *plan) startAt(branch string) {
 	}
 }
 
+// plan works out from the event which commit, thread and listing the step is about, and whether the
+// checkout can be trusted.
 func (s *step) plan(ctx context.Context, in inputs) plan {
 	e := s.event
 	var p plan
@@ -129,7 +131,8 @@ func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) pla
 		return p
 	}
 	p.thread = s.findPull(in, func(c *githubapi.Client) (number int, err error) {
-		if number, err = landedPull(ctx, c, head); err != nil || number != 0 || !mayBeTopic {
+		number, err = landedPull(ctx, c, head)
+		if err != nil || number != 0 || !mayBeTopic {
 			return number, err
 		}
 		p.pr, err = c.PullForHead(ctx, head)

@@ -152,6 +152,8 @@ func (s *step) findInLog(ctx context.Context, address, prefix string) (found str
 	return found, err
 }
 
+// decodeRelayed unpacks the line from a pull request's job. A stranger may have written it, so its size
+// and its verdicts are checked.
 func decodeRelayed(encoded string) (content relayed, err error) {
 	packed, err := base64.StdEncoding.DecodeString(encoded)
 	if err != nil {
@@ -171,6 +173,7 @@ func decodeRelayed(encoded string) (content relayed, err error) {
 	return content, nil
 }
 
+// relayedMarkdown renders the relayed comparison as a comment of at most limit bytes.
 func (s *step) relayedMarkdown(content relayed, p plan, limit int) string {
 	result := &job.Result{SubjectRuns: content.HasResult, Accepted: content.Accepted, OutOfTime: content.OutOfTime}
 	result.PR = p.pr

@@ -56,7 +56,7 @@ func (inv *Invocation) committedConfig(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, fs.ErrNotExist // the rules will say what is wrong with HEAD, if they need it
 	}
-	files, err := inv.local.Files(ctx, []history.Place{{Commit: head.Hash, Path: options.DefaultConfig}})
+	files, err := inv.local.Files(ctx, []history.FileRef{{Commit: head.Hash, Path: options.DefaultConfig}})
 	if errors.Is(err, history.ErrNoContent) || err == nil && !files[0].IsRegular() {
 		return nil, fs.ErrNotExist
 	} else if err != nil {

@@ -55,6 +55,7 @@ func (inv *Invocation) PruneEntry(ctx context.Context, entry listing.Entry) (*pr
 	return inv.pruneListing(ctx, &listing.Listing{Entries: []listing.Entry{entry}})
 }
 
+// pruneListing runs the rules on a listing, or on the window's commits if list is nil.
 func (inv *Invocation) pruneListing(ctx context.Context, list *listing.Listing) (*prune.Result, error) {
 	o := inv.Options
 	measured, err := inv.readMeasured(ctx)
@@ -110,11 +111,13 @@ func (inv *Invocation) readListing(ctx context.Context, input *ingest.Input) (li
 	inv.stage("reading " + input.Name)
 	var content io.Reader = input
 	if inv.rereadsListing() {
-		if content, err = input.FromStart(); err != nil {
+		content, err = input.FromStart()
+		if err != nil {
 			return nil, err
 		}
 	}
-	if list, err = listing.Read(ctx, content, inv.env.Clock()); err != nil {
+	list, err = listing.Read(ctx, content, inv.env.Clock())
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", input.Name, err)
 	}
 	return list, nil
@@ -141,7 +144,7 @@ func (inv *Invocation) checkQueue(short bool, err error) error {
 	switch {
 	case !inv.request.NeedsQueue && !inv.Options.Format.IsQueue():
 		return err
-	case errors.Is(err, history.ErrBeyondEdge):
+	case errors.Is(err, history.ErrShallow):
 		return usage.AsFailure(err)
 	case short:
 		return fmt.Errorf("this shallow clone hides commits that may belong in the queue; %s", history.Unshallow)

@@ -69,7 +69,7 @@ func (inv *Invocation) usesAPI() bool {
 // apiMayHelp reports whether GitHub might supply what the clone lacked. A name that a whole clone
 // lacks is probably mistyped, so GitHub is asked about it only if there is a token.
 func (inv *Invocation) apiMayHelp(err error) bool {
-	return errors.Is(err, history.ErrBeyondEdge) || errors.Is(err, history.ErrNoContent) ||
+	return errors.Is(err, history.ErrShallow) || errors.Is(err, history.ErrNoContent) ||
 		errors.Is(err, history.ErrNotFound) && inv.env.GitHub.Token != nil
 }
 

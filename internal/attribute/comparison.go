@@ -51,6 +51,8 @@ func compareEnds(t *timeline, all []*series, noise map[*series]float64, threshol
 	return c
 }
 
+// commitsToCompare picks the two ends of the comparison table: the pull request's newest measured
+// commit and its nearest measured ancestor outside it, or else the only two measured commits.
 func (t *timeline) commitsToCompare() (before, after int, ok bool) {
 	own := slices.DeleteFunc(slices.Clone(t.measured), func(at int) bool { return !t.isUnderTest(at) })
 	if len(own) > 0 {

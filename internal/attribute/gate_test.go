@@ -114,7 +114,7 @@ func TestHistoriesThatTakeTurnsGetAWarning(t *testing.T) {
 	l := steady(t, 100, 100, 100, 100)
 	for files, warned := range map[string]bool{"old old new new": false, "arm x86 arm x86": true} {
 		for i, file := range strings.Fields(files) {
-			l.runs[i].History, l.runs[i].File = true, file
+			l.runs[i].MultiCommit, l.runs[i].File = true, file
 		}
 		check(t, files, strings.Contains(fmt.Sprint(l.run().Warnings), "take turns"), warned)
 	}

@@ -66,10 +66,10 @@ type growingSeries struct {
 	firstFile  string
 	latestUnit string
 	latestRuns []changepoint.Point // of the latest commit
-	// history is the latest file of several commits that gave a value, and earlierHistories
+	// latestFile is the latest file of several commits that gave a value, and earlierHistories
 	// are those before it.
-	history          string
-	earlierHistories []string
+	latestFile   string
+	earlierFiles []string
 }
 
 // add adds one value. Commits is how many measured commits are still to come, this one included.
@@ -97,7 +97,7 @@ func (g *gatherer) add(at, commits int, run *ingest.Run, m *measure.Metric) {
 		s.latestRuns = append(s.latestRuns[:0], point)
 		s.at, s.points = append(s.at, at), append(s.points, point)
 	}
-	s.noteReruns(at, run)
+	s.setReruns(at, run)
 	if run.Job != "" {
 		if s.inJobs == nil {
 			s.inJobs = map[int][]jobValue{}
@@ -106,15 +106,16 @@ func (g *gatherer) add(at, commits int, run *ingest.Run, m *measure.Metric) {
 	}
 }
 
-// noteReruns keeps the values of a commit's separate runs. In a history, repeats are such runs.
-func (s *growingSeries) noteReruns(at int, run *ingest.Run) {
+// setReruns sets s.reruns[at] to the values of the commit's separate runs, if it has several. In a
+// result file that covers many commits, the samples of one value count as separate runs.
+func (s *growingSeries) setReruns(at int, run *ingest.Run) {
 	var values []float64
 	switch {
 	case len(s.latestRuns) > 1:
 		for _, p := range s.latestRuns {
 			values = append(values, p.Value)
 		}
-	case run.History && len(s.latestRuns[0].Samples) > 1:
+	case run.MultiCommit && len(s.latestRuns[0].Samples) > 1:
 		values = s.latestRuns[0].Samples
 	default:
 		return
@@ -179,19 +180,19 @@ func (g *gatherer) checkValue(s *growingSeries, at int, run *ingest.Run, m *meas
 	if m.Value <= 0 && s.shouldBePositive() && g.timeline.isRecent(at) {
 		g.warnings.add(run.File, s.name, "0 or less is taken for a result; if the run failed, leave the value out")
 	}
-	if !run.History || run.File == s.history {
+	if !run.MultiCommit || run.File == s.latestFile {
 		return
 	}
-	if slices.Contains(s.earlierHistories, run.File) && s.at[len(s.at)-1] != at {
+	if slices.Contains(s.earlierFiles, run.File) && s.at[len(s.at)-1] != at {
 		const warning = "these files take turns from commit to commit, and are taken for one series; " +
 			"if they are of different machines, attribute each by itself"
-		g.warnings.add(s.history, s.name, warning)
+		g.warnings.add(s.latestFile, s.name, warning)
 		g.warnings.add(run.File, s.name, warning)
 	}
-	if !slices.Contains(s.earlierHistories, s.history) && len(s.at) > 0 && s.at[len(s.at)-1] != at {
-		s.earlierHistories = append(s.earlierHistories, s.history)
+	if !slices.Contains(s.earlierFiles, s.latestFile) && len(s.at) > 0 && s.at[len(s.at)-1] != at {
+		s.earlierFiles = append(s.earlierFiles, s.latestFile)
 	}
-	s.history = run.File
+	s.latestFile = run.File
 }
 
 // shouldBePositive reports whether the series is a time or a throughput that started above zero.

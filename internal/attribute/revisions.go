@@ -46,7 +46,7 @@ func resolveRevisions(ctx context.Context, source history.Source, runs []ingest.
 			ref, err := graph.Resolve(ctx, run.Commit)
 			if usage.Is(err) && !run.Named && len(runs) > 1 {
 				unknown = append(unknown, run.Commit)
-				r.partial = r.partial || errors.Is(err, history.ErrBeyondEdge)
+				r.partial = r.partial || errors.Is(err, history.ErrShallow)
 				continue
 			} else if err != nil {
 				return nil, fmt.Errorf("%s: %w", run.File, err)

@@ -134,7 +134,7 @@ func checkContents(t *testing.T, x target) {
 		t.Errorf("%s changes %q, and git says %q", hash, paths, want)
 	}
 	path, _, _ := strings.Cut(x.git(t, "grep", "-z", "-l", "-I", ".", hash.String()), "\x00")
-	places := []history.Place{{Commit: hash, Path: strings.TrimPrefix(path, hash.String()+":")}, {Commit: hash, Path: "no/such/file"}}
+	places := []history.FileRef{{Commit: hash, Path: strings.TrimPrefix(path, hash.String()+":")}, {Commit: hash, Path: "no/such/file"}}
 	files := apitest.Must(source.Files(t.Context(), places))(t)
 	if files[0].Hash.String() != x.git(t, "rev-parse", path) || files[1].Exists() {
 		t.Fatalf("%v gives %v", places, files)

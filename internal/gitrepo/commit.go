@@ -18,7 +18,7 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// Commit returns a commit. One that a shallow clone lacks is history.ErrBeyondEdge; one that
+// Commit returns a commit. One that a shallow clone lacks is history.ErrShallow; one that
 // any other clone lacks is a failure.
 func (r *Repo) Commit(ctx context.Context, hash history.Hash) (*history.Commit, error) {
 	data, err := r.readCommit(ctx, hash)
@@ -47,7 +47,7 @@ func (r *Repo) treeOf(ctx context.Context, commit history.Hash) (history.Hash, e
 func (r *Repo) readCommit(ctx context.Context, hash history.Hash) ([]byte, error) {
 	data, err := r.readAs(ctx, plumbing.CommitObject, hash)
 	if errors.Is(err, pack.ErrMissing) && r.shallow {
-		return nil, fmt.Errorf("commit %s is %w", hash.Short(), history.ErrBeyondEdge)
+		return nil, fmt.Errorf("commit %s is %w", hash.Short(), history.ErrShallow)
 	}
 	if err != nil {
 		return nil, r.explain("commit", hash, err)
@@ -140,6 +140,7 @@ var iconvNames = map[string]string{
 	"cp936": "gbk", "cp949": "euc-kr", "cp950": "big5",
 }
 
+// toUTF8 decodes text from the encoding that its commit names, and replaces whatever is still invalid.
 func toUTF8(text []byte, encoding string) string {
 	if encoding != "" {
 		if known, ok := iconvNames[strings.ToLower(encoding)]; ok {

@@ -51,6 +51,8 @@ func findCommitGraph(objectDirs []string) *commitGraph {
 	return &commitGraph{}
 }
 
+// outline looks a commit up in the commit-graph file. The file is loaded only after some calls, and
+// until then nothing is found.
 func (g *commitGraph) outline(hash history.Hash) (outline history.Outline, ok bool) {
 	g.untilLoad--
 	if g.paths != nil && g.untilLoad < 0 {

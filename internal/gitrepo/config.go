@@ -44,6 +44,8 @@ func splitSections(text string) []string {
 	return sections
 }
 
+// unsupportedFeature names a feature of the repository's format that this package cannot read, or
+// returns "".
 func (s settings) unsupportedFeature() string {
 	version := s.Section("core").Option("repositoryformatversion")
 	if version != "" && version != "0" && version != "1" {

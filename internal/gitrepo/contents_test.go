@@ -73,7 +73,7 @@ func TestFiles(t *testing.T) {
 	}
 	r := open(t, repo.Dir)
 	for path, file := range want {
-		got := must(r.Files(t.Context(), []history.Place{{Commit: repo.Tip(), Path: path}}))(t)
+		got := must(r.Files(t.Context(), []history.FileRef{{Commit: repo.Tip(), Path: path}}))(t)
 		if diff := cmp.Diff([]history.File{file}, got); diff != "" {
 			t.Errorf("%s: %s", path, diff)
 		}

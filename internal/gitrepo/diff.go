@@ -47,6 +47,8 @@ type treeDiff struct {
 	bytes   int
 }
 
+// compareTrees walks two trees side by side in git's order, and passes each pair of entries to
+// compareEntries.
 func (d *treeDiff) compareTrees(ctx context.Context, oldTree, newTree history.Hash) error {
 	if oldTree == newTree {
 		return ctx.Err()

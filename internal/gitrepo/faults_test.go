@@ -124,7 +124,7 @@ func TestMissingParentIsAFailure(t *testing.T) {
 	check(t, os.Remove(loosePath(repo.Dir, parent)))
 	_, err := walk(t, open(t, repo.Dir))
 	wantError(t, err, parent.String(), "is missing", "git fsck")
-	if usage.Is(err) || errors.Is(err, history.ErrBeyondEdge) || errors.Is(err, history.ErrNoContent) {
+	if usage.Is(err) || errors.Is(err, history.ErrShallow) || errors.Is(err, history.ErrNoContent) {
 		t.Errorf("%v passes for an answer", err)
 	}
 }
@@ -190,7 +190,7 @@ func TestCancellation(t *testing.T) {
 		failure(r.Lookup(ctx, "HEAD")), failure(r.Lookup(ctx, "absent")), failure(r.RefNames(ctx)),
 		failure(r.Tags(ctx, func(string) bool { return true })), failure(r.Find(ctx, []string{"1234567"})),
 		failure(r.Commit(ctx, tip.Hash)), failure(r.Changes(ctx, tip)), failure(r.Blob(ctx, tip.Tree)),
-		failure(r.Files(ctx, []history.Place{{Commit: tip.Hash, Path: "src"}})), failure(r.PullRequest(ctx, 1)),
+		failure(r.Files(ctx, []history.FileRef{{Commit: tip.Hash, Path: "src"}})), failure(r.PullRequest(ctx, 1)),
 	} {
 		wantIs(t, err, context.Canceled)
 	}

@@ -66,6 +66,7 @@ func (r *Repo) candidates(ctx context.Context, name string) ([]history.Ref, erro
 	return candidates, nil
 }
 
+// candidatesByHash returns the commits whose hash, or whose tag object's hash, starts with digits.
 func (r *Repo) candidatesByHash(ctx context.Context, digits string) (candidates []history.Ref, err error) {
 	s, ok := pack.ParsePrefix(digits)
 	if !ok {

@@ -60,6 +60,8 @@ func newPackedRefs(file io.ReaderAt, size int64) packedRefs {
 	return packedRefs{file: file, size: size, lines: bufio.NewReader(nil)}
 }
 
+// scan yields each ref that starts with prefix. If the file says that it is sorted, a binary search
+// finds the first.
 func (p packedRefs) scan(prefix string, yield func(string, history.Hash) bool) error {
 	p.moveTo(0)
 	header, _ := p.lines.ReadString('\n') // the next read reports any failure

@@ -52,7 +52,7 @@ func Open(dir string) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	edge, err := readOptional(filepath.Join(at.common, "shallow"))
+	boundary, err := readOptional(filepath.Join(at.common, "shallow"))
 	if err != nil {
 		return nil, err
 	}
@@ -61,11 +61,11 @@ func Open(dir string) (*Repo, error) {
 		return nil, err
 	}
 	graph := &commitGraph{}
-	if edge == "" { // the file may list commits that a shallow clone no longer has
+	if boundary == "" { // the file may list commits that a shallow clone no longer has
 		graph = findCommitGraph(objects.dirs)
 	}
 	return &Repo{
-		root: at.workTree(config), shallow: edge != "", config: config,
+		root: at.workTree(config), shallow: boundary != "", config: config,
 		refs: refStore{private: at.private, common: at.common}, objects: objects, commitGraph: graph,
 		trees: map[history.Hash]history.Hash{},
 	}, nil

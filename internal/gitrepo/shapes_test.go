@@ -190,9 +190,9 @@ func TestShallow(t *testing.T) {
 		t.Fatalf("Shallow = %v, Parents = %v", r.Shallow(), tip.Parents)
 	}
 	_, err := r.Commit(t.Context(), tip.Parents[0])
-	wantIs(t, err, history.ErrBeyondEdge)
+	wantIs(t, err, history.ErrShallow)
 	_, err = r.Changes(t.Context(), tip)
-	wantIs(t, err, history.ErrBeyondEdge)
+	wantIs(t, err, history.ErrShallow)
 
 	run(t, dir, "fetch -q --depth=1 origin side")
 	must(open(t, dir).Commit(t.Context(), tip.Parents[1]))(t)
@@ -210,7 +210,7 @@ func TestPartialClones(t *testing.T) {
 	sameCommits(t, repo.Dir, commits)
 	_, err = r.Changes(t.Context(), commits[0])
 	wantIs(t, err, history.ErrNoContent)
-	_, err = r.Files(t.Context(), []history.Place{{Commit: repo.Tip(), Path: "src"}})
+	_, err = r.Files(t.Context(), []history.FileRef{{Commit: repo.Tip(), Path: "src"}})
 	wantIs(t, err, history.ErrNoContent)
 }
 

@@ -36,14 +36,14 @@ func (r *Repo) Blob(ctx context.Context, hash history.Hash) ([]byte, error) {
 }
 
 // Files returns the tree entry at each path.
-func (r *Repo) Files(ctx context.Context, places []history.Place) ([]history.File, error) {
-	files := make([]history.File, len(places))
-	for i, place := range places {
-		root, err := r.treeOf(ctx, place.Commit)
+func (r *Repo) Files(ctx context.Context, fileRefs []history.FileRef) ([]history.File, error) {
+	files := make([]history.File, len(fileRefs))
+	for i, fileRef := range fileRefs {
+		root, err := r.treeOf(ctx, fileRef.Commit)
 		if err != nil {
 			return nil, err
 		}
-		files[i], err = r.fileAt(ctx, root, place.Path)
+		files[i], err = r.fileAt(ctx, root, fileRef.Path)
 		if err != nil {
 			return nil, err
 		}
@@ -51,6 +51,7 @@ func (r *Repo) Files(ctx context.Context, places []history.Place) ([]history.Fil
 	return files, nil
 }
 
+// fileAt returns the entry at a path under the tree root, or the zero File if there is none.
 func (r *Repo) fileAt(ctx context.Context, root history.Hash, path string) (history.File, error) {
 	file := history.File{Mode: modeFolder, Hash: root}
 	for name := range strings.FieldsFuncSeq(path, func(c rune) bool { return c == '/' }) {

@@ -36,15 +36,15 @@ func (s settings) trackingRef(branch string) string {
 		return merges[0]
 	}
 	for _, refspec := range s.Section("remote").Subsection(remote).OptionAll("fetch") {
-		source, target, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
-		if source == merges[0] {
-			return target
+		src, dst, _ := strings.Cut(strings.TrimPrefix(refspec, "+"), ":")
+		if src == merges[0] {
+			return dst
 		}
-		before, after, isPattern := strings.Cut(source, "*")
+		before, after, isPattern := strings.Cut(src, "*")
 		middle, starts := strings.CutPrefix(merges[0], before)
 		middle, ends := strings.CutSuffix(middle, after)
 		if isPattern && starts && ends {
-			return strings.Replace(target, "*", middle, 1)
+			return strings.Replace(dst, "*", middle, 1)
 		}
 	}
 	return ""

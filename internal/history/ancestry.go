@@ -21,7 +21,7 @@ func (g *Graph) Settle(ctx context.Context, commits ...Hash) error {
 }
 
 // Only returns, parents first, the commits that tip contains and other does not, and settles
-// them. The zero Hash contains nothing. If a shallow clone's edge leaves the answer in doubt,
+// them. The zero Hash contains nothing. If a shallow clone's boundary leaves the answer in doubt,
 // whole is false: commits may be missing, and other may contain some of those returned.
 func (g *Graph) Only(ctx context.Context, tip, other Hash) (commits []*Commit, whole bool, err error) {
 	tips, err := g.require(ctx, tip)

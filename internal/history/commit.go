@@ -63,7 +63,7 @@ func (h Hash) IsZero() bool { return h == Hash{} }
 type Commit struct {
 	Hash           Hash
 	Tree           Hash
-	Parents        []Hash    // as the object records them, also at a shallow clone's edge
+	Parents        []Hash    // as the object records them, also at a shallow clone's boundary
 	Time           time.Time // the committer date, in UTC
 	CommitterEmail string
 	Message        string // in UTF-8

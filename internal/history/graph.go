@@ -59,18 +59,18 @@ func NewGraph(source Source) *Graph {
 // Len returns the number of commits read in full.
 func (g *Graph) Len() int { return g.read }
 
-// Commit returns a commit, and adds it to the graph. It fails with ErrBeyondEdge.
+// Commit returns a commit, and adds it to the graph. It fails with ErrShallow.
 func (g *Graph) Commit(ctx context.Context, hash Hash) (*Commit, error) {
 	id, _ := g.intern(hash)
 	switch n := g.nodes[id]; {
 	case n.commit != nil:
 		return n.commit, nil
 	case n.hidden:
-		return nil, fmt.Errorf("commit %s is %w", hash.Short(), ErrBeyondEdge)
+		return nil, fmt.Errorf("commit %s is %w", hash.Short(), ErrShallow)
 	}
 	c, err := g.source.Commit(ctx, hash)
 	if err != nil {
-		g.nodes[id].hidden = errors.Is(err, ErrBeyondEdge)
+		g.nodes[id].hidden = errors.Is(err, ErrShallow)
 		return nil, err
 	}
 	if !g.nodes[id].expanded {
@@ -87,7 +87,7 @@ func (g *Graph) Commit(ctx context.Context, hash Hash) (*Commit, error) {
 func (g *Graph) outline(ctx context.Context, source Outliner, id nodeID) error {
 	outline, err := source.Outline(ctx, g.nodes[id].hash)
 	if err != nil {
-		g.nodes[id].hidden = errors.Is(err, ErrBeyondEdge)
+		g.nodes[id].hidden = errors.Is(err, ErrShallow)
 		return err
 	}
 	g.expand(id, outline.Parents, outline.Time)
@@ -149,7 +149,7 @@ func (g *Graph) expandWhile(ctx context.Context, oldBefore int64, more func(next
 		} else {
 			_, err = g.Commit(ctx, g.nodes[next.id].hash)
 		}
-		if err != nil && !errors.Is(err, ErrBeyondEdge) {
+		if err != nil && !errors.Is(err, ErrShallow) {
 			return err
 		}
 	}

@@ -150,7 +150,7 @@ func TestShallowCloneLeavesDoubt(t *testing.T) {
 	if !g.MayHide(head)(old) {
 		t.Error("a commit beyond the edge is taken to be outside head")
 	}
-	if _, err := g.Resolve(t.Context(), "HEAD~2"); !errors.Is(err, history.ErrBeyondEdge) {
+	if _, err := g.Resolve(t.Context(), "HEAD~2"); !errors.Is(err, history.ErrShallow) {
 		t.Errorf("HEAD~2 gave %v", err)
 	}
 }

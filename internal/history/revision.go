@@ -16,7 +16,7 @@ var revisionStep = regexp.MustCompile(`^(?:\^\{(?:commit)?\}|([~^])(\d{0,9}))`)
 
 // Resolve returns the commit of a git revision: a name, then any number of ~N, ^N and ^{}.
 // If it names no commit, the error is a usage error that wraps ErrNotFound, ErrAmbiguous or
-// ErrBeyondEdge.
+// ErrShallow.
 func (g *Graph) Resolve(ctx context.Context, revision string) (Ref, error) {
 	name, steps := revision, ""
 	if at := strings.IndexAny(revision, "~^"); at >= 0 {
@@ -79,8 +79,8 @@ func (g *Graph) explain(ctx context.Context, revision string, err error) error {
 		return usage.Errorf("%q was %w", revision, err)
 	case errors.Is(err, ErrAmbiguous):
 		return usage.Errorf("%w", err)
-	case errors.Is(err, ErrBeyondEdge), errors.Is(err, ErrNotFound) && g.source.Shallow():
-		return usage.Errorf("%q is unknown or %w; %s", revision, ErrBeyondEdge, Unshallow)
+	case errors.Is(err, ErrShallow), errors.Is(err, ErrNotFound) && g.source.Shallow():
+		return usage.Errorf("%q is unknown or %w; %s", revision, ErrShallow, Unshallow)
 	case errors.Is(err, ErrNotFound) && !usage.Is(err):
 		names, _ := g.source.RefNames(ctx) // suggestions are optional
 		advice := cmp.Or(usage.DidYouMean(revision, names), "; give a tag, a branch or a commit hash of this repository")

@@ -12,8 +12,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrAmbiguous means that a name fits several commits.
 	ErrAmbiguous = errors.New("ambiguous")
-	// ErrBeyondEdge means that a shallow clone was cut off before the commit.
-	ErrBeyondEdge = errors.New("beyond the shallow clone's edge")
+	// ErrShallow means that a shallow clone was cut off before the commit.
+	ErrShallow = errors.New("beyond the shallow clone's edge")
 	// ErrNoContent means that a tree or a file's contents cannot be had, as in a partial clone.
 	ErrNoContent = errors.New("contents are not available")
 )
@@ -34,16 +34,16 @@ type Source interface {
 	// Find looks up hashes of 7 to 40 lower-case digits, and returns one Match for each.
 	// Only commits count: a ref or a blob with a similar name does not.
 	Find(ctx context.Context, prefixes []string) ([]Match, error)
-	// Commit returns a commit whose hash came from this source. It fails with ErrBeyondEdge.
+	// Commit returns a commit whose hash came from this source. It fails with ErrShallow.
 	// Walks call it once for each commit, newest first, so a remote source should read ahead.
 	Commit(ctx context.Context, hash Hash) (*Commit, error)
 	// Changes compares c with its first parent, or with nothing, in byte order of Path.
-	// It fails with ErrNoContent, or with ErrBeyondEdge when the parent is cut off.
+	// It fails with ErrNoContent, or with ErrShallow when the parent is cut off.
 	Changes(ctx context.Context, c *Commit) ([]Change, error)
 	// Diff compares the files of any two commits, as Changes does. It fails with ErrNoContent.
 	Diff(ctx context.Context, from, to *Commit) ([]Change, error)
-	// Files returns one File for each place. It fails with ErrNoContent.
-	Files(ctx context.Context, places []Place) ([]File, error)
+	// Files returns one File for each FileRef. It fails with ErrNoContent.
+	Files(ctx context.Context, places []FileRef) ([]File, error)
 	// Blob returns a file's contents, which the caller must not change. It fails with ErrNoContent.
 	Blob(ctx context.Context, hash Hash) ([]byte, error)
 	// PullRequest describes a pull request. It fails with ErrNotFound.
@@ -90,8 +90,8 @@ type Match struct {
 	Ambiguous bool
 }
 
-// Place is a path in a commit's tree.
-type Place struct {
+// FileRef is a path in a commit's tree.
+type FileRef struct {
 	Commit Hash
 	Path   string
 }

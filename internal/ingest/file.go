@@ -94,15 +94,15 @@ func (r *reader) addResults(at location, file *results.File) error {
 		r.add(at, Run{Run: measure.Run{Commit: at.commit, Status: measure.Failed}}, blank)
 		return nil
 	}
-	isHistory := len(file.Runs) > 1
-	if isHistory && at.named && !at.inFolder() {
+	isMultiCommit := len(file.Runs) > 1
+	if isMultiCommit && at.named && !at.inFolder() {
 		return usage.Errorf("%s has the results of several commits; name it without %s=", at.path, at.commit)
 	}
-	if isHistory && !at.inFolder() {
-		at.origin.kind = historyFile
+	if isMultiCommit && !at.inFolder() {
+		at.origin.kind = multiCommitFile
 	}
 	for _, run := range file.Runs {
-		if !isHistory && at.commit != "" {
+		if !isMultiCommit && at.commit != "" {
 			r.warnOfOtherCommit(at, run.Commit)
 			run.Commit = at.commit
 		}
@@ -110,7 +110,7 @@ func (r *reader) addResults(at location, file *results.File) error {
 		if run.Commit == "" {
 			return errNoCommit(at.path)
 		}
-		r.add(at, Run{Run: run, History: isHistory}, contentOf(run))
+		r.add(at, Run{Run: run, MultiCommit: isMultiCommit}, contentOf(run))
 	}
 	return nil
 }

@@ -30,7 +30,7 @@ func labelRecords(records []record) (warnings []string) {
 		return label
 	}
 
-	originLabels, warnings := labelHistories(withResults)
+	originLabels, warnings := labelParallelOrigins(withResults)
 	inUse := labelsOfSingleArguments(withResults)
 	for _, r := range inFolders {
 		inUse[ownLabel(r)] = true
@@ -60,7 +60,7 @@ func filter(records []record, keep func(*record) bool) (kept []*record) {
 	return kept
 }
 
-// dropOnlySuite clears the suite if all results together name only one, so that a history which
+// dropOnlySuite clears the suite if all results together name only one, so that a data.js which
 // names it can be continued by a file which does not.
 func dropOnlySuite(records []record) {
 	only := ""

@@ -1,6 +1,6 @@
 // Package ingest turns files, folders and REV=FILE arguments into runs, for every command. It
 // decides which commit a file belongs to, which values are repeats of one metric, and whether a
-// commit's run failed. It reads the file system but no history, and may import the readers
+// commit's run failed. It reads the file system but no git history, and may import the readers
 // (results, snapshot, listing), the store and the packages below them.
 package ingest
 
@@ -22,9 +22,9 @@ type Run struct {
 	File string
 	// Named says that the user typed Commit, so that it is a mistake if there is no such commit.
 	Named bool
-	// History says that the file holds runs of several commits.
-	History  bool
-	Snapshot *snapshot.Snapshot
+	// MultiCommit says that the file holds runs of several commits.
+	MultiCommit bool
+	Snapshot    *snapshot.Snapshot
 
 	// benchmark is the same for the files of one benchmark, so that a retry can replace a failure.
 	benchmark string
@@ -67,13 +67,13 @@ func Read(ctx context.Context, open Opener, arguments []string) (*Results, error
 
 // Names returns the printed name of each metric, given the runs of each commit.
 //
-// A history drops details that a tool's own output has, such as the number of processors. So its
+// A multi-commit file drops details that a tool's own output has, such as the number of processors. So its
 // runs are named apart from a commit's other runs, and that difference does not split a series.
 func Names(commits [][]*Run) map[measure.Key]string {
 	var runs []measure.Run
 	for i, commit := range commits {
 		for _, run := range commit {
-			runs = append(runs, measure.Run{Commit: fmt.Sprint(i, run.History), Metrics: run.Metrics})
+			runs = append(runs, measure.Run{Commit: fmt.Sprint(i, run.MultiCommit), Metrics: run.Metrics})
 		}
 	}
 	return measure.Names(runs)

@@ -22,7 +22,7 @@ type Measured struct {
 	Listed []listing.Entry
 }
 
-// ReadMeasured reads a listing, a history of results or a folder of results. A commit whose files
+// ReadMeasured reads a listing, a result file of several commits or a folder of results. A commit whose files
 // are empty, damaged or show a failed run is not measured. One whose files are in an unknown format
 // is. Now is the present time, against which a log's timestamps are checked.
 func ReadMeasured(ctx context.Context, open Opener, path string, now time.Time) (Measured, error) {
@@ -55,6 +55,8 @@ func ReadMeasured(ctx context.Context, open Opener, path string, now time.Time) 
 	return Measured{Listed: list.Entries}, nil
 }
 
+// measuredInFile returns the commits that have a successful run in a result file. It is an error if the
+// file has runs but no hashes.
 func measuredInFile(path string, file *results.File) (Measured, error) {
 	var measured Measured
 	namesHashes := false

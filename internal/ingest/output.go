@@ -94,6 +94,8 @@ func joinRecords(commit string, records []record) measure.Run {
 	return run
 }
 
+// joinStatuses returns the status of a run from those of its outputs. Once one output has results,
+// those without any are ignored.
 func joinStatuses(records []record) measure.Status {
 	hasMetrics := slices.ContainsFunc(records, func(r record) bool { return r.content == hasResults })
 	status := measure.Skipped

@@ -66,10 +66,10 @@ type origin struct {
 type originKind int
 
 const (
-	singleFile     originKind = iota // one commit's file
-	singleFolder                     // one commit's folder
-	historyFile                      // a file that names several commits
-	folderOfHashes                   // a folder whose entries are named by hash
+	singleFile      originKind = iota // one commit's file
+	singleFolder                      // one commit's folder
+	multiCommitFile                   // a file that names several commits
+	folderOfHashes                    // a folder whose entries are named by hash
 )
 
 // location is a file or folder to read, and what is known about it from outside.
@@ -86,6 +86,8 @@ func (l location) inFolder() bool {
 	return l.origin.kind == singleFolder || l.origin.kind == folderOfHashes
 }
 
+// readArgument reads one argument into the reader: a file, a folder of several commits, or REV=FILE or
+// REV=FOLDER.
 func (r *reader) readArgument(ctx context.Context, argument string) error {
 	revision, path, err := splitArgument(argument)
 	if err != nil {
@@ -122,7 +124,7 @@ func (r *reader) add(at location, run Run, content contentKind) {
 	if r.statusOnly {
 		run.Metrics, run.Snapshot = nil, nil
 	}
-	if at.origin.kind != historyFile {
+	if at.origin.kind != multiCommitFile {
 		r.shareStrings(run.Metrics)
 	}
 	r.records = append(r.records, record{Run: run, origin: at.origin, entry: at.entry, inner: at.inner, content: content})

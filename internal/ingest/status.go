@@ -21,7 +21,7 @@ func excuseSideFiles(records []record) {
 	}
 	for i := range records {
 		r := &records[i]
-		if r.History || !commitHasResults[r.Commit] || benchmarkHasResults[r.benchmark] {
+		if r.MultiCommit || !commitHasResults[r.Commit] || benchmarkHasResults[r.benchmark] {
 			continue
 		}
 		if r.content != showsFailure || besideResults[r.benchmark] > 1 {

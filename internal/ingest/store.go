@@ -100,7 +100,7 @@ func (r *reader) addStore(folder string) error {
 		return err
 	}
 	r.warnings = append(r.warnings, file.Warnings...)
-	at := location{path: folder, origin: &origin{historyFile, folder}}
+	at := location{path: folder, origin: &origin{multiCommitFile, folder}}
 	for _, run := range file.Runs {
 		content := contentOf(run)
 		if run.Status == measure.Succeeded {

@@ -8,11 +8,11 @@ import (
 	"os"
 )
 
-// ErrChanged means that a file was written to, or replaced, after it had been read.
-var ErrChanged = errors.New("the file was changed while perfprune ran")
+// errChanged means that a file was written to, or replaced, after it had been read.
+var errChanged = errors.New("the file was changed while perfprune ran")
 
 // Watch notes the contents of an input that is a file, and returns a check that fails with
-// ErrChanged if the file at its path has other contents by then. For any other input the check
+// errChanged if the file at its path has other contents by then. For any other input the check
 // always passes. Watch leaves the position at the end; use FromStart to read the input.
 func (in *Input) Watch() (check func() error, err error) {
 	if in.Path == "" {
@@ -34,7 +34,7 @@ func (in *Input) Watch() (check func() error, err error) {
 		defer f.Close()
 		now, err := digest(f)
 		if err == nil && now != before {
-			return fmt.Errorf("%w, and is left as it is; run the command again", ErrChanged)
+			return fmt.Errorf("%w, and is left as it is; run the command again", errChanged)
 		}
 		return err
 	}, nil

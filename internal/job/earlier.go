@@ -84,7 +84,7 @@ func (r *Result) restoreLaterFixes(ctx context.Context, s *scope) {
 }
 
 // headContains reports false for a commit that was force-pushed away. For one beyond a shallow
-// clone's edge it reports true, as a finding must not vanish for lack of history.
+// clone's boundary it reports true, as a finding must not vanish for lack of history.
 func (s *scope) headContains(ctx context.Context, hash history.Hash) (bool, error) {
 	if s.position(hash) >= 0 {
 		return true, nil

@@ -35,7 +35,6 @@ type Progress struct {
 // Failure is the latest unsuccessful run of a commit.
 type Failure struct {
 	Commit window.Summary
-	Status measure.Status
 	Reason string
 	// Log is a path, and Tail is the end of that log. Nothing masks secrets in it.
 	Log, Tail string
@@ -98,7 +97,7 @@ func (m *machine) Run(request search.Request) (measure.Run, error) {
 		}
 	}
 	if run.Status != measure.Succeeded {
-		m.noteFailure(Failure{m.scope.summarize(request.Commit), run.Status, reason, outcome.Log, outcome.Tail})
+		m.noteFailure(Failure{m.scope.summarize(request.Commit), reason, outcome.Log, outcome.Tail})
 	}
 	m.runs = append(m.runs, run)
 	progress.Status, progress.Reason, progress.Elapsed = run.Status, reason, outcome.Elapsed

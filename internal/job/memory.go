@@ -27,6 +27,8 @@ type memory struct {
 	openElsewhere int
 }
 
+// recall gathers from the store what earlier jobs learned about this benchmark: their runs, their
+// findings and the ranges that need no further comparison.
 func recall(s *store.Store, benchmark string, o Options) memory {
 	var m memory
 	for _, job := range s.Jobs {
@@ -123,6 +125,8 @@ func (m memory) reference(s *scope) int {
 	return reference
 }
 
+// tries counts, for each commit, the failed and skipped runs since its last successful one. A failure
+// after a success in the same job is not counted.
 func (m memory) tries() map[history.Hash]search.Tries {
 	all := map[history.Hash]search.Tries{}
 	for _, job := range m.jobs {

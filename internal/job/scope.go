@@ -37,12 +37,14 @@ var errShallow = errors.New("this shallow clone lacks commits that must be built
 // openScope finds the commits to run. Measured has those with results, which need no place in the queue.
 func openScope(ctx context.Context, source history.Source, o Options, measured []string) (*scope, error) {
 	s, err := readScope(ctx, source, o, measured)
-	if errors.Is(err, history.ErrBeyondEdge) {
+	if errors.Is(err, history.ErrShallow) {
 		return nil, errShallow
 	}
 	return s, err
 }
 
+// readScope opens the window. It then finds the two ends of the pull request or, without one, head's
+// first-parent line, the skipped commits and the queue.
 func readScope(ctx context.Context, source history.Source, o Options, measured []string) (*scope, error) {
 	var entries []window.Entry
 	if o.Window.PR != 0 {
@@ -56,7 +58,8 @@ func readScope(ctx context.Context, source history.Source, o Options, measured [
 		return nil, err
 	}
 	s := &scope{source: source, window: w, commits: map[history.Hash]*history.Commit{}, positions: map[history.Hash]int{}}
-	if s.accept, err = w.Select(ctx, "--accept", o.Accept); err != nil {
+	s.accept, err = w.Select(ctx, "--accept", o.Accept)
+	if err != nil {
 		return nil, err
 	}
 	s.warnings = s.accept.Warnings()
@@ -106,7 +109,7 @@ func (s *scope) findPull(ctx context.Context, o Options) error {
 		ends = pullEnds{merge.Parents[0], merge.Hash}
 	}
 	if ends.base.IsZero() || s.window.Partial && s.source.Shallow() && ends.tip == tip.Hash && !s.window.Lineage.Has(ends.base) {
-		return errors.Join(fmt.Errorf("the commit that pull request #%d builds on was not found", o.Window.PR), history.ErrBeyondEdge)
+		return errors.Join(fmt.Errorf("the commit that pull request #%d builds on was not found", o.Window.PR), history.ErrShallow)
 	}
 	for _, hash := range []history.Hash{ends.base, ends.tip} {
 		if _, err := s.load(ctx, hash); err != nil {

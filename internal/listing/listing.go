@@ -85,6 +85,8 @@ func Read(ctx context.Context, r io.Reader, clock time.Time) (*Listing, error) {
 	return listing, nil
 }
 
+// newListing chooses the entries among the candidates, and records where each is, or why the input
+// cannot be rewritten.
 func newListing(found *candidate.Set, doc *document.Document, isZip bool) *Listing {
 	chosen, warnings := found.Choose()
 	l := &Listing{Entries: make([]entry.Entry, len(chosen)), places: make([]candidate.Place, len(chosen)), Warnings: warnings}

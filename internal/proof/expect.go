@@ -36,13 +36,13 @@ func (p *Prover) prefetchFates(ctx context.Context, commits []*history.Commit, l
 	if p.remote == nil {
 		return nil
 	}
-	var places []history.Place
+	var fileRefs []history.FileRef
 	for _, c := range commits {
 		for _, change := range p.changes[c.Hash] {
-			places = append(places, history.Place{Commit: later, Path: change.Path})
+			fileRefs = append(fileRefs, history.FileRef{Commit: later, Path: change.Path})
 		}
 	}
-	_, err := p.remote.Files(ctx, places)
+	_, err := p.remote.Files(ctx, fileRefs)
 	if errors.Is(err, history.ErrNoContent) {
 		return nil // fate will get the same error, and record it for the commit concerned
 	}

@@ -18,11 +18,11 @@ func (p *Prover) fate(ctx context.Context, c *history.Commit, later history.Hash
 	if err != nil || len(changes) == 0 && p.lacking[c.Hash] {
 		return unreadable, err
 	}
-	places := make([]history.Place, len(changes))
+	fileRefs := make([]history.FileRef, len(changes))
 	for i, change := range changes {
-		places[i] = history.Place{Commit: later, Path: change.Path}
+		fileRefs[i] = history.FileRef{Commit: later, Path: change.Path}
 	}
-	files, err := p.source.Files(ctx, places)
+	files, err := p.source.Files(ctx, fileRefs)
 	if err != nil {
 		return unreadable, p.ignoreMissing(c, err)
 	}

@@ -84,11 +84,11 @@ func (p *Prover) landing(ctx context.Context, merge *history.Commit, paths *path
 // number of leading folders removed.
 func (p *Prover) lacksAny(ctx context.Context, commit history.Hash, files []string) (bool, error) {
 	for len(files) > 0 {
-		places := make([]history.Place, len(files))
+		fileRefs := make([]history.FileRef, len(files))
 		for i, file := range files {
-			places[i] = history.Place{Commit: commit, Path: file}
+			fileRefs[i] = history.FileRef{Commit: commit, Path: file}
 		}
-		found, err := p.source.Files(ctx, places)
+		found, err := p.source.Files(ctx, fileRefs)
 		if err != nil {
 			return false, err
 		}

@@ -64,7 +64,7 @@ func (p *Prover) changesOf(ctx context.Context, c *history.Commit) ([]history.Ch
 // ignoreMissing returns nil for an error which only says that contents are not available, and
 // records that for Lacks. It returns any other error as it is.
 func (p *Prover) ignoreMissing(c *history.Commit, err error) error {
-	if errors.Is(err, history.ErrNoContent) || errors.Is(err, history.ErrBeyondEdge) {
+	if errors.Is(err, history.ErrNoContent) || errors.Is(err, history.ErrShallow) {
 		p.lacking[c.Hash] = true
 		return nil
 	}

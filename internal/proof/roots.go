@@ -17,20 +17,20 @@ import (
 // under them, and otherwise a warning for any path that head lacks.
 func (p *Prover) CheckPathsExist(ctx context.Context, paths *pathspec.Set, head history.Ref, commits []*history.Commit) (warnings []string, err error) {
 	roots := paths.Roots()
-	var places []history.Place
+	var fileRefs []history.FileRef
 	for _, root := range roots {
 		if root != "" {
-			places = append(places, history.Place{Commit: head.Hash, Path: root})
+			fileRefs = append(fileRefs, history.FileRef{Commit: head.Hash, Path: root})
 		}
 	}
-	files, err := p.source.Files(ctx, places)
+	files, err := p.source.Files(ctx, fileRefs)
 	if errors.Is(err, history.ErrNoContent) {
 		return nil, nil // then no commit is off the path either
 	}
 	var missing []string
 	for i, f := range files {
 		if !f.Exists() {
-			missing = append(missing, strconv.Quote(places[i].Path))
+			missing = append(missing, strconv.Quote(fileRefs[i].Path))
 		}
 	}
 	if err != nil || len(missing) == 0 {

@@ -65,6 +65,8 @@ func (b releaseBranch) mayHave(ctx context.Context, c *history.Commit) (bool, er
 	return b.branch.MayHave(ctx, c)
 }
 
+// compareWithBranch finds what the baseline's release branch has reverted and what was backported to
+// it. The result is empty if the baseline has no commits of its own.
 func compareWithBranch(ctx context.Context, prover *proof.Prover, w *window.Window, listed []*history.Commit) (releaseBranch, error) {
 	// If head contains the baseline, as it does a fork point, a backport is no reason to drop. The
 	// branch's reverts still matter, also after a merge of the branch, which may have discarded them.
@@ -103,7 +105,7 @@ func sharedCommits(ctx context.Context, w *window.Window, commits []*history.Com
 	if oldest := slices.IndexFunc(w.Lineage.Commits, isListedMerge); oldest >= 0 {
 		_, _, err = w.Graph.Only(ctx, w.Head.Hash, w.Lineage.Commits[oldest].Parents[0])
 	}
-	if err != nil && !errors.Is(err, history.ErrBeyondEdge) {
+	if err != nil && !errors.Is(err, history.ErrShallow) {
 		return nil, nil, err
 	}
 	head = w.Graph.Lineage(w.Head.Hash, w.Repository)

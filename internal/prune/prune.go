@@ -67,7 +67,8 @@ func Run(ctx context.Context, source history.Source, list *listing.Listing, opti
 	}
 	var unlisted []window.Summary
 	if list != nil {
-		if unlisted, err = r.findUnlisted(ctx); err != nil {
+		unlisted, err = r.findUnlisted(ctx)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -133,7 +133,7 @@ func TestShallowCloneNeverCallsHiddenCommitsStale(t *testing.T) {
 	s.verify(t, localSource(t, clone))
 
 	s.entries = s.entries[:1]
-	if _, err := s.prune(t, localSource(t, s.Clone("--depth=1"))); !errors.Is(err, history.ErrBeyondEdge) {
+	if _, err := s.prune(t, localSource(t, s.Clone("--depth=1"))); !errors.Is(err, history.ErrShallow) {
 		t.Errorf("with nothing in sight, got %v", err)
 	}
 }

@@ -7,12 +7,22 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// keepTip changes the verdict on the newest listed commit to Tip, if it was dropped as reverted or backported and
-// no other run would measure its files. If A speeds up, B slows down and head reverts A, then B was
+// yieldsToTip reports whether keepTip may overrule a drop. It may unless the reason is listed here,
+// so a new reason to drop cannot leave head's files unmeasured by oversight.
+func (r Reason) yieldsToTip() bool {
+	switch r {
+	case Duplicate, InBaseline, TooOld, OffPath, Skipped, Measured:
+		return false
+	}
+	return r.Verdict() == Drop
+}
+
+// keepTip changes the verdict on the newest listed commit to Tip, if it was dropped, say as reverted,
+// and no other run would measure its files. If A speeds up, B slows down and head reverts A, then B was
 // built with A, and only a run of head shows the slowdown.
 func (r *rules) keepTip(ctx context.Context, commits []Commit, fromHistory bool) error {
 	newest, err := r.newestRunnable(ctx, commits)
-	if err != nil || newest == nil || newest.Reason != Reverted && newest.Reason != Backported || r.measured[newest.Hash] {
+	if err != nil || newest == nil || !newest.Reason.yieldsToTip() || r.measured[newest.Hash] {
 		return err
 	}
 	tip := r.items[newest.Entry].Commit
@@ -41,10 +51,10 @@ func (r *rules) newestRunnable(ctx context.Context, commits []Commit) (*Commit, 
 	}
 	slices.SortFunc(inHead, func(a, b *Commit) int { return lineage.Position(b.Hash) - lineage.Position(a.Hash) })
 	for _, c := range inHead {
-		if c.Reason != Reverted && c.Reason != Backported {
+		if !c.Reason.yieldsToTip() {
 			return c, nil
 		}
-		// These two rules come first, so they hide whether the commit is also off the path or skipped.
+		// An earlier rule may have hidden that the commit is also off the path or skipped.
 		commit := r.items[c.Entry].Commit
 		offPath, _, err := r.prover.OffPathIn(ctx, commit, lineage, r.options.Paths)
 		if err != nil || !offPath && r.skip.Naming(commit) == nil {

@@ -18,6 +18,7 @@ type embeddedJSON struct {
 	overflow bool
 }
 
+// line collects the JSON values in a log, whether on one line or pretty-printed over several.
 func (p *embeddedJSON) line(text string) {
 	opens := strings.HasSuffix(text, "{") || strings.HasSuffix(text, "[")
 	switch {

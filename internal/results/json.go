@@ -153,7 +153,8 @@ func offer(objects *objectScanner, readers []format.ObjectReader) (bool, error) 
 		return false, err
 	}
 	for _, reader := range readers {
-		if taken, err := reader.Object(o); taken || err != nil {
+		taken, err := reader.Object(o)
+		if taken || err != nil {
 			return taken, err
 		}
 	}

@@ -80,7 +80,8 @@ func (s *objectScanner) skipToObject() error {
 		case b == '{':
 			return nil
 		case b == '[':
-			if s.arrays++; s.arrays > maxDepth {
+			s.arrays++
+			if s.arrays > maxDepth {
 				return s.tooDeep()
 			}
 		case b == ']':
@@ -153,6 +154,7 @@ func (s *objectScanner) skipLine() error {
 	}
 }
 
+// copyString copies a JSON string, whose opening quote has been read, to s.object.
 func (s *objectScanner) copyString() error {
 	s.object = append(s.object, '"')
 	for {

@@ -49,6 +49,7 @@ type fileReader struct {
 
 func (f *fileReader) looksLikeResults() bool { return f.isJSON || f.out.Claimed() }
 
+// read is Read with the size limits as arguments: limit for a result file, and logLimit for a log.
 func read(name string, r io.Reader, limit, logLimit int64) (*File, error) {
 	f := &fileReader{out: format.NewOutput(name)}
 	oversized := exceeds(r, logLimit)
@@ -81,6 +82,8 @@ func read(name string, r io.Reader, limit, logLimit int64) (*File, error) {
 	return nil, usage.Errorf("%s: %w; %s", name, ErrUnrecognized, formatHelp())
 }
 
+// readContent tells JSON, a table and a log apart by the start of the text, and passes it to the
+// formats that read that kind.
 func (f *fileReader) readContent(text io.Reader) error {
 	head, err := io.ReadAll(io.LimitReader(text, headSize))
 	if err != nil {
@@ -105,7 +108,8 @@ func (f *fileReader) readContent(text io.Reader) error {
 		if known.ReadTable == nil {
 			continue
 		}
-		if ok, err := known.ReadTable(f.out, head, whole); ok || err != nil {
+		ok, err := known.ReadTable(f.out, head, whole)
+		if ok || err != nil {
 			return err
 		}
 	}

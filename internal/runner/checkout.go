@@ -11,9 +11,9 @@ import (
 // checkout is a scratch folder that holds one commit at a time. Files that git ignores stay when
 // it moves to another commit, so that builds are incremental.
 type checkout struct {
-	dir    string
-	git    *git
-	source *source
+	dir      string
+	git      *git
+	userRepo *userRepo
 
 	commit string // empty if the folder does not exist
 	// repositories are the folders of the top repository and of its submodules.
@@ -29,7 +29,7 @@ type checkout struct {
 
 // empty removes the folder, and forgets what it held.
 func (c *checkout) empty() error {
-	*c = checkout{dir: c.dir, git: c.git, source: c.source}
+	*c = checkout{dir: c.dir, git: c.git, userRepo: c.userRepo}
 	return removeAll(c.dir)
 }
 
@@ -49,14 +49,16 @@ func (c *checkout) checkOut(ctx context.Context, commit string) error {
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
-	case len(c.repositories) > 0 || !exists(filepath.Join(c.dir, ".git", "objects")) || c.source.hasCommit(ctx, c.git, c.dir, commit):
+	case len(c.repositories) > 0 || !exists(filepath.Join(c.dir, ".git", "objects")) || c.userRepo.hasCommit(ctx, c.git, c.dir, commit):
 		return fmt.Errorf("cannot check out %.10s: %w", commit, err)
-	case len(c.source.shallow) > 0:
+	case len(c.userRepo.shallow) > 0:
 		return fmt.Errorf("commit %.10s is not in this shallow clone; run `git fetch --unshallow`, or give actions/checkout `fetch-depth: 0`", commit)
 	}
 	return fmt.Errorf("commit %.10s is not in this clone; run `git fetch origin %[1]s`", commit)
 }
 
+// update switches the checkout to a commit, and creates its repository if need be. Untracked files of
+// the previous commit are removed; ignored ones usually stay, for an incremental build.
 func (c *checkout) update(ctx context.Context, commit string) error {
 	var clean []string
 	if c.commit != "" && c.commit != commit {
@@ -76,16 +78,16 @@ func (c *checkout) update(ctx context.Context, commit string) error {
 	}
 	c.repositories = nil
 	if !exists(filepath.Join(c.dir, ".git")) {
-		if err := c.source.initRepository(ctx, c.git, c.dir); err != nil {
+		if err := c.userRepo.initRepository(ctx, c.git, c.dir); err != nil {
 			return err
 		}
 	}
-	return c.updateRepository(ctx, c.source, c.dir, commit, clean)
+	return c.updateRepository(ctx, c.userRepo, c.dir, commit, clean)
 }
 
 // updateRepository checks out a commit in one repository, runs the git clean command if there is
 // one, and does the same in each submodule.
-func (c *checkout) updateRepository(ctx context.Context, s *source, dir, commit string, clean []string) error {
+func (c *checkout) updateRepository(ctx context.Context, s *userRepo, dir, commit string, clean []string) error {
 	if err := c.git.download(ctx, dir, s.access, "checkout", "--quiet", "--force", "--detach", commit); err != nil {
 		return err
 	}
@@ -100,7 +102,7 @@ func (c *checkout) updateRepository(ctx context.Context, s *source, dir, commit 
 		return err
 	}
 	for _, m := range submodules {
-		inner, err := s.submoduleSource(ctx, c.git, m)
+		inner, err := s.submoduleRepo(ctx, c.git, m)
 		if err != nil {
 			return err
 		}

@@ -192,11 +192,8 @@ func TestALinkedWorktree(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, 2)
 	testkit.Git(t, p.clone, "worktree", "add", "-q", "--detach", p.notes+"/linked")
-	r := p.open(Config{Script: "cat number", Repo: p.notes + "/linked/sub"})
-	expect(t, r, p.commits[0], "0")
-	if r.Root() != p.notes+"/linked" {
-		t.Errorf("the root is %s", r.Root())
-	}
+	r := p.open(Config{Script: `echo "$(cat number) $PERFPRUNE_ROOT"`, Repo: p.notes + "/linked/sub"})
+	expect(t, r, p.commits[0], "0 "+p.notes+"/linked")
 }
 
 func TestAMissingCommitSaysHowToGetIt(t *testing.T) {

@@ -60,7 +60,7 @@ func (r *Runner) execute(ctx context.Context, c *checkout, s step) (Outcome, err
 	}
 
 	env := slices.Concat(r.env, []string{
-		"PWD=" + c.dir, "PERFPRUNE_COMMIT=" + c.commit, "PERFPRUNE_ROOT=" + r.source.root, "PERFPRUNE_OUTPUT=" + outputDir,
+		"PWD=" + c.dir, "PERFPRUNE_COMMIT=" + c.commit, "PERFPRUNE_ROOT=" + r.userRepo.root, "PERFPRUNE_OUTPUT=" + outputDir,
 	})
 	end, err := r.processes.run(ctx, process{step: s, dir: c.dir, env: env, stdout: stdout, stderr: log, timeout: r.config.Timeout})
 	for _, file := range files {

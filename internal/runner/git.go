@@ -34,6 +34,8 @@ type git struct {
 	tokenHeader []setting
 }
 
+// newGit finds git, and prepares its environment and the header that gives the token to the configured
+// server only.
 func newGit(processes *supervisor, scratchDir string, environ []string) (*git, error) {
 	path, err := exec.LookPath("git")
 	if err != nil {

@@ -72,13 +72,16 @@ func (b *boundedFile) path() string { return b.file.Name() }
 
 func (b *boundedFile) truncated() bool { return b.total > 2*b.kept }
 
+// Write passes the first b.kept bytes to the file, and keeps the last b.kept of the rest in a ring
+// buffer.
 func (b *boundedFile) Write(data []byte) (int, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	rest := data
 	if room := b.kept - b.total; room > 0 {
 		head := data[:min(room, int64(len(data)))]
-		if n, err := b.file.Write(head); err != nil {
+		n, err := b.file.Write(head)
+		if err != nil {
 			return n, err
 		}
 		if i := bytes.LastIndexByte(head, '\n'); i >= 0 {

@@ -34,6 +34,8 @@ type supervisor struct {
 	toWatchdog io.WriteCloser
 }
 
+// newSupervisor makes this process adopt orphans where the system allows it, and starts the watchdog
+// shell.
 func newSupervisor(job string) (*supervisor, error) {
 	adoptOrphans()
 	hideFromChildren()

@@ -32,6 +32,8 @@ const (
 // it literally. The three groups are its unquoted, single-quoted and double-quoted forms.
 var firstWord = regexp.MustCompile(`^(?:\s*#.*\n)*\s*(?:([\pL\pN_./+@%,:-]+)|'([^']+)'|"([^"$\\` + "`" + `]+)")(?:$|[\s;&|<>])`)
 
+// newProgram notes whether the command, or the script's first word, is a relative path, which must be
+// resolved for each checkout.
 func newProgram(config Config) (*program, error) {
 	startDir, err := realPath(config.StartDir)
 	if err != nil {
@@ -76,7 +78,7 @@ func (p *program) inCheckout(dir, root string) (paths []string) {
 // that name in the start folder would be a build of some other code.
 func (p *program) commandLine(c *checkout) (argv []string, ok bool) {
 	path := filepath.Join(p.startDir, p.relative)
-	switch candidates := p.inCheckout(c.dir, c.source.root); {
+	switch candidates := p.inCheckout(c.dir, c.userRepo.root); {
 	case p.relative == "":
 	case c.builtProgram != "":
 		path, p.origin = c.builtProgram, fromBuild

@@ -70,7 +70,7 @@ type Runner struct {
 	scratch   *scratch
 	processes *supervisor
 	git       *git
-	source    *source
+	userRepo  *userRepo
 	program   *program
 	logs      *logDir
 
@@ -111,13 +111,13 @@ func Open(ctx context.Context, config Config) (_ *Runner, err error) {
 	if err != nil {
 		return nil, err
 	}
-	source, err := openSource(ctx, git, config.Repo, filepath.Join(scratch.dir, "objects"))
+	userRepo, err := openUserRepo(ctx, git, config.Repo, filepath.Join(scratch.dir, "objects"))
 	if err != nil {
 		return nil, err
 	}
 	return &Runner{
 		config: config, env: childEnv(config.Environ), scratch: scratch, processes: processes,
-		git: git, source: source, program: program, logs: logs,
+		git: git, userRepo: userRepo, program: program, logs: logs,
 	}, nil
 }
 
@@ -126,9 +126,6 @@ func (r *Runner) Close() error {
 	r.processes.close()
 	return r.scratch.close()
 }
-
-// Root returns the top of the user's work tree, or the repository's folder if it is bare.
-func (r *Runner) Root() string { return r.source.root }
 
 // Program says where a relative program was taken from, as in "./bench.sh, from the folder where
 // perfprune was started". It is empty if the program's path is not relative, and before any run.
@@ -169,8 +166,8 @@ func (r *Runner) checkoutFor(commit string) *checkout {
 	if i < 0 && len(r.checkouts) < maxCheckouts {
 		// All checkouts have paths of one length, and the last name of the user's own. Path
 		// lengths can shift a program's memory layout, and some builds use the folder's name.
-		dir := filepath.Join(r.scratch.dir, fmt.Sprint("checkout-", len(r.checkouts)+1), filepath.Base(r.source.root))
-		r.checkouts = append(r.checkouts, &checkout{dir: dir, git: r.git, source: r.source})
+		dir := filepath.Join(r.scratch.dir, fmt.Sprint("checkout-", len(r.checkouts)+1), filepath.Base(r.userRepo.root))
+		r.checkouts = append(r.checkouts, &checkout{dir: dir, git: r.git, userRepo: r.userRepo})
 		i = len(r.checkouts) - 1
 	}
 	i = max(i, 0)
@@ -204,7 +201,7 @@ func (r *Runner) prepare(ctx context.Context, c *checkout, commit string) (outco
 	}
 	if r.config.Build != "" {
 		r.lastBuilt = ""
-		candidates := r.program.inCheckout(c.dir, r.source.root)
+		candidates := r.program.inCheckout(c.dir, r.userRepo.root)
 		before := stampsOf(candidates)
 		outcome, err = r.execute(ctx, c, step{name: buildStep, argv: shell(r.config.Build)})
 		if err != nil || outcome.Status != measure.Succeeded {

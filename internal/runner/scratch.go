@@ -32,7 +32,8 @@ func openScratch(parent string) (*scratch, error) {
 		if !entry.IsDir() || !scratchName.MatchString(entry.Name()) {
 			continue
 		}
-		if abandoned, err := lockScratch(filepath.Join(parent, entry.Name())); err == nil {
+		abandoned, err := lockScratch(filepath.Join(parent, entry.Name()))
+		if err == nil {
 			_ = abandoned.close() // what cannot be removed does not stop this job
 		}
 	}

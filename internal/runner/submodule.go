@@ -52,9 +52,9 @@ func listSubmodules(ctx context.Context, g *git, dir string) ([]submodule, error
 	return submodules, ctx.Err()
 }
 
-// submoduleSource returns the source of one of s's submodules, which borrows from the user's
+// submoduleRepo returns the userRepo of one of s's submodules, which borrows from the user's
 // clone of it if there is one.
-func (s *source) submoduleSource(ctx context.Context, g *git, m submodule) (*source, error) {
+func (s *userRepo) submoduleRepo(ctx context.Context, g *git, m submodule) (*userRepo, error) {
 	if known := s.submodules[m.name]; known != nil {
 		return known, nil
 	}
@@ -62,13 +62,13 @@ func (s *source) submoduleSource(ctx context.Context, g *git, m submodule) (*sou
 	clones := []string{filepath.Join(s.root, m.path, ".git"), filepath.Join(s.gitDir, "modules", m.name)}
 	i := slices.IndexFunc(clones, func(dir string) bool { return s.gitDir != "" && exists(filepath.Join(dir, "HEAD")) })
 	if i < 0 {
-		s.submodules[m.name] = &source{
-			objects: objects, access: s.access, submodules: map[string]*source{},
+		s.submodules[m.name] = &userRepo{
+			objects: objects, access: s.access, submodules: map[string]*userRepo{},
 			url: cmp.Or(valueOf(s.config, "submodule."+m.name+".url"), resolveURL(s.url, m.url)),
 		}
 		return s.submodules[m.name], makeObjectDir(objects, "")
 	}
-	cloned, err := openSource(ctx, g, clones[i], objects)
+	cloned, err := openUserRepo(ctx, g, clones[i], objects)
 	if err == nil {
 		s.submodules[m.name] = cloned
 	}
@@ -76,8 +76,8 @@ func (s *source) submoduleSource(ctx context.Context, g *git, m submodule) (*sou
 }
 
 // fetchSubmodule gets a submodule's pinned commit into the repository in dir, unless it is there.
-// It tries the remote that the source knows, then the one that this commit's .gitmodules names.
-func (s *source) fetchSubmodule(ctx context.Context, g *git, dir string, m submodule, parentURL string) error {
+// It tries the remote that s knows, then the one that this commit's .gitmodules names.
+func (s *userRepo) fetchSubmodule(ctx context.Context, g *git, dir string, m submodule, parentURL string) error {
 	if s.hasCommit(ctx, g, dir, m.commit) {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (s *source) fetchSubmodule(ctx context.Context, g *git, dir string, m submo
 	return cmp.Or(ctx.Err(), error(&lostSubmoduleError{m}))
 }
 
-func (s *source) hasCommit(ctx context.Context, g *git, dir, commit string) bool {
+func (s *userRepo) hasCommit(ctx context.Context, g *git, dir, commit string) bool {
 	_, err := g.run(ctx, dir, s.access, "cat-file", "-e", commit+"^{commit}")
 	return err == nil
 }

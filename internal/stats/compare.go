@@ -47,14 +47,14 @@ func Compare(before, after Sample, better measure.Direction, threshold float64) 
 		low, high = normalInterval(before, after)
 	}
 	c.Low, c.High = min(low, c.Delta), max(high, c.Delta)
-	c.Verdict = Judge(c, threshold)
+	c.Verdict = judge(c, threshold)
 	return c
 }
 
-// Judge returns the verdict that a comparison's change and interval support. A metric is worse or
+// judge returns the verdict that a comparison's change and interval support. A metric is worse or
 // better if the interval excludes zero and the change reaches the threshold, and the same if the
 // whole interval lies within the threshold. An unknown direction is taken to be lower.
-func Judge(c measure.Comparison, threshold float64) measure.Verdict {
+func judge(c measure.Comparison, threshold float64) measure.Verdict {
 	const rounding = 1e-9
 	significant := c.Low > 0 || c.High < 0
 	switch {

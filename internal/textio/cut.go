@@ -38,6 +38,8 @@ type cutter struct {
 	offset int64
 }
 
+// copy writes the raw bytes that are not cut. Offsets count decoded text, so it decodes each character
+// only to learn its length.
 func (c *cutter) copy(raw []byte, verbatim bool, e encoding) error {
 	for len(raw) > 0 {
 		length, keep := c.nextSegment(len(raw) * utf8.UTFMax)

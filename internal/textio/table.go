@@ -10,8 +10,8 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// ErrNoHeader is NewTable's error for text that is not the table that was looked for.
-var ErrNoHeader = errors.New("no header row")
+// errNoHeader is NewTable's error for text that is not the table that was looked for.
+var errNoHeader = errors.New("no header row")
 
 // maxTitleRows is how many rows with text may stand above the header.
 const maxTitleRows = 30
@@ -77,7 +77,7 @@ func NewTable(text io.Reader, isHeader func(cells []string) bool) (*Table, error
 	if err := t.lines.Err(); err != nil {
 		return nil, err
 	}
-	return nil, ErrNoHeader
+	return nil, errNoHeader
 }
 
 // Rows yields the records, except empty ones and repeats of the header. It stops after an error. A

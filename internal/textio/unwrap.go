@@ -33,6 +33,8 @@ func Unwrapped(line []byte) []byte {
 
 const noBreakSpace = "\u00a0"
 
+// unwrap removes what a CI system adds to a line, such as colour codes and prefixes. It returns the
+// text, and the timestamp or nil.
 func unwrap(line []byte) (text, stamp []byte) {
 	for len(line) > 0 && (line[len(line)-1] == '\r' || line[len(line)-1] == 0) {
 		line = line[:len(line)-1]

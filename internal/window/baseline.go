@@ -70,6 +70,7 @@ type baselineFinder struct {
 	tip  history.Hash // head before it was moved back
 }
 
+// find resolves --baseline by its kind. The default is latest-tag, or no baseline if there is a cutoff.
 func (f baselineFinder) find(ctx context.Context) (c choice, err error) {
 	spec := f.options.Baseline
 	if spec == "" && f.options.Cutoff.IsZero() {
@@ -97,6 +98,8 @@ func (f baselineFinder) find(ctx context.Context) (c choice, err error) {
 
 var fromHead = regexp.MustCompile(`^(?:HEAD|@)([~^].*)?$`)
 
+// revision resolves a baseline that is a git revision. If there is none, its error suggests what may
+// have been meant.
 func (f baselineFinder) revision(ctx context.Context, spec string) (choice, error) {
 	revision := spec
 	if m := fromHead.FindStringSubmatch(spec); m != nil && f.options.Head == "" {

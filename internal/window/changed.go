@@ -26,7 +26,8 @@ func parsePin(argument string) (p pin, err error) {
 		return p, usage.Errorf("it needs a path from the top of the repository, as in changed:requirements.txt:^torch")
 	}
 	if pattern != "" {
-		if p.lines, err = regexp.Compile(pattern); err != nil {
+		p.lines, err = regexp.Compile(pattern)
+		if err != nil {
 			return p, usage.Errorf("%v; write an RE2 pattern, as in changed:%s:^torch", err, name)
 		}
 	}
@@ -42,36 +43,36 @@ func (f baselineFinder) beforeChange(ctx context.Context, argument string) (choi
 	}
 	const batch = 64
 	for from := f.head.Hash; ; {
-		var places []history.Place
+		var fileRefs []history.FileRef
 		end, err := f.walkFirstParents(ctx, from, func(c *history.Commit) bool {
-			places = append(places, history.Place{Commit: c.Hash, Path: p.path})
-			return len(places) < batch
+			fileRefs = append(fileRefs, history.FileRef{Commit: c.Hash, Path: p.path})
+			return len(fileRefs) < batch
 		})
 		if err != nil {
 			return choice{}, err
 		}
-		at, value, err := f.firstDifference(ctx, p, places)
+		at, value, err := f.firstDifference(ctx, p, fileRefs)
 		switch {
 		case errors.Is(err, history.ErrNoContent):
 			return choice{}, usage.Errorf("reading %s: %w; use a clone without --filter, or --source github", p.path, history.ErrNoContent)
 		case err != nil:
 			return choice{}, err
 		case at > 0:
-			how := "the commit before " + places[at-1].Commit.Short() + " changed " + p.path
-			return choice{name: places[at].Commit.Short(), commit: places[at].Commit, how: how}, nil
-		case end == atShallowEdge:
-			return choice{}, usage.Errorf("the last change to %s is %w; %s", p.path, history.ErrBeyondEdge, history.Unshallow)
+			how := "the commit before " + fileRefs[at-1].Commit.Short() + " changed " + p.path
+			return choice{name: fileRefs[at].Commit.Short(), commit: fileRefs[at].Commit, how: how}, nil
+		case end == atShallowBoundary:
+			return choice{}, usage.Errorf("the last change to %s is %w; %s", p.path, history.ErrShallow, history.Unshallow)
 		case end == atRoot:
 			return f.neverChanged(p, value)
 		}
-		from = places[len(places)-1].Commit
+		from = fileRefs[len(fileRefs)-1].Commit
 	}
 }
 
 // firstDifference returns the index of the first commit at which the pin differs from the one
 // before, or 0 if it never does, and the pin's value until then.
-func (f baselineFinder) firstDifference(ctx context.Context, p pin, places []history.Place) (at int, value string, err error) {
-	files, err := f.source.Files(ctx, places)
+func (f baselineFinder) firstDifference(ctx context.Context, p pin, fileRefs []history.FileRef) (at int, value string, err error) {
+	files, err := f.source.Files(ctx, fileRefs)
 	if err != nil {
 		return 0, "", err
 	}

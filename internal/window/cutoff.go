@@ -87,7 +87,8 @@ func (r *reader) findCutoff(ctx context.Context, head history.Ref, baseline hist
 				complete = complete && all
 			}
 		}
-		if foxtrots, err = s.foxtrotsAmong(ctx, late, head.Hash); err != nil {
+		foxtrots, err = s.foxtrotsAmong(ctx, late, head.Hash)
+		if err != nil {
 			return nil, false, err
 		}
 	}

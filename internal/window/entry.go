@@ -48,7 +48,7 @@ type Problem int
 const (
 	NotFound  Problem = iota + 1
 	Ambiguous         // its short hash fits several commits
-	Hidden            // it may lie beyond a shallow clone's edge
+	Hidden            // it may lie beyond a shallow clone's boundary
 	Foreign           // it links into another repository
 )
 

@@ -104,7 +104,7 @@ func (b *branch) isFoxtrot(ctx context.Context, c *history.Commit, lineage *hist
 	}
 	own, _, err := b.graph.Only(ctx, c.Parents[0], c.Parents[1])
 	switch {
-	case errors.Is(err, history.ErrBeyondEdge):
+	case errors.Is(err, history.ErrShallow):
 		return true, nil
 	case err != nil:
 		return false, err

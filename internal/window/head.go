@@ -57,8 +57,8 @@ func (r *reader) rewind(ctx context.Context, tip history.Ref, listed []history.H
 	switch end {
 	case atRoot:
 		err = usage.Errorf("%s has no commit as old as %s; give a later --now, or name --head", tip.Name, now.Format(time.RFC3339))
-	case atShallowEdge:
-		err = usage.Errorf("where %s stood at %s is %w; %s", tip.Name, now.Format(time.RFC3339), history.ErrBeyondEdge, history.Unshallow)
+	case atShallowBoundary:
+		err = usage.Errorf("where %s stood at %s is %w; %s", tip.Name, now.Format(time.RFC3339), history.ErrShallow, history.Unshallow)
 	}
 	return head, visited - 1, err
 }

@@ -54,6 +54,8 @@ func (r *reader) findLanded(ctx context.Context, tip history.Hash, keys []pullKe
 	}
 }
 
+// newestMatches returns the newest commit of the lineage for each wanted pull request, and those
+// commits' hashes. A number without a title does not match commits from before the numbering restarted.
 func newestMatches(lineage *history.Lineage, wanted map[pullKey]bool) (map[pullKey]*history.Commit, []history.Hash) {
 	found := map[pullKey]*history.Commit{}
 	var hashes []history.Hash
@@ -107,7 +109,7 @@ func (r *reader) findPulls(ctx context.Context, tip history.Hash, numbers []int)
 			open[key.pr], err = r.graph.Commit(ctx, pull.Head)
 			r.numbers[pull.Head] = key.pr
 		}
-		if err != nil && !errors.Is(err, history.ErrNotFound) && !errors.Is(err, history.ErrBeyondEdge) {
+		if err != nil && !errors.Is(err, history.ErrNotFound) && !errors.Is(err, history.ErrShallow) {
 			return nil, nil, err
 		}
 	}

@@ -50,8 +50,8 @@ func (f baselineFinder) lastSuccess(ctx context.Context, workflow string) (choic
 			return f.chooseRun(newestRun[c.Hash]), nil
 		}
 	}
-	if end == atShallowEdge {
-		return choice{}, usage.Errorf("the last success is %w; %s", history.ErrBeyondEdge, history.Unshallow)
+	if end == atShallowBoundary {
+		return choice{}, usage.Errorf("the last success is %w; %s", history.ErrShallow, history.Unshallow)
 	}
 	return choice{}, usage.Errorf("the workflow has not succeeded on any commit of %s in a run started by a push, a schedule or a dispatch; "+
 		"for its first run, %s", f.head.Name, cutoffInstead)

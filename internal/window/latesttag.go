@@ -50,6 +50,7 @@ func (f baselineFinder) latestTag(ctx context.Context, glob string) (choice, err
 	return c, err
 }
 
+// listReleases returns the tags that match glob or, without one, those that have a version number.
 func (f baselineFinder) listReleases(ctx context.Context, glob string) ([]release, error) {
 	match := hasDigit
 	if glob != "" {
@@ -175,7 +176,7 @@ func (f baselineFinder) warnOfNewer(ctx context.Context, chosen *forkedRelease, 
 func (f baselineFinder) noRelease(glob string, matching int) error {
 	switch {
 	case f.source.Shallow():
-		return usage.Errorf("the last release may be %w; %s", history.ErrBeyondEdge, history.Unshallow)
+		return usage.Errorf("the last release may be %w; %s", history.ErrShallow, history.Unshallow)
 	case matching > 0:
 		return usage.Errorf("no release comes before %s; name a commit, as in --baseline HEAD~20, or use --max-age 14d", f.head.Name)
 	}

@@ -41,12 +41,14 @@ func (r *reader) findPullStart(ctx context.Context) (start, error) {
 	}
 	var tip history.Ref
 	if named || pull.Landed.IsZero() {
-		if tip, err = r.findBase(ctx, pull); err != nil {
+		tip, err = r.findBase(ctx, pull)
+		if err != nil {
 			return start{}, err
 		}
 	}
 	if pull.Landed.IsZero() && !r.isRemote() {
-		if pull.Landed, err = r.findLandingInClone(ctx, tip.Hash, pull.Head); err != nil {
+		pull.Landed, err = r.findLandingInClone(ctx, tip.Hash, pull.Head)
+		if err != nil {
 			return start{}, err
 		}
 	}
@@ -145,7 +147,7 @@ func (r *reader) pullNotFound(number int, searched string) error {
 	case r.isRemote():
 		return usage.Errorf("pull request #%d was %w in %s", number, history.ErrNotFound, r.options.Repository)
 	case r.source.Shallow():
-		return usage.Errorf("pull request #%d is unknown or %w; %s", number, history.ErrBeyondEdge, history.Unshallow)
+		return usage.Errorf("pull request #%d is unknown or %w; %s", number, history.ErrShallow, history.Unshallow)
 	}
 	return usage.Errorf("pull request #%d was %w in the messages of %s or in refs/pull; "+
 		"run `git fetch origin pull/%[1]d/head:refs/pull/%[1]d/head`, or use --source github", number, history.ErrNotFound, searched)
@@ -172,6 +174,7 @@ type pullBranch struct {
 	partial bool
 }
 
+// readPullBranch finds the pull request's commits that head does not contain, and their merge base.
 func (r *reader) readPullBranch(ctx context.Context, pull *history.PullRequest, head history.Hash) (pullBranch, error) {
 	if pull == nil || pull.Head.IsZero() {
 		return pullBranch{}, nil

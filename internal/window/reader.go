@@ -36,7 +36,7 @@ type walkEnd int
 const (
 	stopped walkEnd = iota
 	atRoot
-	atShallowEdge
+	atShallowBoundary
 )
 
 // walkFirstParents visits a commit and then its first parents, while visit returns true.
@@ -44,8 +44,8 @@ func (r *reader) walkFirstParents(ctx context.Context, from history.Hash, visit 
 	for next := from; ctx.Err() == nil; {
 		c, err := r.graph.Commit(ctx, next)
 		switch {
-		case errors.Is(err, history.ErrBeyondEdge):
-			return atShallowEdge, nil
+		case errors.Is(err, history.ErrShallow):
+			return atShallowBoundary, nil
 		case err != nil || !visit(c):
 			return stopped, err
 		case len(c.Parents) == 0:

@@ -28,7 +28,7 @@ func (w *Window) Select(ctx context.Context, flag string, specs []string) (Selec
 	for _, spec := range specs {
 		s := &Selection{Spec: spec, window: w, hashes: map[history.Hash]bool{}}
 		switch err := s.resolve(ctx); {
-		case errors.Is(err, history.ErrBeyondEdge):
+		case errors.Is(err, history.ErrShallow):
 			s.warning = fmt.Sprintf("%s %s has no effect: %v", flag, spec, err)
 		case err != nil:
 			return nil, fmt.Errorf("%s %s: %w", flag, spec, err)
@@ -46,6 +46,7 @@ func (w *Window) Select(ctx context.Context, flag string, specs []string) (Selec
 	return all, nil
 }
 
+// resolve parses s.Spec, a pull request, a revision or a range, into s.pr or s.commits.
 func (s *Selection) resolve(ctx context.Context) (err error) {
 	graph := s.window.Graph
 	if isPullSpec(s.Spec) {
@@ -74,7 +75,7 @@ func (s *Selection) resolve(ctx context.Context) (err error) {
 	case err != nil:
 		return err
 	case !whole:
-		return fmt.Errorf("part of the range is %w", history.ErrBeyondEdge)
+		return fmt.Errorf("part of the range is %w", history.ErrShallow)
 	case len(commits) == 0:
 		return usage.Errorf("the range is empty; write the older commit first, as in %s..%s", to, from)
 	}

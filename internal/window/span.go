@@ -17,7 +17,7 @@ type Span struct {
 	Ahead []*history.Commit
 	// Commits are the window's, parents first.
 	Commits []*history.Commit
-	// Truncated says that a shallow clone's edge cuts through the window, so that Commits may
+	// Truncated says that a shallow clone's boundary cuts through the window, so that Commits may
 	// lack some, and hold some that the baseline contains.
 	Truncated bool
 
@@ -32,7 +32,8 @@ func (r *reader) readSpan(ctx context.Context, head history.Ref, baseline histor
 	complete := true
 	var err error
 	if !baseline.IsZero() || r.options.Cutoff.IsZero() {
-		if _, complete, err = r.graph.Only(ctx, head.Hash, baseline); err != nil {
+		_, complete, err = r.graph.Only(ctx, head.Hash, baseline)
+		if err != nil {
 			return nil, err
 		}
 	}

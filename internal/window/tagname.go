@@ -42,6 +42,8 @@ var (
 	trialPrefixes   = []string{"dev", "alpha", "beta", "pre", "rc"}
 )
 
+// parseRelease splits a tag's name into its prefix, version and suffix. The version is nil if it has
+// none.
 func parseRelease(tag history.Tag) release {
 	for _, form := range versionForms {
 		m := form.FindStringSubmatch(tag.Name)

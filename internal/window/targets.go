@@ -157,11 +157,13 @@ func (f targetFinder) whyNotFound(entry Entry) Problem {
 	return NotFound
 }
 
+// nothingFound returns the error for a listing in which no entry was found, going by the first entry's
+// problem.
 func (f targetFinder) nothingFound(first Entry, problem Problem) error {
 	name := EntryName(first)
 	switch problem {
 	case Hidden:
-		return usage.Errorf("no listed commit was found: the first, %s, is another repository's or %w; %s", name, history.ErrBeyondEdge, history.Unshallow)
+		return usage.Errorf("no listed commit was found: the first, %s, is another repository's or %w; %s", name, history.ErrShallow, history.Unshallow)
 	case Ambiguous:
 		return usage.Errorf("no listed commit was found: the first, %s, fits several commits; list longer hashes", name)
 	case Foreign:

@@ -68,9 +68,10 @@ type Frame struct {
 }
 
 // Open finds the window, and the commit that each entry stands for. An error that wraps
-// history.ErrNotFound, ErrBeyondEdge or ErrNoContent might not occur with a fuller source.
+// history.ErrNotFound, ErrShallow or ErrNoContent might not occur with a fuller source.
 func Open(ctx context.Context, source history.Source, options Options, entries []Entry) (*Window, error) {
-	if w := openSkippingNewer(ctx, source, options, entries); w != nil {
+	w := openSkippingNewer(ctx, source, options, entries)
+	if w != nil {
 		return w, nil
 	}
 	r := newReader(source, options)
@@ -81,6 +82,7 @@ func Open(ctx context.Context, source history.Source, options Options, entries [
 	return openFrom(ctx, r, from, entries)
 }
 
+// openFrom builds the window once it is known where head starts.
 func openFrom(ctx context.Context, r *reader, from start, entries []Entry) (*Window, error) {
 	entries, err := r.withoutOwnLinks(ctx, from.tip.Hash, entries)
 	if err != nil {

@@ -92,7 +92,7 @@ func TestContentsStopAtTheBudget(t *testing.T) {
 		}
 		// What was read stays known, and a mistyped --path can still be caught.
 		apitest.Must(source.Changes(t.Context(), commits[0]))(t)
-		apitest.Must(source.Files(t.Context(), []history.Place{{Commit: repo.Tip(), Path: "a"}}))(t)
+		apitest.Must(source.Files(t.Context(), []history.FileRef{{Commit: repo.Tip(), Path: "a"}}))(t)
 	}
 }
 

@@ -71,23 +71,23 @@ func TestACutOffTreeIsNotTakenForWhole(t *testing.T) {
 func TestFilesAreBatched(t *testing.T) {
 	repo := testkit.NewRepo(t)
 	before := repo.Commit("Before")
-	places, want := []history.Place{{Commit: before, Path: "ci/pin"}}, []history.File{{}}
+	fileRefs, want := []history.FileRef{{Commit: before, Path: "ci/pin"}}, []history.File{{}}
 	for i := range 64 {
 		hash := repo.Commit("Bump", testkit.Write("ci/pin", fmt.Sprint(i%2)))
-		places = append(places, history.Place{Commit: hash, Path: "ci/pin"})
+		fileRefs = append(fileRefs, history.FileRef{Commit: hash, Path: "ci/pin"})
 	}
 	even, odd := revParse(repo, "main~1:ci/pin"), revParse(repo, "main:ci/pin")
 	want = append(want, slices.Repeat([]history.File{{Mode: 0o100644, Hash: even}, {Mode: 0o100644, Hash: odd}}, 32)...)
-	places, want = append(places, history.Place{Commit: before, Path: "src"}), append(want, history.File{Mode: 0o40000, Hash: revParse(repo, "main:src")})
+	fileRefs, want = append(fileRefs, history.FileRef{Commit: before, Path: "src"}), append(want, history.File{Mode: 0o40000, Hash: revParse(repo, "main:src")})
 	f := apitest.Serve(t, repo, fakegithub.Options{})
-	if diff := cmp.Diff(want, apitest.Must(historyOf(f).Files(t.Context(), places))(t)); diff != "" {
+	if diff := cmp.Diff(want, apitest.Must(historyOf(f).Files(t.Context(), fileRefs))(t)); diff != "" {
 		t.Error(diff)
 	}
 	f.WantRequests("", 1)
 
-	for _, place := range []history.Place{{Commit: history.Hash{1}, Path: "src"}, {Commit: before, Path: "caf\xe9"}} {
-		if _, err := historyOf(f).Files(t.Context(), []history.Place{place}); !errors.Is(err, history.ErrNoContent) {
-			t.Errorf("%v: %v", place, err)
+	for _, fileRef := range []history.FileRef{{Commit: history.Hash{1}, Path: "src"}, {Commit: before, Path: "caf\xe9"}} {
+		if _, err := historyOf(f).Files(t.Context(), []history.FileRef{fileRef}); !errors.Is(err, history.ErrNoContent) {
+			t.Errorf("%v: %v", fileRef, err)
 		}
 	}
 }
@@ -113,7 +113,7 @@ func TestBlobsAreExact(t *testing.T) {
 		}
 	}
 	f.WantRequests("", 2)
-	apitest.Must(source.Files(t.Context(), []history.Place{{Commit: repo.Tip(), Path: "altered"}, {Commit: repo.Tip(), Path: "text"}}))(t)
+	apitest.Must(source.Files(t.Context(), []history.FileRef{{Commit: repo.Tip(), Path: "altered"}, {Commit: repo.Tip(), Path: "text"}}))(t)
 	for _, hash := range []history.Hash{revParse(repo, "main:altered"), {1}} {
 		if _, err := source.Blob(t.Context(), hash); !errors.Is(err, history.ErrNoContent) {
 			t.Errorf("%s: %v", hash, err)

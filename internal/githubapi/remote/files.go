@@ -10,23 +10,23 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// Files looks up the places that are not cached, a hundred to a request.
-func (s *source) Files(ctx context.Context, places []history.Place) ([]history.File, error) {
-	unread := slices.DeleteFunc(slices.Clone(places), func(place history.Place) bool {
-		_, cached := s.files[place]
+// Files looks up the files that are not cached, a hundred to a request.
+func (s *source) Files(ctx context.Context, fileRefs []history.FileRef) ([]history.File, error) {
+	unread := slices.DeleteFunc(slices.Clone(fileRefs), func(fileRef history.FileRef) bool {
+		_, cached := s.files[fileRef]
 		// JSON would replace the bytes of a path that is not UTF-8, and the file would seem not to exist.
-		return cached || !utf8.ValidString(place.Path)
+		return cached || !utf8.ValidString(fileRef.Path)
 	})
 	for batch := range slices.Chunk(unread, githubapi.PageSize) {
 		if err := s.readFiles(ctx, batch); err != nil {
 			return nil, err
 		}
 	}
-	files := make([]history.File, len(places))
-	for i, place := range places {
-		file, found := s.files[place]
+	files := make([]history.File, len(fileRefs))
+	for i, fileRef := range fileRefs {
+		file, found := s.files[fileRef]
 		if !found {
-			return nil, fmt.Errorf("%q in %s: %w", place.Path, place.Commit.Short(), history.ErrNoContent)
+			return nil, fmt.Errorf("%q in %s: %w", fileRef.Path, fileRef.Commit.Short(), history.ErrNoContent)
 		}
 		files[i] = file
 	}
@@ -36,17 +36,17 @@ func (s *source) Files(ctx context.Context, places []history.Place) ([]history.F
 
 // readFiles is exempt from the budget for contents, because the rules also use Files to check
 // the user's options, which must not be skipped.
-func (s *source) readFiles(ctx context.Context, places []history.Place) error {
+func (s *source) readFiles(ctx context.Context, fileRefs []history.FileRef) error {
 	if err := s.checkTotalBudget(); err != nil {
 		return err
 	}
 	type commit struct{ File treeEntry } // zero if the commit has no such file
-	commits, err := githubapi.AskEach[commit](ctx, s.client, s.reading(), places, githubapi.NewBatch(len(places)), func(q *githubapi.Query, place history.Place) {
-		q.Add("object(oid: %s) { ... on Commit { file(path: %s) { mode oid } } }", q.Hash(place.Commit), q.Text(place.Path))
+	commits, err := githubapi.AskEach[commit](ctx, s.client, s.reading(), fileRefs, githubapi.NewBatch(len(fileRefs)), func(q *githubapi.Query, fileRef history.FileRef) {
+		q.Add("object(oid: %s) { ... on Commit { file(path: %s) { mode oid } } }", q.Hash(fileRef.Commit), q.Text(fileRef.Path))
 	})
 	for i, c := range commits {
 		if c != nil {
-			s.files[places[i]] = c.File.file()
+			s.files[fileRefs[i]] = c.File.file()
 		}
 	}
 	return err

@@ -23,7 +23,7 @@ type source struct {
 	changes    map[history.Hash][]history.Change // by commit
 	unreadable map[history.Hash]bool             // commits with a tree that GitHub does not send whole
 	trees      treeCache
-	files      map[history.Place]history.File
+	files      map[history.FileRef]history.File
 	blobs      blobCache
 	notText    map[history.Hash]bool // blobs that GraphQL does not send whole
 
@@ -45,7 +45,7 @@ func New(c *githubapi.Client) history.Remote {
 		changes:         map[history.Hash][]history.Change{},
 		unreadable:      map[history.Hash]bool{},
 		trees:           treeCache{trees: map[history.Hash]tree{}},
-		files:           map[history.Place]history.File{},
+		files:           map[history.FileRef]history.File{},
 		blobs:           blobCache{contents: map[history.Hash][]byte{}},
 		notText:         map[history.Hash]bool{},
 		expectedChanges: expected{},

@@ -46,6 +46,7 @@ type block struct {
 	data  []byte
 }
 
+// Read reads through a direct-mapped cache of the pack's blocks.
 func (c *packCursor) Read(p []byte) (int, error) {
 	start := c.at - c.at%blockSize
 	b := &c.blocks[c.at/blockSize%blockCount]

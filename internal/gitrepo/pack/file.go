@@ -33,6 +33,8 @@ func (pool *filePool) openFile(path string) (*file, error) {
 	return f, f.open()
 }
 
+// open opens the file, first closing the least recently used one if the pool is full. A file that has
+// been replaced since it was first opened counts as missing.
 func (f *file) open() error {
 	if len(f.pool.open) == maxOpenFiles {
 		slices.MinFunc(f.pool.open, func(a, b *file) int { return cmp.Compare(a.lastUsed, b.lastUsed) }).close()

@@ -42,6 +42,8 @@ type index struct {
 	lastOffset int64
 }
 
+// openIndex reads the fan-out table of an index of version 1 or 2, and checks the file's size against
+// it.
 func openIndex(file io.ReaderAt, size int64) (*index, error) {
 	x := &index{file: file, size: size}
 	head, err := x.read(0, len(indexMagic)+fanoutSize)
@@ -155,6 +157,7 @@ func (x *index) name(position int64) (history.Hash, error) {
 // offsetTable returns where the offsets of version 2 start, after the names and the CRCs.
 func (x *index) offsetTable() int64 { return x.names + x.count()*(x.stride+4) }
 
+// offset returns where in the pack the object at a position of the index starts.
 func (x *index) offset(position int64) (int64, error) {
 	offsets := x.offsetTable()
 	at := offsets + 4*position

@@ -143,6 +143,7 @@ func (p *pack) cache(offset int64, o Object) {
 	}
 }
 
+// typeAt returns an object's type, following a chain of deltas by their headers alone.
 func (p *pack) typeAt(offset int64) (plumbing.ObjectType, error) {
 	for range maxDeltaChain {
 		if o, ok := p.cached(offset); ok {
@@ -160,6 +161,8 @@ func (p *pack) typeAt(offset int64) (plumbing.ObjectType, error) {
 	return 0, errDeltaLoop
 }
 
+// commitStartAt returns at least the first bytes of the commit at an offset, or nil for any other
+// object. It also tells the index where it found a commit.
 func (p *pack) commitStartAt(offset int64) ([]byte, error) {
 	header, err := p.entries.header(p.body, offset)
 	if err != nil {

@@ -116,7 +116,7 @@ func (s *Set) each(visit func(*pack) (stop bool, err error)) error {
 // search calls read with the object's offset in each pack that has it, until a call succeeds.
 // So an intact copy makes up for a damaged one.
 func search[T any](s *Set, hash history.Hash, read func(p *pack, offset int64) (T, error)) (result T, err error) {
-	var source *pack
+	var holder *pack
 	var damage error
 	err = s.each(func(p *pack) (bool, error) {
 		offset, err := p.find(hash)
@@ -125,18 +125,18 @@ func search[T any](s *Set, hash history.Hash, read func(p *pack, offset int64) (
 			err = p.objectError(hash, err)
 		}
 		if err == nil {
-			source = p
+			holder = p
 		} else if !errors.Is(err, ErrMissing) && !p.isReplaced() {
 			damage = cmp.Or(damage, err)
 		}
 		return err == nil, nil
 	})
-	if source == nil {
+	if holder == nil {
 		var none T
 		return none, cmp.Or(damage, err, ErrMissing)
 	}
-	copy(s.packs[1:], s.packs[:slices.Index(s.packs, source)])
-	s.packs[0] = source
+	copy(s.packs[1:], s.packs[:slices.Index(s.packs, holder)])
+	s.packs[0] = holder
 	return result, nil
 }
 

@@ -126,6 +126,7 @@ func damaged(err error) error {
 }
 
 // Filter passes the content of original through filter to w. If original is a gzip, so is the output.
+// Unlike Each, it applies no size limit and opens no zip.
 func Filter(w io.Writer, original io.Reader, filter func(io.Writer, io.Reader) error) error {
 	in := bufio.NewReader(&stickyReader{in: original})
 	if !hasMagic(in, 0, gzipMagic) {

@@ -60,6 +60,7 @@ type counts struct {
 	adjacent int // bare ones that directly follow another candidate
 }
 
+// count tallies the candidates by form and shape, for the choice among them.
 func count(candidates []Candidate) counts {
 	s := counts{all: len(candidates), shapes: map[shape]int{}}
 	for i := range candidates {

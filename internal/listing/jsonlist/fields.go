@@ -39,6 +39,7 @@ var (
 	}()
 )
 
+// note stores a string or a number under its path, if that path can describe an entry.
 func (f fields) note(path string, token json.Token) {
 	if rest, ok := strings.CutPrefix(path, ".node."); ok { // a GraphQL edge
 		path = "." + rest
@@ -65,6 +66,7 @@ func (f fields) first(paths []string, isValid func(string) bool) string {
 	return ""
 }
 
+// entry builds an entry from an element's fields. It is empty for an issue.
 func (f fields) entry() entry.Entry {
 	if text, isScalar := f[""]; isScalar {
 		return oneline.ParseCell(oneline.FirstLine(text))

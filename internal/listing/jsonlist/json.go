@@ -96,6 +96,7 @@ func newWalker(text io.Reader, lineAt func(int64) int) *walker {
 	return w
 }
 
+// walk reads each top-level value, and adds the entries to w.found.
 func (w *walker) walk() error {
 	for w.More() {
 		start, before := w.InputOffset(), len(w.found)
@@ -169,6 +170,7 @@ func (w *walker) value(token json.Token, path string, fields fields, holdsEntrie
 	return err
 }
 
+// members reads the members of an object or an array whose opening bracket has been read.
 func (w *walker) members(delim json.Delim, path string, fields fields, holdsEntries bool) error {
 	for w.More() {
 		key := "*"
@@ -192,6 +194,7 @@ func (w *walker) members(delim json.Delim, path string, fields fields, holdsEntr
 	return nil
 }
 
+// list reads an array's elements, and adds each entry to w.found with the span of the commas around it.
 func (w *walker) list() error {
 	w.sawList = true
 	at := candidate.Place{Before: w.InputOffset(), After: w.InputOffset()}

@@ -19,7 +19,8 @@ var blockStart = regexp.MustCompile(`^(?:commit ([0-9a-fA-F]{7,40})(?: [0-9a-f]{
 // matchBlock returns the hash of a line that starts a multi-line entry of git log.
 func matchBlock[T string | []byte](text T) (hash string, isEmail bool) {
 	text = text[oneline.GraphNodeLength(text):]
-	if text = text[ascii.Count(text, ascii.IsSpace):]; len(text) < len("commit 1234567") || text[0] != 'c' && text[0] != 'F' {
+	text = text[ascii.Count(text, ascii.IsSpace):]
+	if len(text) < len("commit 1234567") || text[0] != 'c' && text[0] != 'F' {
 		return "", false
 	}
 	match := blockStart.FindStringSubmatch(string(text))
@@ -43,6 +44,8 @@ func (s *scanner) startBlock(l *line, text string) bool {
 	return true
 }
 
+// followHeader reports whether a line continues the header of a commit in git log or in a patch email.
+// It takes an email's subject from it.
 func (s *scanner) followHeader(text []byte, indented bool) bool {
 	t := &s.last
 	key, value := oneline.CutWord(string(text))

@@ -50,6 +50,8 @@ func inlineMarkdown(source string) string {
 	return strings.Join(strings.Fields(html.UnescapeString(anyTag.ReplaceAllString(source, ""))), " ")
 }
 
+// scanHTML splits a line of HTML at its block tags, and passes each finished item, row or paragraph to
+// flushHTML. An unfinished one is kept for the next line.
 func (s *scanner) scanHTML(l *line) {
 	m, done := &s.markup, 0
 	m.seen = true

@@ -68,6 +68,8 @@ func mayListCommits(text []byte) bool {
 	})
 }
 
+// addSnippet parses the JSON that was collected from the log, and adds its entries, with their offsets
+// translated back to the log.
 func (s *scanner) addSnippet(last *line) {
 	j := &s.snippet
 	if !mayListCommits(j.text) {

@@ -156,6 +156,8 @@ func (s *scanner) endRun() {
 	s.Run++
 }
 
+// scanContent adds the candidates of a line that is not blank. A line that is neither an entry, a
+// heading nor a rule ends the current run.
 func (s *scanner) scanContent(l *line) {
 	first := l.text[0]
 	switch {

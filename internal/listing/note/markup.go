@@ -152,6 +152,8 @@ var rolePaths = map[string]string{
 	"issue":  "issues", "ghissue": "issues", "gh": "issues", "bug": "issues",
 }
 
+// sphinxRole emits the tokens of a role such as :pr:`12` at the start of text, and returns its length,
+// or 0.
 func (l *lexer) sphinxRole(text string) int {
 	if len(text) < 2 || !ascii.IsLetter(text[1]) {
 		return 0

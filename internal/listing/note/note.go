@@ -107,6 +107,7 @@ func entries(own []*token, title string) []entry.Entry {
 
 var scope = regexp.MustCompile(`^(?:\*\*([^*]+)\*\*|\*(\([^*]+\))\*)`)
 
+// title joins tokens into plain text, without a bold scope's stars or trailing punctuation.
 func title(tokens []token) string {
 	var joined strings.Builder
 	for _, t := range tokens {

@@ -147,7 +147,8 @@ func readMiddle(tokens []token, start int) (own []*token, end int) {
 		if isQuoted || i == 0 || !endsClause(tokens, i) {
 			continue
 		}
-		if own, end = readEnd(tokens[:i+1], start); slices.ContainsFunc(own, isStrong) {
+		own, end = readEnd(tokens[:i+1], start)
+		if slices.ContainsFunc(own, isStrong) {
 			return own, end
 		}
 		start = i + 1

@@ -82,7 +82,8 @@ func (l *lexer) emit(t token) {
 
 // next reads what text starts with, and returns its length in bytes.
 func (l *lexer) next(text string) int {
-	if length := l.markup(text); length > 0 {
+	length := l.markup(text)
+	if length > 0 {
 		return length
 	}
 	escape := 0

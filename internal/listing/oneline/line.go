@@ -34,6 +34,8 @@ func parseMarked(text string, bulleted bool, links note.Links) []candidate.Candi
 	return found
 }
 
+// parseContent tries each form of line in turn: a hash and a title, a dependency roll, a changelog
+// note, delimited fields, and an author before those.
 func parseContent(text string, bulleted bool, links note.Links) []candidate.Candidate {
 	lead := CutPrefix(text)
 	if hash, rest, ok := CutHash(lead); ok && !isDefinedLink(lead, hash, links) {

@@ -64,6 +64,7 @@ type bench struct {
 	Value, Extra format.Value
 }
 
+// readHistory reads a data.js, with one run for each commit over all suites.
 func (r *reader) readHistory(document format.Object) error {
 	r.out.Claim("github-action-benchmark")
 	var suites map[string][]entry
@@ -177,6 +178,8 @@ type listKey struct {
 	dimension    measure.Dimension
 }
 
+// number appends a position, such as "#2", to the name of a benchmark that occurs again later in one
+// list.
 func (l *benchList) number(out *format.Output, m measure.Metric) measure.Metric {
 	if l.counts == nil {
 		l.counts = map[listKey]int{}
@@ -186,7 +189,8 @@ func (l *benchList) number(out *format.Output, m measure.Metric) measure.Metric 
 		l.counts[key]++
 	}
 	l.previous = m.Name
-	if position := out.Position(m.Name, l.counts[key]); position != "" {
+	position := out.Position(m.Name, l.counts[key])
+	if position != "" {
 		m.Name += " " + position
 	}
 	return m

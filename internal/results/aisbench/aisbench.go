@@ -179,6 +179,7 @@ type tableReader struct {
 	current *task
 }
 
+// Line reads a printed or CSV table. A new title or table of parameters finishes the previous task.
 func (r *tableReader) Line(text string) {
 	if m := format.MatchAround("Performance Results of task", titleLine, text); m != nil {
 		r.Finish()

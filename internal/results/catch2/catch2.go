@@ -99,6 +99,8 @@ func (r *reader) rule() {
 	}
 }
 
+// row reads one line of the console table. A benchmark takes three: its counts, its mean and its
+// deviation. Its name may be wrapped over any of them.
 func (r *reader) row(text string) {
 	estimate := format.MatchAround("s ", estimateRow, text)
 	if estimate == nil {

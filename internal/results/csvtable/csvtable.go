@@ -115,6 +115,7 @@ func (r *csvReader) record(run *csvRun, key seriesKey, n cellNumber, at locatedC
 	run.values = append(run.values, csvValue{n.value, i, n.notation})
 }
 
+// describe returns the name, unit and direction of a series, as a metric with no value.
 func (r *csvReader) describe(key seriesKey) measure.Metric {
 	title, unit := splitUnit(r.titles[r.values[key.column]])
 	name := key.scope
@@ -152,6 +153,8 @@ func (r *csvReader) isMetric(column int) bool {
 	return !r.wide || (r.columns[column].numbers > 0 && r.columns[column].numbers >= r.columns[column].others)
 }
 
+// finish adds the collected values to the output. Only now is it known which columns are metrics, and
+// whether "1,234" has a decimal comma.
 func (r *csvReader) finish() error {
 	for i, column := range r.columns {
 		if r.isMetric(i) && column.fault != nil {

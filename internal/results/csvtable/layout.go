@@ -99,6 +99,8 @@ func layoutOf(titles []string) *layout {
 	return l
 }
 
+// metricColumns returns the columns that may hold metrics: all but those of names, commits, bookkeeping
+// and deviations.
 func (l *layout) metricColumns(keys []string, likeListing bool) []int {
 	var columns []int
 	for i, key := range keys {

@@ -38,6 +38,7 @@ var (
 	typography    = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "’", "'", "−", "-")
 )
 
+// parseNumber reads a number as any locale writes it, with an optional unit.
 func parseNumber(cell string) (n cellNumber, ok bool) {
 	if value, err := strconv.ParseFloat(cell, 64); err == nil && !strings.ContainsAny(cell, "xX_nN") {
 		return cellNumber{value: value, notation: notationOf(strings.TrimLeft(cell, "+-"), ".")}, true
@@ -79,6 +80,8 @@ func decimalMark(digits string) string {
 	return "."
 }
 
+// notationOf says which decimal mark a number shows. With three digits after it, as in "1,234", the
+// mark may also group thousands.
 func notationOf(digits, mark string) notation {
 	if !strings.ContainsAny(digits, ".,") {
 		return whole

@@ -12,6 +12,8 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
+// row records a row's values under its commit, and counts the cells that cannot be used. The first
+// number claims the file as CSV results.
 func (r *csvReader) row(row textio.Row) error {
 	if isNote(row) {
 		return nil

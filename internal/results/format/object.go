@@ -105,7 +105,8 @@ func (v Value) Array() []Value {
 func (v Value) Objects() iter.Seq[Object] {
 	return func(yield func(Object) bool) {
 		elements := json.NewDecoder(bytes.NewReader(v))
-		if start, _ := elements.Token(); start != json.Delim('[') {
+		start, _ := elements.Token()
+		if start != json.Delim('[') {
 			return
 		}
 		for elements.More() {

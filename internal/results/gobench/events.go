@@ -16,6 +16,8 @@ func newEventReader(out *format.Output) format.ObjectReader {
 	return &eventReader{newReader(out), map[string]string{}}
 }
 
+// Object reads an event of go test -json. It joins each package's output into whole lines, and reads
+// those as text.
 func (r *eventReader) Object(event format.Object) (bool, error) {
 	if !event.Has("Action") {
 		return false, nil

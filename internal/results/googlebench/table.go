@@ -79,6 +79,8 @@ func (r *tableReader) tableLine(text string) {
 	}
 }
 
+// row adds a row's time, CPU time and counters, and any facts about the machine that were printed
+// before it.
 func (r *tableReader) row(m []string) {
 	r.out.Claim(formatName)
 	for _, fact := range r.machine {

@@ -37,6 +37,8 @@ type tableReader struct {
 	jdk     string
 }
 
+// Line reads the printed table, a CSV file and the line with the JDK's version. A CSV header is known
+// by its column "Score Error (99.9%)", whose decimal mark depends on the locale.
 func (r *tableReader) Line(text string) {
 	if m := format.MatchAfter("Benchmark ", headerLine, text); m != nil {
 		r.inTable, r.params, r.csv = true, strings.Fields(m[1]), nil

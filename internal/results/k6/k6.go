@@ -94,6 +94,7 @@ func readRate(out *format.Output, name, base string, values format.Object) {
 	}
 }
 
+// readTrend adds a metric for each statistic of a trend, such as its mean or a percentile.
 func readTrend(out *format.Output, template measure.Metric, values format.Object) {
 	// A submetric that never occurred is all zeros. Other trends can truly be 0, as TLS is over plain HTTP.
 	if strings.Contains(template.Name, "{") && values["max"].Text() == "0" {

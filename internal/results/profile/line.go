@@ -53,6 +53,7 @@ func parseReadings(text string) []reading {
 	return readings
 }
 
+// parseFields reads the key=value fields of a line, and turns its running averages into totals.
 func parseFields(tag, fields string) (r reading, ok bool) {
 	r = reading{profile: strings.Clone(tag), tokens: math.NaN()}
 	for field := range strings.FieldsSeq(fields) {

@@ -47,6 +47,7 @@ func (p *reader) Line(text string) {
 	}
 }
 
+// Finish drops damaged lines with a warning, and adds the metrics of each profile's phases.
 func (p *reader) Finish() {
 	for _, profile := range p.order {
 		readings := p.readings[profile]

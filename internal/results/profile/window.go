@@ -71,6 +71,8 @@ type phase struct {
 	windows  []*window
 }
 
+// splitPhases sorts windows into decode and prefill by their tokens per call. Those without a count of
+// tokens form an unnamed phase, and those below the decode batch are left out.
 func splitPhases(windows []*window) []phase {
 	decode, prefill, plain := phase{name: "decode"}, phase{name: "prefill", perToken: true}, phase{}
 	batch := decodeBatch(windows)
@@ -106,6 +108,7 @@ func decodeBatch(windows []*window) float64 {
 	return 1
 }
 
+// report adds a metric for each part of the phase, and warns if its prefill may really be decode.
 func (p phase) report(out *format.Output, profile string, parts []string) {
 	if p.mayHoldDecode() {
 		out.Warnf("most prefill windows of %q are small enough to be decode batches of varying size; profile with a fixed batch", profile)

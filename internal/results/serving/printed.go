@@ -59,6 +59,7 @@ func (r *printedReader) start() *invocation {
 	return v
 }
 
+// row reads a "Label: value" line. Outside a block of results, it keeps the value for the next block.
 func (r *printedReader) row(text string) {
 	m := rowLine.FindStringSubmatch(text)
 	if m == nil {
@@ -131,5 +132,5 @@ func (r *printedReader) offlineResult(text string) {
 
 func (r *printedReader) Finish() {
 	r.closeBlock(false)
-	report(r.out, r.invocations)
+	addTo(r.out, r.invocations)
 }

@@ -100,8 +100,8 @@ func (v *invocation) allFailed() bool {
 	return len(v.metrics) > 0 && !slices.ContainsFunc(v.metrics, func(m measure.Metric) bool { return m.Value != 0 })
 }
 
-// report adds the invocations of a file to out.
-func report(out *format.Output, invocations []*invocation) {
+// addTo adds the invocations of a file to out.
+func addTo(out *format.Output, invocations []*invocation) {
 	workloads := map[string][]string{} // the numbers of input tokens seen with each label
 	for _, v := range invocations {
 		label := v.label()
@@ -114,11 +114,11 @@ func report(out *format.Output, invocations []*invocation) {
 			}
 			label = strings.TrimSpace(label + " #" + strconv.Itoa(n))
 		}
-		v.report(out, label)
+		v.addTo(out, label)
 	}
 }
 
-func (v *invocation) report(out *format.Output, label string) {
+func (v *invocation) addTo(out *format.Output, label string) {
 	run := out.Run("")
 	if v.allFailed() {
 		out.Warnf("%s is left out: no request succeeded", describe(label))
@@ -195,7 +195,7 @@ func (r *jsonReader) Object(o format.Object) (bool, error) {
 	return true, nil
 }
 
-func (r *jsonReader) Finish() { report(r.out, r.invocations) }
+func (r *jsonReader) Finish() { addTo(r.out, r.invocations) }
 
 // addIterations reads the samples and percentiles of vLLM's latency benchmark.
 func (v *invocation) addIterations(o format.Object) {

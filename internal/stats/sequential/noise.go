@@ -93,6 +93,8 @@ func (n Noise) Undisturbed(scores []float64) []float64 {
 // Level returns the mean of the undisturbed scores, of which there must be at least one.
 func (n Noise) Level(scores []float64) float64 { return mean(n.Undisturbed(scores)) }
 
+// pooledVariance returns the variance within the groups and its degrees of freedom, leaving out
+// disturbed runs.
 func (n Noise) pooledVariance(groups [][]float64) (variance, df float64) {
 	squares := 0.0
 	for _, group := range groups {

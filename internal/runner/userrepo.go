@@ -13,12 +13,12 @@ import (
 	"strings"
 )
 
-// source is what scratch repositories need to know about the user's repository or a submodule.
+// userRepo is what scratch repositories need to know about the user's repository or a submodule.
 //
 // A scratch repository is not a worktree, because git would record that in the user's repository.
 // It is a new repository that borrows the user's objects through git's alternates file. What it
-// has to fetch goes to a scratch object folder, which all checkouts of one source share.
-type source struct {
+// has to fetch goes to a scratch object folder, which all checkouts of one repository share.
+type userRepo struct {
 	root    string // the top of the user's work tree
 	gitDir  string // the user's; like root, empty for a submodule that the user has not cloned
 	objects string // the shared scratch object folder
@@ -31,13 +31,13 @@ type source struct {
 	tags           string // in the format of packed-refs, for builds that run git describe
 	shallow        []byte // the contents of the shallow file
 
-	submodules map[string]*source // by name
+	submodules map[string]*userRepo // by name
 }
 
 var accessKey = regexp.MustCompile(`^((http|url|credential|protocol|filter|lfs)\.|core\.(sshcommand|autocrlf|eol)$)`)
 
-// openSource reads the repository that contains dir.
-func openSource(ctx context.Context, g *git, dir, objects string) (*source, error) {
+// openUserRepo reads the repository that contains dir.
+func openUserRepo(ctx context.Context, g *git, dir, objects string) (*userRepo, error) {
 	dir, err := realPath(dir)
 	if err != nil {
 		return nil, err
@@ -78,9 +78,9 @@ func openSource(ctx context.Context, g *git, dir, objects string) (*source, erro
 		access = append(access, setting{"url." + address + ".insteadOf", u.String()})
 		address = u.String()
 	}
-	return &source{
+	return &userRepo{
 		root: root, gitDir: gitDir, objects: objects, url: address, filter: filter, config: config, access: access,
-		tags: tags, shallow: shallow, submodules: map[string]*source{},
+		tags: tags, shallow: shallow, submodules: map[string]*userRepo{},
 	}, makeObjectDir(objects, filepath.Join(commonDir, "objects"))
 }
 
@@ -94,7 +94,7 @@ func makeObjectDir(dir, borrowed string) error {
 }
 
 // initRepository makes a scratch repository with no files checked out.
-func (s *source) initRepository(ctx context.Context, g *git, dir string) error {
+func (s *userRepo) initRepository(ctx context.Context, g *git, dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}

@@ -16,15 +16,15 @@ type coverage struct {
 	runsOf map[string][]*record // by commit
 }
 
-// labelHistories labels the histories and folders that measure the same metrics on the same
+// labelParallelOrigins labels the multi-commit files and folders that measure the same metrics on the same
 // commits, as one for each platform does. Those that continue each other stay without a label, and
 // so do those whose paths differ only in dates and run numbers.
-func labelHistories(records []*record) (labels map[*origin]string, warnings []string) {
-	histories := coveragesOf(records)
+func labelParallelOrigins(records []*record) (labels map[*origin]string, warnings []string) {
+	coverages := coveragesOf(records)
 	var parallel []*coverage
 	var pooled []string
-	for i, a := range histories {
-		for _, b := range histories[:i] {
+	for i, a := range coverages {
+		for _, b := range coverages[:i] {
 			ends := withoutCommonStart([][]string{a.labels, b.labels})
 			if path.Join(ends[0]...) == "" || path.Join(ends[1]...) == "" {
 				continue
@@ -55,20 +55,22 @@ func labelHistories(records []*record) (labels map[*origin]string, warnings []st
 	return labels, warnings
 }
 
-// areParallel reports whether two histories that share some commits are series of their own. Files
+// areParallel reports whether two origins that share some commits are series of their own. Files
 // must share most of the shorter one's commits, as otherwise they may be an archive and its sequel.
 // A folder is often a few reruns of another, so folders must share most of the longer one's.
 func areParallel(a, b *coverage, shared int) bool {
-	if a.origin.kind == historyFile && b.origin.kind == historyFile {
+	if a.origin.kind == multiCommitFile && b.origin.kind == multiCommitFile {
 		return shared > 1 && 2*shared > min(len(a.runsOf), len(b.runsOf))
 	}
 	return shared > 1 && 2*shared > max(len(a.runsOf), len(b.runsOf))
 }
 
+// coveragesOf groups the records by the file or folder of several commits that they came from, and then
+// by commit. It leaves out other records.
 func coveragesOf(records []*record) (all []*coverage) {
 	byOrigin := map[*origin]*coverage{}
 	for _, r := range records {
-		if r.origin.kind != historyFile && r.origin.kind != folderOfHashes {
+		if r.origin.kind != multiCommitFile && r.origin.kind != folderOfHashes {
 			continue
 		}
 		c := byOrigin[r.origin]
@@ -91,7 +93,7 @@ func shortCommit(commit string) string {
 	return commit
 }
 
-// commitsSharedWith counts the commits on which both histories have a value of the same metric.
+// commitsSharedWith counts the commits on which both origins have a value of the same metric.
 func (c *coverage) commitsSharedWith(other *coverage) (shared int) {
 	for commit, runs := range c.runsOf {
 		if others := other.runsOf[commit]; len(others) > 0 && shareAMetric(runs, others) {
