@@ -58,6 +58,28 @@ func TestOneCommitAtBothLevelsIsTheMachine(t *testing.T) {
 	}
 }
 
+func TestOneOfTwoCommitsAtBothLevels(t *testing.T) {
+	for name, test := range map[string]struct {
+		before, after []float64
+		gate          string
+	}{
+		"the older one":        {[]float64{100, 150}, []float64{151}, ""},
+		"the newer one":        {[]float64{100}, []float64{150, 101}, ""},
+		"both runs are slow":   {[]float64{100}, []float64{150, 152}, "1 regression"},
+		"one run is less slow": {[]float64{100, 101, 99, 100}, []float64{130, 300, 301, 302, 299}, "1 regression"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			l := newLab(t, "a b")
+			for commit, values := range map[string][]float64{"a": test.before, "b": test.after} {
+				for _, value := range values {
+					l.measure(commit, value)
+				}
+			}
+			checkGate(l, test.gate)
+		})
+	}
+}
+
 func TestFactsThatChangeWithAMetric(t *testing.T) {
 	l := steady(t, 100, 100, 100, 100, 130, 130, 130, 130)
 	for i := range l.runs {

@@ -131,8 +131,9 @@ func (t *timeline) commitAtBothLevels(q *inquiry) *window.Summary {
 	if len(c.reruns) == 0 {
 		return nil
 	}
-	levels := twoLevels{q.Before, q.After}
-	if !levels.areDistinctIn(c, max(q.From, q.At-nearby), min(q.To, q.At+nearby)) {
+	runsBefore, runsAfter := c.runValues(max(q.From, q.At-nearby), q.At), c.runValues(q.At, min(q.To, q.At+nearby))
+	levels := twoLevels{levelOf(runsBefore, q.Before, q.After), levelOf(runsAfter, q.After, q.Before)}
+	if !levels.areDistinctIn(slices.Concat(runsBefore, runsAfter)) {
 		return nil
 	}
 	for _, at := range slices.Backward(c.at[q.From:q.At]) {
@@ -153,14 +154,38 @@ func (t *timeline) commitAtBothLevels(q *inquiry) *window.Summary {
 	return nil
 }
 
+// runValues returns the value of each run of a stretch of the chain.
+func (c *chain) runValues(from, to int) (values []float64) {
+	for i := from; i < to; i++ {
+		if reruns := c.reruns[c.at[i]]; reruns != nil {
+			values = append(values, reruns...)
+		} else {
+			values = append(values, c.points[i].Value)
+		}
+	}
+	return values
+}
+
+// levelOf returns the median of the runs that are nearer to their side's fitted level than to the
+// other side's. The fitted level itself will not do: if the side has few commits, one that gave both
+// levels pulls it between them.
+func levelOf(runs []float64, fitted, other float64) float64 {
+	near := slices.DeleteFunc(slices.Clone(runs), func(v float64) bool { return math.Abs(v-fitted) > math.Abs(v-other) })
+	if len(near) == 0 {
+		return fitted
+	}
+	return arith.Median(near)
+}
+
 // twoLevels are the levels on either side of a step.
 type twoLevels struct{ before, after float64 }
 
-// count returns how many of the values lie within a quarter of the step from each level.
+// count returns how many of the values lie within a quarter of the step from each level. At the old
+// level they must also be within a tenth of it, or a huge outlier would make a slow run look good.
 func (l twoLevels) count(values []float64) (atBefore, atAfter int) {
 	tolerance := math.Abs(l.after-l.before) / 4
 	for _, v := range values {
-		if math.Abs(v-l.before) <= tolerance {
+		if math.Abs(v-l.before) <= min(tolerance, math.Abs(l.before)/10) {
 			atBefore++
 		} else if math.Abs(v-l.after) <= tolerance {
 			atAfter++
@@ -169,19 +194,13 @@ func (l twoLevels) count(values []float64) (atBefore, atAfter int) {
 	return atBefore, atAfter
 }
 
-// areDistinctIn reports whether the runs of a stretch of a chain cluster at the two levels: their
-// median distance from the nearer level is at most an eighth of the step. For normal noise that
-// puts the levels over five standard deviations apart.
-func (l twoLevels) areDistinctIn(c *chain, from, to int) bool {
+// areDistinctIn reports whether the runs cluster at the two levels: their median distance from the
+// nearer level is at most an eighth of the step. For normal noise that puts the levels over five
+// standard deviations apart.
+func (l twoLevels) areDistinctIn(runs []float64) bool {
 	var distances []float64
-	for i := from; i < to; i++ {
-		values := c.reruns[c.at[i]]
-		if values == nil {
-			values = []float64{c.points[i].Value}
-		}
-		for _, v := range values {
-			distances = append(distances, min(math.Abs(v-l.before), math.Abs(v-l.after)))
-		}
+	for _, v := range runs {
+		distances = append(distances, min(math.Abs(v-l.before), math.Abs(v-l.after)))
 	}
 	return arith.Median(distances) <= math.Abs(l.after-l.before)/8
 }
