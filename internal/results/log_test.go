@@ -30,6 +30,12 @@ var logs = []resulttest.Example{
 		Warning: "line 1 has no line end",
 	},
 	{
+		Name:    "the log stops inside a figure, so the run did not finish",
+		Input:   "BenchmarkA 1 5 ns/op\nBenchmarkB 1 7 ns/",
+		Want:    []string{"BenchmarkA = 5 ns/op lower", "failed"},
+		Warning: `"BenchmarkB" is left out`,
+	},
+	{
 		Name:  "the last line is whole, but has no line end",
 		Input: "BenchmarkA 1 5 ns/op",
 		Want:  []string{"BenchmarkA = 5 ns/op lower"},

@@ -33,11 +33,15 @@ func (f *fileReader) readLog(r io.Reader) error {
 		if len(whole) > longestLine {
 			continue
 		}
-		claims := f.out.Claims()
+		claims, warnings := f.out.Claims(), f.out.Warnings()
 		source.readers.line(text)
 		withPrefixes.line(whole)
-		if f.out.Claims() > claims && mayBeCut(lines.Current(), text) {
+		switch isResult, isDamaged := f.out.Claims() > claims, f.out.Warnings() > warnings; {
+		case !isResult && !isDamaged || !mayBeCut(lines.Current(), text):
+		case isResult:
 			f.out.Warnf("line %d has no line end, so its last field may be cut off", lines.Current().Number)
+		default: // the log stops inside a result, so the benchmark did not finish
+			f.out.FailLastRun()
 		}
 		if showsFailure(text) {
 			f.failure, claimsAtCrash = describeFailure(lines.Line().Number, text), f.out.Claims()

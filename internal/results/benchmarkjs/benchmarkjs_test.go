@@ -23,7 +23,7 @@ Fastest is copy
 	},
 	{
 		Name:    "cut off",
-		Input:   "a x 10 ops/sec ±0.00% (5 runs sampled)\nb x 90 ops/sec ±0.",
+		Input:   "a x 10 ops/sec ±0.00% (5 runs sampled)\nb x 90 ops/sec ±0.\n",
 		Want:    []string{"a = 10 ops/sec higher n=5 sd=0"},
 		Warning: `"b" is left out`,
 	},

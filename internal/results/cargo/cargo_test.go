@@ -50,7 +50,7 @@ test a ... bench: 3 ns/iter
 	},
 	{
 		Name:    "cut off",
-		Input:   "test a ... bench: 5 ns/iter\ntest b ... bench: 1,2",
+		Input:   "test a ... bench: 5 ns/iter\ntest b ... bench: 1,2\n",
 		Want:    []string{"a = 5 ns/iter lower"},
 		Warning: `"b" is left out`,
 	},

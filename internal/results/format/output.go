@@ -14,11 +14,11 @@ const MaxWarnings = 20
 
 // Output collects what the readers find in one file.
 type Output struct {
-	*findings
+	*outputState
 	source string // the log prefix of the lines being read; see From
 }
 
-type findings struct {
+type outputState struct {
 	name     string
 	formats  []string
 	claims   int
@@ -31,12 +31,12 @@ type findings struct {
 
 // NewOutput starts the output for the file with this name.
 func NewOutput(name string) *Output {
-	return &Output{findings: &findings{name: name, byCommit: map[string]*runState{}, warned: map[string]bool{}}}
+	return &Output{outputState: &outputState{name: name, byCommit: map[string]*runState{}, warned: map[string]bool{}}}
 }
 
 // From returns a view of o for the lines that one container or task wrote to a shared log.
 // Values from different sources are not repeats.
-func (o *Output) From(source string) *Output { return &Output{o.findings, source} }
+func (o *Output) From(source string) *Output { return &Output{o.outputState, source} }
 
 // FileName returns the name that the file was opened under.
 func (o *Output) FileName() string { return o.name }
@@ -71,6 +71,9 @@ func (o *Output) Warnf(format string, args ...any) {
 	}
 }
 
+// Warnings returns how many different warnings there have been.
+func (o *Output) Warnings() int { return len(o.warned) }
+
 // LeaveOut warns that a metric has no value in this run.
 func (o *Output) LeaveOut(metric, reason string) { o.Warnf("%q is left out: %s", metric, reason) }
 
@@ -89,6 +92,13 @@ func (o *Output) Run(commit string) Run {
 
 // Add adds a metric to the run that names no commit.
 func (o *Output) Add(m measure.Metric) { o.Run("").Add(m) }
+
+// FailLastRun marks the run that was started last as failed, if there is one.
+func (o *Output) FailLastRun() {
+	if len(o.runs) > 0 {
+		Run{o, o.runs[len(o.runs)-1]}.Fail()
+	}
+}
 
 // HasFailedRun reports whether a reader has called Fail.
 func (o *Output) HasFailedRun() bool {

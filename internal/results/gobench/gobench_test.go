@@ -119,7 +119,7 @@ BenchmarkEncode/n=8-16   	 1000	  12 ns/op	 64 B/op
 	},
 	{
 		Name:    "cut off in a unit",
-		Input:   "BenchmarkA-4 1 1 ns/op\nBenchmarkB-4 1 2 ns/",
+		Input:   "BenchmarkA-4 1 1 ns/op\nBenchmarkB-4 1 2 ns/\n",
 		Want:    []string{"BenchmarkA = 1 ns/op lower"},
 		Warning: `"BenchmarkB-4" is left out: its line is cut off`,
 	},

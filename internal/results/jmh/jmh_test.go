@@ -62,7 +62,8 @@ Benchmark  Mode  Cnt  Score  Error  Units
 B.a  avgt  2,000  us/op
 WARNING something else
 B.b  avgt  3,000  us/op
-B.c  avgt  4,000  us/`,
+B.c  avgt  4,000  us/
+`,
 		Want:    []string{"B.a (avgt) = 2 us/op lower", "B.b (avgt) = 3 us/op lower"},
 		Warning: `"B.c" is left out`,
 		Facts:   "jdk=21.0.2 |",
@@ -85,7 +86,8 @@ B.c  avgt  4,000  us/`,
 		Name: "CSV with semicolons, cut off",
 		Input: `"Benchmark";"Mode";"Threads";"Samples";"Score";"Score Error (99,9%)";"Unit"
 "B.a";"ss";1;1;1,250;NaN;"s/op"
-"B.b";"ss";1;1;1,2`,
+"B.b";"ss";1;1;1,2
+`,
 		Want:    []string{"B.a (ss) = 1.25 s/op lower"},
 		Warning: `"B.b" is left out`,
 	},
