@@ -128,6 +128,8 @@ func (s *step) prune(ctx context.Context, inv *app.Invocation, p plan, listing s
 	return pruned.ExitError()
 }
 
+// attribute runs the attribute command on the result paths, sets its outputs and publishes the report.
+// It refuses a head that is unmerged code. A failure to publish takes precedence over the gate.
 func (s *step) attribute(ctx context.Context, inv *app.Invocation, p plan, results []string) error {
 	attributed, err := inv.Attribute(ctx, results)
 	if err != nil {

@@ -42,7 +42,7 @@ func (inv *Invocation) Attribute(ctx context.Context, results []string) (*Attrib
 	result, err := withHistory(ctx, inv, func(source history.Source) (*attribute.Result, error) {
 		return attribute.Run(ctx, source, read.Runs, rules)
 	})
-	if err := inv.checkQueue(err == nil && result.Short, err); err != nil {
+	if err := inv.checkQueue(err == nil && result.QueueIncomplete, err); err != nil {
 		return nil, err
 	}
 	result.Warnings = append(result.Warnings, read.Warnings...)

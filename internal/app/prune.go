@@ -69,7 +69,7 @@ func (inv *Invocation) pruneListing(ctx context.Context, list *listing.Listing) 
 	result, err := withHistory(ctx, inv, func(source history.Source) (*prune.Result, error) {
 		return prune.Run(ctx, source, list, rules)
 	})
-	if err := inv.checkQueue(err == nil && result.Short, err); err != nil {
+	if err := inv.checkQueue(err == nil && result.QueueIncomplete, err); err != nil {
 		return nil, err
 	}
 	if list != nil {
@@ -140,13 +140,13 @@ func (inv *Invocation) readMeasured(ctx context.Context) (entries []window.Entry
 
 // checkQueue passes err on. For a queue, whatever a shallow clone hides is a failure of the
 // repository: the queue would be short, and nothing in it could say so.
-func (inv *Invocation) checkQueue(short bool, err error) error {
+func (inv *Invocation) checkQueue(incomplete bool, err error) error {
 	switch {
 	case !inv.request.NeedsQueue && !inv.Options.Format.IsQueue():
 		return err
 	case errors.Is(err, history.ErrShallow):
 		return usage.AsFailure(err)
-	case short:
+	case incomplete:
 		return fmt.Errorf("this shallow clone hides commits that may belong in the queue; %s", history.Unshallow)
 	}
 	return err

@@ -71,7 +71,7 @@ func Run(ctx context.Context, source history.Source, runs []ingest.Run, options 
 		Threshold: options.Threshold,
 		Warnings: slices.Concat(t.window.Warnings, t.warnings, pathWarnings, seriesWarnings, found.warnings,
 			t.warningsOfFailedRuns(), warningsOfUnconfirmed(recent), blamer.warnings()),
-		Short:                 t.window.Truncated,
+		QueueIncomplete:       t.window.Truncated,
 		partial:               t.partial || t.window.Partial || blamer.lacksContents(),
 		PullRequestUnmeasured: t.window.PR != 0 && !slices.ContainsFunc(t.measured, t.isUnderTest),
 	}, nil

@@ -40,8 +40,8 @@ type Result struct {
 	Recent    int // those of them that are in the window or under test
 	Threshold float64
 	Warnings  []string
-	// Short says that a shallow clone hides commits which may belong in Next.
-	Short bool
+	// QueueIncomplete says that a shallow clone hides commits which may belong in Next.
+	QueueIncomplete bool
 
 	partial bool
 }

@@ -223,6 +223,6 @@ func TestAShallowCloneIsPartial(t *testing.T) {
 	l.measure("e", 130)
 	l.Dir = l.Clone("--depth=2")
 	r := l.expect("d..e; suspects e")
-	check(t, "partial and short", []bool{r.IsPartial(), r.Short}, []bool{true, true})
+	check(t, "partial and short", []bool{r.IsPartial(), r.QueueIncomplete}, []bool{true, true})
 	checkWarning(t, r, "shallow clone's edge")
 }

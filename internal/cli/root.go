@@ -61,10 +61,10 @@ func Run(ctx context.Context, args []string, p Process) int {
 func newRoot(p Process) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "perfprune",
-		Short: "Clean stale commits out of perf-test changelogs",
-		Long: `perfprune reads the list of commits that a perf job means to benchmark, and
-drops those that are out of date. It drops only on proof, and gives every verdict
-a reason.
+		Short: "Find the commit that slowed a benchmark, and drop stale commits from perf jobs",
+		Long: `perfprune finds the commit that made a benchmark slower, and cleans stale commits
+out of perf jobs' queues and changelogs. It drops a commit only on proof, blames
+one only on proof, and gives every verdict a reason.
 
 Exit status: 0 done, 1 a gate that you asked for tripped, 2 bad usage or input,
 3 the repository, the network or the disk failed.`,

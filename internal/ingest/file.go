@@ -44,8 +44,8 @@ func (r *reader) readFile(ctx context.Context, at location) error {
 }
 
 // readToolFolder records the runs in a folder that one tool lays out, such as asv's or Criterion's.
-// It reports false for any other folder.
-func (r *reader) readToolFolder(at location) (isTools bool, err error) {
+// It reports false for any other folder. A damaged one is treated as addUnread treats a file.
+func (r *reader) readToolFolder(at location) (recognized bool, err error) {
 	file, err := results.ReadFolder(at.path, os.DirFS(at.path))
 	switch {
 	case errors.Is(err, results.ErrUnrecognized):

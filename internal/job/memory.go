@@ -39,7 +39,7 @@ func recall(s *store.Store, benchmark string, o Options) memory {
 		if job.PR == 0 {
 			m.headWaits = job.HeadWaits
 		}
-		// A job that looked for less than this one has settled nothing for it.
+		// An earlier job's ranges count only if its threshold was no higher and it had this job's metrics.
 		sameMetrics := len(job.MetricGlobs) == 0 || slices.Equal(job.MetricGlobs, o.Selection.Metrics)
 		if job.Threshold <= o.Threshold && sameMetrics && (job.WallTime || !o.WallTime) {
 			m.covered = append(append(m.covered, job.Settled...), job.Uncompared...)

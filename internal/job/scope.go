@@ -48,7 +48,8 @@ func openScope(ctx context.Context, source history.Source, o Options, measured [
 func readScope(ctx context.Context, source history.Source, o Options, measured []string) (*scope, error) {
 	var entries []window.Entry
 	if o.Window.PR != 0 {
-		// Only the base matters, so a repository with no release must do. An empty window is the cheapest.
+		// A pull request is compared only with its base, so no release is needed. An empty window reads
+		// the least history.
 		o.Window.Baseline, o.Window.Cutoff = "none", o.Window.Now
 	} else if o.Listing != nil {
 		entries = prune.WindowEntries(o.Listing.Entries)
@@ -159,7 +160,7 @@ func (s *scope) findLine(ctx context.Context, o Options) error {
 	}
 
 	rules := prune.Options{Window: o.Window, Paths: o.Paths}
-	if o.Listing != nil { // the listing may have kept head from moving back
+	if o.Listing != nil { // without the listing, prune might rewind head to an older commit
 		rules.Window.Head = s.window.Head.Hash.String()
 	}
 	pruned, err := prune.Run(ctx, s.source, nil, rules)

@@ -32,9 +32,9 @@ func (r *Result) Verdicts(entries []listing.Entry) listing.Verdicts {
 	return verdicts
 }
 
-// removable returns whether each entry is dropped. If this repository's name is unknown, a link is
-// seen to be into another only by comparison with the other entries. One of those is then spared if
-// need be, or a second cleaning would trust the link and remove it.
+// removable returns whether each entry is dropped. If this repository's name is unknown, a link to
+// another repository is detected only because it differs from the other entries. If all of those were
+// removed, a second cleaning would trust that link and remove its note, so one of them is kept.
 func (r *Result) removable(listed []listing.Entry) []bool {
 	entries, isDropped := WindowEntries(listed), make([]bool, len(r.Commits))
 	var left, unknown []window.Entry

@@ -84,9 +84,9 @@ func Run(ctx context.Context, source history.Source, list *listing.Listing, opti
 	}
 	return &Result{
 		Frame: w.Frame, Commits: commits, Unlisted: unlisted, FromHistory: list == nil,
-		Warnings: slices.Concat(w.Warnings, unknownPRs, unselected, warnings),
-		Short:    list == nil && w.Truncated || slices.ContainsFunc(commits, isHidden),
-		partial:  w.Partial || lacksContents || len(unselected) > 0,
+		Warnings:        slices.Concat(w.Warnings, unknownPRs, unselected, warnings),
+		QueueIncomplete: list == nil && w.Truncated || slices.ContainsFunc(commits, isHidden),
+		partial:         w.Partial || lacksContents || len(unselected) > 0,
 	}, nil
 }
 

@@ -90,8 +90,8 @@ type Result struct {
 	NoteCount listing.NoteCount
 	// FromHistory says that there was no listing.
 	FromHistory bool
-	// Short says that the queue may be incomplete, because a shallow clone hides commits.
-	Short bool
+	// QueueIncomplete says that a shallow clone hides commits which may belong in the queue.
+	QueueIncomplete bool
 
 	partial bool
 }

@@ -122,7 +122,7 @@ func TestShallowCloneNeverCallsHiddenCommitsStale(t *testing.T) {
 	s.expect(prune.InBaseline, s.Tip())
 	s.expect(prune.Recent, s.Commit("Recent"))
 	s.check = func(t *testing.T, r *prune.Result) {
-		if wantWarning(t, r, "git fetch --unshallow"); !r.Short || !r.IsPartial() {
+		if wantWarning(t, r, "git fetch --unshallow"); !r.QueueIncomplete || !r.IsPartial() {
 			t.Error("the result does not say that it is short")
 		}
 	}

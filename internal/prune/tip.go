@@ -7,8 +7,8 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// yieldsToTip reports whether keepTip may overrule a drop. It may unless the reason is listed here,
-// so a new reason to drop cannot leave head's files unmeasured by oversight.
+// yieldsToTip reports whether keepTip may overrule a drop. Every drop that is not listed here can be
+// overruled, so by default a new reason cannot leave head unmeasured.
 func (r Reason) yieldsToTip() bool {
 	switch r {
 	case Duplicate, InBaseline, TooOld, OffPath, Skipped, Measured:
@@ -35,7 +35,7 @@ func (r *rules) keepTip(ctx context.Context, commits []Commit, fromHistory bool)
 		return err
 	}
 	newest.Reason, newest.Queued = Tip, true
-	newest.Detail += ", but no other run has its files: they differ from " + previous.Hash.Short()
+	newest.Detail += ", but kept, as its files differ from those of the previous commit to be run, " + previous.Hash.Short()
 	return nil
 }
 

@@ -31,7 +31,7 @@ func (t Tries) total() int { return t.Failed + t.Skipped }
 // unwinds with what it has. Code that draws a conclusion from a false must check stopped.
 type bench struct {
 	machine   Machine
-	threshold float64 // in scores
+	threshold float64 // as a log ratio: log(1 + Plan.Threshold)
 	skip      map[history.Hash]bool
 	watched   map[measure.Key]bool
 	earlier   [][]measure.Run

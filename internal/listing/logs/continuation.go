@@ -46,7 +46,7 @@ func (t *continuation) close() { t.expect = none }
 
 func (t *continuation) start(l *line, first int, bulleted, startsWithHash bool) {
 	*t = continuation{expect: body, first: first, indent: l.indent, bulleted: bulleted, quoted: l.quoted, startsWithHash: startsWithHash}
-	t.inGraph = oneline.GraphNodeLength(l.text) > 0
+	t.inGraph = oneline.GraphPrefixLength(l.text) > 0
 	if t.inGraph && l.text[0] == '*' && l.indent > 0 {
 		t.indent = 0 // the drawing may start with spaces
 	}
@@ -88,7 +88,7 @@ func (s *scanner) extend(l *line) bool {
 	}
 	content := l.full[min(t.indent, l.indent):]
 	if t.inGraph {
-		if oneline.GraphNodeLength(content) > 0 && t.startsEntry(l) {
+		if oneline.GraphPrefixLength(content) > 0 && t.startsEntry(l) {
 			return false
 		}
 		drawing := ascii.Count(content, oneline.IsGraphEdge)

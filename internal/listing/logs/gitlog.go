@@ -18,7 +18,7 @@ var blockStart = regexp.MustCompile(`^(?:commit ([0-9a-fA-F]{7,40})(?: [0-9a-f]{
 
 // matchBlock returns the hash of a line that starts a multi-line entry of git log.
 func matchBlock[T string | []byte](text T) (hash string, isEmail bool) {
-	text = text[oneline.GraphNodeLength(text):]
+	text = text[oneline.GraphPrefixLength(text):]
 	text = text[ascii.Count(text, ascii.IsSpace):]
 	if len(text) < len("commit 1234567") || text[0] != 'c' && text[0] != 'F' {
 		return "", false

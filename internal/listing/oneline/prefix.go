@@ -28,7 +28,7 @@ func cutCheckbox(s string) string {
 
 // BulletLength returns the length of what may be a bullet at the start of s, or 0.
 func BulletLength(s string) int {
-	if n := GraphNodeLength(s); n > 0 {
+	if n := GraphPrefixLength(s); n > 0 {
 		return n
 	}
 	if n := ascii.Count(s, ascii.IsDigit); n > 0 && n < entry.ShortHash && n < len(s) && (s[n] == '.' || s[n] == ')') {
@@ -42,10 +42,10 @@ func BulletLength(s string) int {
 	return 0
 }
 
-// GraphNodeLength returns the length of the drawing before a commit in git log --graph, or 0. A
-// "*" is a node only in an even column, and close to the edges beside it. That rules out a bullet
-// in a commit message.
-func GraphNodeLength[T string | []byte](s T) int {
+// GraphPrefixLength returns the length in bytes of what git log --graph draws before a commit, without
+// trailing spaces, or 0 if s has no such prefix. The commit's marker ("*", or "o" after the first column)
+// must be in an even column and follow fewer than four spaces, which rules out bullets in messages.
+func GraphPrefixLength[T string | []byte](s T) int {
 	node, gap := 0, 0
 	for ; node < len(s) && IsGraphEdge(s[node]) && gap < 4; node++ {
 		gap++

@@ -73,7 +73,7 @@ func hint(rows []measure.Comparison) string {
 	})
 	switch {
 	case slices.ContainsFunc(unclear, func(c measure.Comparison) bool { return min(c.CountBefore, c.CountAfter) < 2 && math.IsInf(c.High, 0) }):
-		return "Single values give no interval. Take 4 or more samples at each commit."
+		return "Single values give no interval. Measure each commit 4 or more times."
 	case len(unclear) > 0:
 		return "More samples or a quieter machine would settle what is unclear."
 	}

@@ -49,7 +49,7 @@ func TestTextPutsTheWorstFirstAndFoldsTheSame(t *testing.T) {
   gone                        7 → none        missing  -                 unclear
   faster                      100 → 80 ms      -20.0%  -22.0% to -18.0%  better
   6 metrics stayed the same.
-  Single values give no interval. Take 4 or more samples at each commit.
+  Single values give no interval. Measure each commit 4 or more times.
 `
 	if diff := cmp.Diff(want, textOf(exampleRows(), report.Style{})); diff != "" {
 		t.Error(diff)

@@ -19,7 +19,7 @@ var meanings = []struct {
 	{prune.Tip, "reverted or backported, but nothing else would measure its files"},
 	{prune.UndoneInBaseline, "reverted in the baseline, but still in head"},
 	{prune.Unmerged, "not in head, so not queued"},
-	{prune.Unknown, "cannot be placed, so not queued"},
+	{prune.Unknown, "not found or ambiguous, so not queued"},
 	{prune.OverBudget, "left for a later run"},
 	{prune.InBaseline, "the baseline has it"},
 	{prune.TooOld, "merged before the cutoff"},
@@ -77,4 +77,4 @@ func needsDetail(c prune.Commit) bool {
 	return !c.Related.IsZero() || !strings.HasPrefix(c.SHA(), c.Listed)
 }
 
-const unlistedMeaning = "in the window, but not listed: measured already, or a hole in the queue"
+const unlistedMeaning = "in the window, but not listed: measured already, or missing from the queue"

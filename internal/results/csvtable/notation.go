@@ -25,8 +25,10 @@ func (n *notations) note(kind notation, at locatedCell) {
 	}
 }
 
-// groupingMark returns the ambiguous notation, 1,234 or 1.234, whose mark is a thousands separator
-// in this file, or noNotation. It goes by the unambiguous numbers, and then by the column separator.
+// groupingMark decides whether 1,234 (eitherComma) or 1.234 (eitherPoint) has a thousands separator
+// in this file, and returns noNotation if neither has. It goes by the unambiguous numbers, and then by
+// the column separator. If those do not settle it, it returns a usage error, or warns where it assumes
+// a decimal point between semicolons.
 func (r *csvReader) groupingMark() (notation, error) {
 	var file notations
 	var besideWhole notations // in a metric that also has plain whole numbers, as in 987 and 1.012
