@@ -189,6 +189,7 @@ func TestPrinted(t *testing.T) {
 func TestBadInputNamesItsCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"commit\n3f2a9c1\n1.23E+07":           "line 3: a spreadsheet has turned a hash into the number 1.23E+07",
+		"commit\n3f2a9c1\nb81c0de\n1.23E+07":  "line 4: a spreadsheet has turned",
 		"commit,title\n3f2a9c1,a\n123456,b":   "line 3: a spreadsheet has turned",
 		"commit,title\n3f2a9c1,a\nb81c0de,\"": "line 3: a cell opens a quote",
 		"[\n{\"sha\": \"3f2a9c1\"},\n]":       "line 3: the JSON is not valid",

@@ -82,10 +82,11 @@ func ReadCSV(text io.Reader, found *candidate.Set) error {
 
 func addRow(row textio.Row, columns Columns, sum *prSum, found *candidate.Set) error {
 	e, ok := columns.Entry(row.Cells)
-	if columns.IsTotal(row.Cells) || sum.isTotal(e) {
+	cell := row.Cell(columns.hash)
+	if columns.IsTotal(row.Cells) || sum.isTotal(e, cell) {
 		return nil
 	}
-	if cell := row.Cell(columns.hash); e.Hash == "" && textio.IsMangledHash(cell) {
+	if e.Hash == "" && textio.IsMangledHash(cell) {
 		if e.PR == 0 {
 			e.PR = history.SubjectPR(e.Subject)
 		}

@@ -29,11 +29,13 @@ func (c Columns) IsTotal(cells []string) bool {
 // prSum finds a row of totals that has no label.
 type prSum struct{ rows, sum int }
 
-// isTotal reports whether e has only a number, which is the sum of the PRs of the rows before it.
-// Those rows must have hashes, or else e could be a PR like them. It then counts e as such a row.
-func (s *prSum) isTotal(e entry.Entry) bool {
+// isTotal reports whether a row, read as e, is a total: it has no hash or subject, and its PR number
+// is the sum of those of the rows above. If it has a hash, it is added to that sum instead. Rows
+// without hashes are not summed, because in a plain list of PRs one number may well equal the sum.
+// Where there are no PR numbers to sum, a total must have an empty commit cell.
+func (s *prSum) isTotal(e entry.Entry, commitCell string) bool {
 	if e.Hash == "" {
-		return s.rows > 1 && e.PR == s.sum && e.Subject == ""
+		return s.rows > 1 && e.PR == s.sum && e.Subject == "" && (s.sum > 0 || commitCell == "")
 	}
 	s.rows, s.sum = s.rows+1, s.sum+e.PR
 	return false
