@@ -28,6 +28,8 @@ func TestRewrite(t *testing.T) {
 		"| Commit |\n|---|\n«| 3f2a9c1 |\n»| c47e15a |\n",
 		"| Commit | Title |\n|---|---|\n«| 3f2a9c1, b81c0de | a |\n»| 3f2a9c1, c47e15a | b |\n",
 		"<ul>«<li>3f2a9c1 a</li>»<li>c47e15a b</li>\n«  <li>\n b81c0de c</li>\n»</ul>\n",
+		"<p>«3f2a9c1 a<br>\n»c47e15a b<br>\n</p>\n",
+		"<div>\n  <p>«3f2a9c1 a<br>\n»  c47e15a b<br>\n  </p>\n</div>\n",
 		"«#1, »#2, #3\n",
 		"[«\n {\"sha\": \"3f2a9c1\"},\n {\"pr\": 1},»\n {\"pr\": 2}«,\n \"b81c0de\"»\n]\n",
 		"{\"commits\": [«{\"sha\": \"3f2a9c1\"}, {\"sha\": \"b81c0de\"}»], \"total\": 2}\n",

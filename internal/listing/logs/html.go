@@ -19,6 +19,7 @@ type markup struct {
 	source  []byte // of the piece so far
 	span    textio.Span
 	line    int
+	content int64 // the offset in the input just after the element's opening tag
 }
 
 var (
@@ -80,13 +81,13 @@ func (s *scanner) scanHTML(l *line) {
 		case (m.element == "li" || m.element == "tr") && (name == "p" || name == "br" || name == "div"):
 		case name == "br": // the lines of a paragraph are entries of their own
 			take(tag[1])
-			m.cutOpeningTag()
+			m.span.Start = m.content // the <p> stays when its first line is removed
 			s.flushHTML(l)
 		default:
 			take(tag[0])
 			s.flushHTML(l)
 			if !closes && (name == "li" || name == "tr" || name == "p") {
-				m.element = name
+				m.element, m.content = name, l.Start+int64(tag[1])
 				take(tag[1])
 			}
 			done = tag[1]
@@ -100,10 +101,6 @@ func (s *scanner) scanHTML(l *line) {
 	} else {
 		m.source = append(m.source, ' ')
 	}
-}
-
-func (m *markup) cutOpeningTag() {
-	m.span.Start += int64(bytes.IndexByte(m.source, '>') + 1)
 }
 
 // flushHTML scans the HTML collected so far as one line of Markdown.
