@@ -182,11 +182,8 @@ func (s commitSet) add(c Entry) {
 // has reports whether e may name one of the commits. It ignores e's repository, which may be this
 // one under a former name.
 func (s commitSet) has(e Entry) bool {
-	if s.prs[e.PR] || e.Hash == "" {
-		return s.prs[e.PR]
-	}
 	hash := strings.ToLower(e.Hash)
-	return slices.ContainsFunc(s.hashes[hash[:entry.ShortHash]], func(other string) bool {
+	return s.prs[e.PR] || hash != "" && slices.ContainsFunc(s.hashes[hash[:entry.ShortHash]], func(other string) bool {
 		return strings.HasPrefix(other, hash) || strings.HasPrefix(hash, other)
 	})
 }

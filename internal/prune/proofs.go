@@ -59,8 +59,11 @@ type releaseBranch struct {
 
 // mayHave reports whether the baseline may have some of a commit's change.
 func (b releaseBranch) mayHave(ctx context.Context, c *history.Commit) (bool, error) {
-	if b.branch == nil || b.backported[c.Hash] != nil {
-		return b.branch != nil, nil
+	if b.branch == nil {
+		return false, nil
+	}
+	if b.backported[c.Hash] != nil {
+		return true, nil
 	}
 	return b.branch.MayHave(ctx, c)
 }

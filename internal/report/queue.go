@@ -31,10 +31,7 @@ func Matrix(w io.Writer, queue []window.Summary) error {
 	jobs := make([]job, min(len(queue), maxMatrixJobs))
 	for i := range jobs {
 		c := queue[i*(len(queue)-1)/max(1, len(jobs)-1)]
-		jobs[i] = job{SHA: c.Hash.String(), PR: OrNull(c.PR)}
-		if !c.Base.IsZero() {
-			jobs[i].Base = new(c.Base.String())
-		}
+		jobs[i] = job{c.Hash.String(), OrNull(c.PR), JSONHash(c.Base)}
 	}
 	return WriteJSON(w, map[string][]job{"include": jobs}, "")
 }

@@ -15,9 +15,9 @@ type Span struct{ Start, End int64 }
 func Cut(w io.Writer, original io.Reader, spans []Span) error {
 	in := newBlockReader(original)
 	c := cutter{out: bufio.NewWriterSize(w, blockSize), spans: spans}
-	for mark := true; ; mark = false {
+	for first := true; ; first = false {
 		raw, verbatim, err := in.block()
-		if mark {
+		if first {
 			_, _ = c.out.WriteString(in.mark) // a bufio.Writer repeats its error later
 		}
 		if errors.Is(err, io.EOF) {

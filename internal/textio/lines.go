@@ -7,8 +7,8 @@ import (
 	"math/bits"
 )
 
-// MaxLine is the length from which a line is skipped.
-const MaxLine = 1 << 20
+// maxLine is the length from which a line is skipped.
+const maxLine = 1 << 20
 
 // Line is one line of text. Its Span includes the line end, and its Text does not.
 type Line struct {
@@ -36,7 +36,7 @@ type Lines struct {
 func NewLines(text io.Reader) *Lines {
 	size := blockSize
 	if inMemory, ok := text.(interface{ Len() int }); ok {
-		// A power of two, so that doubling reaches MaxLine exactly.
+		// A power of two, so that doubling reaches maxLine exactly.
 		size = min(size, 1<<bits.Len(uint(inMemory.Len())))
 	}
 	return &Lines{in: text, buffer: make([]byte, size)}
@@ -68,7 +68,7 @@ func (l *Lines) Next() bool {
 		if l.err != nil {
 			return false
 		}
-		if len(l.unread) >= MaxLine {
+		if len(l.unread) >= maxLine {
 			n := len(l.unread) - 1 // the last byte may be half of a CRLF
 			skipped, l.unread, l.toLF = skipped+n, l.unread[n:], 0
 		}
@@ -95,7 +95,7 @@ func (l *Lines) split() (length, size int) {
 		return length, length + 2
 	case bytes.HasPrefix(rest, []byte("\r\r\n")): // CRLF that was converted once more
 		return length, length + 3
-	case len(rest) > 2 || errors.Is(l.err, io.EOF) || len(rest) == 2 && len(l.unread) >= MaxLine:
+	case len(rest) > 2 || errors.Is(l.err, io.EOF) || len(rest) == 2 && len(l.unread) >= maxLine:
 		return length, length + min(1, len(rest))
 	}
 	return 0, 0

@@ -11,7 +11,7 @@ import (
 )
 
 func TestLines(t *testing.T) {
-	long := strings.Repeat("=", 3*MaxLine)
+	long := strings.Repeat("=", 3*maxLine)
 	for name, test := range map[string]struct{ text, want string }{
 		"empty":             {"", ""},
 		"LF":                {"a\n\nb", "1:a 2: 3:b"},
@@ -21,7 +21,7 @@ func TestLines(t *testing.T) {
 		"progress bar":      {"1%\r50%\rdone\nb\n", "1:1% 1:50% 1:done 2:b"},
 		"long line":         {"a\n" + long + "\r\nb", "1:a 2: 3:b"},
 		"long last line":    {"a\n" + long, "1:a 2:"},
-		"CRLF at the limit": {long[:MaxLine-1] + "\r\nb", "1: 2:b"},
+		"CRLF at the limit": {long[:maxLine-1] + "\r\nb", "1: 2:b"},
 	} {
 		var got []string
 		var end int64

@@ -111,7 +111,7 @@ func (t *Table) row() (Row, error) {
 	record := splitter{separator: t.Separator}
 	for {
 		row.End = line.End
-		if line.TooLong || row.End-row.Start > MaxLine {
+		if line.TooLong || row.End-row.Start > maxLine {
 			return Row{}, usage.Errorf("line %d: the row is longer than 1 MiB; look for a missing quote or line end", row.Line)
 		}
 		record.add(string(line.Text))

@@ -92,14 +92,9 @@ func (d *Document) IsDefinition(lineNumber int) bool {
 	return i < len(d.definitions) && d.lines[d.definitions[i].first].number <= lineNumber
 }
 
-// children returns the indexes of the items directly nested in an item or, for -1, of those that
-// are nested in none.
+// children returns the indexes of the items directly nested in an item.
 func (d *Document) children(item int) (indexes []int) {
-	end := len(d.Items)
-	if item >= 0 {
-		end = d.Items[item].next
-	}
-	for i := item + 1; i < end; i = d.Items[i].next {
+	for i := item + 1; i < d.Items[item].next; i = d.Items[i].next {
 		indexes = append(indexes, i)
 	}
 	return indexes

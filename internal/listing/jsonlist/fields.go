@@ -2,6 +2,7 @@ package jsonlist
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
@@ -17,7 +18,7 @@ type fields map[string]string
 
 func paths(names []string, more string) []string {
 	var all []string
-	for _, name := range append(names[:len(names):len(names)], strings.Fields(more)...) {
+	for _, name := range slices.Concat(names, strings.Fields(more)) {
 		all = append(all, "."+name)
 	}
 	return all
@@ -30,10 +31,8 @@ var (
 	urlPaths   = paths(nil, "htmlurl url commit.url")
 	knownPaths = func() map[string]bool {
 		known := map[string]bool{"": true}
-		for _, list := range [][]string{hashPaths, prPaths, titlePaths, urlPaths, paths(nil, "id mergecommitsha mergedat")} {
-			for _, path := range list {
-				known[path] = true
-			}
+		for _, path := range slices.Concat(hashPaths, prPaths, titlePaths, urlPaths, paths(nil, "id mergecommitsha mergedat")) {
+			known[path] = true
 		}
 		return known
 	}()

@@ -98,8 +98,7 @@ func (s *scanner) extend(l *line) bool {
 			return true
 		}
 		if drawing > 0 && drawing < len(content) && (t.isBlock || content[0] != ' ') {
-			content = content[drawing:]
-			return s.follow(l, content, true)
+			return s.follow(l, content[drawing:], true)
 		}
 	}
 	if hash, isEmail := matchBlock(content); hash != "" && !ascii.IsSpace(content[0]) && isEmail == t.isEmail {
@@ -157,7 +156,7 @@ func (s *scanner) follow(l *line, content []byte, indented bool) bool {
 	case !indented && (t.isBlock || !l.logged && !t.bulleted) && isPath(content, t.isBlock):
 	case t.isBlock && (indented || bytes.HasPrefix(text, []byte("Notes")) || string(text) == "---"):
 		t.expect = body
-	case indented && (isStatLine(text) || t.bulleted && !namesOwnCommit(content)):
+	case indented && (statLine.Match(text) || t.bulleted && !namesOwnCommit(content)):
 	default:
 		return false
 	}
@@ -168,7 +167,6 @@ func (s *scanner) follow(l *line, content []byte, indented bool) bool {
 
 // namesOwnCommit reports whether a line indented under a bullet is an entry itself.
 func namesOwnCommit(content []byte) bool {
-	text := string(bytes.TrimSpace(content))
-	found := oneline.Parse(text)
+	found := oneline.Parse(string(bytes.TrimSpace(content)))
 	return len(found) > 0 && (found[0].Bulleted || found[0].Form == candidate.Linked)
 }

@@ -95,8 +95,6 @@ var (
 	fileLine = regexp.MustCompile(`^(?:[ACDMRTU]\d*\t|(?:\d{1,6}|-)\t(?:\d+|-)\t|:+\d{6} )`)
 )
 
-func isStatLine(text []byte) bool { return statLine.Match(text) }
-
 // isFileLine accepts the lines of --name-status, --numstat and --raw.
 func isFileLine(content []byte) bool {
 	return (content[0] == ':' || bytes.IndexByte(content, '\t') > 0) && fileLine.Match(content)

@@ -89,7 +89,7 @@ func cutQuotes(raw []byte) []byte {
 // isHeadingOrRule reports whether text is a heading, a comment, a rule or part of a drawing.
 func isHeadingOrRule(text []byte) bool {
 	if text[0] == '#' {
-		return len(text) == 1 || text[1] != '#' || !bytes.HasPrefix(text, []byte("##["))
+		return !bytes.HasPrefix(text, []byte("##["))
 	}
 	return !ascii.IsLetter(text[0]) && !ascii.IsDigit(text[0]) && !ascii.IsDigit(text[len(text)-1]) && len(bytes.Trim(text, `-=_*~+|/\.:─━ `)) == 0
 }

@@ -12,6 +12,7 @@ var creditWords = newWordSet("by thanks thank to and in via see contributed")
 // readStart returns the references that tokens start with, and the index at which the title starts.
 func readStart(tokens []token) (own []*token, start int) {
 	depth := 0
+scan:
 	for i := range tokens {
 		t := &tokens[i]
 		switch {
@@ -26,18 +27,13 @@ func readStart(tokens []token) (own []*token, start int) {
 			continue
 		case own != nil && (t.is(":,-–—!") || t.text == "Thanks" || t.kind == user && (tokens[i-1].text == "Thanks" || tokens[i-1].is(","))):
 		default:
-			return leadingOnly(own, start)
+			break scan
 		}
 		if depth == 0 {
 			start = i + 1
 		}
 	}
-	return leadingOnly(own, start)
-}
-
-// leadingOnly rejects references in a bracket that has other words too.
-func leadingOnly(own []*token, start int) ([]*token, int) {
-	if start == 0 {
+	if start == 0 { // any references were in a bracket that has other words too
 		return nil, 0
 	}
 	return own, start

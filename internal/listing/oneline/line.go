@@ -149,7 +149,7 @@ func undecorate(title string) string {
 	}
 	for before := ""; before != title; {
 		before = title
-		title = cutSeparator(cutDecoration(cutDate(title)), title+" ")
+		title = cutSeparator(cutDecoration(cutDate(title)))
 	}
 	if strings.Contains(title, "@{") {
 		title = reflog.ReplaceAllString(title, "")

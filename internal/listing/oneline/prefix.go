@@ -89,7 +89,10 @@ func CutPrefix(s string) string {
 			return rest
 		}
 	}
-	return cutSeparator(cutDate(s), s)
+	if afterDate := cutDate(s); afterDate != s {
+		return cutSeparator(afterDate)
+	}
+	return s
 }
 
 func isUnixTime(word string) bool {
@@ -102,10 +105,9 @@ func CutWord(s string) (word, rest string) {
 	return s[:n], strings.TrimSpace(s[n:])
 }
 
-// cutSeparator removes a leading dash, bar or colon from s, if s is what is left of whole after a
-// prefix was removed.
-func cutSeparator(s, whole string) string {
-	if word, rest := CutWord(s); len(s) < len(whole) && slices.Contains(separators, word) {
+// cutSeparator removes a leading dash, bar or colon from s.
+func cutSeparator(s string) string {
+	if word, rest := CutWord(s); slices.Contains(separators, word) {
 		return rest
 	}
 	return s
