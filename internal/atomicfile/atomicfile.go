@@ -23,16 +23,16 @@ func IsTemporary(name string) bool { return strings.HasPrefix(name, temporaryPre
 // symbolic link to it stays a link. A device or a pipe is simply written to, and so is an open
 // descriptor such as /dev/stdout, even if it is redirected to a file.
 func Write(path string, fill func(io.Writer) error) error {
-	return describe(path, write(path, fill))
+	return wrapError(path, write(path, fill))
 }
 
 // Update is Write for an existing regular file that another program may write to as well. Just
 // before the file is replaced it calls check, and an error from that leaves the file as it is.
 func Update(path string, fill func(io.Writer) error, check func() error) error {
-	return describe(path, replaceExisting(path, fill, check))
+	return wrapError(path, replaceExisting(path, fill, check))
 }
 
-func describe(path string, err error) error {
+func wrapError(path string, err error) error {
 	if err == nil {
 		return nil
 	}

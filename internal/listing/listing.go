@@ -41,8 +41,8 @@ type Listing struct {
 	Printed  time.Time
 	Warnings []string
 
-	places      []candidate.Place // of Entries
-	notes       *notes            // nil if the text has no list items
+	locations   []candidate.Location // of Entries
+	notes       *notes               // nil if the text has no list items
 	isChangelog bool
 	hasHeading  bool
 	whyReadOnly string // why Rewrite cannot work; empty if it can
@@ -80,7 +80,7 @@ func Read(ctx context.Context, r io.Reader, clock time.Time) (*Listing, error) {
 		return nil, candidate.ErrTooManyEntries
 	}
 	if len(listing.Entries) == 0 && found.SawText && !found.SawEmptyList {
-		return nil, noEntries(listing, found)
+		return nil, noEntriesError(listing, found)
 	}
 	return listing, nil
 }
@@ -89,7 +89,7 @@ func Read(ctx context.Context, r io.Reader, clock time.Time) (*Listing, error) {
 // cannot be rewritten.
 func newListing(found *candidate.Set, doc *document.Document, isZip bool) *Listing {
 	chosen, warnings := found.Choose()
-	l := &Listing{Entries: make([]entry.Entry, len(chosen)), places: make([]candidate.Place, len(chosen)), Warnings: warnings}
+	l := &Listing{Entries: make([]entry.Entry, len(chosen)), locations: make([]candidate.Location, len(chosen)), Warnings: warnings}
 	l.hasHeading = found.SawHeading
 	switch {
 	case isZip:
@@ -101,11 +101,11 @@ func newListing(found *candidate.Set, doc *document.Document, isZip bool) *Listi
 	}
 	var newest int64
 	for i, c := range chosen {
-		l.Entries[i], l.places[i], newest = c.Entry, c.Place, max(newest, c.Printed)
+		l.Entries[i], l.locations[i], newest = c.Entry, c.Location, max(newest, c.Printed)
 		if c.Item > 0 {
-			l.places[i] = candidate.Place{} // it is removed as part of its note
+			l.locations[i] = candidate.Location{} // it is removed as part of its note
 		}
-		if c.Place == (candidate.Place{}) && l.whyReadOnly == "" {
+		if c.Location == (candidate.Location{}) && l.whyReadOnly == "" {
 			l.whyReadOnly = fmt.Sprintf("the JSON at line %d has colour codes or no-break spaces; print it without them", c.Line)
 		}
 	}
@@ -134,8 +134,8 @@ func readFile(raw io.Reader, found *candidate.Set) (*document.Document, error) {
 	return logs.Read(text, found)
 }
 
-// noEntries returns the error for a text without entries. It shows the forms that are accepted.
-func noEntries(l *Listing, found *candidate.Set) error {
+// noEntriesError returns the error for a text without entries. It shows the forms that are accepted.
+func noEntriesError(l *Listing, found *candidate.Set) error {
 	const advice = "; run `git log --oneline` on the same range"
 	var cause error
 	switch notes := l.CountNotes(func(int) bool { return false }); {

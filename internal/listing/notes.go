@@ -58,10 +58,10 @@ func (n *notes) cuts(entries []Entry, verdicts Verdicts) []textio.Span {
 	var removed []document.Note
 	for i, each := range n.all {
 		isDropped := len(n.entries[i]) > 0 && !slices.ContainsFunc(n.entries[i], isKept)
-		if pr := n.repeatedPR(i); pr != 0 {
+		if pr := n.firstContributionPR(i); pr != 0 {
 			isDropped = droppedPRs[pr]
 		}
-		if isDropped && !namesStaying(n.document.Text(each.First)) && !n.isInDoubt(i, entries, isRecent) {
+		if isDropped && !namesStaying(n.document.Text(each.First)) && !n.mayOnlyMention(i, entries, isRecent) {
 			removed = append(removed, each)
 		}
 	}
@@ -83,10 +83,10 @@ func (n *notes) recentReleases(recent []int) map[document.Release]bool {
 	return releases
 }
 
-// isInDoubt reports whether a note may be a new one that only speaks of an old commit, as
+// mayOnlyMention reports whether a note may be a new one that only speaks of an old commit, as
 // "Speed up #12" does. That is so if it stands among new notes, and no reference is clearly its
 // own: neither one in its first paragraph, nor a last paragraph of nothing but references.
-func (n *notes) isInDoubt(i int, entries []Entry, isRecent map[document.Release]bool) bool {
+func (n *notes) mayOnlyMention(i int, entries []Entry, isRecent map[document.Release]bool) bool {
 	item := n.document.Items[n.all[i].First]
 	hasOwnHash := slices.ContainsFunc(n.entries[i], func(e int) bool { return entries[e].Hash != "" && entries[e].Line == item.FirstLine })
 	_, isContribution := note.FirstContribution(item.Opening, n.document.URL)
@@ -125,7 +125,7 @@ func (l *Listing) CountNotes(isFound func(entry int) bool) NoteCount {
 	n := l.notes
 	count := NoteCount{Total: len(n.all)}
 	for i, each := range n.all {
-		if slices.ContainsFunc(n.entries[i], isFound) || n.repeatedPR(i) != 0 {
+		if slices.ContainsFunc(n.entries[i], isFound) || n.firstContributionPR(i) != 0 {
 			continue
 		}
 		count.Unresolved++
@@ -188,9 +188,9 @@ func (s commitSet) has(e Entry) bool {
 	})
 }
 
-// repeatedPR returns the PR of a note that has no entry because it only repeats that PR, or 0. The
+// firstContributionPR returns the PR of a note that has no entry because it only repeats that PR, or 0. The
 // note goes with the PR.
-func (n *notes) repeatedPR(i int) int {
+func (n *notes) firstContributionPR(i int) int {
 	if len(n.entries[i]) > 0 {
 		return 0
 	}

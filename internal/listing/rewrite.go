@@ -32,7 +32,7 @@ func (l *Listing) Rewrite(w io.Writer, original io.Reader, verdicts Verdicts) er
 	if l.whyReadOnly != "" {
 		return usage.Errorf("the listing cannot be rewritten: %s, or use --format listing", l.whyReadOnly)
 	}
-	spans := l.cuts(l.withoutSecondNotes(verdicts))
+	spans := l.cuts(l.droppedExceptDistinctRepeats(verdicts))
 	if l.notes != nil {
 		spans = append(spans, l.notes.cuts(l.Entries, verdicts)...)
 	}
@@ -40,9 +40,9 @@ func (l *Listing) Rewrite(w io.Writer, original io.Reader, verdicts Verdicts) er
 	return archive.Filter(w, original, func(w io.Writer, text io.Reader) error { return textio.Cut(w, text, spans) })
 }
 
-// withoutSecondNotes returns verdicts.Dropped, less the table rows and paragraphs of a document that
+// droppedExceptDistinctRepeats returns verdicts.Dropped, less the table rows and paragraphs of a document that
 // say something more about a PR that stays.
-func (l *Listing) withoutSecondNotes(verdicts Verdicts) []bool {
+func (l *Listing) droppedExceptDistinctRepeats(verdicts Verdicts) []bool {
 	if !l.hasHeading {
 		return verdicts.Dropped
 	}
@@ -66,13 +66,13 @@ func (l *Listing) withoutSecondNotes(verdicts Verdicts) []bool {
 func (l *Listing) cuts(isDropped []bool) []textio.Span {
 	var spans []textio.Span
 	goneUpTo := int64(-1) // the end of the dropped elements that start a list
-	for i := 0; i < len(l.places); {
-		at, dropped := l.places[i], true
-		for ; i < len(l.places) && l.places[i] == at; i++ {
+	for i := 0; i < len(l.locations); {
+		at, dropped := l.locations[i], true
+		for ; i < len(l.locations) && l.locations[i] == at; i++ {
 			dropped = dropped && isDropped[i]
 		}
 		switch {
-		case !dropped || at == candidate.Place{}:
+		case !dropped || at == candidate.Location{}:
 		case at.Before == at.Start || at.Before == goneUpTo:
 			spans, goneUpTo = append(spans, textio.Span{Start: at.Start, End: at.After}), at.End
 		default:

@@ -30,47 +30,47 @@ func (r *rules) applyBudget(commits []Commit) {
 		}
 	}
 	// The candidates, newest first, are split into runs wherever a commit has or will have results.
-	runs := [][]*Commit{nil}
+	segments := [][]*Commit{nil}
 	for _, c := range slices.Backward(r.window.Commits) {
-		if last := len(runs) - 1; candidates[c.Hash] != nil {
-			runs[last] = append(runs[last], candidates[c.Hash])
-		} else if len(runs[last]) > 0 && (r.measured[c.Hash] || queued[c.Hash]) {
-			runs = append(runs, nil)
+		if last := len(segments) - 1; candidates[c.Hash] != nil {
+			segments[last] = append(segments[last], candidates[c.Hash])
+		} else if len(segments[last]) > 0 && (r.measured[c.Hash] || queued[c.Hash]) {
+			segments = append(segments, nil)
 		}
 	}
-	for _, c := range leftOver(runs, max(1, budget)) {
+	for _, c := range unpicked(segments, max(1, budget)) {
 		c.Reason, c.Queued = OverBudget, false
 		c.Detail = fmt.Sprintf("left for a later run by --budget %d", r.options.Budget)
 	}
 }
 
-// leftOver picks the first element of the first run, and budget-1 others so that the longest gap of
+// unpicked picks the first element of the first run, and budget-1 others so that the longest gap of
 // consecutive unpicked elements is as short as it can be. It returns the elements that it did not pick.
-func leftOver[T any](runs [][]T, budget int) (left []T) {
-	if len(runs[0]) == 0 {
+func unpicked[T any](segments [][]T, budget int) (left []T) {
+	if len(segments[0]) == 0 {
 		return nil
 	}
-	runs = slices.Clone(runs)
-	runs[0] = runs[0][1:]
-	for i, taken := range share(runs, budget-1) {
+	segments = slices.Clone(segments)
+	segments[0] = segments[0][1:]
+	for i, taken := range allocatePicks(segments, budget-1) {
 		// The picks divide the run into taken+1 gaps of nearly equal length.
-		run, rest := runs[i], len(runs[i])-taken
+		segment, rest := segments[i], len(segments[i])-taken
 		for gaps := taken + 1; gaps > 0; gaps-- {
 			length := rest / gaps
-			left = append(left, run[:length]...)
-			run, rest = run[min(length+1, len(run)):], rest-length
+			left = append(left, segment[:length]...)
+			segment, rest = segment[min(length+1, len(segment)):], rest-length
 		}
 	}
 	return left
 }
 
-// share divides the picks among the runs. Picking k of n elements leaves gaps of at most n/(k+1), so
+// allocatePicks divides the picks among the runs. Picking k of n elements leaves gaps of at most n/(k+1), so
 // a binary search finds the shortest longest gap that the picks can achieve. Any spare picks go to the
 // newest runs.
-func share[T any](runs [][]T, picks int) []int {
+func allocatePicks[T any](segments [][]T, picks int) []int {
 	needed := func(longest int) (shares []int, total int) {
-		for _, run := range runs {
-			shares, total = append(shares, len(run)/(longest+1)), total+len(run)/(longest+1)
+		for _, segment := range segments {
+			shares, total = append(shares, len(segment)/(longest+1)), total+len(segment)/(longest+1)
 		}
 		return shares, total
 	}

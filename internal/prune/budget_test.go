@@ -19,7 +19,7 @@ func TestBudgetAgainstBruteForce(t *testing.T) {
 			runs[len(runs)-1] = append(runs[len(runs)-1], n)
 		}
 		budget := 1 + random.IntN(total+1)
-		left := leftOver(runs, budget)
+		left := unpicked(runs, budget)
 		got := longestStretch(runs, func(n int) bool { return slices.Contains(left, n) })
 		best := total
 		for taken := uint(1); taken < 1<<total; taken += 2 { // the newest is always taken

@@ -184,13 +184,13 @@ func (r *rules) judgeInside(ctx context.Context, c *history.Commit) (ruling, err
 	case target != nil:
 		return ruling{Recent, fmt.Sprintf("reverts %s, which may be in %s", target.Hash.Short(), r.window.Baseline.Name), target}, err
 	}
-	return ruling{Recent, r.recency(c), nil}, err
+	return ruling{Recent, r.recentDetail(c), nil}, err
 }
 
 func (r *rules) mergedAt(c *history.Commit) time.Time { return r.window.Lineage.Landing(c.Hash).Time }
 
-// recency says why a commit is in the window.
-func (r *rules) recency(c *history.Commit) string {
+// recentDetail says why a commit is in the window.
+func (r *rules) recentDetail(c *history.Commit) string {
 	merged := r.mergedAt(c)
 	switch baseline := r.window.Baseline; {
 	case merged.Before(r.window.Cutoff):

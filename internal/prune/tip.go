@@ -7,9 +7,9 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// yieldsToTip reports whether keepTip may overrule a drop. Every drop that is not listed here can be
+// tipMayOverrule reports whether keepTip may overrule a drop. Every drop that is not listed here can be
 // overruled, so by default a new reason cannot leave head unmeasured.
-func (r Reason) yieldsToTip() bool {
+func (r Reason) tipMayOverrule() bool {
 	switch r {
 	case Duplicate, InBaseline, TooOld, OffPath, Skipped, Measured:
 		return false
@@ -21,12 +21,12 @@ func (r Reason) yieldsToTip() bool {
 // and no other run would measure its files. If A speeds up, B slows down and head reverts A, then B was
 // built with A, and only a run of head shows the slowdown.
 func (r *rules) keepTip(ctx context.Context, commits []Commit, fromHistory bool) error {
-	newest, err := r.newestRunnable(ctx, commits)
-	if err != nil || newest == nil || !newest.Reason.yieldsToTip() || r.measured[newest.Hash] {
+	newest, err := r.tipCandidate(ctx, commits)
+	if err != nil || newest == nil || !newest.Reason.tipMayOverrule() || r.measured[newest.Hash] {
 		return err
 	}
 	tip := r.items[newest.Entry].Commit
-	previous, err := r.previousRun(ctx, commits, tip, fromHistory)
+	previous, err := r.previousBenchmarked(ctx, commits, tip, fromHistory)
 	if err != nil || previous == nil {
 		return err
 	}
@@ -39,9 +39,9 @@ func (r *rules) keepTip(ctx context.Context, commits []Commit, fromHistory bool)
 	return nil
 }
 
-// newestRunnable returns the verdict on the newest listed commit of head that is neither off the
+// tipCandidate returns the verdict on the newest listed commit of head that is neither off the
 // path nor skipped, or nil.
-func (r *rules) newestRunnable(ctx context.Context, commits []Commit) (*Commit, error) {
+func (r *rules) tipCandidate(ctx context.Context, commits []Commit) (*Commit, error) {
 	lineage := r.window.Lineage
 	var inHead []*Commit
 	for i, c := range commits {
@@ -51,7 +51,7 @@ func (r *rules) newestRunnable(ctx context.Context, commits []Commit) (*Commit, 
 	}
 	slices.SortFunc(inHead, func(a, b *Commit) int { return lineage.Position(b.Hash) - lineage.Position(a.Hash) })
 	for _, c := range inHead {
-		if !c.Reason.yieldsToTip() {
+		if !c.Reason.tipMayOverrule() {
 			return c, nil
 		}
 		// An earlier rule may have hidden that the commit is also off the path or skipped.
@@ -64,10 +64,10 @@ func (r *rules) newestRunnable(ctx context.Context, commits []Commit) (*Commit, 
 	return nil, nil
 }
 
-// previousRun returns the newest kept or measured commit below tip. If there is none and the
+// previousBenchmarked returns the newest kept or measured commit below tip. If there is none and the
 // entries are the whole window, it returns the commit that the window starts from. With a listing
 // it then returns nil, since nothing is known of the commits that the listing leaves out.
-func (r *rules) previousRun(ctx context.Context, commits []Commit, tip *history.Commit, fromHistory bool) (*history.Commit, error) {
+func (r *rules) previousBenchmarked(ctx context.Context, commits []Commit, tip *history.Commit, fromHistory bool) (*history.Commit, error) {
 	w := r.window
 	kept := map[history.Hash]bool{}
 	for _, c := range commits {

@@ -20,16 +20,16 @@ func (r *rules) warnings(ctx context.Context, commits []Commit) (warnings []stri
 	if err != nil {
 		return nil, false, err
 	}
-	earlyForks, err := r.warnOfEarlyForks(ctx, commits)
+	earlyForks, err := r.earlyForkWarnings(ctx, commits)
 	if err != nil {
 		return nil, false, err
 	}
-	unproved := r.warnOfUnproved()
-	return slices.Concat(missingPaths, r.warnOfUnqueued(commits), unproved, r.warnOfOptions(), earlyForks), len(unproved) > 0, nil
+	unproved := r.missingContentWarnings()
+	return slices.Concat(missingPaths, r.unqueuedWarnings(commits), unproved, r.optionWarnings(), earlyForks), len(unproved) > 0, nil
 }
 
-// warnOfUnqueued names the commits that are kept but not queued.
-func (r *rules) warnOfUnqueued(commits []Commit) (warnings []string) {
+// unqueuedWarnings names the commits that are kept but not queued.
+func (r *rules) unqueuedWarnings(commits []Commit) (warnings []string) {
 	var causes []string
 	names := map[string][]string{}
 	for _, c := range commits {
@@ -57,8 +57,8 @@ func (r *rules) warnOfUnqueued(commits []Commit) (warnings []string) {
 	return warnings
 }
 
-// warnOfUnproved tells of the checks that could not be made because contents were not available.
-func (r *rules) warnOfUnproved() (warnings []string) {
+// missingContentWarnings tells of the checks that could not be made because contents were not available.
+func (r *rules) missingContentWarnings() (warnings []string) {
 	w := r.window
 	var claims []string
 	lacking := false
@@ -84,8 +84,8 @@ func (r *rules) warnOfUnproved() (warnings []string) {
 	return warnings
 }
 
-// warnOfOptions tells of options that are probably mistakes.
-func (r *rules) warnOfOptions() (warnings []string) {
+// optionWarnings tells of options that are probably mistakes.
+func (r *rules) optionWarnings() (warnings []string) {
 	if w := r.window; w.Cutoff.After(w.Now) {
 		warnings = append(warnings, fmt.Sprintf("the cutoff %s is later than now, %s", w.Cutoff.Format(time.RFC3339), w.Now.Format(time.RFC3339)))
 	}
@@ -98,8 +98,8 @@ func (r *rules) warnOfOptions() (warnings []string) {
 	return warnings
 }
 
-// warnOfEarlyForks names the queued commits whose results cannot be compared with the baseline's.
-func (r *rules) warnOfEarlyForks(ctx context.Context, commits []Commit) ([]string, error) {
+// earlyForkWarnings names the queued commits whose results cannot be compared with the baseline's.
+func (r *rules) earlyForkWarnings(ctx context.Context, commits []Commit) ([]string, error) {
 	var queued []history.Hash
 	for _, c := range commits {
 		if c.Queued {

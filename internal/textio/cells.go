@@ -45,17 +45,17 @@ func (s *splitter) cell(line string) (rest string, more bool) {
 		}
 		after, rest, more := strings.Cut(inside[end+1:], string(s.separator))
 		if trimPadding(after) == "" {
-			s.push(strings.ReplaceAll(s.quoted.String()+inside[:end], `""`, `"`))
+			s.addCell(strings.ReplaceAll(s.quoted.String()+inside[:end], `""`, `"`))
 			return rest, more
 		}
 		s.broken = s.broken || s.open
 	}
 	cell, rest, more := strings.Cut(line, string(s.separator))
-	s.push(cell)
+	s.addCell(cell)
 	return rest, more
 }
 
-func (s *splitter) push(cell string) {
+func (s *splitter) addCell(cell string) {
 	cell = trimPadding(cell)
 	if len(cell) > 2 && strings.HasPrefix(cell, `="`) && strings.HasSuffix(cell, `"`) {
 		cell = cell[2 : len(cell)-1]

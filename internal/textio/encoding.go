@@ -37,15 +37,15 @@ func detect(head []byte) (_ encoding, mark string) {
 		}
 	}
 	for _, known := range encodings {
-		if known.unit > 1 && known.fits(head[:min(len(head), 4096)]) {
+		if known.unit > 1 && known.isMostlyASCII(head[:min(len(head), 4096)]) {
 			return known.encoding, ""
 		}
 	}
 	return encoding{unit: 1}, ""
 }
 
-// fits reports whether over a third of head is ASCII when read in a wide encoding.
-func (e encoding) fits(head []byte) bool {
+// isMostlyASCII reports whether over a third of head is ASCII when read in a wide encoding.
+func (e encoding) isMostlyASCII(head []byte) bool {
 	ascii, all := 0, 0
 	for ; len(head) >= e.unit; all++ {
 		r, size := e.next(head)

@@ -62,7 +62,7 @@ func (l *Lines) Next() bool {
 	for {
 		length, size := l.split()
 		if size > 0 || (l.err != nil && skipped > 0) {
-			l.take(length, size, skipped)
+			l.consumeLine(length, size, skipped)
 			return true
 		}
 		if l.err != nil {
@@ -101,7 +101,7 @@ func (l *Lines) split() (length, size int) {
 	return 0, 0
 }
 
-func (l *Lines) take(length, size, skipped int) {
+func (l *Lines) consumeLine(length, size, skipped int) {
 	if !l.sameRow {
 		l.line.Number++
 	}

@@ -118,10 +118,10 @@ func (u *decompressor) classify(err error) error {
 	if err == nil || u.packed != nil && u.packed.err != nil && !errors.Is(u.packed.err, io.EOF) {
 		return err
 	}
-	return damaged(err)
+	return damagedError(err)
 }
 
-func damaged(err error) error {
+func damagedError(err error) error {
 	return usage.Errorf("the archive is damaged or cut short (%v); download it again", err)
 }
 

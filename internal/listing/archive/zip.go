@@ -46,7 +46,7 @@ func readZip(in io.Reader, m *limiter, read func(io.Reader) error) error {
 func readMembers(r io.ReaderAt, size int64, m *limiter, read func(io.Reader) error) error {
 	archive, err := zip.NewReader(r, size)
 	if err != nil {
-		return damaged(err)
+		return damagedError(err)
 	}
 	members := membersToRead(archive.File)
 	if err := checkMembers(members); err != nil {
@@ -77,7 +77,7 @@ func checkMembers(members []*zip.File) error {
 func readMember(member *zip.File, m *limiter, read func(io.Reader) error) error {
 	content, err := member.Open()
 	if err != nil {
-		return damaged(err)
+		return damagedError(err)
 	}
 	defer func() { _ = content.Close() }() // it was only read
 	return readPlain(m.wrap(&decompressor{content: content}), read)

@@ -11,16 +11,16 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// Place is the position of an entry in the decoded text. In a list with separators, Before is
+// Location is the position of an entry in the decoded text. In a list with separators, Before is
 // where the previous element ends, and After is where the next one starts. Without such a
 // neighbour they equal Start and End.
-type Place struct {
+type Location struct {
 	textio.Span
 	Before, After int64
 }
 
-// PlaceOf returns the place of an entry that has no separators around it.
-func PlaceOf(span textio.Span) Place { return Place{span, span.Start, span.End} }
+// LocationOf returns the place of an entry that has no separators around it.
+func LocationOf(span textio.Span) Location { return Location{span, span.Start, span.End} }
 
 // Form is how a candidate is written. Up to Loose, an earlier form is stronger evidence of an
 // entry.
@@ -37,29 +37,29 @@ const (
 	Embedded             // an element of JSON that is part of a longer text
 )
 
-// Doubt says how likely it is that a candidate is only a number, a word or part of a sentence.
-type Doubt uint8
+// Confidence says how likely it is that a candidate is only a number, a word or part of a sentence.
+type Confidence uint8
 
 // The degrees of doubt.
 const (
-	Sure     Doubt = iota
-	Possible       // the hash has only digits or only letters, as 1 short hash in 25 does; or the line may be a sentence
-	Unlikely       // it reads like a date, a count or a sentence
+	Sure     Confidence = iota
+	Possible            // the hash has only digits or only letters, as 1 short hash in 25 does; or the line may be a sentence
+	Unlikely            // it reads like a date, a count or a sentence
 )
 
 // Candidate is a possible entry.
 type Candidate struct {
 	entry.Entry
-	Place
+	Location
 	Masked      string // the hash as printed, if the runner masked part of it and Hash is a placeholder
 	Printed     int64  // the runner's timestamp in Unix nanoseconds, or 0
-	Run         int32  // identifies its run
+	Cluster     int32  // identifies its run
 	file        int32  // which file of a zip it is from
 	Item        int32  // the list item of the document that it was read from, counted from 1; or 0
 	Form        Form
-	Doubt       Doubt
+	Confidence  Confidence
 	Bulleted    bool
 	Fenced      bool
 	InChangelog bool // it is a note of a changelog, so it needs no entries beside it
-	Logged      bool // it is part of a CI log
+	InCILog     bool // it is part of a CI log
 }

@@ -21,9 +21,9 @@ type neighbours struct {
 
 func (k neighbours) accepts(c *Candidate) bool {
 	switch {
-	case c.Doubt == Sure, k.alike && k.between:
+	case c.Confidence == Sure, k.alike && k.between:
 		return true
-	case c.Doubt == Unlikely:
+	case c.Confidence == Unlikely:
 		return false
 	case k.beside && (k.alike || k.anySize && c.Form != Loose):
 		return true
@@ -37,22 +37,22 @@ func (k neighbours) accepts(c *Candidate) bool {
 func withoutLookalikes(s *Set) []Candidate {
 	known := map[shape]bool{}
 	for i := range s.All {
-		if c := &s.All[i]; c.Doubt == Sure {
+		if c := &s.All[i]; c.Confidence == Sure {
 			known[c.shape()] = true
 		}
 	}
 	alone := len(known) == 0 && !s.SawOtherText && len(s.All) <= maxDoubtfulInARow
 	kept := s.All[:0]
-	for run := range Runs(s.All) {
-		first, last, varied := sureRange(run)
-		for i, c := range run {
+	for cluster := range Clusters(s.All) {
+		first, last, varied := sureRange(cluster)
+		for i, c := range cluster {
 			k := neighbours{
 				alike: known[c.shape()], beside: first >= 0, between: first < i && i < last,
 				anySize: varied || first == last && !s.SawOtherText, alone: alone,
 			}
 			if k.accepts(&c) {
 				kept = append(kept, c)
-			} else if k.beside && k.alike && (c.Form != Loose || !c.Logged) {
+			} else if k.beside && k.alike && (c.Form != Loose || !c.InCILog) {
 				s.Warnf("line %d: %s is not taken as an entry, as it reads like a word, a number or a sentence", c.Line, c.Name())
 			}
 		}
@@ -62,12 +62,12 @@ func withoutLookalikes(s *Set) []Candidate {
 
 // sureRange returns the first and last sure candidate of a run, or -1 for both, and whether the
 // sure hashes differ in length.
-func sureRange(run []Candidate) (first, last int, varied bool) {
-	first = slices.IndexFunc(run, func(c Candidate) bool { return c.Doubt == Sure })
+func sureRange(cluster []Candidate) (first, last int, varied bool) {
+	first = slices.IndexFunc(cluster, func(c Candidate) bool { return c.Confidence == Sure })
 	last = first
-	for i := range run {
-		if run[i].Doubt == Sure {
-			last, varied = i, varied || len(run[i].Hash) != len(run[first].Hash)
+	for i := range cluster {
+		if cluster[i].Confidence == Sure {
+			last, varied = i, varied || len(cluster[i].Hash) != len(cluster[first].Hash)
 		}
 	}
 	return first, last, varied

@@ -18,7 +18,7 @@ type Set struct {
 	doubtful          int
 	doubtfulLimitLine int // the line at which doubtful reached maxDoubtful
 	// Run is the run that Add puts candidates in. A reader increments it at any other text.
-	Run, file int32
+	Cluster, file int32
 
 	SawText          bool // the input is not blank
 	SawOtherText     bool // some of it is neither a candidate, a heading nor a rule
@@ -57,7 +57,7 @@ func (s *Set) NextFile() { s.file++ }
 
 // Choose returns the candidates that are entries, and the warnings about the input.
 func (s *Set) Choose() (entries []Candidate, warnings []string) {
-	entries = withoutRepeatsAcrossFiles(s.resolveMasked(choose(s)))
+	entries = withoutRepeatsAcrossFiles(s.resolveMasked(chooseEntries(s)))
 	isShort := func(c Candidate) bool { return c.Hash != "" && len(c.Hash) < entry.FullHash }
 	if s.doubtfulLimitLine > 0 && slices.ContainsFunc(entries, isShort) {
 		s.Warnf("line %d: so many lines start with a number that, from here on, a short hash of only "+
@@ -72,7 +72,7 @@ func (s *Set) Choose() (entries []Candidate, warnings []string) {
 // Add adds c to the current run. Once there are very many doubtful candidates, as in a log full of
 // numbers, it takes another only if a sure one is just before it.
 func (s *Set) Add(c Candidate) {
-	if c.Doubt != Sure {
+	if c.Confidence != Sure {
 		s.doubtful++
 		if s.doubtful == maxDoubtful {
 			s.doubtfulLimitLine = c.Line
@@ -84,7 +84,7 @@ func (s *Set) Add(c Candidate) {
 	if strings.Contains(c.Subject, "\x00") {
 		s.Warnf("line %d: only one entry is read from a line with NULs; leave out git's -z", c.Line)
 	}
-	c.Run = s.Run
+	c.Cluster = s.Cluster
 	s.All = Append(s.All, s.normalized(c))
 }
 
@@ -118,7 +118,7 @@ func Append(list []Candidate, c Candidate) []Candidate {
 
 func (s *Set) followsSure() bool {
 	for i := len(s.All) - 1; i >= max(0, len(s.All)-maxDoubtfulInARow); i-- {
-		if c := &s.All[i]; c.Run == s.Run && c.Doubt == Sure {
+		if c := &s.All[i]; c.Cluster == s.Cluster && c.Confidence == Sure {
 			return true
 		}
 	}
@@ -133,9 +133,9 @@ func ClipSubject(subject string) string {
 	return strings.Clone(subject)
 }
 
-// Stamp converts a runner's timestamp for Candidate.Printed. It returns 0 for one later than the
+// Timestamp converts a runner's timestamp for Candidate.Printed. It returns 0 for one later than the
 // clock.
-func (s *Set) Stamp(printed time.Time) int64 {
+func (s *Set) Timestamp(printed time.Time) int64 {
 	if printed.Unix() <= 0 || printed.After(s.clock) {
 		return 0
 	}

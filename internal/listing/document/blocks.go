@@ -46,7 +46,7 @@ func (p *blockParser) parse(lines [][]byte, first int, isMain bool) {
 		t.starts[i] = len(t.source)
 		t.source = append(append(t.source, line...), '\n')
 	}
-	p.sections(t, markdown.Parse(text.NewReader(t.source)), first+len(lines))
+	p.readBlocks(t, markdown.Parse(text.NewReader(t.source)), first+len(lines))
 }
 
 // lineAt returns the index in the document of the line that has an offset of t.source.
@@ -80,8 +80,8 @@ func (t *tree) extent(block ast.Node, limit int) lineRange {
 	return r
 }
 
-// joined returns the text of a paragraph or heading as one line.
-func (t *tree) joined(block ast.Node) string {
+// joinedText returns the text of a paragraph or heading as one line.
+func (t *tree) joinedText(block ast.Node) string {
 	var joined strings.Builder
 	for i := range block.Lines().Len() {
 		segment := block.Lines().At(i)
@@ -93,8 +93,8 @@ func (t *tree) joined(block ast.Node) string {
 	return joined.String()
 }
 
-// sections reads the blocks of a document or a quotation, which ends at limit.
-func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
+// readBlocks reads the blocks of a document or a quotation, which ends at limit.
+func (p *blockParser) readBlocks(t *tree, parent ast.Node, limit int) {
 	outline := outline{parser: p}
 	lastItem := 0 // of the last list
 	for block := parent.FirstChild(); block != nil; block = block.NextSibling() {
@@ -103,25 +103,25 @@ func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
 		case *ast.Heading:
 			outline.addHeading(t, block, lines)
 		case *ast.List:
-			lastItem = p.list(t, block, lines.end, outline.release())
+			lastItem = p.readList(t, block, lines.end, outline.release())
 		case *ast.Blockquote:
-			p.sections(t, block, lines.end)
+			p.readBlocks(t, block, lines.end)
 		case *ast.FencedCodeBlock:
 			if slices.Contains(proseLanguages, string(block.Language(t.source))) {
-				p.code(t, block)
+				p.readCodeBlock(t, block)
 			}
 		case *ast.CodeBlock:
-			p.code(t, block)
+			p.readCodeBlock(t, block)
 		case *ast.HTMLBlock:
 			above := block.PreviousSibling()
-			isWrittenText := bytes.Equal(t.lines[lines.first-t.first], opaqueLine) && !p.document.lines[lines.first].logged
+			isWrittenText := bytes.Equal(t.lines[lines.first-t.first], opaqueLine) && !p.document.lines[lines.first].inCILog
 			if block.HTMLBlockType == ast.HTMLBlockType2 && !isWrittenText && above != nil && above.Kind() == ast.KindList {
 				p.footers = append(p.footers, lines)
 			}
 		case *ast.ThematicBreak:
 			p.rules = append(p.rules, lines.first)
 		case *ast.Paragraph:
-			text, next := t.joined(block), block.NextSibling()
+			text, next := t.joinedText(block), block.NextSibling()
 			isCaption := boldLine.MatchString(text) || plainCaption.MatchString(text) && outline.release() != Release{}
 			if isCaption && next != nil && next.Kind() == ast.KindList {
 				outline.addCaption(lines, t.extent(next, limit).end)
@@ -129,7 +129,7 @@ func (p *blockParser) sections(t *tree, parent ast.Node, limit int) {
 				p.footers = append(p.footers, lines)
 			}
 		}
-		if isExampleBelowList(block) && len(p.items) == itemsBefore && p.items[lastItem].introduces(lines) {
+		if isExampleBelowList(block) && len(p.items) == itemsBefore && p.items[lastItem].ownsBlock(lines) {
 			p.items[lastItem].end = lines.end
 		}
 	}
@@ -142,9 +142,9 @@ func isExampleBelowList(block ast.Node) bool {
 	return above != nil && above.Kind() == ast.KindList && (kind == ast.KindFencedCodeBlock || kind == ast.KindBlockquote)
 }
 
-// introduces reports whether the lines below an item belong to it, although they are not indented:
+// ownsBlock reports whether the lines below an item belong to it, although they are not indented:
 // they follow with no blank line, or it ends in a colon.
-func (it Item) introduces(below lineRange) bool {
+func (it Item) ownsBlock(below lineRange) bool {
 	return it.end == below.first || strings.HasSuffix(cmp.Or(it.Closing, it.Opening), ":")
 }
 
@@ -155,8 +155,8 @@ var (
 	sectionLabel   = regexp.MustCompile(`^(?:\.\. _[^:]+:|\(\S+\)=)$`) // of reStructuredText or MyST
 )
 
-// code reads a changelog that was pasted as a code block, as into an issue.
-func (p *blockParser) code(t *tree, block ast.Node) {
+// readCodeBlock reads a changelog that was pasted as a code block, as into an issue.
+func (p *blockParser) readCodeBlock(t *tree, block ast.Node) {
 	if !t.isMain || block.Lines().Len() == 0 {
 		return
 	}
@@ -168,9 +168,9 @@ func (p *blockParser) code(t *tree, block ast.Node) {
 	p.parse(lines, t.lineAt(block.Lines().At(0).Start), false)
 }
 
-// list adds the items of a list, which ends at limit, and returns the index of the last. It takes
+// readList adds the items of a list, which ends at limit, and returns the index of the last. It takes
 // each out of the tree, which needs far more memory than they do.
-func (p *blockParser) list(t *tree, list ast.Node, limit int, release Release) (lastItem int) {
+func (p *blockParser) readList(t *tree, list ast.Node, limit int, release Release) (lastItem int) {
 	for node := list.FirstChild(); node != nil; node = list.FirstChild() {
 		index, lines := len(p.items), t.extent(node, limit)
 		p.items = append(p.items, Item{}) // it comes before the items nested in it
@@ -178,18 +178,18 @@ func (p *blockParser) list(t *tree, list ast.Node, limit int, release Release) (
 		for block := node.FirstChild(); block != nil; block = block.NextSibling() {
 			switch kind := block.Kind(); {
 			case kind == ast.KindList:
-				p.list(t, block, t.extent(block, lines.end).end, release)
+				p.readList(t, block, t.extent(block, lines.end).end, release)
 			case kind != ast.KindParagraph && kind != ast.KindTextBlock && kind != ast.KindHeading:
 			case block == node.FirstChild():
-				opening = t.joined(block)
+				opening = t.joinedText(block)
 			default:
-				closing = t.joined(block)
+				closing = t.joinedText(block)
 			}
 		}
 		first, last := p.document.lines[lines.first], p.document.lines[lines.end-1]
 		p.items[index] = Item{
 			Span: textio.Span{Start: first.Start, End: last.End}, FirstLine: first.number, LastLine: last.number,
-			Logged: first.logged, Printed: first.printed, Release: release,
+			InCILog: first.inCILog, Printed: first.printed, Release: release,
 			Opening: opening, Closing: closing, lineRange: lines, next: len(p.items),
 		}
 		list.RemoveChild(list, node)

@@ -22,9 +22,9 @@ type Origin uint8
 
 // The origins.
 const (
-	Written Origin = iota // it may be any part of a document
-	Logged                // a CI log has it: only lists, headings and link definitions count
-	Foreign               // it belongs to something else, such as the output of git log
+	OrdinaryText Origin = iota // it may be any part of a document
+	InCILog                    // a CI log has it: only lists, headings and link definitions count
+	ToolOutput                 // it belongs to something else, such as the output of git log
 )
 
 // Line is a line of the input.
@@ -42,7 +42,7 @@ type line struct {
 	number      int
 	end         int // where it ends in the document's text, after a line feed
 	printed     int64
-	logged      bool
+	inCILog     bool
 	opaque      bool // it is ordinary content, whatever it looks like, and ends any list
 }
 
@@ -72,8 +72,8 @@ func (b *Builder) TooLarge() bool { return b.tooLarge }
 
 // Ignores is a quick test for whether Add would do nothing with a line of a log, whatever its
 // indentation. It spares the caller the work of making a Line for most lines of a large log.
-func (b *Builder) Ignores(content []byte, logged bool) bool {
-	if b.stretch < len(b.lines) || !logged && b.sinceItem <= maxProse || len(content) < len("- a") {
+func (b *Builder) Ignores(content []byte, inCILog bool) bool {
+	if b.stretch < len(b.lines) || !inCILog && b.sinceItem <= maxProse || len(content) < len("- a") {
 		return false
 	}
 	first, second := content[0], content[1]
@@ -86,36 +86,36 @@ func (b *Builder) Add(l Line) {
 		return
 	}
 	text, origin := l.Text, l.Origin
-	next := line{Span: l.Span, number: l.Number, printed: l.Printed, logged: origin == Logged, opaque: origin == Foreign}
+	next := line{Span: l.Span, number: l.Number, printed: l.Printed, inCILog: origin == InCILog, opaque: origin == ToolOutput}
 	content := trimMargin(text)
-	isItem := !next.opaque && markerLength(content) > 0 && (origin == Written || content[0] != '+') // "+" is set -x
+	isItem := !next.opaque && markerLength(content) > 0 && (origin == OrdinaryText || content[0] != '+') // "+" is set -x
 	isHeading := !next.opaque && isATXHeading(content)
 	isIndented := len(content) == 0 || ascii.IsSpace(text[0])
-	if origin != Logged {
+	if origin != InCILog {
 		b.sinceItem += len(text) + 1
 	}
 	if isItem {
 		b.sinceItem = 0
 		b.items++
 	}
-	inLog := origin == Logged || b.sinceItem > maxProse
+	inLog := origin == InCILog || b.sinceItem > maxProse
 	continues := isIndented && b.stretch < len(b.lines)
 	if inLog && (next.opaque || !isItem && !isHeading && !continues && !startsDefinition(content)) {
 		b.endStretch(next)
 		return
 	}
-	if !isIndented && !isItem && b.inItem && !isHeading && b.followsList(content) {
+	if !isIndented && !isItem && b.inItem && !isHeading && b.endsList(content) {
 		next.opaque = true
 	}
 	b.sawHeading = b.sawHeading || isHeading || isUnderline(text)
 	b.inItem = isItem || b.inItem && isIndented
-	b.hasLink = b.hasLink || !inLog || mayRefer(content)
+	b.hasLink = b.hasLink || !inLog || mayHaveReference(content)
 	b.append(next, text)
 }
 
-// followsList reports whether an unindented line is no part of the item above it, although Markdown
+// endsList reports whether an unindented line is no part of the item above it, although Markdown
 // would make it so: the caption of the next list, or a sentence in plain text.
-func (b *Builder) followsList(text []byte) bool {
+func (b *Builder) endsList(text []byte) bool {
 	if !b.sawHeading && startsSentence(text) {
 		return true
 	}
@@ -155,8 +155,8 @@ func lineStart(lines []line, i int) int {
 	return lines[i-1].end
 }
 
-// mayRefer reports whether text has a number, a link, or seven hex digits in a row.
-func mayRefer(text []byte) bool {
+// mayHaveReference reports whether text has a number, a link, or seven hex digits in a row.
+func mayHaveReference(text []byte) bool {
 	const shortHash = 7
 	digits := 0
 	for _, c := range text {

@@ -46,7 +46,7 @@ func (d *Document) Cuts(notes []Note, keep func(text string) bool) []textio.Span
 	}
 	c.removeEmptiedLabels()
 	c.removeEmptiedHeadings()
-	c.settleDefinitions()
+	c.removeUnusedDefinitions()
 	c.removeSpareBlankLines()
 	return c.spans()
 }
@@ -102,9 +102,9 @@ func (c *cleaner) removeEmptiedHeadings() {
 	}
 }
 
-// settleDefinitions removes the definitions that only removed text used, and keeps those that
+// removeUnusedDefinitions removes the definitions that only removed text used, and keeps those that
 // remaining text uses, even inside a removed note. One that nothing used is left as it is.
-func (c *cleaner) settleDefinitions() {
+func (c *cleaner) removeUnusedDefinitions() {
 	if len(c.definitions) == 0 {
 		return
 	}
@@ -139,7 +139,7 @@ func (c *cleaner) removeSpareBlankLines() {
 			}
 		}
 		if first >= 0 {
-			kept := c.spacing(lineRange{start, first}, lineRange{last + 1, end}, isHeading[end])
+			kept := c.blankLinesToKeep(lineRange{start, first}, lineRange{last + 1, end}, isHeading[end])
 			fill(c.removed, lineRange{start, end}, true)
 			fill(c.removed, kept, false)
 		}
@@ -147,8 +147,8 @@ func (c *cleaner) removeSpareBlankLines() {
 	}
 }
 
-// spacing chooses the blank lines to keep, given those before and after some removed lines.
-func (c *cleaner) spacing(before, after lineRange, headingFollows bool) lineRange {
+// blankLinesToKeep chooses the blank lines to keep, given those before and after some removed lines.
+func (c *cleaner) blankLinesToKeep(before, after lineRange, headingFollows bool) lineRange {
 	hasBefore, hasAfter, next := before.first < before.end, after.first < after.end, after.end
 	switch {
 	case before.first == 0:

@@ -37,7 +37,7 @@ type Item struct {
 	// Closing is empty if there is only one.
 	Opening, Closing string
 	// Logged and Printed are from its first Line.
-	Logged  bool
+	InCILog bool
 	Printed int64
 	// Release is the section that it is in.
 	Release Release

@@ -37,7 +37,7 @@ func (o *outline) addHeading(t *tree, node *ast.Heading, lines lineRange) {
 	}
 	o.endBody(lines.first)
 
-	title := t.joined(node)
+	title := t.joinedText(node)
 	next := section{heading: len(o.parser.headings), level: node.Level, isRelease: releaseTitle.MatchString(title)}
 	if above := node.PreviousSibling(); above != nil && above.Kind() == ast.KindHeading && !next.isRelease {
 		if last := &o.open[len(o.open)-1]; last.isRelease {

@@ -38,8 +38,8 @@ var (
 	}()
 )
 
-// note stores a string or a number under its path, if that path can describe an entry.
-func (f fields) note(path string, token json.Token) {
+// record stores a string or a number under its path, if that path can describe an entry.
+func (f fields) record(path string, token json.Token) {
 	if rest, ok := strings.CutPrefix(path, ".node."); ok { // a GraphQL edge
 		path = "." + rest
 	}

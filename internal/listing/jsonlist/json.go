@@ -104,13 +104,13 @@ func (w *walker) walk() error {
 		if err != nil {
 			return err
 		}
-		at := candidate.PlaceOf(textio.Span{Start: start, End: w.InputOffset()})
+		at := candidate.LocationOf(textio.Span{Start: start, End: w.InputOffset()})
 		at.After = math.MaxInt64 // a value goes with its line end, and the last one with all that follows
 		if w.More() {
 			at.After = w.InputOffset()
 		}
 		if e.Line > 0 && len(w.found) == before {
-			w.found = candidate.Append(w.found, candidate.Candidate{Entry: e, Place: at})
+			w.found = candidate.Append(w.found, candidate.Candidate{Entry: e, Location: at})
 		}
 		if len(w.found) > candidate.MaxEntries {
 			return candidate.ErrTooManyEntries
@@ -150,7 +150,7 @@ func (w *walker) element() (entry.Entry, error) {
 func (w *walker) value(token json.Token, path string, fields fields, holdsEntries bool) error {
 	delim, isDelim := token.(json.Delim)
 	if !isDelim {
-		fields.note(path, token)
+		fields.record(path, token)
 		return nil
 	}
 	w.depth++
@@ -197,7 +197,7 @@ func (w *walker) members(delim json.Delim, path string, fields fields, holdsEntr
 // list reads an array's elements, and adds each entry to w.found with the span of the commas around it.
 func (w *walker) list() error {
 	w.sawList = true
-	at := candidate.Place{Before: w.InputOffset(), After: w.InputOffset()}
+	at := candidate.Location{Before: w.InputOffset(), After: w.InputOffset()}
 	for more := w.More(); more; at.Before = at.End {
 		before := len(w.found)
 		e, err := w.element()
@@ -210,7 +210,7 @@ func (w *walker) list() error {
 			at.After = w.InputOffset() + int64(len(","))
 		}
 		if e.Line > 0 { // the entry replaces those nested in it, such as a PR's commits
-			w.found = candidate.Append(w.found[:before], candidate.Candidate{Entry: e, Place: at})
+			w.found = candidate.Append(w.found[:before], candidate.Candidate{Entry: e, Location: at})
 		}
 		if len(w.found) > candidate.MaxEntries {
 			return candidate.ErrTooManyEntries

@@ -13,16 +13,16 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/oneline"
 )
 
-// collect passes a line on to the document that may be in the text.
-func (s *scanner) collect(l *line, origin document.Origin) {
-	if s.document.Ignores(l.text, l.logged) && !s.shortlog.mayTake(l) {
+// addToDocument passes a line on to the document that may be in the text.
+func (s *scanner) addToDocument(l *line, origin document.Origin) {
+	if s.document.Ignores(l.text, l.inCILog) && !s.shortlog.mayInclude(l) {
 		return
 	}
 	next := document.Line{Span: l.Span, Number: l.number, Text: l.written, Origin: origin}
-	if l.logged && origin == document.Written {
-		next.Origin = document.Logged
+	if l.inCILog && origin == document.OrdinaryText {
+		next.Origin = document.InCILog
 		if len(l.text) > 1 && (ascii.IsSpace(l.text[1]) || l.text[1] == '.') { // it may have a bullet
-			next.Printed = s.Stamp(l.printed())
+			next.Printed = s.Timestamp(l.printed())
 		}
 	}
 	s.shortlog.add(&s.document, next, l)
@@ -33,14 +33,14 @@ func (s *scanner) collect(l *line, origin document.Origin) {
 func (s *scanner) originOf(l *line) document.Origin {
 	t := &s.last
 	if t.expect == none || s.document.InItem() && l.indent > 0 {
-		return document.Written
+		return document.OrdinaryText
 	}
-	isGraph := t.inGraph && t.startsWithHash && (l.text[0] != '*' || s.fenced || l.logged || !s.document.SawHeading())
+	isGraph := t.inGraph && t.startsWithHash && (l.text[0] != '*' || s.fenced || l.inCILog || !s.document.SawHeading())
 	isOneline := t.startsWithHash && !t.bulleted && !s.shortlog.active
 	if t.isBlock || t.isCheckout || isGraph || isOneline {
-		return document.Foreign
+		return document.ToolOutput
 	}
-	return document.Written
+	return document.OrdinaryText
 }
 
 // readDocument replaces the candidates that were found line by line in a document's list items
@@ -67,7 +67,7 @@ func (s *scanner) readDocument(first int) *document.Document {
 		if len(notes) > 0 {
 			notes = append(notes, firstContributions(doc, notes)...)
 		}
-		s.trust(notes)
+		s.markAsChangelog(notes)
 	}
 	notes = append(notes, others...)
 	slices.SortStableFunc(notes, func(a, b candidate.Candidate) int { return cmp.Compare(a.Line, b.Line) })
@@ -84,17 +84,17 @@ func splitCandidates(doc *document.Document, scanned []candidate.Candidate) (not
 	}
 	replaced := make([]bool, len(scanned))
 	notes = make([]candidate.Candidate, 0, min(len(doc.Items), len(scanned)))
-	var run int32
+	var cluster int32
 	for i, item := range doc.Items {
 		from, to := firstFrom(item.FirstLine), firstFrom(item.LastLine+1)
 		inside := scanned[from:to]
 		if len(inside) > 0 {
-			run = inside[0].Run
+			cluster = inside[0].Cluster
 		}
 		found := parseItem(doc, item, inside)
 		for _, c := range found {
-			c.Run = run
-			notes = append(notes, inItem(c, doc, i))
+			c.Cluster = cluster
+			notes = append(notes, locateAtItem(c, doc, i))
 		}
 		for j, c := range inside {
 			replaced[from+j] = replaced[from+j] || len(found) > 0 || c.Line == item.FirstLine || c.Form == candidate.Loose
@@ -123,7 +123,7 @@ func parseItem(doc *document.Document, item document.Item, inside []candidate.Ca
 	}
 	// Some generators put the references of a long note at the end of its last paragraph.
 	found = oneline.ParseItem(withoutTags(item.Closing), doc.URL)
-	found = slices.DeleteFunc(found, func(c candidate.Candidate) bool { return c.Doubt != candidate.Sure || c.Form != candidate.Linked })
+	found = slices.DeleteFunc(found, func(c candidate.Candidate) bool { return c.Confidence != candidate.Sure || c.Form != candidate.Linked })
 	for i := range found {
 		found[i].Subject = item.Opening
 	}
@@ -138,43 +138,43 @@ func isPlainHashLine(c candidate.Candidate) bool {
 // beside a list of another form.
 func isChangelog(notes, others []candidate.Candidate) bool {
 	const shortestList = 3
-	rivals := 0
-	for run := range candidate.Runs(others) {
-		for _, c := range run {
-			if c.Doubt == candidate.Sure && (c.Form <= candidate.Titled || c.Form == candidate.Embedded || c.Bulleted || len(run) >= shortestList) {
-				rivals++
+	otherEntries := 0
+	for cluster := range candidate.Clusters(others) {
+		for _, c := range cluster {
+			if c.Confidence == candidate.Sure && (c.Form <= candidate.Titled || c.Form == candidate.Embedded || c.Bulleted || len(cluster) >= shortestList) {
+				otherEntries++
 			}
 		}
 	}
-	return rivals == 0 || len(notes) > max(1, rivals) && !notes[0].Logged
+	return otherEntries == 0 || len(notes) > max(1, otherEntries) && !notes[0].InCILog
 }
 
 // withoutProse leaves out the candidates in a changelog's paragraphs. Removing such a line would
 // break a sentence. Tables, JSON, HTML lists and pasted logs stay.
 func (s *scanner) withoutProse(others []candidate.Candidate) (kept []candidate.Candidate) {
-	for run := range candidate.Runs(others) {
-		for _, c := range run {
+	for cluster := range candidate.Clusters(others) {
+		for _, c := range cluster {
 			switch {
-			case c.Form < candidate.Titled, c.Form == candidate.Embedded, c.Bulleted, isPlainHashLine(c) && (len(run) > 1 || c.Fenced):
+			case c.Form < candidate.Titled, c.Form == candidate.Embedded, c.Bulleted, isPlainHashLine(c) && (len(cluster) > 1 || c.Fenced):
 				kept = append(kept, c)
-			case c.Form == candidate.Titled && c.Doubt == candidate.Sure:
-				s.WarnApart(c)
+			case c.Form == candidate.Titled && c.Confidence == candidate.Sure:
+				s.WarnIsolated(c)
 			}
 		}
 	}
 	return kept
 }
 
-// trust makes the notes of a changelog one list. Among several notes, a PR at the end of a
+// markAsChangelog makes the notes of a changelog one list. Among several notes, a PR at the end of a
 // sentence is the note's own.
-func (s *scanner) trust(notes []candidate.Candidate) {
-	s.Run++
+func (s *scanner) markAsChangelog(notes []candidate.Candidate) {
+	s.Cluster++
 	isSeveral := len(notes) > 0 && notes[0].Item != notes[len(notes)-1].Item
 	for i := range notes {
 		c := &notes[i]
-		c.Run, c.InChangelog = s.Run, true
-		if c.Doubt == candidate.Possible && isSeveral && (c.Hash == "" || c.Repo != "") {
-			c.Doubt = candidate.Sure
+		c.Cluster, c.InChangelog = s.Cluster, true
+		if c.Confidence == candidate.Possible && isSeveral && (c.Hash == "" || c.Repo != "") {
+			c.Confidence = candidate.Sure
 		}
 	}
 }
@@ -187,16 +187,16 @@ func firstContributions(doc *document.Document, notes []candidate.Candidate) (fo
 	}
 	for i, item := range doc.Items {
 		if pr, ok := note.FirstContribution(item.Opening, doc.URL); ok && !isNamed[pr.PR] {
-			found = append(found, inItem(candidate.Candidate{Entry: pr, Form: candidate.Linked, Bulleted: true}, doc, i))
+			found = append(found, locateAtItem(candidate.Candidate{Entry: pr, Form: candidate.Linked, Bulleted: true}, doc, i))
 		}
 	}
 	return found
 }
 
-// inItem returns c with the position of one of doc's items.
-func inItem(c candidate.Candidate, doc *document.Document, index int) candidate.Candidate {
+// locateAtItem returns c with the position of one of doc's items.
+func locateAtItem(c candidate.Candidate, doc *document.Document, index int) candidate.Candidate {
 	item := doc.Items[index]
-	c.Line, c.Item, c.Place = item.FirstLine, int32(index+1), candidate.PlaceOf(item.Span)
-	c.Logged, c.Printed = item.Logged, item.Printed
+	c.Line, c.Item, c.Location = item.FirstLine, int32(index+1), candidate.LocationOf(item.Span)
+	c.InCILog, c.Printed = item.InCILog, item.Printed
 	return c
 }

@@ -57,12 +57,12 @@ func (t *continuation) inUnquotedText() bool {
 	return !t.quoted && (t.expect == patch || t.isBlock && t.expect != none)
 }
 
-func (t *continuation) blank() {
+func (t *continuation) sawBlankLine() {
 	t.afterBlank = !t.inSignature
 }
 
-// entry returns the candidates of the last entry.
-func (s *scanner) entry() []candidate.Candidate {
+// lastEntry returns the candidates of the last entry.
+func (s *scanner) lastEntry() []candidate.Candidate {
 	if s.last.isCheckout {
 		return nil
 	}
@@ -70,14 +70,14 @@ func (s *scanner) entry() []candidate.Candidate {
 }
 
 func (s *scanner) extendEntryTo(end int64) {
-	for i := range s.entry() {
-		c := &s.entry()[i]
+	for i := range s.lastEntry() {
+		c := &s.lastEntry()[i]
 		c.End, c.After = end, end
 	}
 }
 
-// extend adds l to the last entry if it belongs there, and reports whether it does.
-func (s *scanner) extend(l *line) bool {
+// consumeContinuation adds l to the last entry if it belongs there, and reports whether it does.
+func (s *scanner) consumeContinuation(l *line) bool {
 	t := &s.last
 	if t.expect == none {
 		return false
@@ -94,24 +94,24 @@ func (s *scanner) extend(l *line) bool {
 		drawing := ascii.Count(content, oneline.IsGraphEdge)
 		if drawing == len(content) && (t.isBlock || t.expect == patch) {
 			s.extendEntryTo(l.End)
-			t.blank()
+			t.sawBlankLine()
 			return true
 		}
 		if drawing > 0 && drawing < len(content) && (t.isBlock || content[0] != ' ') {
-			return s.follow(l, content[drawing:], true)
+			return s.consumePart(l, content[drawing:], true)
 		}
 	}
-	if hash, isEmail := matchBlock(content); hash != "" && !ascii.IsSpace(content[0]) && isEmail == t.isEmail {
+	if hash, isEmail := parseBlockStart(content); hash != "" && !ascii.IsSpace(content[0]) && isEmail == t.isEmail {
 		return false
 	}
-	return s.follow(l, content, ascii.IsSpace(content[0]))
+	return s.consumePart(l, content, ascii.IsSpace(content[0]))
 }
 
 // startsEntry reports whether a line with a "*" is the next node of a graph, and not a bullet in a
 // message or patch.
 func (t *continuation) startsEntry(l *line) bool {
 	if t.isBlock {
-		hash, _ := matchBlock(l.text)
+		hash, _ := parseBlockStart(l.text)
 		return hash != ""
 	}
 	text, _ := oneline.CutBullet(string(l.text))
@@ -119,9 +119,9 @@ func (t *continuation) startsEntry(l *line) bool {
 	return hasHash || t.expect != patch
 }
 
-// follow adds l to the last entry if it is a part that can come next, and reports whether it is.
+// consumePart adds l to the last entry if it is a part that can come next, and reports whether it is.
 // Content is l without indentation that the whole entry has, and without the drawing of a graph.
-func (s *scanner) follow(l *line, content []byte, indented bool) bool {
+func (s *scanner) consumePart(l *line, content []byte, indented bool) bool {
 	t, text := &s.last, bytes.TrimSpace(content)
 	afterBlank := t.afterBlank
 	t.afterBlank = false
@@ -131,7 +131,7 @@ func (s *scanner) follow(l *line, content []byte, indented bool) bool {
 			return false
 		}
 	case t.expect == header && !afterBlank:
-		if !s.followHeader(text, indented) {
+		if !s.consumeHeader(text, indented) {
 			return false
 		}
 	case t.expect == header && !t.isEmail:
@@ -153,7 +153,7 @@ func (s *scanner) follow(l *line, content []byte, indented bool) bool {
 	case bytes.HasPrefix(content, []byte("diff --")):
 		t.expect = patch
 	case t.expect == patch && (indented || isPatchLine(content)), isFileLine(content):
-	case !indented && (t.isBlock || !l.logged && !t.bulleted) && isPath(content, t.isBlock):
+	case !indented && (t.isBlock || !l.inCILog && !t.bulleted) && isPath(content, t.isBlock):
 	case t.isBlock && (indented || bytes.HasPrefix(text, []byte("Notes")) || string(text) == "---"):
 		t.expect = body
 	case indented && (statLine.Match(text) || t.bulleted && !namesOwnCommit(content)):

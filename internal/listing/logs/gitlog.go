@@ -16,8 +16,8 @@ import (
 
 var blockStart = regexp.MustCompile(`^(?:commit ([0-9a-fA-F]{7,40})(?: [0-9a-f]{7,40})*(?: \(.*\))?|From ([0-9a-fA-F]{40}) Mon Sep 17 00:00:00 2001)$`)
 
-// matchBlock returns the hash of a line that starts a multi-line entry of git log.
-func matchBlock[T string | []byte](text T) (hash string, isEmail bool) {
+// parseBlockStart returns the hash of a line that starts a multi-line entry of git log.
+func parseBlockStart[T string | []byte](text T) (hash string, isEmail bool) {
 	text = text[oneline.GraphPrefixLength(text):]
 	text = text[ascii.Count(text, ascii.IsSpace):]
 	if len(text) < len("commit 1234567") || text[0] != 'c' && text[0] != 'F' {
@@ -30,8 +30,8 @@ func matchBlock[T string | []byte](text T) (hash string, isEmail bool) {
 	return match[1] + match[2], match[2] != ""
 }
 
-func (s *scanner) startBlock(l *line, text string) bool {
-	hash, isEmail := matchBlock(text)
+func (s *scanner) scanBlockStart(l *line, text string) bool {
+	hash, isEmail := parseBlockStart(text)
 	if hash == "" {
 		return false
 	}
@@ -44,9 +44,9 @@ func (s *scanner) startBlock(l *line, text string) bool {
 	return true
 }
 
-// followHeader reports whether a line continues the header of a commit in git log or in a patch email.
+// consumeHeader reports whether a line continues the header of a commit in git log or in a patch email.
 // It takes an email's subject from it.
-func (s *scanner) followHeader(text []byte, indented bool) bool {
+func (s *scanner) consumeHeader(text []byte, indented bool) bool {
 	t := &s.last
 	key, value := oneline.CutWord(string(text))
 	switch {
@@ -75,7 +75,7 @@ func (s *scanner) setEmailSubject(encoded string) {
 }
 
 func (s *scanner) appendSubject(text []byte) {
-	if found := s.entry(); len(found) > 0 && len(found[0].Subject) < candidate.MaxSubject {
+	if found := s.lastEntry(); len(found) > 0 && len(found[0].Subject) < candidate.MaxSubject {
 		s.setSubject(found[0].Subject + " " + string(text))
 	}
 }
@@ -84,7 +84,7 @@ func (s *scanner) setSubject(subject string) {
 	if m := s.masked; m != nil {
 		subject = strings.Replace(subject, m.placeholder, m.printed, 1)
 	}
-	if found := s.entry(); len(found) > 0 {
+	if found := s.lastEntry(); len(found) > 0 {
 		found[0].Subject = candidate.ClipSubject(strings.TrimSpace(subject))
 		found[0].PR = history.SubjectPR(found[0].Subject)
 	}

@@ -36,7 +36,7 @@ func (s *scanner) scanBisect(l *line, text string) bool {
 			s.last.close()
 			return true
 		}
-		if last := s.entry(); s.last.expect != none && len(last) == 1 && last[0].Hash == match[2] {
+		if last := s.lastEntry(); s.last.expect != none && len(last) == 1 && last[0].Hash == match[2] {
 			s.extendEntryTo(l.End)
 			return true
 		}

@@ -29,12 +29,12 @@ var (
 	anyTag   = regexp.MustCompile(`</?[a-zA-Z][\w-]*(?:\s[^<>]*)?/?>|<!--.*?-->`)
 )
 
-// takes reports whether l is to be read as HTML.
-func (m *markup) takes(l *line) bool {
+// isHTML reports whether l is to be read as HTML.
+func (m *markup) isHTML(l *line) bool {
 	switch {
 	case m.element != "":
 		return true
-	case l.logged || len(l.text) < 2:
+	case l.inCILog || len(l.text) < 2:
 		return false
 	case l.text[0] == '<':
 		return (ascii.IsLetter(l.text[1]) || l.text[1] == '/' || l.text[1] == '!') && !bytes.HasPrefix(l.text, []byte("<http"))
@@ -66,7 +66,7 @@ func (s *scanner) scanHTML(l *line) {
 		}
 		return l.Start + int64(at)
 	}
-	take := func(upTo int) {
+	buffer := func(upTo int) {
 		if len(m.source) == 0 {
 			m.span.Start, m.line = offset(done), l.number
 		}
@@ -76,25 +76,25 @@ func (s *scanner) scanHTML(l *line) {
 		name, closes := strings.ToLower(string(l.raw[tag[4]:tag[5]])), tag[3] > tag[2]
 		switch {
 		case closes && name == m.element, name == "br" && m.element == "":
-			take(tag[1])
+			buffer(tag[1])
 			s.flushHTML(l)
 		case (m.element == "li" || m.element == "tr") && (name == "p" || name == "br" || name == "div"):
 		case name == "br": // the lines of a paragraph are entries of their own
-			take(tag[1])
+			buffer(tag[1])
 			m.span.Start = m.content // the <p> stays when its first line is removed
 			s.flushHTML(l)
 		default:
-			take(tag[0])
+			buffer(tag[0])
 			s.flushHTML(l)
 			if !closes && (name == "li" || name == "tr" || name == "p") {
 				m.element, m.content = name, l.Start+int64(tag[1])
-				take(tag[1])
+				buffer(tag[1])
 			}
 			done = tag[1]
 		}
 	}
 	if done < len(l.raw) {
-		take(len(l.raw))
+		buffer(len(l.raw))
 	}
 	if m.element == "" || len(m.source) > entry.MaxText {
 		s.flushHTML(l)
@@ -118,7 +118,7 @@ func (s *scanner) flushHTML(l *line) {
 	if element == "li" {
 		text = "- " + text
 	}
-	s.scanContent(&line{Span: m.span, number: m.line, text: []byte(text), logged: l.logged})
+	s.scanContent(&line{Span: m.span, number: m.line, text: []byte(text), inCILog: l.inCILog})
 	s.last = continuation{}
 }
 

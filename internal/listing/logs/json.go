@@ -46,7 +46,7 @@ func (s *scanner) gatherJSON(l *line) {
 		return
 	}
 	at := bytes.LastIndex(l.raw, l.text)
-	j.pieces = append(j.pieces, piece{int64(len(j.text)), l.Start + int64(at), l.number, s.Stamp(l.printed())})
+	j.pieces = append(j.pieces, piece{int64(len(j.text)), l.Start + int64(at), l.number, s.Timestamp(l.printed())})
 	j.text, j.exact = append(append(j.text, l.text...), '\n'), j.exact && at >= 0
 	if isLast {
 		s.addSnippet(l)
@@ -77,8 +77,8 @@ func (s *scanner) addSnippet(last *line) {
 	}
 	found, firstOtherLine, err := jsonlist.Find(j.text, func(at int64) int { return j.pieceAt(at).line })
 	if err != nil {
-		if len(found) > 0 || !last.logged && j.text[0] == '{' {
-			s.warnOfLine("line %d: the JSON that starts here is not valid, and is passed over", j.pieces[0].line)
+		if len(found) > 0 || !last.inCILog && j.text[0] == '{' {
+			s.warnUnlessChangelog("line %d: the JSON that starts here is not valid, and is passed over", j.pieces[0].line)
 		}
 		return
 	}
@@ -87,25 +87,25 @@ func (s *scanner) addSnippet(last *line) {
 	}
 	for _, c := range found {
 		isWhole := c.Start == 0
-		if isWhole && last.logged && (len(j.pieces) > 1 || c.Subject == "") {
+		if isWhole && last.inCILog && (len(j.pieces) > 1 || c.Subject == "") {
 			continue // a dump of the run's context, whose "sha" is the checkout
 		}
 		c.Form, c.Printed = candidate.Embedded, j.pieceAt(c.Start).printed
 		switch {
 		case !j.exact:
-			c.Place = candidate.Place{}
+			c.Location = candidate.Location{}
 		case isWhole && len(j.pieces) == 1:
-			c.Place = candidate.PlaceOf(last.Span)
+			c.Location = candidate.LocationOf(last.Span)
 		default:
 			c.After = min(c.After, int64(len(j.text)-1))
 			for _, at := range []*int64{&c.Start, &c.End, &c.Before, &c.After} {
 				*at += j.pieceAt(*at).offset - j.pieceAt(*at).at
 			}
 		}
-		s.Run++
+		s.Cluster++
 		s.Add(c)
 	}
-	s.Run++
+	s.Cluster++
 }
 
 func (j *snippet) pieceAt(at int64) piece {

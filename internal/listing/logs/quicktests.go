@@ -49,9 +49,9 @@ func standsAlone(text []byte, start, end int) bool {
 	return (start == 0 || !joins(text[start-1]) && text[start-1] != '.') && (end == len(text) || !joins(text[end]))
 }
 
-// startsWithName reports whether text starts with a word that cannot come before a hash. Weekdays,
+// startsWithOrdinaryWord reports whether text starts with a word that cannot come before a hash. Weekdays,
 // months and the commands of git rebase can. It judges by length and case alone.
-func startsWithName(text []byte) bool {
+func startsWithOrdinaryWord(text []byte) bool {
 	letters := ascii.Count(text[:min(len(text), len("September")+1)], ascii.IsLetter)
 	switch {
 	case letters < 2 || ascii.Count(text[:min(len(text), entry.ShortHash)], ascii.IsHex) == entry.ShortHash:
@@ -62,9 +62,9 @@ func startsWithName(text []byte) bool {
 	return letters != len("Mon") || text[1] < 'a'
 }
 
-// isStamped reports whether a runner's prefix was removed from raw to give full. Colour codes,
+// hadRunnerPrefix reports whether a runner's prefix was removed from raw to give full. Colour codes,
 // which git itself prints, do not count.
-func isStamped(raw, full []byte) bool {
+func hadRunnerPrefix(raw, full []byte) bool {
 	return len(raw)-len(full) >= len("00:00:00 ") && raw[0] != '*' && raw[0] != '|' && (raw[0] != 0x1b || raw[1] != '[')
 }
 

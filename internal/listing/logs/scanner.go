@@ -31,7 +31,7 @@ type line struct {
 	full    []byte // without the runner's wrapping and quote marks
 	text    []byte // and without the white space around it
 	indent  int
-	logged  bool
+	inCILog bool
 	quoted  bool
 }
 
@@ -53,14 +53,14 @@ type scanner struct {
 	warnings []string    // held back until it is known whether the text is a changelog
 	masked   *maskedHash // the hash that was replaced in the current line, if any
 
-	table       table.Columns
-	inTable     bool
-	separator   byte // between the table's cells
-	fenced      bool
-	fenceLine   int   // the last line that opened or closed a code fence
-	lastRoll    int   // the last line that was part of a dependency roll's log
-	skippedLine int   // the last line that followed an entry and had a hash, yet was no entry
-	numberedRun int32 // the run in which "#N" is not a PR, plus one
+	table           table.Columns
+	inTable         bool
+	separator       byte // between the table's cells
+	fenced          bool
+	fenceLine       int   // the last line that opened or closed a code fence
+	lastRoll        int   // the last line that was part of a dependency roll's log
+	skippedLine     int   // the last line that followed an entry and had a hash, yet was no entry
+	numberedCluster int32 // the run in which "#N" is not a PR, plus one
 }
 
 // Read adds the candidates of free text to found. If the text has lists, it also returns them as
@@ -69,7 +69,7 @@ func Read(text io.Reader, found *candidate.Set) (*document.Document, error) {
 	s, first := &scanner{Set: found}, len(found.All)
 	lines := textio.NewLines(text)
 	var l line
-	for s.Run++; lines.Next(); {
+	for s.Cluster++; lines.Next(); {
 		next := lines.Current()
 		if next.TooLong {
 			s.LongLines++
@@ -79,9 +79,9 @@ func Read(text io.Reader, found *candidate.Set) (*document.Document, error) {
 		s.masked = nil
 		origin := s.scan(&l)
 		if next.TooLong {
-			origin = document.Foreign
+			origin = document.ToolOutput
 		}
-		s.collect(&l, origin)
+		s.addToDocument(&l, origin)
 		if err := s.CheckCount(); err != nil {
 			return nil, err
 		}
@@ -99,8 +99,8 @@ func Read(text io.Reader, found *candidate.Set) (*document.Document, error) {
 	return doc, nil
 }
 
-// warnOfLine holds back a warning that does not apply if the text turns out to be a changelog.
-func (s *scanner) warnOfLine(format string, args ...any) {
+// warnUnlessChangelog holds back a warning that does not apply if the text turns out to be a changelog.
+func (s *scanner) warnUnlessChangelog(format string, args ...any) {
 	const enough = 10_000
 	if len(s.warnings) < enough {
 		s.warnings = append(s.warnings, fmt.Sprintf(format, args...))
@@ -118,29 +118,29 @@ func (s *scanner) scan(l *line) document.Origin {
 	l.indent = ascii.Count(l.full, ascii.IsSpace)
 	l.text = bytes.TrimSpace(l.full)
 	l.written = l.full
-	if l.quoted && !isStamped(unquoted, l.full) {
+	if l.quoted && !hadRunnerPrefix(unquoted, l.full) {
 		l.written = l.raw
 	}
 	if len(l.text) == 0 {
-		s.last.blank()
+		s.last.sawBlankLine()
 		if s.markup.element == "p" { // its end tag is optional
 			s.flushHTML(l)
 		}
-		return document.Written
+		return document.OrdinaryText
 	}
 	s.SawText = true
-	l.logged = s.steps.seen || isStamped(unquoted, l.full)
-	if s.followSteps(l) {
-		s.endRun()
-		return document.Foreign
+	l.inCILog = s.steps.seen || hadRunnerPrefix(unquoted, l.full)
+	if s.consumeRunnerLine(l) {
+		s.endCluster()
+		return document.ToolOutput
 	}
 	if bytes.IndexByte(l.text, '*') >= 0 && len(s.snippet.pieces) == 0 && !jsonlist.Opens(l.text) {
 		l.full, s.masked = unmask(l.full)
 		l.text = bytes.TrimSpace(l.full)
 	}
 	switch {
-	case s.extend(l):
-	case s.markup.takes(l):
+	case s.consumeContinuation(l):
+	case s.markup.isHTML(l):
 		s.scanHTML(l)
 	default:
 		s.gatherJSON(l)
@@ -149,11 +149,11 @@ func (s *scanner) scan(l *line) document.Origin {
 	return s.originOf(l)
 }
 
-// endRun ends the run of candidates, because a line of other text was read.
-func (s *scanner) endRun() {
+// endCluster ends the run of candidates, because a line of other text was read.
+func (s *scanner) endCluster() {
 	s.SawOtherText, s.inTable = true, false
 	s.last.close()
-	s.Run++
+	s.Cluster++
 }
 
 // scanContent adds the candidates of a line that is not blank. A line that is neither an entry, a
@@ -163,66 +163,66 @@ func (s *scanner) scanContent(l *line) {
 	switch {
 	case oneline.IsFence(l.text):
 		s.fenced, s.fenceLine = !s.fenced, l.number
-		s.endRun()
-	case first == '#' && s.skipNumbered(l.text):
-	case (first == '|' || s.inTable || !l.logged) && s.scanRow(l):
-	case mayNameCommit(l.text, !l.logged || s.inRun() || !startsWithName(l.text)) && s.scanEntries(l):
+		s.endCluster()
+	case first == '#' && s.skipNumberedOutput(l.text):
+	case (first == '|' || s.inTable || !l.inCILog) && s.scanRow(l):
+	case mayNameCommit(l.text, !l.inCILog || s.inCluster() || !startsWithOrdinaryWord(l.text)) && s.scanEntries(l):
 	case isHeadingOrRule(l.text):
 		s.last.close()
 	default:
-		s.endRun()
-		if _, isRoll := oneline.RollTitle(l.text); isRoll && (!l.logged || s.lastRoll == l.number-1) {
+		s.endCluster()
+		if _, isRoll := oneline.RollTitle(l.text); isRoll && (!l.inCILog || s.lastRoll == l.number-1) {
 			s.lastRoll, s.SawRoll = l.number, true
 			s.Warnf("line %d: this line of a roll's log names no commit or PR; run `git log --oneline OLD..NEW` in the dependency's repository", l.number)
 		}
 	}
 }
 
-// inRun reports whether a candidate on this line would be in the same run as the last one.
-func (s *scanner) inRun() bool {
-	return len(s.All) > 0 && s.All[len(s.All)-1].Run == s.Run
+// inCluster reports whether a candidate on this line would be in the same run as the last one.
+func (s *scanner) inCluster() bool {
+	return len(s.All) > 0 && s.All[len(s.All)-1].Cluster == s.Cluster
 }
 
-// skipNumbered reports whether a line that starts with "#N" is a step of buildkit or a frame of a
+// skipNumberedOutput reports whether a line that starts with "#N" is a step of buildkit or a frame of a
 // backtrace. It then also removes the candidates just before it that were taken for PRs.
-func (s *scanner) skipNumbered(text []byte) bool {
+func (s *scanner) skipNumberedOutput(text []byte) bool {
 	digits := ascii.Count(text[1:], ascii.IsDigit)
 	if digits == 0 {
 		return false
 	}
-	if s.numberedRun == s.Run+1 {
+	if s.numberedCluster == s.Cluster+1 {
 		return true
 	}
 	if text[1] != '0' && !oneline.IsNumberedOutput(string(bytes.TrimSpace(text[1+digits:min(len(text), 32+digits)]))) {
 		return false
 	}
-	for n := len(s.All); n > 0 && s.All[n-1].Run == s.Run && s.All[n-1].Hash == "" && s.All[n-1].Form >= candidate.Bare; n-- {
+	for n := len(s.All); n > 0 && s.All[n-1].Cluster == s.Cluster && s.All[n-1].Hash == "" && s.All[n-1].Form >= candidate.Bare; n-- {
 		s.All = s.All[:n-1]
 	}
-	s.endRun()
-	s.numberedRun = s.Run + 1
+	s.endCluster()
+	s.numberedCluster = s.Cluster + 1
 	return true
 }
 
 // scanEntries adds the candidates on a line, and reports whether there were any.
 func (s *scanner) scanEntries(l *line) bool {
 	text := string(l.text)
-	if s.startBlock(l, text) || s.scanBisect(l, text) || s.scanRangeDiff(l, text) {
+	if s.scanBlockStart(l, text) || s.scanBisect(l, text) || s.scanRangeDiff(l, text) {
 		return true
 	}
 	if words := oneline.SplitRefs(text); words != nil {
-		s.addInline(l, words)
+		s.addReferenceList(l, words)
 		return true
 	}
 	found := oneline.Parse(withoutTags(text))
-	if len(found) == 0 || l.logged && text[0] == '+' && found[0].Form == candidate.Linked { // set -x
-		if !l.logged && s.inRun() && s.All[len(s.All)-1].End == l.Start && (hasMixedHash(text) || entry.MayLink(text)) {
+	if len(found) == 0 || l.inCILog && text[0] == '+' && found[0].Form == candidate.Linked { // set -x
+		if !l.inCILog && s.inCluster() && s.All[len(s.All)-1].End == l.Start && (hasMixedHash(text) || entry.MayLink(text)) {
 			s.skippedLine = l.number
 		}
 		return false
 	}
 	if s.skippedLine > 0 && s.skippedLine == l.number-1 {
-		s.warnOfLine("line %d: it names a commit or PR, but not as the entries around it do, and is passed over", s.skippedLine)
+		s.warnUnlessChangelog("line %d: it names a commit or PR, but not as the entries around it do, and is passed over", s.skippedLine)
 	}
 	if _, isRoll := oneline.RollTitle(text); isRoll {
 		s.lastRoll = l.number
@@ -232,26 +232,26 @@ func (s *scanner) scanEntries(l *line) bool {
 	return true
 }
 
-// addInline adds each of the references that make up a line.
-func (s *scanner) addInline(l *line, words []string) {
+// addReferenceList adds each of the references that make up a line.
+func (s *scanner) addReferenceList(l *line, words []string) {
 	s.last.close()
-	places, from := make([]candidate.Place, len(words)), max(0, bytes.LastIndex(l.raw, l.text))
+	locations, from := make([]candidate.Location, len(words)), max(0, bytes.LastIndex(l.raw, l.text))
 	for i, word := range words {
 		at := bytes.Index(l.raw[from:], []byte(word))
 		if at < 0 {
-			places[i] = candidate.PlaceOf(l.Span)
+			locations[i] = candidate.LocationOf(l.Span)
 			continue
 		}
 		from += at + len(word)
-		places[i] = candidate.PlaceOf(textio.Span{Start: l.Start + int64(from-len(word)), End: l.Start + int64(from)})
+		locations[i] = candidate.LocationOf(textio.Span{Start: l.Start + int64(from-len(word)), End: l.Start + int64(from)})
 		if i > 0 {
-			places[i].Before, places[i-1].After = places[i-1].End, places[i].Start
+			locations[i].Before, locations[i-1].After = locations[i-1].End, locations[i].Start
 		}
 	}
 	found := make([]candidate.Candidate, len(words))
 	for i, word := range words {
 		ref, _ := entry.ParseRef(word)
-		found[i] = candidate.Candidate{Entry: ref, Place: places[i], Form: candidate.Bare}
+		found[i] = candidate.Candidate{Entry: ref, Location: locations[i], Form: candidate.Bare}
 	}
 	s.addAt(l, found...)
 }
@@ -261,15 +261,15 @@ func (s *scanner) addAt(l *line, found ...candidate.Candidate) {
 	if s.steps.checkoutLine == l.number {
 		s.last.isCheckout = true
 		s.SawOtherText = true
-		s.Run++
+		s.Cluster++
 		return
 	}
-	printed := s.Stamp(l.printed())
+	printed := s.Timestamp(l.printed())
 	for _, c := range found {
-		if c.Place == (candidate.Place{}) {
-			c.Place = candidate.PlaceOf(l.Span)
+		if c.Location == (candidate.Location{}) {
+			c.Location = candidate.LocationOf(l.Span)
 		}
-		c.Line, c.Printed, c.Fenced, c.Logged = l.number, printed, s.fenced, l.logged
+		c.Line, c.Printed, c.Fenced, c.InCILog = l.number, printed, s.fenced, l.inCILog
 		if s.masked != nil {
 			s.masked.restore(&c)
 		}

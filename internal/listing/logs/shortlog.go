@@ -23,8 +23,10 @@ const shortlogIndent = 6
 
 var shortlogAuthor = regexp.MustCompile(`^\S.* \(\d+\):$`)
 
-// mayTake is a quick test for whether l, which is not blank, may be an author or a subject.
-func (s *shortlog) mayTake(l *line) bool { return s.isHeld || s.active || l.text[len(l.text)-1] == ':' }
+// mayInclude is a quick test for whether l, which is not blank, may be an author or a subject.
+func (s *shortlog) mayInclude(l *line) bool {
+	return s.isHeld || s.active || l.text[len(l.text)-1] == ':'
+}
 
 // add passes next, which was made from l, on to doc.
 func (s *shortlog) add(doc *document.Builder, next document.Line, l *line) {
@@ -38,7 +40,7 @@ func (s *shortlog) add(doc *document.Builder, next document.Line, l *line) {
 		next.Text, next.Origin = slices.Concat(margin, []byte("- "), l.text), s.author.Origin
 	}
 	s.flush(doc)
-	if bytes.HasSuffix(l.text, []byte("):")) && !s.active && next.Origin != document.Foreign && (l.indent == 0 || !doc.InItem()) &&
+	if bytes.HasSuffix(l.text, []byte("):")) && !s.active && next.Origin != document.ToolOutput && (l.indent == 0 || !doc.InItem()) &&
 		oneline.BulletLength(string(l.text)) == 0 && shortlogAuthor.Match(l.text) {
 		s.author, s.indent, s.isHeld = next, l.indent, true
 		s.author.Text = bytes.Clone(next.Text)

@@ -9,7 +9,7 @@ import (
 type steps struct {
 	seen         bool
 	inRunGroup   bool // in a group titled "Run …", which a user's own group may be too
-	firstOfRun   int  // the first candidate found in it
+	firstInGroup int  // the first candidate found in it
 	isEcho       bool // that group turned out to be the runner's echo of a step's script
 	checkoutLine int  // the line with the output of a checkoutQuery
 }
@@ -17,13 +17,13 @@ type steps struct {
 // checkoutQuery is a command that prints one commit: the one checked out, not a listed one.
 var checkoutQuery = regexp.MustCompile(`git(?:\.exe)?"? (?:rev-parse|log (?:-1|-n ?1)(?: |$))`)
 
-// followSteps updates s.steps, and reports whether l is the runner's own text: a marker, or an
+// consumeRunnerLine updates s.steps, and reports whether l is the runner's own text: a marker, or an
 // echoed script. When a group turns out to be an echo, it removes the candidates found in it.
-func (s *scanner) followSteps(l *line) bool {
+func (s *scanner) consumeRunnerLine(l *line) bool {
 	st, has := &s.steps, func(prefix string) bool { return bytes.HasPrefix(l.text, []byte(prefix)) }
 	switch first := l.text[0]; {
 	case first == '#' && has("##[group]"):
-		*st = steps{seen: true, inRunGroup: has("##[group]Run "), firstOfRun: len(s.All)}
+		*st = steps{seen: true, inRunGroup: has("##[group]Run "), firstInGroup: len(s.All)}
 	case first == '#' && has("##[endgroup]"):
 		*st = steps{seen: true}
 	case first == '[' && (has("[command]") || has("[Pipeline]")), first == '#' && has("##[command]"):
@@ -32,7 +32,7 @@ func (s *scanner) followSteps(l *line) bool {
 			st.checkoutLine = l.number + 1
 		}
 	case st.inRunGroup && l.indent == 0 && (has("shell: ") || string(l.text) == "with:"):
-		s.All, st.isEcho = s.All[:min(len(s.All), st.firstOfRun)], true
+		s.All, st.isEcho = s.All[:min(len(s.All), st.firstInGroup)], true
 	default:
 		return st.isEcho
 	}

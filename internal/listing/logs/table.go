@@ -43,7 +43,7 @@ func (s *scanner) scanRow(l *line) bool {
 		}
 		s.last.close()
 		s.addAt(l, candidate.Candidate{Entry: e, Form: candidate.Record})
-		for _, other := range s.table.Others(cells, e) {
+		for _, other := range s.table.ExtraEntries(cells, e) {
 			s.addAt(l, candidate.Candidate{Entry: other, Form: candidate.Record})
 		}
 		return true
@@ -52,7 +52,7 @@ func (s *scanner) scanRow(l *line) bool {
 	if !isHeader || mayNameCommit(bytes.ReplaceAll(l.text, []byte("#"), nil), true) {
 		return s.inTable && !mayNameCommit(l.text, true)
 	}
-	s.endRun()
+	s.endCluster()
 	s.table, s.inTable, s.separator = header, true, separator
 	return true
 }

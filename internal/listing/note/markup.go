@@ -192,7 +192,7 @@ func (l *lexer) link(label, url string) {
 		l.emit(token{kind: user, text: label})
 	case !ok:
 		l.emit(token{kind: word, text: label})
-	case label == url || onlyNames(label):
+	case label == url || isReferenceLabel(label):
 		ref.text = label
 		l.emit(ref)
 	default:
@@ -216,8 +216,8 @@ func parseDestination(label, url string) (token, bool) {
 	return ref, ok
 }
 
-// onlyNames reports whether a label has no more than a number or a hash, as in "PR #12" or "GH-12".
-func onlyNames(label string) bool {
+// isReferenceLabel reports whether a label has no more than a number or a hash, as in "PR #12" or "GH-12".
+func isReferenceLabel(label string) bool {
 	_, isRef := entry.ParseRef(label)
 	return isRef || label == "" || entry.ParsePR(strings.TrimLeft(label, "PRGHprgh -#`")) > 0
 }

@@ -41,11 +41,11 @@ func Parse(text string, links Links) Note {
 	}
 	tokens := tokenize(text, links)
 	assignRoles(tokens)
-	leading, start := readStart(tokens)
-	trailing, end := readEnd(tokens, start)
+	leading, start := leadingReferences(tokens)
+	trailing, end := trailingReferences(tokens, start)
 	own := slices.Concat(leading, trailing)
 	if !slices.ContainsFunc(own, isStrong) {
-		if inner, innerEnd := readMiddle(tokens, start); len(inner) > 0 {
+		if inner, innerEnd := innerReferences(tokens, start); len(inner) > 0 {
 			own, end = inner, innerEnd
 		}
 	}
@@ -56,7 +56,7 @@ func Parse(text string, links Links) Note {
 	n := Note{Title: title(tokens[start:end])}
 	n.Entries = entries(own, n.Title)
 	if len(n.Entries) == 0 {
-		return withoutOwnReference(title(tokens))
+		return parseAsSubject(title(tokens))
 	}
 	n.Leading = len(leading) > 0
 	n.Weak = !slices.ContainsFunc(own, isStrong)
@@ -65,8 +65,8 @@ func Parse(text string, links Links) Note {
 	return n
 }
 
-// withoutOwnReference still knows the subjects "Merge pull request #12 …" and "… (#12 2/3)".
-func withoutOwnReference(title string) Note {
+// parseAsSubject still knows the subjects "Merge pull request #12 …" and "… (#12 2/3)".
+func parseAsSubject(title string) Note {
 	isSubject := strings.Contains(title, "erge ") && history.Title(title) == title || seriesEnd.MatchString(title)
 	if pr := history.SubjectPR(title); isSubject && pr != 0 {
 		return Note{Title: title, Entries: []entry.Entry{{PR: pr, Subject: title}}}

@@ -9,8 +9,8 @@ import (
 // creditWords stand between a note's references and the names of its authors.
 var creditWords = newWordSet("by thanks thank to and in via see contributed")
 
-// readStart returns the references that tokens start with, and the index at which the title starts.
-func readStart(tokens []token) (own []*token, start int) {
+// leadingReferences returns the references that tokens start with, and the index at which the title starts.
+func leadingReferences(tokens []token) (own []*token, start int) {
 	depth := 0
 scan:
 	for i := range tokens {
@@ -23,9 +23,9 @@ scan:
 			continue
 		case t.kind == closing && depth > 0 && own != nil:
 			depth--
-		case t.is("*") && (own == nil || !t.spaced), t.isWordIn(labelWords):
+		case t.isMark("*") && (own == nil || !t.spaced), t.isWordIn(labelWords):
 			continue
-		case own != nil && (t.is(":,-–—!") || t.text == "Thanks" || t.kind == user && (tokens[i-1].text == "Thanks" || tokens[i-1].is(","))):
+		case own != nil && (t.isMark(":,-–—!") || t.text == "Thanks" || t.kind == user && (tokens[i-1].text == "Thanks" || tokens[i-1].isMark(","))):
 		default:
 			break scan
 		}
@@ -39,9 +39,9 @@ scan:
 	return own, start
 }
 
-// readEnd returns the references that tokens end with, and the index at which the title ends. It
+// trailingReferences returns the references that tokens end with, and the index at which the title ends. It
 // reads backwards, down to start, past punctuation, credits, closed issues and remarks in brackets.
-func readEnd(tokens []token, start int) (own []*token, end int) {
+func trailingReferences(tokens []token, start int) (own []*token, end int) {
 	end = len(tokens)
 	for i := len(tokens) - 1; i >= start; i-- {
 		t := &tokens[i]
@@ -51,39 +51,39 @@ func readEnd(tokens []token, start int) (own []*token, end int) {
 			group := tokens[t.partner : i+1]
 			found := referencesIn(group)
 			if hasStrong && (len(found) == 0 || isPlainNumberGroup(group) && own[0].target.Hash == "") {
-				return inOrder(own), end
+				return reversed(own), end
 			}
-			own = takeAll(own, found)
+			own = addReferences(own, found)
 			if isPlainNumberGroup(group) {
 				end = i + 1
 			} else if len(found) > 0 || slices.ContainsFunc(group, func(t token) bool { return t.kind == user }) {
 				end = t.partner
 			}
 			i = t.partner
-		case t.kind == reference && t.role == mention && !hasStrong && isClosed(tokens[start:i]):
+		case t.kind == reference && t.role == mention && !hasStrong && endsInClosingKeyword(tokens[start:i]):
 		case t.kind == reference:
 			isInTitle := t.isPlainHash() && i < len(tokens)-1 || hasStrong && !isSameKind(t, own[0]) && !t.isLink
 			if t.role == mention || hasStrong && t.role == weak && !isSameKind(t, own[0]) || isInTitle {
-				return inOrder(own), end
+				return reversed(own), end
 			}
-			own, end = takeAll(own, []*token{t}), i
-		case t.kind == user, t.kind == punctuation && (!hasStrong || !t.is(".")):
+			own, end = addReferences(own, []*token{t}), i
+		case t.kind == user, t.kind == punctuation && (!hasStrong || !t.isMark(".")):
 		case i+1 < len(tokens) && tokens[i+1].kind != opening && (t.isWordIn(labelWords) || t.isWordIn(creditWords)),
 			!hasStrong && t.isWordIn(closingWords) && i+1 < len(tokens) && tokens[i+1].kind != opening:
 			end = i
 		default:
-			return inOrder(own), end
+			return reversed(own), end
 		}
 	}
-	return inOrder(own), end
+	return reversed(own), end
 }
 
 // maxOwn bounds the references of one note, as each of them becomes an entry.
 const maxOwn = 256
 
-// takeAll adds references that were found while reading backwards. It keeps a strong one, if
+// addReferences adds references that were found while reading backwards. It keeps a strong one, if
 // there is any, at index 0.
-func takeAll(own, found []*token) []*token {
+func addReferences(own, found []*token) []*token {
 	for _, t := range slices.Backward(found) {
 		if len(own) > 0 && !isStrong(own[0]) && isStrong(t) {
 			own = slices.DeleteFunc(own, func(t *token) bool { return !t.isIssue })
@@ -95,15 +95,15 @@ func takeAll(own, found []*token) []*token {
 	return own
 }
 
-func inOrder(backwards []*token) []*token {
+func reversed(backwards []*token) []*token {
 	slices.Reverse(backwards)
 	return backwards
 }
 
 func isSameKind(a, b *token) bool { return a.isLink == b.isLink && a.role == b.role }
 
-// isClosed reports whether before ends in a closing word and, perhaps, other closed issues.
-func isClosed(before []token) bool {
+// endsInClosingKeyword reports whether before ends in a closing word and, perhaps, other closed issues.
+func endsInClosingKeyword(before []token) bool {
 	const longestSeries = 64
 	for i := len(before) - 1; i >= max(0, len(before)-longestSeries); i-- {
 		if t := &before[i]; t.kind != reference && t.kind != punctuation && t.text != "and" {
@@ -131,9 +131,9 @@ func referencesIn(group []token) (found []*token) {
 	return found
 }
 
-// readMiddle returns the first references that end a sentence or a clause of the note, as in
+// innerReferences returns the first references that end a sentence or a clause of the note, as in
 // "Pool buffers (#12). This halves …", and the index at which the title ends.
-func readMiddle(tokens []token, start int) (own []*token, end int) {
+func innerReferences(tokens []token, start int) (own []*token, end int) {
 	isQuoted := false
 	for i := start; i < len(tokens); i++ {
 		t := &tokens[i]
@@ -143,7 +143,7 @@ func readMiddle(tokens []token, start int) (own []*token, end int) {
 		if isQuoted || i == 0 || !endsClause(tokens, i) {
 			continue
 		}
-		own, end = readEnd(tokens[:i+1], start)
+		own, end = trailingReferences(tokens[:i+1], start)
 		if slices.ContainsFunc(own, isStrong) {
 			return own, end
 		}
@@ -156,7 +156,7 @@ func readMiddle(tokens []token, start int) (own []*token, end int) {
 // references, that is not part of the sentence around it.
 func endsClause(tokens []token, i int) bool {
 	t, rest := &tokens[i], tokens[i+1:]
-	if len(rest) == 0 || rest[0].kind == reference || len(rest) > 1 && rest[1].kind == reference && rest[0].kind != word && !rest[0].is(".") {
+	if len(rest) == 0 || rest[0].kind == reference || len(rest) > 1 && rest[1].kind == reference && rest[0].kind != word && !rest[0].isMark(".") {
 		return false
 	}
 	switch {
@@ -166,7 +166,7 @@ func endsClause(tokens []token, i int) bool {
 		return isSeparate && len(referencesIn(tokens[max(t.partner, i-maxOwn):i+1])) > 0
 	case t.kind == reference && t.isLink && isStrong(t):
 		before := &tokens[i-1]
-		return before.is(".:!") || before.kind == reference || before.isWordIn(labelWords) && (rest[0].kind != word || rest[0].isWordIn(creditStartWords)) ||
+		return before.isMark(".:!") || before.kind == reference || before.isWordIn(labelWords) && (rest[0].kind != word || rest[0].isWordIn(creditStartWords)) ||
 			before.text == "in"
 	}
 	return false

@@ -75,7 +75,7 @@ func roleAfter(before []token, ref *token) role {
 		n--
 	}
 	isLabelled := n < len(before)
-	hasColon := n > 0 && before[n-1].is(":") && !ref.isLink
+	hasColon := n > 0 && before[n-1].isMark(":") && !ref.isLink
 	if hasColon && ref.isPlainHash() {
 		return mention // the value of a setting, as in "image: 3f2a9c1"
 	}
@@ -119,7 +119,7 @@ func roleAfterLocatingWord(before []token, isSee, isExplicit bool) role {
 // different kinds form no series, as in "closes #1, 3f2a9c1".
 func previousInSeries(before []token, ref *token) *token {
 	n := len(before)
-	for n > 0 && (before[n-1].is(",/&") || before[n-1].text == "and") {
+	for n > 0 && (before[n-1].isMark(",/&") || before[n-1].text == "and") {
 		n--
 	}
 	if n == 0 || n == len(before) && ref.isLink {

@@ -35,7 +35,7 @@ type token struct {
 	role    role
 }
 
-func (t *token) is(marks string) bool {
+func (t *token) isMark(marks string) bool {
 	return t.kind == punctuation && strings.Contains(marks, t.text)
 }
 

@@ -68,7 +68,7 @@ func ParseFields(cells []string) (c candidate.Candidate, ok bool) {
 	}
 	c.Subject = likeliestTitle(others)
 	if c.Hash != "" && c.Repo == "" {
-		c.Doubt = doubtOf(c.Hash, c.Subject)
+		c.Confidence = hashConfidence(c.Hash, c.Subject)
 	}
 	if c.Hash != "" && entry.EndsInPR(c.Subject) {
 		c.Form = candidate.Titled

@@ -10,10 +10,10 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/note"
 )
 
-// parseItem returns the candidates of a line in the style of a changelog: a title with references
+// parseNote returns the candidates of a line in the style of a changelog: a title with references
 // before or after it.
-func parseItem(text string, bulleted bool, links note.Links) []candidate.Candidate {
-	if !mayBeItem(text, bulleted) {
+func parseNote(text string, bulleted bool, links note.Links) []candidate.Candidate {
+	if !mayBeNote(text, bulleted) {
 		return nil
 	}
 	n := note.Parse(text, links)
@@ -26,13 +26,13 @@ func parseItem(text string, bulleted bool, links note.Links) []candidate.Candida
 	}
 	switch firstWord, _ := CutWord(n.Title); {
 	case n.Leading && slices.Contains(sentenceWords, firstWord):
-		c.Doubt = candidate.Unlikely
+		c.Confidence = candidate.Unlikely
 	case n.PlainHash && !n.Leading && !bulleted && isArgument(n.Title):
-		c.Doubt = candidate.Unlikely
+		c.Confidence = candidate.Unlikely
 	case n.PlainHash && !entry.EndsInPR(n.Title):
-		c.Doubt = doubtOf(n.Entries[0].Hash, "")
+		c.Confidence = hashConfidence(n.Entries[0].Hash, "")
 	case n.Weak:
-		c.Doubt = candidate.Possible
+		c.Confidence = candidate.Possible
 	}
 	var found []candidate.Candidate
 	for _, c.Entry = range n.Entries {
@@ -47,8 +47,8 @@ func isArgument(text string) bool {
 	return strings.HasPrefix(last, "-") || strings.Contains(last, "://")
 }
 
-// mayBeItem is a quick test that rules out most lines of a log.
-func mayBeItem(text string, bulleted bool) bool {
+// mayBeNote is a quick test that rules out most lines of a log.
+func mayBeNote(text string, bulleted bool) bool {
 	if bulleted || entry.MayLink(text) || strings.Contains(text, " by @") {
 		return true
 	}

@@ -18,25 +18,25 @@ import (
 // Parse returns the candidates in a line that has no runner's prefix and no indentation.
 func Parse(text string) []candidate.Candidate {
 	text, bulleted := CutBullet(text)
-	return parseMarked(text, bulleted, nil)
+	return parseAfterBullet(text, bulleted, nil)
 }
 
 // ParseItem returns the candidates in a paragraph of a list item, which has lost its bullet.
 func ParseItem(text string, links note.Links) []candidate.Candidate {
-	return parseMarked(cutCheckbox(text), true, links)
+	return parseAfterBullet(cutCheckbox(text), true, links)
 }
 
-func parseMarked(text string, bulleted bool, links note.Links) []candidate.Candidate {
-	found := parseContent(text, bulleted, links)
+func parseAfterBullet(text string, bulleted bool, links note.Links) []candidate.Candidate {
+	found := parseAnyForm(text, bulleted, links)
 	for i := range found {
 		found[i].Bulleted = bulleted
 	}
 	return found
 }
 
-// parseContent tries each form of line in turn: a hash and a title, a dependency roll, a changelog
+// parseAnyForm tries each form of line in turn: a hash and a title, a dependency roll, a changelog
 // note, delimited fields, and an author before those.
-func parseContent(text string, bulleted bool, links note.Links) []candidate.Candidate {
+func parseAnyForm(text string, bulleted bool, links note.Links) []candidate.Candidate {
 	lead := CutPrefix(text)
 	if hash, rest, ok := CutHash(lead); ok && !isDefinedLink(lead, hash, links) {
 		if isToolOutput(hash, rest) {
@@ -50,7 +50,7 @@ func parseContent(text string, bulleted bool, links note.Links) []candidate.Cand
 	if title, isRoll := RollTitle(text); isRoll && !startsWithHash(title) {
 		return parseRoll(title)
 	}
-	if found := parseItem(lead, bulleted, links); found != nil {
+	if found := parseNote(lead, bulleted, links); found != nil {
 		return found
 	}
 	if found := parseDelimited(text); found != nil || lead == text {
@@ -115,7 +115,7 @@ func parseTitled(hash, rest string) candidate.Candidate {
 		}
 		c.Subject = item.Title
 	}
-	c.Doubt = doubtOf(hash, c.Subject)
+	c.Confidence = hashConfidence(hash, c.Subject)
 	return c
 }
 
@@ -131,8 +131,8 @@ func fieldSeparator(rest string) string {
 }
 
 var (
-	reference = regexp.MustCompile(`^\((?:"(.*)"|(.*), \d{4}-\d\d-\d\d)\)$`)
-	signature = regexp.MustCompile(` (?:\((?:\d[^()]* ago|\d{4}-\d\d-\d\d[^()]*)\)(?: <[^<>]*>)?|` +
+	referenceFormat = regexp.MustCompile(`^\((?:"(.*)"|(.*), \d{4}-\d\d-\d\d)\)$`)
+	authorOrDate    = regexp.MustCompile(` (?:\((?:\d[^()]* ago|\d{4}-\d\d-\d\d[^()]*)\)(?: <[^<>]*>)?|` +
 		`\((?:by )?@[\w\[\]-]+\)|\([^()]* <[^<>]*@[^<>]*>\))$`)
 	reflog = regexp.MustCompile(`^\S+@\{\d+\}: (?:commit[^:]*: )?`)
 )
@@ -143,7 +143,7 @@ func undecorate(title string) string {
 		return ""
 	}
 	if title[0] == '(' {
-		if match := reference.FindStringSubmatch(title); match != nil {
+		if match := referenceFormat.FindStringSubmatch(title); match != nil {
 			return match[1] + match[2]
 		}
 	}
@@ -160,7 +160,7 @@ func undecorate(title string) string {
 				title = title[:open]
 			}
 		}
-		title = signature.ReplaceAllString(title, "")
+		title = authorOrDate.ReplaceAllString(title, "")
 	}
 	return title
 }

@@ -83,8 +83,8 @@ var (
 		`facade|decade|acceded|defaced|effaced|ffff)+$`)
 )
 
-// doubtOf says how likely it is that a hash, followed by title, is only a word or a number.
-func doubtOf(hash, title string) candidate.Doubt {
+// hashConfidence says how likely it is that a hash, followed by title, is only a word or a number.
+func hashConfidence(hash, title string) candidate.Confidence {
 	const md5 = 32
 	word, _, _ := strings.Cut(title, " ")
 	isNumber := ascii.Count(hash, ascii.IsDigit) == len(hash)

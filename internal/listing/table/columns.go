@@ -46,9 +46,9 @@ func cellAt(cells []string, column int) string {
 
 var withoutThousandsSeparators = strings.NewReplacer(",", "", " ", "", ".", "")
 
-// Others returns the rest of a row's entries, given the first, if its cell has several hashes or
+// ExtraEntries returns the rest of a row's entries, given the first, if its cell has several hashes or
 // PRs, as in "#1, #2".
-func (c Columns) Others(cells []string, first entry.Entry) (others []entry.Entry) {
+func (c Columns) ExtraEntries(cells []string, first entry.Entry) (others []entry.Entry) {
 	var all []entry.Entry
 	for _, hash := range oneline.SplitRefs(cellAt(cells, c.hash)) {
 		all = append(all, oneline.ParseCell(hash))

@@ -50,7 +50,7 @@ func isWrapped(head []byte, headerLine int) bool {
 	for lines := textio.NewLines(bytes.NewReader(head)); lines.Next() && lines.Line().Number <= headerLine; {
 		text, printed := textio.Unwrap(lines.Line().Text)
 		found := oneline.Parse(strings.TrimSpace(string(text)))
-		if !printed.IsZero() || oneline.IsFence(text) || len(found) > 0 && found[0].Doubt == candidate.Sure && found[0].Form != candidate.Loose {
+		if !printed.IsZero() || oneline.IsFence(text) || len(found) > 0 && found[0].Confidence == candidate.Sure && found[0].Form != candidate.Loose {
 			return true
 		}
 	}
@@ -103,8 +103,8 @@ func addRow(row textio.Row, columns Columns, sum *prSum, found *candidate.Set) e
 		return nil
 	}
 	e.Line = row.Line
-	for _, e := range append([]entry.Entry{e}, columns.Others(row.Cells, e)...) {
-		found.Add(candidate.Candidate{Entry: e, Place: candidate.PlaceOf(row.Span), Form: candidate.Record})
+	for _, e := range append([]entry.Entry{e}, columns.ExtraEntries(row.Cells, e)...) {
+		found.Add(candidate.Candidate{Entry: e, Location: candidate.LocationOf(row.Span), Form: candidate.Record})
 	}
 	return found.CheckCount()
 }

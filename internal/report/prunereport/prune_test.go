@@ -17,29 +17,29 @@ import (
 func resultOf(text string, commits int) *prune.Result {
 	r := &prune.Result{Warnings: []string{text}, Frame: reporttest.Frame(text), Unlisted: reporttest.Commits(text, commits)}
 	for i, s := range r.Unlisted {
-		r.Commits = append(r.Commits, prune.Commit{Summary: s, Reason: meanings[i%len(meanings)].reason, Detail: text, Related: s.Hash, Queued: true})
+		r.Commits = append(r.Commits, prune.Commit{Summary: s, Reason: reasonDescriptions[i%len(reasonDescriptions)].reason, Detail: text, Related: s.Hash, Queued: true})
 	}
 	return r
 }
 
 func TestTextAndQueueStayText(t *testing.T) {
 	for _, text := range reporttest.HostileTexts {
-		r := resultOf(text, len(meanings))
+		r := resultOf(text, len(reasonDescriptions))
 		var out, queue bytes.Buffer
 		if Text(&out, r, report.Style{Verbose: true}) != nil || report.Listing(&queue, r.Queue()) != nil {
 			t.Fatal("cannot write to a buffer")
 		}
 		reporttest.CheckTerminalSafe(t, out.String(), 80)
 		reporttest.CheckTerminalSafe(t, queue.String(), 0)
-		if lines := strings.Count(queue.String(), "\n"); lines != len(meanings) {
-			t.Errorf("the queue has %d lines for %d commits", lines, len(meanings))
+		if lines := strings.Count(queue.String(), "\n"); lines != len(reasonDescriptions) {
+			t.Errorf("the queue has %d lines for %d commits", lines, len(reasonDescriptions))
 		}
 	}
 }
 
 func TestColorOnlyAddsEscapes(t *testing.T) {
 	var plain, colored bytes.Buffer
-	r := resultOf("Tune it", len(meanings))
+	r := resultOf("Tune it", len(reasonDescriptions))
 	if Text(&plain, r, report.Style{}) != nil || Text(&colored, r, report.Style{Color: true}) != nil {
 		t.Fatal("cannot write to a buffer")
 	}

@@ -8,8 +8,8 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// meanings has every reason, in the order in which reports show them.
-var meanings = []struct {
+// reasonDescriptions has every reason, in the order in which reports show them.
+var reasonDescriptions = []struct {
 	reason prune.Reason
 	text   string
 }{
@@ -39,7 +39,7 @@ type group struct {
 }
 
 func groups(r *prune.Result, v prune.Verdict) (found []group) {
-	for _, m := range meanings {
+	for _, m := range reasonDescriptions {
 		if m.reason.Verdict() != v {
 			continue
 		}

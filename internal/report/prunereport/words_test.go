@@ -19,12 +19,12 @@ func TestEveryReasonIsExplained(t *testing.T) {
 		return string(data)
 	}
 	explained := map[prune.Reason]bool{}
-	for _, m := range meanings {
+	for _, m := range reasonDescriptions {
 		explained[m.reason] = true
 	}
 	declared := regexp.MustCompile(`Reason = "(.+)"`).FindAllStringSubmatch(read("../../prune/result.go"), -1)
-	if len(declared) != len(meanings) {
-		t.Errorf("%d reasons are declared, and %d have a meaning", len(declared), len(meanings))
+	if len(declared) != len(reasonDescriptions) {
+		t.Errorf("%d reasons are declared, and %d have a meaning", len(declared), len(reasonDescriptions))
 	}
 	manual := read("../../../docs/verdicts.md")
 	for _, match := range declared {
