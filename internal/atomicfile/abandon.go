@@ -6,7 +6,8 @@ import (
 	"sync"
 )
 
-// pending is the temporary files that are being written.
+// pending records the temporary files of the writes in progress, so that AbandonAll can delete
+// them.
 var pending = struct {
 	sync.Mutex
 	paths     map[string]bool
@@ -24,7 +25,8 @@ func AbandonAll() {
 	}
 }
 
-// createTemporary creates a file that removeTemporary or AbandonAll will delete.
+// createTemporary creates a new file and registers it, so that removeTemporary or AbandonAll will
+// delete it. It fails once AbandonAll has been called.
 func createTemporary(path string) (*os.File, error) {
 	pending.Lock()
 	defer pending.Unlock()

@@ -19,19 +19,25 @@ const temporaryPrefix = ".perfprune-"
 // or which a killed process left behind.
 func IsTemporary(name string) bool { return strings.HasPrefix(name, temporaryPrefix) }
 
-// Write replaces the file at path with what fill writes. The file keeps its mode, and a
-// symbolic link to it stays a link. A device or a pipe is simply written to, and so is an open
-// descriptor such as /dev/stdout, even if it is redirected to a file.
+// Write creates or replaces the file at path with what fill writes. If fill or the write fails, the
+// old file is untouched. An existing file keeps its mode, and a symbolic link to one is followed; a
+// link to nothing is replaced.
+//
+// A device, a pipe or an open descriptor such as /dev/stdout cannot be replaced, so it is appended
+// to, even if the descriptor is redirected to a file.
 func Write(path string, fill func(io.Writer) error) error {
 	return wrapError(path, write(path, fill))
 }
 
-// Update is Write for an existing regular file that another program may write to as well. Just
-// before the file is replaced it calls check, and an error from that leaves the file as it is.
+// Update is Write for an existing regular file that another program may write to as well. It calls
+// check just before the rename. If check returns an error, Update returns it, wrapped, and leaves
+// the file as it is.
 func Update(path string, fill func(io.Writer) error, check func() error) error {
 	return wrapError(path, replaceExisting(path, fill, check))
 }
 
+// wrapError adds the destination's path to err, in place of any other path that it names. It
+// returns nil for nil.
 func wrapError(path string, err error) error {
 	if err == nil {
 		return nil
@@ -93,6 +99,7 @@ func descriptorOf(path string) string {
 	return ""
 }
 
+// replaceExisting is replace for a file that exists. It follows symbolic links and keeps the mode.
 func replaceExisting(path string, fill func(io.Writer) error, check func() error) error {
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
@@ -132,7 +139,8 @@ func replace(path string, old fs.FileInfo, fill func(io.Writer) error, check fun
 	return os.Rename(temporary, path)
 }
 
-// Buffered runs fill on a buffer in front of w, and flushes it if fill succeeds.
+// Buffered calls fill with a buffered writer in front of w, and flushes it if fill succeeds. It is
+// not atomic: a fill that fails may already have written to w.
 func Buffered(w io.Writer, fill func(io.Writer) error) error {
 	buffer := bufio.NewWriterSize(w, 64<<10)
 	if err := fill(buffer); err != nil {

@@ -30,7 +30,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// Entry is one place where a listing names a commit or PR.
+// Entry is one occurrence of a commit or PR in a listing.
 type Entry = entry.Entry
 
 // Listing is what Read found.
@@ -51,8 +51,8 @@ type Listing struct {
 // ErrNoEntries is wrapped by Read's error for text that lists nothing.
 var ErrNoEntries = errors.New("no commits are listed")
 
-// ErrUnusableForm is a kind of ErrNoEntries: the text is a changelog or log of a known form, but
-// does not say which commits it is about.
+// ErrUnusableForm is wrapped by Read's error for a changelog or log that has a known form but does
+// not identify its commits, such as a shortlog without PR numbers. It wraps ErrNoEntries.
 var ErrUnusableForm = fmt.Errorf("%w", ErrNoEntries)
 
 const acceptedForms = `A listing has one entry a line, and may sit in a CI log or an issue:
@@ -61,9 +61,12 @@ const acceptedForms = `A listing has one entry a line, and may sit in a CI log o
   - Title (https://HOST/O/R/pull/123)   a changelog that links commits or PRs
 It may also be a table or CSV with a "commit" column, or JSON from the API or gh`
 
-// Read reads a listing in any of its forms, also from a zip or gzip. It tells the form by content.
-// A log is streamed, so memory follows the entries; a changelog is held in memory. Blank input is
-// an empty Listing. Input that is malformed, past a limit or without entries is a usage error.
+// Read reads a listing in any supported form, which it detects from the content, also inside a zip
+// or gzip. clock is the current time; runner timestamps after it are ignored.
+//
+// Blank input, an empty JSON list and a CSV with only a header give an empty Listing. Other input
+// without entries is a usage error, as is input that is malformed or past a limit. A log is
+// streamed, so memory depends on the number of entries; a changelog is held in memory.
 func Read(ctx context.Context, r io.Reader, clock time.Time) (*Listing, error) {
 	found := candidate.NewSet(clock)
 	var doc *document.Document
@@ -118,7 +121,9 @@ func newListing(found *candidate.Set, doc *document.Document, isZip bool) *Listi
 // headSize is how much of a file decides its format.
 const headSize = 64 << 10
 
-// readFile adds the entries of one uncompressed file.
+// readFile detects whether one uncompressed file is JSON, CSV or free text, and adds its candidates
+// to found. It returns the parsed document if the file is free text with list items, and otherwise
+// nil.
 func readFile(raw io.Reader, found *candidate.Set) (*document.Document, error) {
 	text := bufio.NewReaderSize(textio.Decode(raw), headSize)
 	head, err := text.Peek(headSize)
@@ -134,7 +139,8 @@ func readFile(raw io.Reader, found *candidate.Set) (*document.Document, error) {
 	return logs.Read(text, found)
 }
 
-// noEntriesError returns the error for a text without entries. It shows the forms that are accepted.
+// noEntriesError returns the usage error for a text without entries. The message gives the
+// likeliest cause, and shows the forms that are accepted.
 func noEntriesError(l *Listing, found *candidate.Set) error {
 	const advice = "; run `git log --oneline` on the same range"
 	var cause error

@@ -14,7 +14,7 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// notes is a document among whose list items some entries were found.
+// notes links the notes of a changelog to the entries that were found in them.
 type notes struct {
 	document *document.Document
 	all      []document.Note
@@ -36,8 +36,8 @@ func newNotes(doc *document.Document, chosen []candidate.Candidate) *notes {
 	return &notes{doc, all, entries}
 }
 
-// cuts returns the spans to leave out. A note goes if all its entries are dropped, it names no
-// commit that stays, not even in passing, and it is not in doubt.
+// cuts returns the byte ranges to delete from a changelog. A note is deleted if all its entries are
+// dropped, it does not even mention a commit that stays, and mayOnlyMention is false for it.
 func (n *notes) cuts(entries []Entry, verdicts Verdicts) []textio.Span {
 	staying, droppedPRs := newCommitSet(verdicts.Staying), map[int]bool{}
 	kept := map[Entry]bool{}
@@ -68,7 +68,8 @@ func (n *notes) cuts(entries []Entry, verdicts Verdicts) []textio.Span {
 	return n.document.Cuts(removed, namesStaying)
 }
 
-// recentReleases returns the releases that have a note with one of the recent entries.
+// recentReleases returns the release sections that have a note with one of the given entries, which
+// are indexes into Listing.Entries.
 func (n *notes) recentReleases(recent []int) map[document.Release]bool {
 	isRecent := make(map[int]bool, len(recent))
 	for _, i := range recent {
@@ -83,9 +84,10 @@ func (n *notes) recentReleases(recent []int) map[document.Release]bool {
 	return releases
 }
 
-// mayOnlyMention reports whether a note may be a new one that only speaks of an old commit, as
-// "Speed up #12" does. That is so if it stands among new notes, and no reference is clearly its
-// own: neither one in its first paragraph, nor a last paragraph of nothing but references.
+// mayOnlyMention reports whether note i may be a recent one that only refers to an old commit, as
+// "Speed up #12" does, and so must not be deleted with that commit. That is so if it is under
+// "Unreleased" or in a release with recent notes, and has no reference that is clearly its own: one
+// in its first paragraph, or a last paragraph of nothing but references.
 func (n *notes) mayOnlyMention(i int, entries []Entry, isRecent map[document.Release]bool) bool {
 	item := n.document.Items[n.all[i].First]
 	hasOwnHash := slices.ContainsFunc(n.entries[i], func(e int) bool { return entries[e].Hash != "" && entries[e].Line == item.FirstLine })
@@ -100,7 +102,8 @@ func (n *notes) mayOnlyMention(i int, entries []Entry, isRecent map[document.Rel
 	return len(closing.Entries) == 0 || closing.Title != ""
 }
 
-// identity is equal for two entries that name a commit in the same way.
+// identity returns a map key that is equal for two entries with the same hash or, if they have no
+// hash, the same PR and repository.
 func identity(e Entry) Entry {
 	if e.Hash != "" {
 		return Entry{Hash: e.Hash}
@@ -108,7 +111,7 @@ func identity(e Entry) Entry {
 	return Entry{PR: e.PR, Repo: e.Repo}
 }
 
-// NoteCount says how much of a changelog could be judged.
+// NoteCount counts the notes of a changelog, and those that get no verdict.
 type NoteCount struct {
 	Total        int
 	Unresolved   int // those that name no commit that was found, and so always stay
@@ -137,7 +140,7 @@ func (l *Listing) CountNotes(isFound func(entry int) bool) NoteCount {
 	return count
 }
 
-// IsMostlyUnresolved reports whether over half of the notes cannot be judged.
+// IsMostlyUnresolved reports whether over half of the notes name no commit that was found.
 func (c NoteCount) IsMostlyUnresolved() bool { return 2*c.Unresolved > c.Total }
 
 // warning describes the unresolved notes in a sentence.
@@ -156,7 +159,7 @@ func (c NoteCount) warning() string {
 	return text
 }
 
-// commitSet finds commits by hash or PR number.
+// commitSet is a set of commits that can be searched by abbreviated hash or by PR number.
 type commitSet struct {
 	hashes map[string][]string // by their first digits
 	prs    map[int]bool
@@ -188,8 +191,9 @@ func (s commitSet) has(e Entry) bool {
 	})
 }
 
-// firstContributionPR returns the PR of a note that has no entry because it only repeats that PR, or 0. The
-// note goes with the PR.
+// firstContributionPR returns the PR in note i if that is one of GitHub's "@ann made their first
+// contribution in #12" and has no entry, because another note already lists the PR. Otherwise it
+// returns 0. Such a note is deleted if its PR is dropped.
 func (n *notes) firstContributionPR(i int) int {
 	if len(n.entries[i]) > 0 {
 		return 0
@@ -198,7 +202,8 @@ func (n *notes) firstContributionPR(i int) int {
 	return first.PR
 }
 
-// WarningsWith returns l.Warnings, after the warning about count if there is one.
+// WarningsWith returns l.Warnings, preceded by a warning about the unresolved notes if count has
+// any. It does not change l.
 func (l *Listing) WarningsWith(count NoteCount) []string {
 	if count.Unresolved == 0 {
 		return l.Warnings

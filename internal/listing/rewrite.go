@@ -11,9 +11,9 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// Verdicts say what Rewrite is to remove.
+// Verdicts tell Rewrite which entries to remove, and which commits must not lose their notes.
 type Verdicts struct {
-	// Dropped has an element for each entry.
+	// Dropped says, for each entry, whether it is to be removed.
 	Dropped []bool
 	// Repeated are the indexes of the entries that are dropped only because an earlier entry has
 	// the same commit. A changelog may have several notes on one commit, so their notes stay.
@@ -25,9 +25,12 @@ type Verdicts struct {
 	Recent []int
 }
 
-// Rewrite copies original, the bytes that Read was given, to w without the dropped entries. Every
-// other byte stays, and a gzip stays a gzip. A line or note that has several entries goes only if
-// all of them do. A zip is refused with a usage error, before anything is written.
+// Rewrite copies original, which must be the bytes that Read was given, to w without the dropped
+// entries. Every other byte stays, and a gzip stays a gzip. A line or note with several entries is
+// removed only if all of them are dropped.
+//
+// It returns a usage error, before writing anything, for a zip, an oversized changelog, or embedded
+// JSON with colour codes.
 func (l *Listing) Rewrite(w io.Writer, original io.Reader, verdicts Verdicts) error {
 	if l.whyReadOnly != "" {
 		return usage.Errorf("the listing cannot be rewritten: %s, or use --format listing", l.whyReadOnly)
@@ -40,8 +43,9 @@ func (l *Listing) Rewrite(w io.Writer, original io.Reader, verdicts Verdicts) er
 	return archive.Filter(w, original, func(w io.Writer, text io.Reader) error { return textio.Cut(w, text, spans) })
 }
 
-// droppedExceptDistinctRepeats returns verdicts.Dropped, less the table rows and paragraphs of a document that
-// say something more about a PR that stays.
+// droppedExceptDistinctRepeats returns verdicts.Dropped with one exception. In a text with
+// headings, a repeat of a kept PR is not dropped if it has no hash and a different subject, because
+// that table row or paragraph says something new about the PR.
 func (l *Listing) droppedExceptDistinctRepeats(verdicts Verdicts) []bool {
 	if !l.hasHeading {
 		return verdicts.Dropped
@@ -60,9 +64,9 @@ func (l *Listing) droppedExceptDistinctRepeats(verdicts Verdicts) []bool {
 	return isDropped
 }
 
-// cuts returns the spans of the dropped entries that are not part of a note. In a list with
-// separators, such as JSON, an element goes with the separator before it. If nothing before it is
-// left in its list, it goes with the one after it.
+// cuts returns the byte ranges to delete for the dropped entries that are not part of a changelog
+// note. In a list with separators, such as JSON, an element is deleted with the separator before it
+// or, if no earlier element remains, with the one after it.
 func (l *Listing) cuts(isDropped []bool) []textio.Span {
 	var spans []textio.Span
 	goneUpTo := int64(-1) // the end of the dropped elements that start a list

@@ -10,11 +10,12 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
+// byteSet is a set of bytes, as a bitmap.
 type byteSet [4]uint64
 
 func (s *byteSet) has(c byte) bool { return s[c/64]>>(c%64)&1 != 0 }
 
-// with adds the bytes from first to last.
+// with returns a copy of s that also has the bytes from first to last, inclusive.
 func (s byteSet) with(first, last byte) byteSet {
 	for c := int(first); c <= int(last); c++ {
 		s[c/64] |= 1 << (c % 64)
@@ -71,8 +72,9 @@ func cutClass(text string, m magic) (set byteSet, rest string, err error) {
 	return set, text[1:], nil
 }
 
-// cutMember parses one byte, range or named class. A range's first byte is a member even if
-// the range runs backwards.
+// cutMember parses the first member of a character class, which is a byte, a range or a named class
+// such as [:alpha:], and returns the text after it. ranges has pairs of a first and a last byte. As
+// in git, a range's first byte is a member even if the range runs backwards.
 func cutMember(text string) (singles, ranges, rest string, err error) {
 	if inner, after, closed := strings.Cut(text, "]"); closed && len(inner) > 2 && inner[:2] == "[:" && strings.HasSuffix(inner, ":") {
 		name := inner[2 : len(inner)-1]

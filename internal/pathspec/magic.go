@@ -14,6 +14,7 @@ type magic struct{ exclude, glob, icase, literal, top bool }
 
 var magicWords = []string{"exclude", "glob", "icase", "literal", "top"}
 
+// cutMagic splits a pathspec into its magic, if it has any, and the pattern after that.
 func cutMagic(spec string) (m magic, text string, err error) {
 	if long, ok := strings.CutPrefix(spec, ":("); ok {
 		return cutLongMagic(long)

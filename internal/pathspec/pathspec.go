@@ -16,8 +16,9 @@ import (
 // Set is a list of pathspecs. The nil Set matches everything. It is safe for concurrent use.
 type Set struct{ include, exclude []pattern }
 
-// Parse reads pathspecs, and returns nil for none. Its errors are usage errors. It is stricter
-// than git: it also refuses likely typing errors that would match nothing, such as an unclosed bracket.
+// Parse compiles pathspecs into a Set. For an empty list it returns nil, which matches everything.
+// Its errors are usage errors. It is stricter than git: it also refuses likely typing errors that
+// would match nothing, such as an unclosed bracket.
 func Parse(specs []string) (*Set, error) {
 	if len(specs) == 0 {
 		return nil, nil
@@ -37,8 +38,9 @@ func Parse(specs []string) (*Set, error) {
 	return &s, nil
 }
 
-// Match reports whether a file is selected. A path could be a submodule, which git treats as a
-// folder, so the unclear cases are selected: "lib/" includes the path "lib", and ":!lib/" does not exclude it.
+// Match reports whether the pathspecs select a file. Any path could be a submodule, which git
+// treats as a folder, so unclear cases are selected: "lib/" includes the path "lib", and ":!lib/"
+// does not exclude it.
 func (s *Set) Match(path string) bool {
 	if s == nil {
 		return true
@@ -47,8 +49,9 @@ func (s *Set) Match(path string) bool {
 	return (len(s.include) == 0 || slices.ContainsFunc(s.include, matches)) && !slices.ContainsFunc(s.exclude, matches)
 }
 
-// Roots returns, for each pathspec that includes files, the deepest path that must exist for
-// it to match any: "src" for "src" and for "src/*.go". It is "" if there is no such path.
+// Roots returns, for each pathspec that is not an exclusion, the deepest path that must exist for
+// it to match anything: "src" for both "src" and "src/*.go". The element is "" if no such path is
+// known, as for "*.go" or under icase.
 func (s *Set) Roots() []string {
 	if s == nil {
 		return nil
@@ -115,8 +118,9 @@ func (p pattern) match(path string) bool {
 	return p.wildcards.match(path[p.fixed:]) || p.matchInLiteralFolder(path)
 }
 
-// matchInLiteralFolder lets "app/[id]/*.js" match in a folder that is really named "[id]", as
-// git log does.
+// matchInLiteralFolder reports whether path matches when the wildcards in the pattern's folders are
+// taken literally. As in git log, "app/[id]/*.js" thus matches in a folder that is really named
+// "[id]".
 func (p pattern) matchInLiteralFolder(path string) bool {
 	name := strings.LastIndexByte(path, '/') + 1
 	if name <= p.fixed || !strings.HasPrefix(p.text, path[:name]) {
@@ -128,7 +132,9 @@ func (p pattern) matchInLiteralFolder(path string) bool {
 
 var absolute = regexp.MustCompile(`^(/|[A-Za-z]:[/\\])`)
 
-// normalize resolves "." and "..". A final slash stays, as it asks for a folder.
+// normalize resolves "." and ".." in a pattern. A final slash stays, as it asks for a folder. It
+// fails if the pattern is absolute, leaves the repository, or has the magic top and is not already
+// clean.
 func normalize(text string, top bool) (string, error) {
 	clean := path.Clean(text)
 	switch last := text[strings.LastIndexByte(text, '/')+1:]; {

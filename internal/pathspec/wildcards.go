@@ -52,7 +52,8 @@ func compile(text string, m magic) (w wildcards, err error) {
 	return w, err
 }
 
-// cutStars parses a run of stars. Under :(glob), "**" as a whole path component also matches slashes.
+// cutStars parses the stars at the start of text into one step that matches the bytes in wild, and
+// returns the rest. If mayCross is set, a "**" that is a whole path component also matches slashes.
 func cutStars(text string, mayCross bool, wild byteSet) (step, string) {
 	rest := strings.TrimLeft(text, "*")
 	if mayCross && len(text)-len(rest) > 1 {

@@ -8,9 +8,10 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// applyBudget changes the verdict on the recent commits that do not fit the budget to OverBudget.
-// Forced commits count against the budget, but the newest candidate is always queued. Commits under
-// test do not count.
+// applyBudget enforces --budget: it changes the recent commits that do not fit to OverBudget, and
+// takes them out of the queue. The others are spread evenly over the unmeasured history. Forced
+// commits use up the budget, and commits under test do not. The newest candidate stays queued even
+// if nothing is left of the budget.
 func (r *rules) applyBudget(commits []Commit) {
 	budget := r.options.Budget
 	if budget == 0 {
@@ -29,7 +30,7 @@ func (r *rules) applyBudget(commits []Commit) {
 			}
 		}
 	}
-	// The candidates, newest first, are split into runs wherever a commit has or will have results.
+	// The candidates, newest first, are split into segments wherever a commit has or will have results.
 	segments := [][]*Commit{nil}
 	for _, c := range slices.Backward(r.window.Commits) {
 		if last := len(segments) - 1; candidates[c.Hash] != nil {
@@ -44,8 +45,9 @@ func (r *rules) applyBudget(commits []Commit) {
 	}
 }
 
-// unpicked picks the first element of the first run, and budget-1 others so that the longest gap of
-// consecutive unpicked elements is as short as it can be. It returns the elements that it did not pick.
+// unpicked picks budget elements and returns all the others. It picks the first element of the
+// first segment, and spreads the rest so that the longest series of unpicked elements within a
+// segment is as short as it can be.
 func unpicked[T any](segments [][]T, budget int) (left []T) {
 	if len(segments[0]) == 0 {
 		return nil
@@ -53,7 +55,7 @@ func unpicked[T any](segments [][]T, budget int) (left []T) {
 	segments = slices.Clone(segments)
 	segments[0] = segments[0][1:]
 	for i, taken := range allocatePicks(segments, budget-1) {
-		// The picks divide the run into taken+1 gaps of nearly equal length.
+		// The picks divide the segment into taken+1 gaps of nearly equal length.
 		segment, rest := segments[i], len(segments[i])-taken
 		for gaps := taken + 1; gaps > 0; gaps-- {
 			length := rest / gaps
@@ -64,9 +66,9 @@ func unpicked[T any](segments [][]T, budget int) (left []T) {
 	return left
 }
 
-// allocatePicks divides the picks among the runs. Picking k of n elements leaves gaps of at most n/(k+1), so
-// a binary search finds the shortest longest gap that the picks can achieve. Any spare picks go to the
-// newest runs.
+// allocatePicks returns how many of the picks each segment gets. Picking k of n elements leaves
+// gaps of at most n/(k+1), so a binary search finds the smallest maximum gap that the picks can
+// achieve. Spare picks go to the first segments, which are the newest.
 func allocatePicks[T any](segments [][]T, picks int) []int {
 	needed := func(longest int) (shares []int, total int) {
 		for _, segment := range segments {

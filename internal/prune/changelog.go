@@ -8,7 +8,8 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// Verdicts returns what the listing that was pruned needs to rewrite itself, given its entries.
+// Verdicts converts the result into the argument of listing.Listing.Rewrite. entries must be those
+// of the listing that was pruned.
 func (r *Result) Verdicts(entries []listing.Entry) listing.Verdicts {
 	verdicts := listing.Verdicts{Dropped: r.removable(entries)}
 	stays := map[history.Hash]bool{}
@@ -32,9 +33,12 @@ func (r *Result) Verdicts(entries []listing.Entry) listing.Verdicts {
 	return verdicts
 }
 
-// removable returns whether each entry is dropped. If this repository's name is unknown, a link to
-// another repository is detected only because it differs from the other entries. If all of those were
-// removed, a second cleaning would trust that link and remove its note, so one of them is kept.
+// removable returns, for each entry, whether it may be removed from the listing. That is every
+// dropped entry, with one exception.
+//
+// If this repository's name is unknown, a link to another repository is detected only because it
+// differs from the other entries. If all of those were removed, a second cleaning would trust that
+// link and remove its note, so one of them is kept.
 func (r *Result) removable(listed []listing.Entry) []bool {
 	entries, isDropped := WindowEntries(listed), make([]bool, len(r.Commits))
 	var left, unknown []window.Entry
@@ -58,9 +62,9 @@ func (r *Result) removable(listed []listing.Entry) []bool {
 	return isDropped
 }
 
-// AddListingWarnings adds what there is to say about the listing that was pruned: the lines that
-// were passed over, and the notes of a changelog that could not be judged. If those are
-// most of it, that is said first.
+// AddListingWarnings sets r.NoteCount, and adds to r.Warnings the listing's own warnings: about
+// ignored lines, and about changelog notes that name no known commit. They go last or, if most
+// notes are of that kind, first.
 func (r *Result) AddListingWarnings(list *listing.Listing) {
 	isFound := make([]bool, len(r.Commits))
 	for _, c := range r.Commits {

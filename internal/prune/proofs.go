@@ -10,7 +10,8 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// proofs map commits to the other half of their revert or backport.
+// proofs are the reverts and backports that were proved by comparing contents. Each map leads from
+// a commit to its counterpart: the commit that reverts it, that it reverts, or that backports it.
 type proofs struct {
 	undone     map[history.Hash]*history.Commit // reverted on the baseline's own branch
 	backported map[history.Hash]*history.Commit
@@ -21,7 +22,8 @@ type proofs struct {
 }
 
 // findProofs looks for the reverts and backports of the window's commits, and for the listed
-// commits that the baseline's branch has reverted.
+// commits that the baseline's branch has reverted. It finds none if a shallow clone cuts the window
+// short.
 func findProofs(ctx context.Context, prover *proof.Prover, w *window.Window, listed []*history.Commit) (proofs, error) {
 	if w.Truncated {
 		return proofs{}, nil // a commit that seems to be in the window may be in the baseline
@@ -51,13 +53,14 @@ func findProofs(ctx context.Context, prover *proof.Prover, w *window.Window, lis
 	return proofs{release.undone, release.backported, reverted, revertsBaseline}, nil
 }
 
-// releaseBranch is what the baseline's own branch has done with head's commits.
+// releaseBranch records which of head's commits were reverted on, or backported to, the branch from
+// which the baseline was released.
 type releaseBranch struct {
 	branch             *proof.Branch // nil if the baseline has no commits of its own
 	undone, backported map[history.Hash]*history.Commit
 }
 
-// mayHave reports whether the baseline may have some of a commit's change.
+// mayHave reports whether the baseline's own branch may have all or part of a commit's change.
 func (b releaseBranch) mayHave(ctx context.Context, c *history.Commit) (bool, error) {
 	if b.branch == nil {
 		return false, nil
@@ -97,8 +100,9 @@ func compareWithBranch(ctx context.Context, prover *proof.Prover, w *window.Wind
 	return releaseBranch{branch, undone, backported}, err
 }
 
-// sharedCommits returns, parents first, the listed commits that both head and the baseline
-// contain, and the commits that those merged. It also returns a lineage of head that has them all.
+// sharedCommits returns, parents first, the listed commits that both head and the baseline contain
+// and, for those that are merges, the commits that they brought in. It reads more history if it
+// must, and also returns a lineage of head that includes them all.
 func sharedCommits(ctx context.Context, w *window.Window, commits []*history.Commit) (shared []*history.Commit, head *history.Lineage, err error) {
 	listed := map[*history.Commit]bool{}
 	for _, c := range commits {

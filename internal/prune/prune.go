@@ -27,7 +27,7 @@ const (
 	Oldest Order = "oldest"
 )
 
-// Options are the rules to prune by.
+// Options are the settings of Run.
 type Options struct {
 	Window     window.Options
 	Paths      *pathspec.Set
@@ -40,7 +40,9 @@ type Options struct {
 	OnlyMerged bool
 }
 
-// Run prunes a listing or, if that is nil, the window's first-parent commits.
+// Run gives a verdict to each entry of list or, if list is nil, to each first-parent commit of the
+// window. It only reads history, and does not rewrite the listing. An entry that cannot be found is
+// no error, but is kept as Unknown, unless none at all is found.
 func Run(ctx context.Context, source history.Source, list *listing.Listing, options Options) (*Result, error) {
 	w, items, err := openWindow(ctx, source, list, options.Window)
 	if err != nil {
@@ -155,7 +157,8 @@ func commitsOf(items []item) (commits []*history.Commit) {
 	return commits
 }
 
-// sortCommits sorts by ancestry. A commit that head does not contain counts as newer than head.
+// sortCommits sorts commits in place by ancestry, unless order is Listed. A commit that head does
+// not contain counts as newer than head.
 func sortCommits(commits []Commit, order Order, head *history.Lineage) {
 	if order != Newest && order != Oldest {
 		return

@@ -61,8 +61,8 @@ type Commit struct {
 	Reason  Reason
 	Detail  string       // the reason in words
 	Related history.Hash // the other half of a revert or backport
-	// Queued says that the commit is to be built and run. A kept one may not be: a log can
-	// name anyone's commit.
+	// Queued says that the commit is to be built and run. A kept commit is not queued if it was not
+	// found, or if it is unmerged and nobody asked for it, since a log can name untrusted code.
 	Queued bool
 }
 
@@ -77,7 +77,8 @@ func (c Commit) SHA() string {
 	return c.Hash.String()
 }
 
-// Result is a pruned listing.
+// Result is the outcome of Run: the verdicts, and the head, baseline and cutoff that they are based
+// on.
 type Result struct {
 	window.Frame
 	// Commits has one element for each entry, in the order asked for.
@@ -96,12 +97,12 @@ type Result struct {
 	partial bool
 }
 
-// With returns the commits that have a verdict.
+// With returns the commits whose verdict is v.
 func (r *Result) With(v Verdict) []Commit {
 	return r.filter(func(c Commit) bool { return c.Verdict() == v })
 }
 
-// Count returns the number of commits that have a verdict.
+// Count returns the number of commits whose verdict is v.
 func (r *Result) Count(v Verdict) (n int) {
 	for i := range r.Commits {
 		if r.Commits[i].Verdict() == v {
@@ -111,7 +112,7 @@ func (r *Result) Count(v Verdict) (n int) {
 	return n
 }
 
-// Because returns the commits that have a reason.
+// Because returns the commits whose reason is the given one.
 func (r *Result) Because(reason Reason) []Commit {
 	return r.filter(func(c Commit) bool { return c.Reason == reason })
 }
@@ -136,8 +137,9 @@ func (r *Result) filter(accept func(Commit) bool) (commits []Commit) {
 	return commits
 }
 
-// IsPartial reports whether a full clone, or the API, might give other verdicts.
+// IsPartial reports whether history or file contents were missing, so that a full clone or the API
+// might give other verdicts.
 func (r *Result) IsPartial() bool { return r.partial }
 
-// Warn adds a warning.
+// Warn appends a message to r.Warnings.
 func (r *Result) Warn(message string) { r.Warnings = append(r.Warnings, message) }

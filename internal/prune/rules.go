@@ -25,6 +25,8 @@ type rules struct {
 	pathsUnknown map[history.Hash]bool
 }
 
+// newRules resolves --skip, --keep and --measured, and proves the reverts and backports, which may
+// read file contents.
 func newRules(ctx context.Context, source history.Source, w *window.Window, items []item, options Options) (*rules, error) {
 	skip, err := w.Select(ctx, "--skip", options.Skip)
 	if err != nil {
@@ -53,7 +55,8 @@ type ruling struct {
 	related *history.Commit // the other half of a revert or backport
 }
 
-// judgeItems returns one verdict for each item, in their order.
+// judgeItems returns one verdict for each item, in their order. A commit's second and later items
+// are Duplicate. The tip rule and the budget are not yet applied.
 func (r *rules) judgeItems(ctx context.Context) ([]Commit, error) {
 	r.prover.Expect(slices.DeleteFunc(commitsOf(r.items), func(c *history.Commit) bool { return !r.window.Contains(c.Hash) }))
 	firstLine := make(map[any]int, len(r.items))
@@ -74,7 +77,8 @@ func (r *rules) judgeItems(ctx context.Context) ([]Commit, error) {
 	return commits, nil
 }
 
-// duplicateKey is equal for items that are certainly the same commit.
+// duplicateKey returns a map key that is equal for two items only if they are certainly the same
+// commit. An ambiguous short hash equals no other item.
 func duplicateKey(index int, it item) any {
 	switch {
 	case it.Commit != nil:
@@ -87,7 +91,8 @@ func duplicateKey(index int, it item) any {
 	return window.Entry{PR: it.entry.PR, Repo: it.entry.Repo}
 }
 
-// describe turns the ruling on an item into its part of the result.
+// describe builds the Commit for the item at index from its ruling, and decides whether it is
+// queued: it must be kept, and either be in head or be asked for by --keep or --pr.
 func (r *rules) describe(index int, outcome ruling) Commit {
 	it := r.items[index]
 	c := Commit{Listed: it.entry.Hash, Entry: index, Line: it.line, Reason: outcome.reason, Detail: outcome.detail}
@@ -129,7 +134,8 @@ func (r *rules) findUnlisted(ctx context.Context) (unlisted []window.Summary, er
 	return unlisted, nil
 }
 
-// judge applies the rules in order, except for duplicate, tip and over-budget.
+// judge returns the ruling of the first rule that applies to a commit. Duplicate, Tip and
+// OverBudget depend on other entries, and are decided elsewhere.
 func (r *rules) judge(ctx context.Context, t window.Target) (ruling, error) {
 	c, w := t.Commit, r.window
 	switch {
@@ -145,7 +151,8 @@ func (r *rules) judge(ctx context.Context, t window.Target) (ruling, error) {
 	return r.judgeInside(ctx, c)
 }
 
-// judgeOutside rules on a commit that is not in the window.
+// judgeOutside returns the ruling for a commit that is not in the window: it is in the baseline,
+// too old, or not merged.
 func (r *rules) judgeOutside(c *history.Commit) ruling {
 	w := r.window
 	switch revert := r.proofs.undone[c.Hash]; {
@@ -159,7 +166,8 @@ func (r *rules) judgeOutside(c *history.Commit) ruling {
 	return ruling{Unmerged, "not merged into " + w.Head.Name, nil}
 }
 
-// judgeInside rules on a commit of the window.
+// judgeInside returns the ruling for a commit in the window, which is Recent unless a rule drops
+// it. If the commit's files cannot be read to apply --path, it records that in r.pathsUnknown.
 func (r *rules) judgeInside(ctx context.Context, c *history.Commit) (ruling, error) {
 	if backport := r.proofs.backported[c.Hash]; backport != nil {
 		return ruling{Backported, r.window.Baseline.Name + " has the same change in " + backport.Hash.Short(), backport}, nil
@@ -189,7 +197,8 @@ func (r *rules) judgeInside(ctx context.Context, c *history.Commit) (ruling, err
 
 func (r *rules) mergedAt(c *history.Commit) time.Time { return r.window.Lineage.Landing(c.Hash).Time }
 
-// recentDetail says why a commit is in the window.
+// recentDetail returns the sentence that explains a Recent verdict, such as "merged 3 days after
+// v1.2".
 func (r *rules) recentDetail(c *history.Commit) string {
 	merged := r.mergedAt(c)
 	switch baseline := r.window.Baseline; {

@@ -7,8 +7,8 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// tipMayOverrule reports whether keepTip may overrule a drop. Every drop that is not listed here can be
-// overruled, so by default a new reason cannot leave head unmeasured.
+// tipMayOverrule reports whether r is a drop that keepTip may turn into a keep. That is every drop
+// not listed here, so by default a new reason cannot leave head unmeasured.
 func (r Reason) tipMayOverrule() bool {
 	switch r {
 	case Duplicate, InBaseline, TooOld, OffPath, Skipped, Measured:
@@ -17,9 +17,10 @@ func (r Reason) tipMayOverrule() bool {
 	return r.Verdict() == Drop
 }
 
-// keepTip changes the verdict on the newest listed commit to Tip, if it was dropped, say as reverted,
-// and no other run would measure its files. If A speeds up, B slows down and head reverts A, then B was
-// built with A, and only a run of head shows the slowdown.
+// keepTip changes the newest listed commit to Tip, and queues it, if it was dropped as reverted or
+// backported but its files differ from those of the previous commit to be benchmarked. If A speeds
+// up, B slows down and head reverts A, then B was built with A, and only a run of head shows the
+// slowdown.
 func (r *rules) keepTip(ctx context.Context, commits []Commit, fromHistory bool) error {
 	newest, err := r.tipCandidate(ctx, commits)
 	if err != nil || newest == nil || !newest.Reason.tipMayOverrule() || r.measured[newest.Hash] {
@@ -39,8 +40,8 @@ func (r *rules) keepTip(ctx context.Context, commits []Commit, fromHistory bool)
 	return nil
 }
 
-// tipCandidate returns the verdict on the newest listed commit of head that is neither off the
-// path nor skipped, or nil.
+// tipCandidate returns the element of commits for the newest commit that head contains and that
+// neither --path nor --skip excludes, or nil if there is none.
 func (r *rules) tipCandidate(ctx context.Context, commits []Commit) (*Commit, error) {
 	lineage := r.window.Lineage
 	var inHead []*Commit
@@ -64,9 +65,10 @@ func (r *rules) tipCandidate(ctx context.Context, commits []Commit) (*Commit, er
 	return nil, nil
 }
 
-// previousBenchmarked returns the newest kept or measured commit below tip. If there is none and the
-// entries are the whole window, it returns the commit that the window starts from. With a listing
-// it then returns nil, since nothing is known of the commits that the listing leaves out.
+// previousBenchmarked returns the newest commit before tip that is kept or already has results. If
+// there is none and there was no listing, it returns the baseline, or else the newest first-parent
+// commit before the window. Otherwise it returns nil, since nothing is known of the commits that a
+// listing leaves out.
 func (r *rules) previousBenchmarked(ctx context.Context, commits []Commit, tip *history.Commit, fromHistory bool) (*history.Commit, error) {
 	w := r.window
 	kept := map[history.Hash]bool{}

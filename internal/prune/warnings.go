@@ -28,7 +28,8 @@ func (r *rules) warnings(ctx context.Context, commits []Commit) (warnings []stri
 	return slices.Concat(missingPaths, r.unqueuedWarnings(commits), unproved, r.optionWarnings(), earlyForks), len(unproved) > 0, nil
 }
 
-// unqueuedWarnings names the commits that are kept but not queued.
+// unqueuedWarnings returns a warning for each cause that left kept commits out of the queue, with
+// the names of those commits.
 func (r *rules) unqueuedWarnings(commits []Commit) (warnings []string) {
 	var causes []string
 	names := map[string][]string{}
@@ -57,7 +58,8 @@ func (r *rules) unqueuedWarnings(commits []Commit) (warnings []string) {
 	return warnings
 }
 
-// missingContentWarnings tells of the checks that could not be made because contents were not available.
+// missingContentWarnings returns warnings about the revert, backport and --path checks that could
+// not be made because file contents were not available.
 func (r *rules) missingContentWarnings() (warnings []string) {
 	w := r.window
 	var claims []string
@@ -84,7 +86,8 @@ func (r *rules) missingContentWarnings() (warnings []string) {
 	return warnings
 }
 
-// optionWarnings tells of options that are probably mistakes.
+// optionWarnings returns warnings about options that are probably mistakes: a cutoff in the future,
+// and a --keep that names no listed commit.
 func (r *rules) optionWarnings() (warnings []string) {
 	if w := r.window; w.Cutoff.After(w.Now) {
 		warnings = append(warnings, fmt.Sprintf("the cutoff %s is later than now, %s", w.Cutoff.Format(time.RFC3339), w.Now.Format(time.RFC3339)))
@@ -98,7 +101,8 @@ func (r *rules) optionWarnings() (warnings []string) {
 	return warnings
 }
 
-// earlyForkWarnings names the queued commits whose results cannot be compared with the baseline's.
+// earlyForkWarnings returns a warning if some queued commits are on branches that forked before the
+// baseline. They lack changes that it has, so their results cannot be compared with its.
 func (r *rules) earlyForkWarnings(ctx context.Context, commits []Commit) ([]string, error) {
 	var queued []history.Hash
 	for _, c := range commits {

@@ -8,7 +8,9 @@ import (
 	"github.com/perfprune/perfprune/internal/measure"
 )
 
-// Delta returns "+17.5%" or, where a percentage would be hard to take in, "×12" or "÷12".
+// Delta formats the relative change from before to after, as in "+17.5%". A rise to 3 times or more
+// is shown as a factor, "×12", and a fall to a tenth or less as "÷12". If only before is 0, it
+// returns "from 0".
 func Delta(before, after float64) string {
 	percent := (after - before) / math.Abs(before) * 100
 	switch ratio := after / before; {
@@ -26,7 +28,8 @@ func Delta(before, after float64) string {
 	return Figure(percent, 3) + "%"
 }
 
-// Levels returns "101 ms → 119 ms", with as many digits as it takes to tell the two apart.
+// Levels formats the values before and after a change as "101 ms → 119 ms", with as many digits as
+// it takes to tell them apart.
 func Levels(before, after float64, unit string) string {
 	for digits := 3; ; digits++ {
 		from, to := Amount(before, unit, digits), Amount(after, unit, digits)
@@ -36,7 +39,8 @@ func Levels(before, after float64, unit string) string {
 	}
 }
 
-// Amount shows a time in the unit that suits it, and anything else in its own.
+// Amount formats a value and its unit, to a number of significant digits. A time is converted to s,
+// ms, µs or ns, whichever is the largest that gives at least 1.
 func Amount(value float64, unit string, digits int) string {
 	for _, suited := range []string{"s", "ms", "µs", "ns"} {
 		if v, ok := measure.Convert(value, unit, suited); ok && value != 0 && (math.Abs(Significant(v, digits)) >= 1 || suited == "ns") {
@@ -47,7 +51,8 @@ func Amount(value float64, unit string, digits int) string {
 	return strings.TrimSpace(Figure(value, digits) + " " + Clip(Plain(unit), 16))
 }
 
-// Figure rounds to a number of significant digits, but keeps all digits before the decimal point.
+// Figure formats a number to that many significant digits, but keeps all digits before the decimal
+// point. Very large and very small numbers get an exponent.
 func Figure(value float64, digits int) string {
 	switch size := math.Abs(value); {
 	case size >= 1e12 || size != 0 && size < 1e-4:

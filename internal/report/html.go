@@ -19,9 +19,10 @@ type HTMLPage struct {
 	Warnings []string
 }
 
-// HTMLTemplate returns a function that gives the template of a whole page, which needs no script
-// and loads nothing. The text must define "body", and may define "style". It can call the
-// function plain, which is Plain, and the template "commits" with an HTMLCommits.
+// HTMLTemplate combines text with the shared page layout, which needs no script and loads nothing.
+// The returned function parses the template on its first call, and panics if it is invalid. The
+// text must define "body", and may define "style". It can call the function plain, which is Plain,
+// and the template "commits" with an HTMLCommits.
 func HTMLTemplate(text string) func() *template.Template {
 	return sync.OnceValue(func() *template.Template {
 		layout := template.Must(template.New("").Funcs(template.FuncMap{"plain": Plain}).Parse(pageLayout))
@@ -35,7 +36,8 @@ type HTMLCommit struct{ Hash, URL, PR, PRURL, Merged, Subject, Note string }
 // HTMLCommits is a list of commits, with the end of a long one folded away.
 type HTMLCommits struct{ Shown, Folded []HTMLCommit }
 
-// FoldCommits shows the first n commits, and folds the others.
+// FoldCommits splits commits into the first n, which a page shows, and the others, which it
+// collapses.
 func FoldCommits(commits []HTMLCommit, n int) HTMLCommits {
 	n = min(n, len(commits))
 	return HTMLCommits{commits[:n], commits[n:]}
@@ -44,7 +46,8 @@ func FoldCommits(commits []HTMLCommit, n int) HTMLCommits {
 // Site is a repository's web address, or empty if that is unknown.
 type Site string
 
-// NewSite takes GitHub's web address, and "owner/name" or nothing.
+// NewSite returns the URL of a repository, given GitHub's base URL and "owner/name". It returns the
+// empty Site if repository is empty.
 func NewSite(server, repository string) Site {
 	if repository == "" {
 		return ""
@@ -52,7 +55,7 @@ func NewSite(server, repository string) Site {
 	return Site(server + "/" + repository)
 }
 
-// Commit returns a commit's line, with links if the site is known.
+// Commit returns the data for one commit in an HTML list. It has links only if the site is known.
 func (site Site) Commit(c window.Summary, note string) HTMLCommit {
 	commit := HTMLCommit{Hash: c.Hash.Short(), Merged: Day(c.MergedAt), Subject: Clip(Plain(Title(c)), 200), Note: note}
 	if c.PR != 0 {

@@ -39,7 +39,7 @@ type JSONField struct {
 // JSONList is a list whose elements are made and written one at a time.
 type JSONList iter.Seq[any]
 
-// Lazily returns a list of the converted elements.
+// Lazily returns a JSONList that converts each element only when it is written.
 func Lazily[From, To any](list []From, convert func(From) To) JSONList {
 	return func(yield func(any) bool) {
 		for _, element := range list {
@@ -50,8 +50,9 @@ func Lazily[From, To any](list []From, convert func(From) To) JSONList {
 	}
 }
 
-// WriteJSONReport writes an indented object with the fields of the frame, and then the others. It
-// holds only one element of a JSONList in memory, so a report may be far larger than that.
+// WriteJSONReport writes one indented JSON object: the fields of JSONFrame, and then the given
+// ones. It holds only one element of a JSONList in memory at a time, so a large report is streamed,
+// and an error may leave it partly written.
 func WriteJSONReport(w io.Writer, frame window.Frame, fields []JSONField) error {
 	const indent = "  "
 	start, err := encodeJSON(NewJSONFrame(frame), "", indent)
@@ -91,7 +92,7 @@ func WriteJSONReport(w io.Writer, frame window.Frame, fields []JSONField) error 
 	return out.Flush()
 }
 
-// encodeJSON returns a value without a final newline, and safe to print.
+// encodeJSON returns a value as JSON without a final newline, and with escapeControls applied.
 func encodeJSON(value any, prefix, indent string) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
@@ -101,9 +102,9 @@ func encodeJSON(value any, prefix, indent string) ([]byte, error) {
 	return escapeControls(bytes.TrimSuffix(out.Bytes(), []byte("\n"))), err
 }
 
-// escapeControls writes as \u escapes what encoding/json leaves, but a terminal or an Actions
-// runner would obey: DEL, C1 controls, bidirectional controls and "##[". These can only occur
-// inside strings, so no value changes.
+// escapeControls replaces with \u escapes the characters that encoding/json leaves alone, but that
+// a terminal or an Actions runner would act on: DEL, C1 controls, bidirectional controls and "##[".
+// These can only occur inside strings, so no value changes.
 func escapeControls(encoded []byte) []byte {
 	const del = 0x7f
 	var escaped []byte
@@ -139,7 +140,7 @@ func JSONPercent(fraction float64) *float64 {
 // JSONValue rounds a measured value to 12 digits, which hides the error of converting its unit.
 func JSONValue(value float64) float64 { return Significant(value, 12) }
 
-// OrNull makes the zero value null.
+// OrNull returns a pointer to value, or nil for the zero value, which JSON then shows as null.
 func OrNull[T comparable](value T) *T {
 	var zero T
 	if value == zero {
@@ -148,7 +149,7 @@ func OrNull[T comparable](value T) *T {
 	return &value
 }
 
-// OrEmpty makes a nil list [] and not null.
+// OrEmpty returns list, or an empty slice for nil, so that JSON shows [] and not null.
 func OrEmpty[T any](list []T) []T {
 	if list == nil {
 		return []T{}
@@ -192,7 +193,7 @@ type jsonBaseline struct {
 	MergedAt *string `json:"merged_at"`
 }
 
-// NewJSONFrame describes a window.
+// NewJSONFrame returns the JSON form of a report's head, baseline, cutoff and time.
 func NewJSONFrame(f window.Frame) JSONFrame {
 	frame := JSONFrame{schema, f.Source, jsonTime(f.Now), jsonTime(f.Cutoff), jsonRef{f.Head.Name, f.Head.Hash.String()}, nil}
 	if b := f.Baseline; b != nil {
@@ -209,7 +210,7 @@ type JSONCommit struct {
 	MergedAt *string `json:"merged_at"`
 }
 
-// NewJSONCommit describes a commit.
+// NewJSONCommit returns the JSON form of a commit. An unknown PR or merge date is null.
 func NewJSONCommit(c window.Summary) JSONCommit {
 	return JSONCommit{c.Hash.String(), c.Subject, OrNull(c.PR), jsonTime(c.MergedAt)}
 }

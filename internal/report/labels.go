@@ -11,11 +11,13 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// Fact is one labelled line about how a report was made. Its text is not yet safe to show.
+// Fact is a labelled line at the top of a report, such as its baseline. Its text is not yet
+// escaped.
 type Fact struct{ Label, Text string }
 
-// FrameFacts says where a window lies. Ages are given in whole days, so that a second run on the
-// same day has no cause to edit a comment.
+// FrameFacts returns the Baseline, Cutoff and Head lines of a report; Cutoff only if there is one.
+// Ages are given in whole days, so that a second run on the same day has no cause to edit a
+// comment.
 func FrameFacts(f window.Frame) []Fact {
 	facts := []Fact{{"Baseline", "none"}}
 	if b := f.Baseline; b != nil {
@@ -44,7 +46,8 @@ func refLabel(ref history.Ref) string {
 	return fmt.Sprintf("%s (%s)", ref.Name, ref.Hash.Short())
 }
 
-// Title returns a subject without the pull request that is shown beside it.
+// Title returns a commit's subject without the "(#12)" of its own PR, which reports show in another
+// column.
 func Title(c window.Summary) string {
 	if history.SubjectPR(c.Subject) == c.PR {
 		return history.Title(c.Subject)

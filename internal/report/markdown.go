@@ -10,8 +10,9 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// Code returns any text as a Markdown code span, in which GitHub obeys no markup, notifies no
-// one and links to nothing. It is safe in a table's cell too.
+// Code returns untrusted text as a Markdown code span of at most 160 columns, in which GitHub
+// renders no markup, notifies no one and links to nothing. It is safe in a table's cell too. Blank
+// text gives "".
 func Code(text string) string {
 	const longest = 160 // columns
 	text = strings.TrimSpace(Clip(Plain(text), longest))
@@ -37,8 +38,9 @@ var (
 	proseToken = regexp.MustCompile("([(\"]?)(?:`([^`]+)`|(\\S+?))([)\",.;:?]*)(?: +|$)")
 )
 
-// Prose returns a message as inert Markdown. Ordinary words stay as they are; the others, and
-// whatever stands in backquotes, become Code.
+// Prose escapes a message for Markdown, and shortens it to 600 columns. Ordinary words stay as they
+// are. A word that could be markup, a link or a mention becomes a code span, and so does text in
+// backquotes.
 func Prose(text string) string {
 	const longest = 600 // columns
 	var parts []string
@@ -70,7 +72,9 @@ func NewPage(server, repository string, rows int) *Page {
 	return &Page{server: server, repository: repository, Rows: rows}
 }
 
-// FitMarkdown returns the page with the most rows in each table that keeps it within limit bytes.
+// FitMarkdown calls write to build a page, and again with fewer rows for each table until the page
+// fits in limit bytes, so write must have no other effects. A page that is too long even with no
+// rows is returned as it is.
 func FitMarkdown(server, repository string, limit int, write func(*Page)) string {
 	const shortestRow = 40 // bytes
 	for rows := limit / shortestRow; ; rows = rows * 3 / 4 {
@@ -82,10 +86,10 @@ func FitMarkdown(server, repository string, limit int, write func(*Page)) string
 	}
 }
 
-// Printf writes a line. Text from outside must have been through Code or Prose.
+// Printf writes a line without escaping it. Pass untrusted text through Code or Prose first.
 func (p *Page) Printf(format string, args ...any) { fmt.Fprintf(p, format+"\n", args...) }
 
-// Frame writes where the window lies.
+// Frame writes the baseline, cutoff and head as a list.
 func (p *Page) Frame(f window.Frame) { p.Facts(FrameFacts(f)) }
 
 // Facts writes a list of facts.
@@ -110,14 +114,16 @@ func (p *Page) Warnings(warnings []string) {
 	}
 }
 
-// Folded hides what write adds behind a summary, which must be safe as HTML.
+// Folded puts what write adds to the page into a collapsed <details> section. summary is not
+// escaped, and so must be safe as HTML.
 func (p *Page) Folded(summary string, write func()) {
 	p.Printf("\n<details><summary>%s</summary>", summary)
 	write()
 	p.Printf("\n</details>")
 }
 
-// Table writes as many of n rows as the page allows, and counts the others.
+// Table writes a table of the first p.Rows of n rows, and then says how many were left out. It
+// calls row for the cells of each, and does not escape them.
 func (p *Page) Table(header []string, n int, row func(i int) []string) {
 	shown := min(n, p.Rows)
 	if shown > 0 {
@@ -140,8 +146,9 @@ func (p *Page) CommitCells(c window.Summary) []string {
 	return []string{p.PullLink(c.PR), p.CommitLink(c.Hash), Day(c.MergedAt), Code(Title(c))}
 }
 
-// PullLink links to a pull request without adding a mention to its timeline. Only github.com has
-// an address for that, so on other servers it returns the bare number.
+// PullLink returns a Markdown link to a pull request that does not add a cross-reference to its
+// timeline, or "-" for 0. Only github.com has a URL for that, so on other servers, or if the
+// repository is unknown, it returns the number as a code span.
 func (p *Page) PullLink(pr int) string {
 	switch {
 	case pr == 0:
@@ -160,7 +167,8 @@ func (p *Page) CommitLink(hash history.Hash) string {
 	return fmt.Sprintf("[%s](%s/%s/commit/%s)", Code(hash.Short()), p.server, p.repository, hash)
 }
 
-// FoldedTable shows the first few rows, and folds the others away.
+// FoldedTable writes the first unfolded of n rows as a table, and the others in a collapsed section
+// with a title such as "3 more commits", where noun is "commit".
 func (p *Page) FoldedTable(header []string, n, unfolded int, noun string, row func(i int) []string) {
 	p.Table(header, min(n, unfolded), row)
 	if n > unfolded {

@@ -39,7 +39,7 @@ func PlainLines(text string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Clip shortens text to a number of terminal columns.
+// Clip shortens text to at most that many terminal columns, ending in "…" if it was cut.
 func Clip(text string, columns int) string {
 	const longestCluster = 32 // bytes; any number of combining marks takes no column
 	if len(text) <= columns {
@@ -67,7 +67,8 @@ func Pad(text string, columns int) string {
 	return text + strings.Repeat(" ", max(0, columns-uniseg.StringWidth(text)))
 }
 
-// Wrap breaks text at spaces into safe lines of at most that many columns.
+// Wrap passes each word of text through Plain, and fills lines of at most that many columns. A
+// longer word is clipped. It always returns at least one line.
 func Wrap(text string, columns int) (lines []string) {
 	var line string
 	for word := range strings.FieldsSeq(text) {
@@ -84,7 +85,7 @@ func Wrap(text string, columns int) (lines []string) {
 	return append(lines, line)
 }
 
-// ClipStart shortens a name from the left, since names differ most at their ends.
+// ClipStart is like Clip, but cuts off the start, since benchmark names differ most at their ends.
 func ClipStart(name string, columns int) string {
 	if Clip(name, columns) == name {
 		return name

@@ -20,8 +20,9 @@ func Listing(w io.Writer, queue []window.Summary) error {
 // maxMatrixJobs is GitHub's limit. A larger matrix fails the whole run.
 const maxMatrixJobs = 256
 
-// Matrix writes a queue as an Actions matrix, on one line. Of a queue that is too long it takes
-// commits at even steps, both ends included; MatrixWarning then says so.
+// Matrix writes a queue as the JSON of an Actions matrix, on one line. If the queue has over 256
+// commits, it silently takes 256 evenly spaced ones, including both ends; call MatrixWarning to
+// tell the user.
 func Matrix(w io.Writer, queue []window.Summary) error {
 	type job struct {
 		SHA  string  `json:"sha"`

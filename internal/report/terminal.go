@@ -30,7 +30,8 @@ const (
 	Yellow  Color = "33"
 )
 
-// Terminal writes lines, and remembers the first error.
+// Terminal writes the lines of a text report. After a write fails it writes nothing more, and Err
+// returns the error.
 type Terminal struct {
 	Style
 	w   io.Writer
@@ -43,7 +44,7 @@ func NewTerminal(w io.Writer, style Style) *Terminal { return &Terminal{Style: s
 // Err returns the first error in writing.
 func (t *Terminal) Err() error { return t.err }
 
-// Printf writes a line. Text from outside must have been through Plain.
+// Printf writes a line without escaping it. Pass untrusted text through Plain first.
 func (t *Terminal) Printf(format string, args ...any) {
 	if t.err == nil {
 		_, t.err = fmt.Fprintf(t.w, format+"\n", args...)
@@ -58,7 +59,8 @@ func (t *Terminal) Paint(c Color, text string) string {
 	return "\x1b[" + string(c) + "m" + text + "\x1b[0m"
 }
 
-// Paragraph writes any text, wrapped, with each line indented by that many columns.
+// Paragraph writes text wrapped to LineWidth, with each line indented by that many columns. It
+// escapes the text with Plain.
 func (t *Terminal) Paragraph(c Color, indent int, text string) {
 	for _, line := range Wrap(text, LineWidth-indent) {
 		t.Printf("%*s%s", indent, "", t.Paint(c, line))
@@ -71,7 +73,7 @@ func (t *Terminal) Heading(text string) {
 	t.Paragraph(Bold, 0, text)
 }
 
-// Frame writes where the window lies.
+// Frame writes the baseline, cutoff and head, each beside its label.
 func (t *Terminal) Frame(f window.Frame) { t.Facts(FrameFacts(f)) }
 
 // Facts writes a blank line, and each fact beside its label.

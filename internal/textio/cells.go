@@ -21,16 +21,20 @@ type splitter struct {
 	cells     []string
 	open      bool            // a quoted cell goes on to the next line
 	quoted    strings.Builder // its earlier lines
-	broken    bool            // such a cell was closed by a quote that belongs to another
+	broken    bool            // a multi-line cell ran into the quote of a later cell, so its own is missing
 }
 
+// add appends the cells on a line to s.cells. If s.open is then set, the record continues on the
+// next line.
 func (s *splitter) add(line string) {
 	for more := true; more; {
 		line, more = s.cell(line)
 	}
 }
 
-// cell takes one cell off line, and reports whether another follows.
+// cell parses the first cell of line into s.cells, and returns the rest of the line and whether
+// another cell follows. A quoted cell that does not close on this line is buffered instead, and
+// sets s.open.
 func (s *splitter) cell(line string) (rest string, more bool) {
 	inside, isQuoted := line, s.open
 	if !s.open {
@@ -55,6 +59,8 @@ func (s *splitter) cell(line string) (rest string, more bool) {
 	return rest, more
 }
 
+// addCell appends a cell without its padding, and without the ="…" or leading apostrophe that makes
+// a spreadsheet treat it as text.
 func (s *splitter) addCell(cell string) {
 	cell = trimPadding(cell)
 	if len(cell) > 2 && strings.HasPrefix(cell, `="`) && strings.HasSuffix(cell, `"`) {

@@ -11,7 +11,8 @@ import (
 var CommitColumns = strings.Fields(`sha commitsha commithash commitid fullsha gitsha githash gitcommit sha1 oid
 	commit hash shortsha shorthash revision rev commits mergecommit commiturl headsha`)
 
-// ColumnKey returns the letters and digits of a column's title, in lower case.
+// ColumnKey normalizes a column's title or a JSON key for comparison, by keeping only its letters
+// and digits, in lower case.
 func ColumnKey(title string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {

@@ -7,11 +7,11 @@ import (
 	"unicode/utf8"
 )
 
-// Span is the bytes of decoded text from Start up to End.
+// Span is a half-open range of byte offsets in decoded text.
 type Span struct{ Start, End int64 }
 
-// Cut copies original to w, leaving out the bytes that decode to the given spans, which are
-// sorted by Start. All other bytes stay as they are, whatever the encoding.
+// Cut copies original to w without the given spans, which must be sorted by Start. The spans are
+// offsets in the decoded text, but original is not re-encoded: all other bytes stay as they are.
 func Cut(w io.Writer, original io.Reader, spans []Span) error {
 	in := newBlockReader(original)
 	c := cutter{out: bufio.NewWriterSize(w, blockSize), spans: spans}
@@ -38,8 +38,9 @@ type cutter struct {
 	offset int64
 }
 
-// copy writes the raw bytes that are not cut. Offsets count decoded text, so it decodes each character
-// only to learn its length.
+// copy writes the parts of a block of raw input that lie outside the spans. Offsets count decoded
+// text, so unless the block is valid UTF-8 already (verbatim), it decodes each character to learn
+// its length.
 func (c *cutter) copy(raw []byte, verbatim bool, e encoding) error {
 	for len(raw) > 0 {
 		length, keep := c.nextSegment(len(raw) * utf8.UTFMax)

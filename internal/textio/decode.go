@@ -44,7 +44,7 @@ func (d *decoder) Read(p []byte) (int, error) {
 	return n, nil
 }
 
-// blockReader reads raw input in blocks that end between two characters.
+// blockReader reads raw input in blocks that never split a character.
 type blockReader struct {
 	in       *bufio.Reader
 	encoding encoding
@@ -57,7 +57,9 @@ func newBlockReader(r io.Reader) *blockReader {
 	return &blockReader{in: bufio.NewReaderSize(r, blockSize)}
 }
 
-// block returns the next bytes, valid until the next call, and whether they are UTF-8 already.
+// block returns the next raw bytes, which are valid until the next call, and whether they are UTF-8
+// already. The first call detects the encoding and skips any byte order mark. At the end it returns
+// io.EOF.
 func (s *blockReader) block() (raw []byte, verbatim bool, err error) {
 	if !s.started {
 		s.started = true

@@ -30,6 +30,8 @@ var encodings = []struct {
 	{encoding{unit: 1}, byteOrderMark},
 }
 
+// detect guesses the encoding from the first bytes of a file, and returns it with the byte order
+// mark that they start with, if any. The default is UTF-8.
 func detect(head []byte) (_ encoding, mark string) {
 	for _, known := range encodings {
 		if bytes.HasPrefix(head, []byte(known.mark)) {
@@ -44,7 +46,8 @@ func detect(head []byte) (_ encoding, mark string) {
 	return encoding{unit: 1}, ""
 }
 
-// isMostlyASCII reports whether over a third of head is ASCII when read in a wide encoding.
+// isMostlyASCII reports whether over a third of head's characters are ASCII when it is decoded as
+// e. This detects UTF-16 and UTF-32 without a byte order mark.
 func (e encoding) isMostlyASCII(head []byte) bool {
 	ascii, all := 0, 0
 	for ; len(head) >= e.unit; all++ {
@@ -57,7 +60,8 @@ func (e encoding) isMostlyASCII(head []byte) bool {
 	return ascii > 1 && 3*ascii > all
 }
 
-// next returns raw's first character and the bytes it takes, which are at least one.
+// next decodes the first character of raw, and returns it with its size in bytes. An invalid byte
+// in UTF-8 is read as Windows-1252, and other invalid input as utf8.RuneError.
 func (e encoding) next(raw []byte) (r rune, size int) {
 	switch {
 	case len(raw) < e.unit:

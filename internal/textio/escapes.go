@@ -32,7 +32,8 @@ func findEscape(line []byte) (start, end int) {
 	return start, start + 1 + escapeLength(line[start+1:])
 }
 
-// escapeLength measures the sequence that follows an ESC.
+// escapeLength returns the length of the rest of a terminal escape sequence, given the bytes after
+// its ESC.
 func escapeLength(s []byte) int {
 	switch {
 	case len(s) == 0:
@@ -58,6 +59,8 @@ func escapeLength(s []byte) int {
 	return throughFinalByte(s, 0, '/')
 }
 
+// throughFinalByte returns the index just past an escape sequence whose parameters start at s[i].
+// Those are the bytes from space to lastParameter, and one final byte follows them.
 func throughFinalByte(s []byte, i int, lastParameter byte) int {
 	for i < len(s) && s[i] >= ' ' && s[i] <= lastParameter {
 		i++
@@ -71,7 +74,8 @@ func throughFinalByte(s []byte, i int, lastParameter byte) int {
 // What gh, browsers and editors show in place of an ESC.
 var visibleEscapes = [][]byte{[]byte("^["), []byte("\uFFFD"), []byte("␛")}
 
-// stripVisibleColour removes colour codes whose ESC was made printable.
+// stripVisibleColour removes the colour codes in which ESC has been replaced by a printable
+// stand-in, such as "^[".
 func stripVisibleColour(line []byte) []byte {
 	var text []byte
 	kept := 0

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 )
 
-// maxLine is the length from which a line is skipped.
+// maxLine is the length from which a line is too long to hold. Lines reports it with TooLong set.
 const maxLine = 1 << 20
 
 // Line is one line of text. Its Span includes the line end, and its Text does not.
@@ -76,8 +76,8 @@ func (l *Lines) Next() bool {
 	}
 }
 
-// split returns the length of the first unread line, without and with its end. Both are 0 if
-// it takes more input to tell.
+// split returns the length of the first unread line without its line end, and its size with it.
+// Both are 0 if more input is needed to find the end.
 func (l *Lines) split() (length, size int) {
 	if lf := bytes.IndexByte(l.unread[l.toLF:], '\n'); lf >= 0 {
 		l.toLF, l.sawLF = l.toLF+lf, true
@@ -101,6 +101,8 @@ func (l *Lines) split() (length, size int) {
 	return 0, 0
 }
 
+// consumeLine makes the first size unread bytes the current line, of which length are its text.
+// skipped is how many bytes of an overlong line were already discarded.
 func (l *Lines) consumeLine(length, size, skipped int) {
 	if !l.sameRow {
 		l.line.Number++

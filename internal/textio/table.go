@@ -50,9 +50,10 @@ func FindColumn(header []string, wanted ...string) int {
 	return -1
 }
 
-// NewTable reads decoded text up to the first row that isHeader accepts. It tries each row in
-// lower case, split at each possible separator, and takes the accepted split with the most cells.
-// A "sep=;" line fixes the separator.
+// NewTable reads decoded text up to and including the header, which is the first row that isHeader
+// accepts. It fails if there is none in the first 31 rows with text. It tries each row in lower
+// case, split at each possible separator, and takes the accepted split with the most cells. A
+// "sep=;" line fixes the separator.
 func NewTable(text io.Reader, isHeader func(cells []string) bool) (*Table, error) {
 	t := &Table{lines: NewLines(text)}
 	separators := ",;\t|"
@@ -104,7 +105,8 @@ func (t *Table) isEmptyOrHeader(cells []string) bool {
 		slices.EqualFunc(cells, t.Header, strings.EqualFold)
 }
 
-// row reads the record that starts on the current line.
+// row reads the record that starts on the current line, and any further lines that its quoted cells
+// span. An unclosed quote or a record over 1 MiB is a usage error.
 func (t *Table) row() (Row, error) {
 	line := t.lines.Line()
 	row := Row{Span: line.Span, Line: line.Number}

@@ -60,7 +60,8 @@ func trimByteOrderMarks(s []byte) []byte {
 	return s
 }
 
-// cutStamp takes a runner's RFC 3339 timestamp, bare or in brackets, off the start of line.
+// cutStamp removes a CI runner's RFC 3339 timestamp, bare or in brackets, from the start of line.
+// If there is none, it returns line and nil.
 func cutStamp(line []byte) (text, stamp []byte) {
 	const seconds = "0000-00-00T00:00:00"
 	s, bracketed := cutByte(line, '[')
@@ -97,7 +98,8 @@ func cutByte(s []byte, c byte) (rest []byte, found bool) {
 	return s, false
 }
 
-// cutJobAndStep reads gh's JOB<tab>STEP<tab>TIMESTAMP.
+// cutJobAndStep removes the prefix JOB<tab>STEP<tab>TIMESTAMP of gh run view --log. If there is
+// none, stamp is nil.
 func cutJobAndStep(line []byte) (text, stamp []byte) {
 	for range 2 {
 		tab := bytes.IndexByte(line, '\t')
@@ -109,7 +111,7 @@ func cutJobAndStep(line []byte) (text, stamp []byte) {
 	return cutStamp(trimByteOrderMarks(line))
 }
 
-// cutTimeOfDay takes off the default stamp of Jenkins's console, which has no date.
+// cutTimeOfDay removes a leading time such as "06:07:08 ", which is Jenkins's default timestamp.
 func cutTimeOfDay(line []byte) []byte {
 	for _, pattern := range [...]string{"00:00:00 ", "00:00:00.000 ", "[00:00:00] "} {
 		if hasPattern(line, pattern) {
@@ -119,7 +121,8 @@ func cutTimeOfDay(line []byte) []byte {
 	return line
 }
 
-// cutGitLabStream takes off the stream number, O or E, and the continuation flag.
+// cutGitLabStream removes the marker that GitLab puts after a timestamp, such as "00O " or "01E+":
+// a stream number, O or E for stdout or stderr, and a continuation flag.
 func cutGitLabStream(text []byte) []byte {
 	if len(text) > 2 && (text[2] == 'O' || text[2] == 'E') && hasPattern(text, "00") {
 		if len(text) == 3 || text[3] == ' ' || text[3] == '+' {
@@ -136,6 +139,7 @@ func cutGitLabSection(text []byte) []byte {
 	return text
 }
 
+// buildkiteTime returns the timestamp that Buildkite hides in an escape sequence, or the zero time.
 func buildkiteTime(line []byte) time.Time {
 	_, after, found := bytes.Cut(line, []byte("\x1b_bk;t="))
 	if !found {

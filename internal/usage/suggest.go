@@ -8,8 +8,8 @@ import (
 	"github.com/agnivade/levenshtein"
 )
 
-// DidYouMean returns "; did you mean a, b or c?" for the known words nearest to a mistyped
-// one, or "" when none is near.
+// DidYouMean returns a suffix for an error message, "; did you mean a, b or c?", with up to three
+// known words that are close to typed in edit distance. It returns "" if none is close.
 func DidYouMean(typed string, known []string) string {
 	const most = 3
 	distance := map[string]int{}

@@ -23,7 +23,8 @@ func Errorf(format string, args ...any) error {
 	return classified{fmt.Errorf(format, args...), true}
 }
 
-// AsFailure returns an error that is not a user's mistake, even if err is or wraps one.
+// AsFailure wraps err so that Is reports false and the exit status is 3, even if err is or wraps a
+// user's mistake. err must not be nil.
 func AsFailure(err error) error { return classified{err, false} }
 
 // Is reports whether err is, or wraps, a user's mistake. The outermost Errorf or AsFailure decides.

@@ -1,4 +1,4 @@
-// Package words phrases numbers and times for people. It imports only the standard library.
+// Package words formats counts, durations and lists for messages. It imports only the standard library.
 package words
 
 import (
@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// Count returns "1 commit" or "3 commits".
+// Count returns n and the noun, with an "s" unless n is 1: "1 commit", "3 commits".
 func Count(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -15,7 +15,8 @@ func Count(n int, noun string) string {
 	return fmt.Sprint(n, " ", noun)
 }
 
-// Span gives a duration in its largest whole unit: "5 hours", "4 days".
+// Span formats a duration in minutes, hours or days, whichever is the largest that fits: "5 hours",
+// "4 days". It ignores the sign. Days are rounded to the nearest, and the others down.
 func Span(d time.Duration) string {
 	const day = 24 * time.Hour
 	d = d.Abs()

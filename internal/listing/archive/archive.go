@@ -18,8 +18,9 @@ import (
 
 const gzipMagic = "\x1f\x8b"
 
-// Each calls read for each file in r: the members of a zip, the content of a gzip, or else r
-// itself. It stops at the first error. A damaged or oversized archive is a usage error.
+// Each calls read once for each file in r: every member of a zip, the decompressed content of a
+// gzip, or else r itself. It stops at the first error and returns it. A damaged archive, an
+// unsupported one such as tar, and content over 2 GiB are usage errors.
 func Each(ctx context.Context, r io.Reader, read func(io.Reader) error) (isZip bool, err error) {
 	if file, ok := r.(fs.File); ok {
 		if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
@@ -41,8 +42,8 @@ func Each(ctx context.Context, r io.Reader, read func(io.Reader) error) (isZip b
 	return false, readPlain(limit.wrap(content), read)
 }
 
-// readPlain passes r to read, unless r is an archive of a kind that is not supported, and would be
-// misread as text.
+// readPlain passes r to read. It returns a usage error instead if r starts like an archive, which
+// would otherwise be misread as text.
 func readPlain(r io.Reader, read func(io.Reader) error) error {
 	in := bufio.NewReader(&stickyReader{in: r})
 	for _, packed := range []struct {
@@ -83,8 +84,9 @@ func (s *stickyReader) Read(p []byte) (n int, err error) {
 	return n, s.err
 }
 
-// gunzipWithinLimit returns the content of a gzip. It first checks whether the start alone expands
-// past the limit, because parsing 2 GiB only to refuse it is slow.
+// gunzipWithinLimit returns a reader of a gzip's content. It returns errTooLarge at once if the
+// first 8 MiB alone expand past the limit, because parsing 2 GiB only to refuse it is slow. The
+// caller must still limit the rest.
 func gunzipWithinLimit(ctx context.Context, in io.Reader) (io.Reader, error) {
 	const probeSize = 8 << 20
 	probe, err := io.ReadAll(io.LimitReader(in, probeSize))
@@ -100,7 +102,7 @@ func gunzipWithinLimit(ctx context.Context, in io.Reader) (io.Reader, error) {
 	return result, result.classify(err)
 }
 
-// decompressor reports damaged content as a usage error, and passes on an I/O error unchanged.
+// decompressor wraps a reader of decompressed content, so that corrupt data becomes a usage error.
 type decompressor struct {
 	content io.Reader
 	packed  *stickyReader
@@ -114,6 +116,8 @@ func (u *decompressor) Read(p []byte) (int, error) {
 	return n, u.classify(err)
 }
 
+// classify turns an error from decompressing into a usage error that says the archive is damaged.
+// If reading the compressed input itself failed, it returns err unchanged.
 func (u *decompressor) classify(err error) error {
 	if err == nil || u.packed != nil && u.packed.err != nil && !errors.Is(u.packed.err, io.EOF) {
 		return err

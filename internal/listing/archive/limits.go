@@ -7,14 +7,15 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// limiter fails once the files of one input add up to more than maxBytes, or when ctx is done.
+// limiter is a reader that fails with errTooLarge once the files of one input add up to more than
+// maxBytes, and with the context's error once that is done.
 type limiter struct {
 	ctx  context.Context
 	in   io.Reader
 	read int64
 }
 
-// wrap makes m read from the next file, and keeps the count.
+// wrap switches m to reading from in, without resetting its byte count, and returns m.
 func (m *limiter) wrap(in io.Reader) io.Reader {
 	m.in = in
 	return m

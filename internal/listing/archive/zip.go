@@ -15,8 +15,8 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// readZip reads a zip. That needs random access, so a large one is copied to a temporary file
-// first.
+// readZip calls read for the members of a zip. A zip needs random access, so one of 8 MiB or more
+// is first copied to a temporary file, which is deleted afterwards.
 func readZip(in io.Reader, m *limiter, read func(io.Reader) error) error {
 	const inMemory = 8 << 20
 	in = &limiter{ctx: m.ctx, in: in}
@@ -60,6 +60,8 @@ func readMembers(r io.ReaderAt, size int64, m *limiter, read func(io.Reader) err
 	return nil
 }
 
+// checkMembers returns a usage error if the zip is really an office document, such as .xlsx, or if
+// the declared sizes of its members add up to more than maxBytes.
 func checkMembers(members []*zip.File) error {
 	var total uint64
 	for _, member := range members {
@@ -83,8 +85,9 @@ func readMember(member *zip.File, m *limiter, read func(io.Reader) error) error 
 	return readPlain(m.wrap(&decompressor{content: content}), read)
 }
 
-// membersToRead returns the members to read, in the order they were printed. An Actions archive has
-// "0_job.txt" for a whole job, and sometimes the same lines again in "job/1_step.txt".
+// membersToRead returns the files of a zip in the order in which their lines were logged. It leaves
+// out folders, macOS metadata and duplicates: an Actions archive has "0_job.txt" for a whole job,
+// and sometimes the same lines again in "job/1_step.txt".
 func membersToRead(all []*zip.File) []*zip.File {
 	wholeJobs := map[string]bool{}
 	for _, member := range all {
@@ -104,6 +107,7 @@ func membersToRead(all []*zip.File) []*zip.File {
 	return members
 }
 
+// cutOrdinal splits a name such as "3_build.txt" into 3 and "build.txt".
 func cutOrdinal(name string) (ordinal int, rest string, ok bool) {
 	digits, rest, found := strings.Cut(name, "_")
 	ordinal, err := strconv.Atoi(digits)

@@ -6,7 +6,8 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/entry"
 )
 
-// chooseEntries returns the candidates that are entries. It overwrites s.All.
+// chooseEntries returns the candidates that are real entries, and adds warnings about rejected ones
+// that the user may have meant. It reuses the memory of s.All, which is invalid afterwards.
 func chooseEntries(s *Set) []Candidate {
 	all := withoutLookalikes(s)
 	whole := count(all)
@@ -25,7 +26,7 @@ func chooseEntries(s *Set) []Candidate {
 	return chosen
 }
 
-// Clusters yields each series of adjacent candidates that have the same Run.
+// Clusters splits candidates into their clusters, and yields each as a subslice.
 func Clusters(all []Candidate) iter.Seq[[]Candidate] {
 	return func(yield func([]Candidate) bool) {
 		for len(all) > 0 {
@@ -41,7 +42,8 @@ func Clusters(all []Candidate) iter.Seq[[]Candidate] {
 	}
 }
 
-// shape is what the entries of one list have in common.
+// shape is the formatting that the entries of one list share: their form, the length of their
+// hashes, and whether they are in a code fence.
 type shape struct {
 	form   Form
 	digits int
@@ -50,17 +52,16 @@ type shape struct {
 
 func (c *Candidate) shape() shape { return shape{c.Form, len(c.Hash), c.Fenced} }
 
-// counts describes the candidates of a whole input, or of one run.
+// counts are statistics of the candidates of a whole input, or of one cluster.
 type counts struct {
 	all      int
 	shapes   map[shape]int
-	commits  int // those with a hash, in a form that only a commit has
+	commits  int // those with a hash, in a form from Record to Linked
 	printed  int // the commits without a bullet or link, as git prints them
-	strong   int // commits, and links to PRs
+	strong   int // those in a form from Record to Linked, with or without a hash
 	adjacent int // bare ones that directly follow another candidate
 }
 
-// count tallies the candidates by form and shape, for the choice among them.
 func count(candidates []Candidate) counts {
 	s := counts{all: len(candidates), shapes: map[shape]int{}}
 	for i := range candidates {
@@ -82,8 +83,9 @@ func count(candidates []Candidate) counts {
 	return s
 }
 
-// accepts reports whether c is an entry, in an input that also has other text. The receiver
-// describes the whole input, and run describes the run that c is in.
+// accepts reports whether c is a real entry, in an input that also has other text. The receiver
+// describes the whole input, and cluster describes the cluster that c is in. In general, a weak
+// form is accepted only if it is next to stronger candidates, or if the input has no better list.
 func (s counts) accepts(c Candidate, cluster counts) bool {
 	switch {
 	case c.Form == Record:
@@ -101,8 +103,8 @@ func (s counts) accepts(c Candidate, cluster counts) bool {
 	return !isAlone || s.strong < 3 && s.adjacent == 0
 }
 
-// acceptsLoose accepts a line such as "#N title" only next to other entries, because prose can
-// look the same.
+// acceptsLoose is accepts for a line such as "#N title". It is accepted only next to other
+// candidates, because prose can look the same.
 func (s counts) acceptsLoose(c Candidate, cluster counts) bool {
 	switch {
 	case cluster.strong > 0:
@@ -113,8 +115,8 @@ func (s counts) acceptsLoose(c Candidate, cluster counts) bool {
 	return s.strong < 2 && cluster.all > 1
 }
 
-// acceptsBare judges a line with only a hash or number. It is stricter in a CI log, where git,
-// docker and checksum tools all print bare hashes.
+// acceptsBare is accepts for a line with only a hash or "#N". It is stricter in a CI log, where
+// git, docker and checksum tools all print bare hashes.
 func (s counts) acceptsBare(c Candidate, cluster counts) bool {
 	const containerID = 12
 	isFull := len(c.Hash) == entry.FullHash
@@ -131,7 +133,7 @@ func (s counts) acceptsBare(c Candidate, cluster counts) bool {
 	return !c.InCILog && len(c.Hash) != containerID || isFull && cluster.all > 2
 }
 
-// WarnIsolated says that a candidate was rejected because there are no others like it nearby.
+// WarnIsolated adds the warning that c was ignored because it is not part of the list.
 func (s *Set) WarnIsolated(c Candidate) {
 	s.Warnf("line %d: %s is not taken as an entry, as it stands apart from the list", c.Line, c.Name())
 }

@@ -13,12 +13,14 @@ const maxDoubtfulInARow = 8
 // neighbours is the evidence from other candidates that a doubtful one is real.
 type neighbours struct {
 	alike   bool // a sure candidate somewhere has its shape
-	beside  bool // its run has a sure one
-	between bool // its run has sure ones before and after it
-	anySize bool // the run is a list whose hashes may have any length
+	beside  bool // its cluster has a sure one
+	between bool // its cluster has sure ones before and after it
+	anySize bool // the cluster is a list whose hashes may have any length
 	alone   bool // the input is a few doubtful lines and nothing else
 }
 
+// accepts reports whether c is taken for a real reference: it is Sure, or the candidates around it
+// make up for its low confidence.
 func (k neighbours) accepts(c *Candidate) bool {
 	switch {
 	case c.Confidence == Sure, k.alike && k.between:
@@ -33,7 +35,8 @@ func (k neighbours) accepts(c *Candidate) bool {
 	return c.Subject == "" && k.alone
 }
 
-// withoutLookalikes returns the candidates without the numbers and words that only look like hashes.
+// withoutLookalikes returns s.All without the numbers and words that only look like hashes, reusing
+// its memory. It adds a warning for a rejected one that resembles the sure candidates next to it.
 func withoutLookalikes(s *Set) []Candidate {
 	known := map[shape]bool{}
 	for i := range s.All {
@@ -60,8 +63,8 @@ func withoutLookalikes(s *Set) []Candidate {
 	return kept
 }
 
-// sureRange returns the first and last sure candidate of a run, or -1 for both, and whether the
-// sure hashes differ in length.
+// sureRange returns the indexes of the first and last Sure candidate of a cluster, or -1 for both
+// if there is none, and whether the sure hashes differ in length.
 func sureRange(cluster []Candidate) (first, last int, varied bool) {
 	first = slices.IndexFunc(cluster, func(c Candidate) bool { return c.Confidence == Sure })
 	last = first

@@ -6,8 +6,9 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/entry"
 )
 
-// resolveMasked gives each entry with a masked hash the digits before the mask if they are
-// enough for a short hash, or else only its PR. An entry with neither is left out.
+// resolveMasked repairs the entries in whose hash a CI runner replaced a secret with "***". Such an
+// entry gets the digits before the mask if there are at least seven, or else keeps only its PR
+// number. One with neither is left out. Each case adds a warning.
 func (s *Set) resolveMasked(chosen []Candidate) []Candidate {
 	const advice = "a longer secret would not be found in hashes"
 	kept := chosen[:0]

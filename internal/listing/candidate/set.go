@@ -11,13 +11,14 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// Set holds the candidates of all the files of an input, and what else the readers saw there.
+// Set collects the candidates from all files of an input, the warnings, and facts about the input
+// that affect which candidates are chosen and what error is reported if there are none.
 type Set struct {
 	clock             time.Time
 	All               []Candidate
 	doubtful          int
 	doubtfulLimitLine int // the line at which doubtful reached maxDoubtful
-	// Run is the run that Add puts candidates in. A reader increments it at any other text.
+	// Cluster is the cluster that Add puts candidates in. A reader increments it at unrelated text.
 	Cluster, file int32
 
 	SawText          bool // the input is not blank
@@ -28,7 +29,7 @@ type Set struct {
 	IsChangelog      bool // it is mainly the list items of a document
 	SawHeading       bool // it has a heading of Markdown or reStructuredText
 	SawHugeChangelog bool // it has a changelog that is too large to be read as a document
-	LongLines        int
+	LongLines        int  // how many lines were skipped for their length
 
 	warnings        []string
 	omittedWarnings int // warnings past maxWarnings
@@ -52,10 +53,12 @@ var ErrTooManyEntries = usage.Errorf("the listing is over the limit of 1,000,000
 // NewSet returns an empty set. Runner timestamps later than clock are ignored.
 func NewSet(clock time.Time) *Set { return &Set{clock: clock} }
 
-// NextFile says that the candidates added from now on come from another file of a zip.
+// NextFile marks the start of another file of a zip, so that Choose can leave out the entries that
+// several files repeat.
 func (s *Set) NextFile() { s.file++ }
 
-// Choose returns the candidates that are entries, and the warnings about the input.
+// Choose returns the candidates that are real entries, and the warnings about the input. Call it
+// once, after all input has been read, because it overwrites s.All.
 func (s *Set) Choose() (entries []Candidate, warnings []string) {
 	entries = withoutRepeatsAcrossFiles(s.resolveMasked(chooseEntries(s)))
 	isShort := func(c Candidate) bool { return c.Hash != "" && len(c.Hash) < entry.FullHash }
@@ -69,8 +72,9 @@ func (s *Set) Choose() (entries []Candidate, warnings []string) {
 	return entries, s.warnings
 }
 
-// Add adds c to the current run. Once there are very many doubtful candidates, as in a log full of
-// numbers, it takes another only if a sure one is just before it.
+// Add appends c to the current cluster, with a warning if its subject has NUL bytes. After 50,000
+// doubtful candidates, as in a log full of numbers, it silently discards further doubtful ones
+// unless they closely follow a sure one.
 func (s *Set) Add(c Candidate) {
 	if c.Confidence != Sure {
 		s.doubtful++
@@ -88,7 +92,8 @@ func (s *Set) Add(c Candidate) {
 	s.All = Append(s.All, s.normalized(c))
 }
 
-// Replace replaces the candidates from index first on. The new ones keep their runs.
+// Replace discards s.All[first:] and appends candidates instead. Unlike Add, it does not change
+// their clusters.
 func (s *Set) Replace(first int, candidates []Candidate) {
 	s.All = s.All[:first]
 	for _, c := range candidates {
@@ -96,8 +101,9 @@ func (s *Set) Replace(first int, candidates []Candidate) {
 	}
 }
 
-// normalized takes c's PR from its subject if it has none, and copies its strings so that they do
-// not keep the whole line in memory.
+// normalized returns c ready to be stored. Its hash is in lower case, its subject is shortened, a
+// missing PR number is taken from the subject, and its strings are copied so that they do not keep
+// the whole line in memory.
 func (s *Set) normalized(c Candidate) Candidate {
 	if c.PR == 0 {
 		c.PR = history.SubjectPR(c.Subject[:min(len(c.Subject), entry.MaxText)])
@@ -116,6 +122,7 @@ func Append(list []Candidate, c Candidate) []Candidate {
 	return append(list, c)
 }
 
+// followsSure reports whether one of the last few candidates is Sure and in the current cluster.
 func (s *Set) followsSure() bool {
 	for i := len(s.All) - 1; i >= max(0, len(s.All)-maxDoubtfulInARow); i-- {
 		if c := &s.All[i]; c.Cluster == s.Cluster && c.Confidence == Sure {
@@ -133,8 +140,8 @@ func ClipSubject(subject string) string {
 	return strings.Clone(subject)
 }
 
-// Timestamp converts a runner's timestamp for Candidate.Printed. It returns 0 for one later than the
-// clock.
+// Timestamp converts a CI runner's timestamp to Unix nanoseconds, for Candidate.Printed. It returns
+// 0 for the zero time, and for a time later than the clock that NewSet was given.
 func (s *Set) Timestamp(printed time.Time) int64 {
 	if printed.Unix() <= 0 || printed.After(s.clock) {
 		return 0
@@ -142,7 +149,8 @@ func (s *Set) Timestamp(printed time.Time) int64 {
 	return printed.UnixNano()
 }
 
-// CheckCount returns ErrTooManyEntries as soon as the limit is certain to be exceeded.
+// CheckCount returns ErrTooManyEntries if there are so many candidates that the entries among them
+// must exceed MaxEntries. Readers call it as they go, so that they stop early.
 func (s *Set) CheckCount() error {
 	if len(s.All) > maxCandidates {
 		return ErrTooManyEntries
@@ -150,7 +158,8 @@ func (s *Set) CheckCount() error {
 	return nil
 }
 
-// Warnf adds a warning. After the first few, warnings are only counted.
+// Warnf adds a warning. After the first five, warnings are only counted, and Choose reports the
+// count.
 func (s *Set) Warnf(format string, args ...any) {
 	if len(s.warnings) == maxWarnings {
 		s.omittedWarnings++

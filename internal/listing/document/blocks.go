@@ -30,7 +30,8 @@ type blockParser struct {
 	footers  []lineRange
 }
 
-// tree is a run of lines that goldmark has parsed: the document, or a code block in it.
+// tree is the source text of one goldmark parse: the whole document, or a code block in it. It maps
+// goldmark's byte offsets back to lines of the document.
 type tree struct {
 	lines  [][]byte
 	first  int // the index of the first of them in the document
@@ -39,7 +40,8 @@ type tree struct {
 	isMain bool
 }
 
-// parse reads lines, of which the first has the index first in the document.
+// parse parses lines as Markdown, and adds their list items and headings to p. first is the index
+// of lines[0] in the document, and isMain is false for the content of a code block.
 func (p *blockParser) parse(lines [][]byte, first int, isMain bool) {
 	t := &tree{lines: lines, first: first, starts: make([]int, len(lines)), isMain: isMain}
 	for i, line := range lines {
@@ -49,7 +51,7 @@ func (p *blockParser) parse(lines [][]byte, first int, isMain bool) {
 	p.readBlocks(t, markdown.Parse(text.NewReader(t.source)), first+len(lines))
 }
 
-// lineAt returns the index in the document of the line that has an offset of t.source.
+// lineAt converts a byte offset in t.source to the index of its line in the document.
 func (t *tree) lineAt(offset int) int { return t.first + sort.SearchInts(t.starts, offset+1) - 1 }
 
 // firstLine returns the line on which a block starts.
@@ -68,7 +70,8 @@ func (t *tree) firstLine(block ast.Node) int {
 	return line
 }
 
-// extent returns the lines of a block, without blank ones at its end. Its parent ends at limit.
+// extent returns the lines that a block covers, without trailing blank ones. limit is the line at
+// which the block's parent ends.
 func (t *tree) extent(block ast.Node, limit int) lineRange {
 	r := lineRange{min(t.firstLine(block), limit-1), limit}
 	if next := block.NextSibling(); next != nil {
@@ -80,7 +83,7 @@ func (t *tree) extent(block ast.Node, limit int) lineRange {
 	return r
 }
 
-// joinedText returns the text of a paragraph or heading as one line.
+// joinedText returns the text of a paragraph or heading, with its lines joined by spaces.
 func (t *tree) joinedText(block ast.Node) string {
 	var joined strings.Builder
 	for i := range block.Lines().Len() {
@@ -93,7 +96,8 @@ func (t *tree) joinedText(block ast.Node) string {
 	return joined.String()
 }
 
-// readBlocks reads the blocks of a document or a quotation, which ends at limit.
+// readBlocks walks the children of a document or block quote that ends at line limit, and adds
+// their list items, headings, horizontal rules and footers to p.
 func (p *blockParser) readBlocks(t *tree, parent ast.Node, limit int) {
 	outline := outline{parser: p}
 	lastItem := 0 // of the last list
@@ -136,14 +140,15 @@ func (p *blockParser) readBlocks(t *tree, parent ast.Node, limit int) {
 	outline.endBody(limit)
 }
 
-// isExampleBelowList reports whether a block is fenced code or a quotation that follows a list.
+// isExampleBelowList reports whether a block is fenced code or a block quote that directly follows
+// a list.
 func isExampleBelowList(block ast.Node) bool {
 	above, kind := block.PreviousSibling(), block.Kind()
 	return above != nil && above.Kind() == ast.KindList && (kind == ast.KindFencedCodeBlock || kind == ast.KindBlockquote)
 }
 
-// ownsBlock reports whether the lines below an item belong to it, although they are not indented:
-// they follow with no blank line, or it ends in a colon.
+// ownsBlock reports whether an unindented block below the item belongs to it all the same. That is
+// so if no blank line separates them, or if the item ends in a colon.
 func (it Item) ownsBlock(below lineRange) bool {
 	return it.end == below.first || strings.HasSuffix(cmp.Or(it.Closing, it.Opening), ":")
 }
@@ -155,7 +160,8 @@ var (
 	sectionLabel   = regexp.MustCompile(`^(?:\.\. _[^:]+:|\(\S+\)=)$`) // of reStructuredText or MyST
 )
 
-// readCodeBlock reads a changelog that was pasted as a code block, as into an issue.
+// readCodeBlock parses the content of a code block as Markdown too, because a changelog is often
+// pasted into an issue that way. It ignores a code block inside another.
 func (p *blockParser) readCodeBlock(t *tree, block ast.Node) {
 	if !t.isMain || block.Lines().Len() == 0 {
 		return
@@ -168,8 +174,9 @@ func (p *blockParser) readCodeBlock(t *tree, block ast.Node) {
 	p.parse(lines, t.lineAt(block.Lines().At(0).Start), false)
 }
 
-// readList adds the items of a list, which ends at limit, and returns the index of the last. It takes
-// each out of the tree, which needs far more memory than they do.
+// readList appends the items of a list that ends at line limit to p.items, each before the items
+// nested in it. It returns the index of the list's last direct item. To save memory, it removes
+// each item from goldmark's tree once it is read.
 func (p *blockParser) readList(t *tree, list ast.Node, limit int, release Release) (lastItem int) {
 	for node := list.FirstChild(); node != nil; node = list.FirstChild() {
 		index, lines := len(p.items), t.extent(node, limit)

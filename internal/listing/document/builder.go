@@ -23,8 +23,8 @@ type Origin uint8
 // The origins.
 const (
 	OrdinaryText Origin = iota // it may be any part of a document
-	InCILog                    // a CI log has it: only lists, headings and link definitions count
-	ToolOutput                 // it belongs to something else, such as the output of git log
+	InCILog                    // it is in a CI log, where only lists, headings and link definitions count
+	ToolOutput                 // it is never Markdown, as with the output of git log
 )
 
 // Line is a line of the input.
@@ -36,7 +36,7 @@ type Line struct {
 	Printed     int64 // the runner's timestamp, which is passed on to the Item that starts here
 }
 
-// line is a Line as a document keeps it.
+// line is a Line as a document stores it. Its text is in Document.text.
 type line struct {
 	textio.Span // in the input, with the line end
 	number      int
@@ -46,14 +46,15 @@ type line struct {
 	opaque      bool // it is ordinary content, whatever it looks like, and ends any list
 }
 
-// Builder collects the lines of a document from a stream. Of a log it keeps only the stretches
-// that have a list, so that its memory does not grow with the log.
+// Builder collects a document from a stream of lines. Of a log it keeps only the stretches of
+// consecutive lines that look like a changelog and may have a reference, so that its memory does
+// not grow with the log.
 type Builder struct {
 	text  []byte
 	lines []line
 
 	sinceItem  int  // bytes of written text since the last list item
-	stretch    int  // the index of the first line after the last opaque one
+	stretch    int  // the index in lines at which the current stretch starts
 	hasLink    bool // the stretch may have a reference
 	inItem     bool // the last unindented line started a list item
 	sawHeading bool
@@ -70,8 +71,8 @@ func (b *Builder) InItem() bool { return b.inItem }
 // TooLarge reports whether the document was given up because it is over 32 MiB or 1,000,000 lines.
 func (b *Builder) TooLarge() bool { return b.tooLarge }
 
-// Ignores is a quick test for whether Add would do nothing with a line of a log, whatever its
-// indentation. It spares the caller the work of making a Line for most lines of a large log.
+// Ignores reports whether Add would certainly discard a line, given its text without indentation.
+// It is a fast path that spares the caller from making a Line for most lines of a large log.
 func (b *Builder) Ignores(content []byte, inCILog bool) bool {
 	if b.stretch < len(b.lines) || !inCILog && b.sinceItem <= maxProse || len(content) < len("- a") {
 		return false
@@ -80,7 +81,9 @@ func (b *Builder) Ignores(content []byte, inCILog bool) bool {
 	return ascii.IsLetter(first) || first == '(' || first == '#' && ascii.IsDigit(second)
 }
 
-// Add takes the next line. It copies what it keeps.
+// Add appends a copy of the line to the document, unless it is part of a log and not of a list,
+// heading or link definition. If the document passes its size limit, Add discards all of it, and
+// TooLarge reports true from then on.
 func (b *Builder) Add(l Line) {
 	if b.tooLarge {
 		return
@@ -113,8 +116,9 @@ func (b *Builder) Add(l Line) {
 	b.append(next, text)
 }
 
-// endsList reports whether an unindented line is no part of the item above it, although Markdown
-// would make it so: the caption of the next list, or a sentence in plain text.
+// endsList reports whether an unindented line below a list item should end the list, although
+// Markdown would take it as a lazy continuation of the item. That is so for the caption of the next
+// list and, in text without headings, for a new sentence.
 func (b *Builder) endsList(text []byte) bool {
 	if !b.sawHeading && startsSentence(text) {
 		return true
@@ -123,8 +127,9 @@ func (b *Builder) endsList(text []byte) bool {
 	return !followsBlank && (boldLine.Match(text) || plainCaption.Match(text))
 }
 
-// endStretch puts one opaque line in the place of all the lines of a log up to the next stretch.
-// It forgets the stretch before it if that has no reference.
+// endStretch closes the current stretch of a log. If the stretch may have a reference, it is kept,
+// and one opaque line is added to stand for all log lines up to the next stretch. Otherwise the
+// stretch is discarded.
 func (b *Builder) endStretch(next line) {
 	if b.stretch == len(b.lines) {
 		return
@@ -138,6 +143,7 @@ func (b *Builder) endStretch(next line) {
 	b.stretch, b.hasLink, b.inItem = len(b.lines), false, false
 }
 
+// append stores a line. If that would pass the size limit, it empties b and sets tooLarge.
 func (b *Builder) append(next line, text []byte) {
 	if len(b.text)+len(text) > maxBytes || len(b.lines) == maxLines {
 		*b = Builder{tooLarge: true}
@@ -155,7 +161,8 @@ func lineStart(lines []line, i int) int {
 	return lines[i-1].end
 }
 
-// mayHaveReference reports whether text has a number, a link, or seven hex digits in a row.
+// mayHaveReference is a quick test for whether text could name a commit or PR: it has seven hex
+// digits in a row, a "#", a "[", a backquote or "/pull".
 func mayHaveReference(text []byte) bool {
 	const shortHash = 7
 	digits := 0

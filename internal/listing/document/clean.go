@@ -8,12 +8,13 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// Note is a list item that is removed whole or not at all, with the items nested in it. Those are
-// the indexes from First up to, but not including, End.
+// Note is a list item that is removed whole or not at all, together with the items nested in it. It
+// covers Document.Items[First:End].
 type Note struct{ First, End int }
 
-// Notes divides the items into notes. A list item is a note unless it is part of one, or is only a
-// label for the notes nested in it, such as "**parser:**". An item that names a commit is no label.
+// Notes groups the list items into notes. An outermost item is a note, unless it is only a label
+// for the items nested in it, such as "**parser:**"; then those are grouped in the same way. An
+// item for which namesCommit returns true is never a label.
 func (d *Document) Notes(namesCommit func(item int) bool) (notes []Note) {
 	for i := 0; i < len(d.Items); {
 		item := d.Items[i]
@@ -26,16 +27,18 @@ func (d *Document) Notes(namesCommit func(item int) bool) (notes []Note) {
 	return notes
 }
 
+// isLabel reports whether an item reads like a title for its nested items: it is one paragraph that
+// ends in a colon or has at most five words.
 func isLabel(item Item) bool {
 	const maxWords = 5
 	text := strings.TrimRight(item.Opening, "*_")
 	return item.Closing == "" && (strings.HasSuffix(text, ":") || strings.Count(text, " ") < maxWords)
 }
 
-// Cuts returns the spans of the input to leave out in order to remove some notes, sorted. With the
-// notes go the labels and headings that they leave empty, the link definitions that only removed
-// text used, and the blank lines that would be left over. keep can spare an emptied label or
-// heading, given its text.
+// Cuts returns the sorted byte ranges of the input to delete in order to remove the given notes.
+// They also cover the labels and headings left empty, the link definitions that only removed text
+// used, and surplus blank lines. An emptied label or heading stays if keep returns true for its
+// text.
 func (d *Document) Cuts(notes []Note, keep func(text string) bool) []textio.Span {
 	c := cleaner{Document: d, keep: keep, removed: make([]bool, len(d.lines)), isDefinition: make([]bool, len(d.lines))}
 	for _, def := range d.definitions {
@@ -51,6 +54,7 @@ func (d *Document) Cuts(notes []Note, keep func(text string) bool) []textio.Span
 	return c.spans()
 }
 
+// cleaner marks the lines that Cuts is to remove.
 type cleaner struct {
 	*Document
 	keep                  func(text string) bool
@@ -63,6 +67,8 @@ func fill(marks []bool, lines lineRange, value bool) {
 	}
 }
 
+// removeEmptiedLabels marks as removed each list item whose nested items are all removed, unless
+// c.keep accepts its text.
 func (c *cleaner) removeEmptiedLabels() {
 	stays := func(item int) bool { return !c.removed[c.Items[item].first] }
 	for i, item := range slices.Backward(c.Items) {
@@ -72,9 +78,10 @@ func (c *cleaner) removeEmptiedLabels() {
 	}
 }
 
-// removeEmptiedHeadings removes each heading whose section lost something, and has nothing left
-// but link definitions, footers and rules. The rules go with it. It works backwards, so that
-// subsections come first.
+// removeEmptiedHeadings marks as removed each heading whose section lost text and has nothing left
+// but link definitions, footers and horizontal rules, unless c.keep accepts its text. The section's
+// horizontal rules are removed too. It works backwards, so that subsections are decided before
+// their parents.
 func (c *cleaner) removeEmptiedHeadings() {
 	isRule, isIgnored := make([]bool, len(c.lines)), slices.Clone(c.isDefinition)
 	for _, i := range c.rules {
@@ -102,8 +109,9 @@ func (c *cleaner) removeEmptiedHeadings() {
 	}
 }
 
-// removeUnusedDefinitions removes the definitions that only removed text used, and keeps those that
-// remaining text uses, even inside a removed note. One that nothing used is left as it is.
+// removeUnusedDefinitions marks as removed the link definitions that only removed text used. It
+// restores a definition inside a removed note if remaining text uses it. One that nothing ever used
+// is left as it is.
 func (c *cleaner) removeUnusedDefinitions() {
 	if len(c.definitions) == 0 {
 		return
@@ -121,8 +129,9 @@ func (c *cleaner) removeUnusedDefinitions() {
 	}
 }
 
-// removeSpareBlankLines looks at each run of blank and removed lines. Of the blank lines before,
-// between and after the removed ones, it keeps one group, so that the spacing stays as it was.
+// removeSpareBlankLines marks as removed the blank lines that would pile up where text is removed.
+// In each series of blank and removed lines it keeps only one group of blank lines, so that the
+// spacing stays as it was.
 func (c *cleaner) removeSpareBlankLines() {
 	isHeading := make(map[int]bool, len(c.headings))
 	for _, heading := range c.headings {
@@ -147,7 +156,8 @@ func (c *cleaner) removeSpareBlankLines() {
 	}
 }
 
-// blankLinesToKeep chooses the blank lines to keep, given those before and after some removed lines.
+// blankLinesToKeep chooses which blank lines survive around some removed lines: usually either the
+// group before them or the group after them. The result may be an empty range.
 func (c *cleaner) blankLinesToKeep(before, after lineRange, headingFollows bool) lineRange {
 	hasBefore, hasAfter, next := before.first < before.end, after.first < after.end, after.end
 	switch {
@@ -168,6 +178,7 @@ func (c *cleaner) blankLinesToKeep(before, after lineRange, headingFollows bool)
 	return before
 }
 
+// spans returns the byte ranges of the removed lines in the input, with adjacent ones merged.
 func (c *cleaner) spans() (spans []textio.Span) {
 	for i, line := range c.lines {
 		switch last := len(spans) - 1; {

@@ -22,8 +22,9 @@ var (
 	wrappedTitle       = regexp.MustCompile(`^[ \t]+"[^"]*"[ \t]*$`)
 )
 
-// findDefinitions reads definitions line by line. goldmark would miss those of reStructuredText,
-// and those directly below a list, which it takes for more text of the last item.
+// findDefinitions returns the link definitions, and the URL of each normalized label. It reads line
+// by line, because goldmark would miss those of reStructuredText, and those directly below a list,
+// which it takes for more text of the last item.
 func (d *Document) findDefinitions() (all []definition, urls map[string]string) {
 	urls = map[string]string{}
 	for i := 0; i < len(d.lines); i++ {
@@ -72,8 +73,9 @@ func (d *Document) URL(label string) (url string, ok bool) {
 	return url, ok
 }
 
-// labelsUsed yields what may be a use of a link label, normalized, with the index of the line on
-// which it ends: [label], `label`_ or label_. It errs towards too many, such as those in code.
+// labelsUsed yields each possible use of a link label, in the form [label], `label`_ or label_. It
+// gives the normalized label and the index of the line on which the use ends. It may yield too
+// many, such as those in code, since that only keeps a definition.
 func (d *Document) labelsUsed() iter.Seq2[string, int] {
 	const maxLabel = 1000
 	return func(yield func(string, int) bool) {
@@ -100,7 +102,8 @@ func (d *Document) labelsUsed() iter.Seq2[string, int] {
 	}
 }
 
-// rstLabelBefore returns the range of the label that the underscore at text[i] makes a link, or -1.
+// rstLabelBefore returns the byte range of the label in a reStructuredText link, `label`_ or
+// label_, whose underscore is text[i]. start is -1 if that underscore does not end a link.
 func rstLabelBefore(text []byte, i int) (start, end int) {
 	const maxLabel = 200
 	isName := func(c byte) bool { return ascii.IsLetter(c) || ascii.IsDigit(c) || c == '-' || c == '_' || c == '.' }

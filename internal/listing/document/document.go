@@ -36,7 +36,7 @@ type Item struct {
 	// Opening and Closing are the item's first and last paragraph, each joined into one line.
 	// Closing is empty if there is only one.
 	Opening, Closing string
-	// Logged and Printed are from its first Line.
+	// InCILog and Printed are from its first Line.
 	InCILog bool
 	Printed int64
 	// Release is the section that it is in.
@@ -52,7 +52,8 @@ type heading struct {
 	parent  int // the index of the heading whose section it is in, or -1
 }
 
-// Document parses the lines that were added. It returns nil if they have no list.
+// Document parses the lines that were added. It returns nil if they have no list item, or if they
+// were too large.
 func (b *Builder) Document() *Document {
 	if b.items == 0 {
 		return nil
@@ -72,7 +73,7 @@ func (b *Builder) Document() *Document {
 // lineText returns a line without its line feed.
 func (d *Document) lineText(i int) []byte { return d.text[lineStart(d.lines, i) : d.lines[i].end-1] }
 
-// Text returns all the text of an item.
+// Text returns the full text of d.Items[item], including the items nested in it.
 func (d *Document) Text(item int) string { return d.textOf(d.Items[item].lineRange) }
 
 func (d *Document) textOf(lines lineRange) string {

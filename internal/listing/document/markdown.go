@@ -11,8 +11,10 @@ import (
 // opaqueLine is an HTML comment. It ends any paragraph or list, and opens nothing.
 var opaqueLine = []byte("<!-->")
 
-// asMarkdown returns the lines as goldmark is to see them, one for each of the document's. It
-// rewrites what goldmark does not know, and hides link definitions. For titles, see convertSections.
+// asMarkdown returns the document as plain Markdown for goldmark, line for line. It blanks link
+// definitions, replaces YAML front matter and opaque lines with opaqueLine, and normalizes lists.
+// If the text is not evidently Markdown, it converts reStructuredText titles, and returns their
+// lines as convertSections does.
 func (d *Document) asMarkdown() (source [][]byte, titles map[int]lineRange) {
 	source = make([][]byte, len(d.lines))
 	var lists listRepairer
@@ -93,7 +95,9 @@ type listRepairer struct {
 	inParagraph bool // the last line had text
 }
 
-// repair shortens the marker of an item to "- ", and indents a line by two spaces in place of one.
+// repair returns the next line in a form that goldmark parses as intended. A list marker that is
+// wider than "- " becomes "- ", and a continuation line that is indented by one space gets two. It
+// must be called for every line, in order.
 func (r *listRepairer) repair(text []byte) []byte {
 	content := trimMargin(text)
 	margin, marker := text[:len(text)-len(content)], markerLength(content)

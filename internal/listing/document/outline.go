@@ -6,7 +6,7 @@ import (
 	"github.com/yuin/goldmark/ast"
 )
 
-// outline works out which section each heading is in.
+// outline tracks the nesting of sections while the headings of a document are read in order.
 type outline struct {
 	parser *blockParser
 	open   []section // the sections that the next block is in, outermost first
@@ -25,9 +25,11 @@ var (
 	anchor          = regexp.MustCompile(`^<a (?:name|id)="[^"]*"></a>$`)
 )
 
-// addHeading starts a section. Generators of changelogs use levels loosely: a patch release gets a
-// deeper heading than a minor one, often as deep as its own "Bug Fixes". So a release is never part
-// of another release, and a heading directly below a release's is always part of that release.
+// addHeading records a heading, closes the sections that it ends, and opens its own.
+//
+// Changelog generators use levels loosely: a patch release gets a deeper heading than a minor one,
+// often as deep as its own "Bug Fixes". So a release is never nested in another release, and a
+// heading directly below a release's is always nested in that release.
 func (o *outline) addHeading(t *tree, node *ast.Heading, lines lineRange) {
 	if title, ok := o.parser.titles[lines.first]; ok {
 		lines = title
@@ -70,12 +72,13 @@ func (o *outline) release() Release {
 	return o.open[len(o.open)-1].release
 }
 
-// addCaption adds a line that serves as the heading of the list below it.
+// addCaption records a line such as "Bug fixes:" as the heading of the list below it, so that it is
+// removed if the list is.
 func (o *outline) addCaption(lines lineRange, listEnd int) {
 	o.parser.headings = append(o.parser.headings, heading{lineRange: lines, bodyEnd: listEnd, parent: -1})
 }
 
-// endBody says where the text under the last heading ends.
+// endBody records the line at which the text directly under the current heading ends.
 func (o *outline) endBody(end int) {
 	if len(o.open) > 0 {
 		o.parser.headings[o.open[len(o.open)-1].heading].bodyEnd = end

@@ -6,9 +6,9 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/ascii"
 )
 
-// These tests see every line of a log, so they allocate nothing.
+// These functions see every line of a log, so they allocate nothing.
 
-// trimMargin removes indentation and quote marks.
+// trimMargin removes leading spaces, tabs and the ">" of block quotes.
 func trimMargin(text []byte) []byte {
 	return text[ascii.Count(text, func(c byte) bool { return c == ' ' || c == '\t' || c == '>' }):]
 }
@@ -54,7 +54,8 @@ func isATXHeading(text []byte) bool {
 	return level >= 1 && level <= 6 && level < len(text) && text[level] == ' '
 }
 
-// isUnderline reports whether text is one punctuation mark, repeated.
+// isUnderline reports whether text could underline a title: one punctuation mark, three or more
+// times.
 func isUnderline(text []byte) bool {
 	if len(text) < 3 || text[0] != text[2] || bytes.IndexByte([]byte(`=-~^*+#"'`), text[0]) < 0 {
 		return false

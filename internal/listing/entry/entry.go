@@ -9,7 +9,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/ascii"
 )
 
-// Entry is one place where a listing names a commit or PR. A commit that is listed twice has two.
+// Entry is one occurrence of a commit or PR in a listing. A commit that is listed twice has two.
 type Entry struct {
 	Line    int    // 1-based, where the entry starts
 	Hash    string // 7 to 40 lower-case hex digits, or "" when only a PR is named
@@ -50,7 +50,8 @@ func (e *Entry) Fill(other Entry) {
 	}
 }
 
-// IsMixed reports whether a hash has both digits and letters.
+// IsMixed reports whether a hash has both digits and letters, and so is unlikely to be a number or
+// a word.
 func IsMixed(hash string) bool {
 	return ascii.Count(hash, ascii.IsDigit) < len(hash) && ascii.Count(hash, ascii.IsLetter) < len(hash)
 }

@@ -9,8 +9,7 @@ import (
 	"github.com/perfprune/perfprune/internal/reponame"
 )
 
-// ParsePR returns the number that s is, or 0 if it has anything but digits or is too long for a
-// PR.
+// ParsePR parses a PR number without its "#". It returns 0 unless s is one to eight digits.
 func ParsePR(s string) int {
 	const maxDigits = 8
 	if len(s) > maxDigits || ascii.Count(s, ascii.IsDigit) != len(s) {
@@ -22,8 +21,8 @@ func ParsePR(s string) int {
 // Quotes are the characters that may surround a reference, in Markdown or in prose.
 const Quotes = "`*'\"[]() \t"
 
-// ParseRef reads a word that is a hash, #N, owner/name#N, owner/name@hash, or the URL of a
-// commit or PR.
+// ParseRef parses a word that is a hash, #N, owner/name#N, owner/name@hash, or the URL of a commit
+// or PR, ignoring any Quotes around it. It returns false for any other word.
 func ParseRef(word string) (Entry, bool) {
 	word = strings.Trim(word, Quotes)
 	if history.LooksLikeHash(word) {
@@ -57,7 +56,8 @@ var (
 		`(?:/|\.patch|\.diff)?(?:\?[^\s#]*)?(?:#diff\S*)?$`)
 )
 
-// ParseURL reads the address of a commit or PR, on any host, in a browser's or the API's form.
+// ParseURL parses the web or API URL of a commit or PR, on any host. It returns false for any other
+// URL, including an issue's.
 func ParseURL(url string) (Entry, bool) {
 	if !MayLink(url) {
 		return Entry{}, false

@@ -13,9 +13,11 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// fields holds the scalars of one JSON value that can identify a commit or PR, by their path.
+// fields holds the strings and numbers of one JSON value that can identify a commit or PR. Its keys
+// are paths such as ".commit.sha", or "" if the value is itself a string.
 type fields map[string]string
 
+// paths puts a dot before each of names and each word of more, to make keys of fields.
 func paths(names []string, more string) []string {
 	var all []string
 	for _, name := range slices.Concat(names, strings.Fields(more)) {
@@ -38,7 +40,7 @@ var (
 	}()
 )
 
-// record stores a string or a number under its path, if that path can describe an entry.
+// record stores a string or number under its path. It ignores paths that cannot describe an entry.
 func (f fields) record(path string, token json.Token) {
 	if rest, ok := strings.CutPrefix(path, ".node."); ok { // a GraphQL edge
 		path = "." + rest
@@ -56,6 +58,7 @@ func (f fields) record(path string, token json.Token) {
 	}
 }
 
+// first returns the first value under one of the paths that isValid accepts, or "".
 func (f fields) first(paths []string, isValid func(string) bool) string {
 	for _, path := range paths {
 		if value := strings.TrimSpace(f[path]); isValid(value) {
@@ -65,7 +68,8 @@ func (f fields) first(paths []string, isValid func(string) bool) string {
 	return ""
 }
 
-// entry builds an entry from an element's fields. It is empty for an issue.
+// entry builds an entry from the fields. The result has neither a hash nor a PR if the fields name
+// none, or if they describe an issue.
 func (f fields) entry() entry.Entry {
 	if text, isScalar := f[""]; isScalar {
 		return oneline.ParseCell(oneline.FirstLine(text))

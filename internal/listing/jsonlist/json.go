@@ -21,8 +21,9 @@ import (
 
 const maxDepth = 200
 
-// Detect reports whether head starts a file of JSON values, even a malformed one. A log that only
-// has a valid value on its first line is not such a file.
+// Detect reports whether head, the start of a file, is JSON or JSON lines. It also accepts a file
+// whose first value is malformed, so that Read can report the error. It rejects a log that has
+// other text after a valid value.
 func Detect(head []byte) bool {
 	if !Opens(bytes.TrimSpace(head)) {
 		return false
@@ -48,8 +49,8 @@ func Opens(text []byte) bool {
 	return len(rest) == 0 || rest[0] == '"' || rest[0] == '}' || rest[0] == ']' && !bytes.HasPrefix(text, []byte("[ ] "))
 }
 
-// Read adds the entries of a JSON file to found. Malformed JSON is a usage error that names the
-// line.
+// Read adds the entries of a JSON file to found, with a warning if some list elements are entries
+// and others are not. Malformed or truncated JSON is a usage error that names the line.
 func Read(text io.Reader, found *candidate.Set) error {
 	lines := &lineCounter{in: text, number: 1}
 	walker := newWalker(lines, lines.lineAt)
@@ -122,7 +123,8 @@ func (w *walker) walk() error {
 	return nil
 }
 
-// element reads a value that may be an entry. If it is none, the Entry's Line is 0.
+// element reads the next JSON value, and returns the entry that it describes. If it describes none,
+// the result's Line is 0. Entries in lists inside the value are added to w.found.
 func (w *walker) element() (entry.Entry, error) {
 	token, err := w.Token()
 	if err != nil {
@@ -146,7 +148,8 @@ func (w *walker) element() (entry.Entry, error) {
 	return e, nil
 }
 
-// value reads the rest of the value that token starts, noting its scalars in fields.
+// value reads the rest of the value that starts with token, and records its strings and numbers in
+// fields. If holdsEntries is set, an array here is a list of possible entries.
 func (w *walker) value(token json.Token, path string, fields fields, holdsEntries bool) error {
 	delim, isDelim := token.(json.Delim)
 	if !isDelim {
@@ -170,7 +173,8 @@ func (w *walker) value(token json.Token, path string, fields fields, holdsEntrie
 	return err
 }
 
-// members reads the members of an object or an array whose opening bracket has been read.
+// members reads the members of an object or array whose opening bracket has been read, and records
+// their strings and numbers in fields.
 func (w *walker) members(delim json.Delim, path string, fields fields, holdsEntries bool) error {
 	for w.More() {
 		key := "*"
@@ -194,7 +198,8 @@ func (w *walker) members(delim json.Delim, path string, fields fields, holdsEntr
 	return nil
 }
 
-// list reads an array's elements, and adds each entry to w.found with the span of the commas around it.
+// list reads the elements of an array whose opening bracket has been read. It adds those that are
+// entries to w.found, with locations that allow removing each together with one comma.
 func (w *walker) list() error {
 	w.sawList = true
 	at := candidate.Location{Before: w.InputOffset(), After: w.InputOffset()}
@@ -219,8 +224,9 @@ func (w *walker) list() error {
 	return nil
 }
 
-// Find returns the entries of JSON that is part of a longer text, and the line of the first list
-// element that is no entry, or 0. After a syntax error it returns the entries before it.
+// Find returns the entries in a piece of JSON that was taken from a longer text. Their locations
+// are offsets in that piece. firstOtherLine is the line of the first list element that is no entry,
+// or 0. After a syntax error it returns the error and the entries found before it.
 func Find(text []byte, lineAt func(offset int64) int) (found []candidate.Candidate, firstOtherLine int, err error) {
 	w := newWalker(bytes.NewReader(text), lineAt)
 	err = w.walk()

@@ -29,6 +29,8 @@ func (c *lineCounter) Read(p []byte) (int, error) {
 	return n, err
 }
 
+// lineAt returns the line number of a byte offset. It forgets the text before the offset, so
+// offsets must not decrease from one call to the next.
 func (c *lineCounter) lineAt(offset int64) int {
 	n := max(0, len(c.unseen)-int(c.read-offset))
 	for _, b := range c.unseen[:n] {

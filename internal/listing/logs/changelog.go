@@ -13,7 +13,8 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/oneline"
 )
 
-// addToDocument passes a line on to the document that may be in the text.
+// addToDocument passes a scanned line on to the document builder, so that any lists in the text can
+// be parsed as a changelog at the end.
 func (s *scanner) addToDocument(l *line, origin document.Origin) {
 	if s.document.Ignores(l.text, l.inCILog) && !s.shortlog.mayInclude(l) {
 		return
@@ -28,8 +29,9 @@ func (s *scanner) addToDocument(l *line, origin document.Origin) {
 	s.shortlog.add(&s.document, next, l)
 }
 
-// originOf says whether a line that has been scanned can be part of a document. The lines of git
-// log cannot, although a graph and many commit messages have bullets.
+// originOf classifies a line that has just been scanned. It returns ToolOutput for a line of git
+// log, which must not be parsed as Markdown even though graphs and commit messages have bullets,
+// and otherwise OrdinaryText.
 func (s *scanner) originOf(l *line) document.Origin {
 	t := &s.last
 	if t.expect == none || s.document.InItem() && l.indent > 0 {
@@ -43,9 +45,12 @@ func (s *scanner) originOf(l *line) document.Origin {
 	return document.OrdinaryText
 }
 
-// readDocument replaces the candidates that were found line by line in a document's list items
-// with those of the whole items. first is the index of this file's first candidate. It returns
-// nil if the text has no list.
+// readDocument parses the text's lists once all lines are scanned, and returns the document, or nil
+// if there is no list. It replaces the candidates that were found line by line in list items with
+// those of the whole items. first is the index in s.All of this file's first candidate.
+//
+// It also sets s.IsChangelog. For a changelog it discards the held-back warnings and the candidates
+// in prose. For one that is too large to parse it adds a warning.
 func (s *scanner) readDocument(first int) *document.Document {
 	s.SawHeading = s.document.SawHeading()
 	doc := s.document.Document()
@@ -60,7 +65,7 @@ func (s *scanner) readDocument(first int) *document.Document {
 	notes, others := splitCandidates(doc, s.All[first:])
 	s.IsChangelog = isChangelog(notes, others)
 	if s.IsChangelog {
-		s.warnings = nil // they were about lines, which are not a changelog's units
+		s.warnings = nil // they were about single lines, and a changelog is read by list item
 		if s.SawOtherText {
 			others = s.withoutProse(others)
 		}
@@ -75,8 +80,9 @@ func (s *scanner) readDocument(first int) *document.Document {
 	return doc
 }
 
-// splitCandidates returns the candidates of doc's items, and those of scanned that are left: the
-// ones outside link definitions, and outside items that have candidates of their own.
+// splitCandidates parses each list item of doc, and returns the candidates in them as notes. others
+// are the scanned candidates that these do not supersede, except those in link definitions. It
+// sorts scanned by line.
 func splitCandidates(doc *document.Document, scanned []candidate.Candidate) (notes, others []candidate.Candidate) {
 	slices.SortStableFunc(scanned, func(a, b candidate.Candidate) int { return cmp.Compare(a.Line, b.Line) })
 	firstFrom := func(line int) int {
@@ -108,8 +114,8 @@ func splitCandidates(doc *document.Document, scanned []candidate.Candidate) (not
 	return notes, others
 }
 
-// parseItem returns the candidates that an item names as its own. inside are those that were
-// found on its lines.
+// parseItem returns the candidates for the commits and PRs that a list item is about, leaving out
+// those it only mentions. inside are the candidates that the line-by-line scan found in the item.
 func parseItem(doc *document.Document, item document.Item, inside []candidate.Candidate) []candidate.Candidate {
 	if len(inside) > 0 && inside[0].Line == item.FirstLine && inside[0].Masked != "" {
 		return inside[:1]
@@ -134,8 +140,8 @@ func isPlainHashLine(c candidate.Candidate) bool {
 	return !c.Bulleted && c.Hash != "" && (c.Form == candidate.Titled || c.Form == candidate.Bare)
 }
 
-// isChangelog reports whether the list items are what the text is about, and not a few remarks
-// beside a list of another form.
+// isChangelog reports whether the text is mainly a changelog. It is not if its list items are only
+// a few remarks beside a list in another form, such as a pasted git log.
 func isChangelog(notes, others []candidate.Candidate) bool {
 	const shortestList = 3
 	otherEntries := 0
@@ -149,8 +155,9 @@ func isChangelog(notes, others []candidate.Candidate) bool {
 	return otherEntries == 0 || len(notes) > max(1, otherEntries) && !notes[0].InCILog
 }
 
-// withoutProse leaves out the candidates in a changelog's paragraphs. Removing such a line would
-// break a sentence. Tables, JSON, HTML lists and pasted logs stay.
+// withoutProse returns others without the candidates in a changelog's paragraphs, since removing
+// such a line would break a sentence. It keeps those in tables, JSON, HTML lists and pasted logs.
+// It adds a warning for a discarded line that is clearly a hash and a title.
 func (s *scanner) withoutProse(others []candidate.Candidate) (kept []candidate.Candidate) {
 	for cluster := range candidate.Clusters(others) {
 		for _, c := range cluster {
@@ -165,8 +172,9 @@ func (s *scanner) withoutProse(others []candidate.Candidate) (kept []candidate.C
 	return kept
 }
 
-// markAsChangelog makes the notes of a changelog one list. Among several notes, a PR at the end of a
-// sentence is the note's own.
+// markAsChangelog puts the notes into one new cluster, and marks them so that they are chosen
+// whatever surrounds them. If they come from several list items, it also raises PR references and
+// links from Possible to Sure.
 func (s *scanner) markAsChangelog(notes []candidate.Candidate) {
 	s.Cluster++
 	isSeveral := len(notes) > 0 && notes[0].Item != notes[len(notes)-1].Item
@@ -179,7 +187,8 @@ func (s *scanner) markAsChangelog(notes []candidate.Candidate) {
 	}
 }
 
-// firstContributions returns the PRs under "New Contributors" that no other note names.
+// firstContributions returns candidates for the PRs under GitHub's "New Contributors" that no other
+// note names.
 func firstContributions(doc *document.Document, notes []candidate.Candidate) (found []candidate.Candidate) {
 	isNamed := map[int]bool{}
 	for _, c := range notes {
@@ -193,7 +202,7 @@ func firstContributions(doc *document.Document, notes []candidate.Candidate) (fo
 	return found
 }
 
-// locateAtItem returns c with the position of one of doc's items.
+// locateAtItem returns c with the line, byte range and timestamp of doc.Items[index].
 func locateAtItem(c candidate.Candidate, doc *document.Document, index int) candidate.Candidate {
 	item := doc.Items[index]
 	c.Line, c.Item, c.Location = item.FirstLine, int32(index+1), candidate.LocationOf(item.Span)

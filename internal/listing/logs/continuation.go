@@ -8,7 +8,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/oneline"
 )
 
-// part is what the next line of an entry is expected to be.
+// part is the section of a multi-line entry that the next line is expected to belong to.
 type part uint8
 
 const (
@@ -42,8 +42,11 @@ type continuation struct {
 	startsWithHash bool // as git's output does, unlike most notes of a changelog
 }
 
+// close ends the last entry, so that no further line is added to it.
 func (t *continuation) close() { t.expect = none }
 
+// start resets t for a new entry that starts on l. first is the index that the entry's first
+// candidate will have.
 func (t *continuation) start(l *line, first int, bulleted, startsWithHash bool) {
 	*t = continuation{expect: body, first: first, indent: l.indent, bulleted: bulleted, quoted: l.quoted, startsWithHash: startsWithHash}
 	t.inGraph = oneline.GraphPrefixLength(l.text) > 0
@@ -52,7 +55,8 @@ func (t *continuation) start(l *line, first int, bulleted, startsWithHash bool) 
 	}
 }
 
-// inUnquotedText reports whether an indented ">" would be part of a message or a patch.
+// inUnquotedText reports whether the scanner is in a commit message or patch that is not inside a
+// Markdown block quote. An indented ">" there is content, and must not be stripped.
 func (t *continuation) inUnquotedText() bool {
 	return !t.quoted && (t.expect == patch || t.isBlock && t.expect != none)
 }
@@ -61,7 +65,8 @@ func (t *continuation) sawBlankLine() {
 	t.afterBlank = !t.inSignature
 }
 
-// lastEntry returns the candidates of the last entry.
+// lastEntry returns the candidates of the most recent entry, as a subslice of s.All. It returns nil
+// if that was the runner's checked-out commit, which is not recorded.
 func (s *scanner) lastEntry() []candidate.Candidate {
 	if s.last.isCheckout {
 		return nil
@@ -69,6 +74,8 @@ func (s *scanner) lastEntry() []candidate.Candidate {
 	return s.All[min(s.last.first, len(s.All)):]
 }
 
+// extendEntryTo moves the end of the last entry's byte range to end, so that the lines up to there
+// are removed with it.
 func (s *scanner) extendEntryTo(end int64) {
 	for i := range s.lastEntry() {
 		c := &s.lastEntry()[i]
@@ -76,7 +83,9 @@ func (s *scanner) extendEntryTo(end int64) {
 	}
 }
 
-// consumeContinuation adds l to the last entry if it belongs there, and reports whether it does.
+// consumeContinuation reports whether l continues the last entry, as a line of its header, message,
+// file list or patch does. If so, it extends the entry over l, and the caller must not look for
+// candidates in it.
 func (s *scanner) consumeContinuation(l *line) bool {
 	t := &s.last
 	if t.expect == none {
@@ -119,8 +128,9 @@ func (t *continuation) startsEntry(l *line) bool {
 	return hasHash || t.expect != patch
 }
 
-// consumePart adds l to the last entry if it is a part that can come next, and reports whether it is.
-// Content is l without indentation that the whole entry has, and without the drawing of a graph.
+// consumePart does the work of consumeContinuation for a line whose shared indentation and graph
+// drawing have been removed, leaving content. If the line can come next in the last entry, it
+// extends the entry, updates its subject and the expected part, and returns true.
 func (s *scanner) consumePart(l *line, content []byte, indented bool) bool {
 	t, text := &s.last, bytes.TrimSpace(content)
 	afterBlank := t.afterBlank

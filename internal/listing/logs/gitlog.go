@@ -16,7 +16,8 @@ import (
 
 var blockStart = regexp.MustCompile(`^(?:commit ([0-9a-fA-F]{7,40})(?: [0-9a-f]{7,40})*(?: \(.*\))?|From ([0-9a-fA-F]{40}) Mon Sep 17 00:00:00 2001)$`)
 
-// parseBlockStart returns the hash of a line that starts a multi-line entry of git log.
+// parseBlockStart parses the first line of a multi-line entry: "commit HASH" from git log, or "From
+// HASH" from a patch email. hash is "" for any other line.
 func parseBlockStart[T string | []byte](text T) (hash string, isEmail bool) {
 	text = text[oneline.GraphPrefixLength(text):]
 	text = text[ascii.Count(text, ascii.IsSpace):]
@@ -30,6 +31,8 @@ func parseBlockStart[T string | []byte](text T) (hash string, isEmail bool) {
 	return match[1] + match[2], match[2] != ""
 }
 
+// scanBlockStart reports whether l is "commit HASH" or "From HASH". If so, it starts a multi-line
+// entry and adds its candidate.
 func (s *scanner) scanBlockStart(l *line, text string) bool {
 	hash, isEmail := parseBlockStart(text)
 	if hash == "" {
@@ -44,8 +47,8 @@ func (s *scanner) scanBlockStart(l *line, text string) bool {
 	return true
 }
 
-// consumeHeader reports whether a line continues the header of a commit in git log or in a patch email.
-// It takes an email's subject from it.
+// consumeHeader reports whether a line is part of a commit's header in git log or a patch email,
+// such as "Author:". An email's "Subject:" line also sets the last entry's subject.
 func (s *scanner) consumeHeader(text []byte, indented bool) bool {
 	t := &s.last
 	key, value := oneline.CutWord(string(text))
@@ -63,6 +66,8 @@ func (s *scanner) consumeHeader(text []byte, indented bool) bool {
 	return true
 }
 
+// setEmailSubject sets the last entry's subject from an email header, after decoding MIME words and
+// removing "[PATCH …]".
 func (s *scanner) setEmailSubject(encoded string) {
 	s.last.encoded = candidate.ClipSubject(encoded)
 	if decoded, err := new(mime.WordDecoder).DecodeHeader(encoded); err == nil {
@@ -80,6 +85,7 @@ func (s *scanner) appendSubject(text []byte) {
 	}
 }
 
+// setSubject sets the last entry's subject, and its PR number from that subject.
 func (s *scanner) setSubject(subject string) {
 	if m := s.masked; m != nil {
 		subject = strings.Replace(subject, m.placeholder, m.printed, 1)
@@ -95,13 +101,13 @@ var (
 	fileLine = regexp.MustCompile(`^(?:[ACDMRTU]\d*\t|(?:\d{1,6}|-)\t(?:\d+|-)\t|:+\d{6} )`)
 )
 
-// isFileLine accepts the lines of --name-status, --numstat and --raw.
+// isFileLine reports whether content is a line of git log --name-status, --numstat or --raw.
 func isFileLine(content []byte) bool {
 	return (content[0] == ':' || bytes.IndexByte(content, '\t') > 0) && fileLine.Match(content)
 }
 
-// isPath accepts the lines of --name-only. A name such as LICENSE could as well be a heading,
-// so it counts only below a full message.
+// isPath reports whether content looks like a line of git log --name-only. A name such as LICENSE
+// could as well be a heading, so it counts only below a full commit message.
 func isPath(content []byte, belowMessage bool) bool {
 	last := content[len(content)-1]
 	if !ascii.IsLetter(last) && !ascii.IsDigit(last) || bytes.ContainsAny(content, " \t#@`<[|,;:") || history.LooksLikeHash(string(content)) {

@@ -15,8 +15,9 @@ var (
 	rangeDiffLine = regexp.MustCompile(`^(?:\d+|-): +([0-9a-f]{7,40}|-+) [=!<>] +(?:\d+|-): +([0-9a-f]{7,40}|-+)(?: (.*))?$`)
 )
 
-// scanBisect reads a line of git bisect log, and reports whether it is one. The log has a comment
-// with the hash and subject of each tested commit, and then the command that marked it.
+// scanBisect reports whether l is a line of git bisect log, and adds a candidate if it names a
+// tested commit. That log has a comment with each commit's hash and subject, and then the command
+// that marked it; the two become one entry.
 func (s *scanner) scanBisect(l *line, text string) bool {
 	var found entry.Entry
 	switch {
@@ -49,7 +50,7 @@ func (s *scanner) scanBisect(l *line, text string) bool {
 	return true
 }
 
-// scanRangeDiff reads a line of git range-diff, and reports whether it is one. The entry is the
+// scanRangeDiff reports whether l is a line of git range-diff, and if so adds a candidate: the
 // commit of the new range, or that of the old one if it has no counterpart.
 func (s *scanner) scanRangeDiff(l *line, text string) bool {
 	if !isRangeDiff(text) {

@@ -29,7 +29,8 @@ var (
 	anyTag   = regexp.MustCompile(`</?[a-zA-Z][\w-]*(?:\s[^<>]*)?/?>|<!--.*?-->`)
 )
 
-// isHTML reports whether l is to be read as HTML.
+// isHTML reports whether l is to be read as HTML: it starts with a tag, or continues HTML above it.
+// A CI log has none.
 func (m *markup) isHTML(l *line) bool {
 	switch {
 	case m.element != "":
@@ -51,8 +52,9 @@ func inlineMarkdown(source string) string {
 	return strings.Join(strings.Fields(html.UnescapeString(anyTag.ReplaceAllString(source, ""))), " ")
 }
 
-// scanHTML splits a line of HTML at its block tags, and passes each finished item, row or paragraph to
-// flushHTML. An unfinished one is kept for the next line.
+// scanHTML adds the candidates in a line of HTML. It splits the line at its block tags, and passes
+// each finished list item, table row or paragraph to flushHTML. An unfinished one is buffered until
+// the next line.
 func (s *scanner) scanHTML(l *line) {
 	m, done := &s.markup, 0
 	m.seen = true
@@ -103,7 +105,8 @@ func (s *scanner) scanHTML(l *line) {
 	}
 }
 
-// flushHTML scans the HTML collected so far as one line of Markdown.
+// flushHTML converts the buffered HTML to one line of Markdown, adds the candidates in it, and
+// empties the buffer.
 func (s *scanner) flushHTML(l *line) {
 	m := &s.markup
 	source, element := string(m.source), m.element
@@ -122,8 +125,8 @@ func (s *scanner) flushHTML(l *line) {
 	s.last = continuation{}
 }
 
-// withoutTags converts a line of Markdown that has links or code in HTML. It leaves other lines
-// alone, as a subject may well have angle brackets.
+// withoutTags converts HTML links in a line to Markdown and removes its other tags. It does so only
+// if the line has <a> or <code> elements, because a commit's subject may well have angle brackets.
 func withoutTags(text string) string {
 	hasMarkup := strings.Contains(text, "</") && (strings.Contains(text, "<a ") || strings.Contains(text, "<code>") && !ascii.IsHex(text[0]))
 	if !hasMarkup || len(text) >= entry.MaxText {

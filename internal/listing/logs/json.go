@@ -18,6 +18,7 @@ type snippet struct {
 	exact  bool // every piece is in the input just as it is in text
 }
 
+// piece maps one line of a snippet back to the input.
 type piece struct {
 	at      int64 // in the snippet
 	offset  int64 // in the input
@@ -27,7 +28,8 @@ type piece struct {
 
 const maxSnippet = 8 << 20
 
-// gatherJSON follows the lines of embedded JSON, and adds its entries when it closes.
+// gatherJSON buffers l if it starts or continues a JSON value in the text. When the value closes,
+// it adds the value's entries as candidates. A line that cannot be JSON discards the buffer.
 func (s *scanner) gatherJSON(l *line) {
 	j := &s.snippet
 	isFirst := len(j.pieces) == 0
@@ -58,7 +60,8 @@ func mayContinueJSON(first byte) bool {
 	return ascii.IsDigit(first) || bytes.IndexByte([]byte(`"{}[],-tfn`), first) >= 0
 }
 
-// mayListCommits is a quick test that rules out the lines of a structured log.
+// mayListCommits is a quick test for whether JSON text could list commits or PRs. It rules out most
+// lines of a log that is itself written in JSON.
 func mayListCommits(text []byte) bool {
 	if text[0] == '[' {
 		return mayNameCommit(text, false) || bytes.Contains(text, []byte(`"number"`))
@@ -68,8 +71,9 @@ func mayListCommits(text []byte) bool {
 	})
 }
 
-// addSnippet parses the JSON that was collected from the log, and adds its entries, with their offsets
-// translated back to the log.
+// addSnippet parses the buffered JSON, whose final line is last, and adds its entries as
+// candidates, with their offsets translated back to the input. Invalid JSON adds none, and gets a
+// warning if it looks like a listing.
 func (s *scanner) addSnippet(last *line) {
 	j := &s.snippet
 	if !mayListCommits(j.text) {
@@ -108,6 +112,7 @@ func (s *scanner) addSnippet(last *line) {
 	s.Cluster++
 }
 
+// pieceAt returns the line of the snippet that contains the offset at.
 func (j *snippet) pieceAt(at int64) piece {
 	i, exact := slices.BinarySearchFunc(j.pieces, at, func(p piece, at int64) int { return cmp.Compare(p.at, at) })
 	if !exact {

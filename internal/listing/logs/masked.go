@@ -47,7 +47,8 @@ func unmask(text []byte) ([]byte, *maskedHash) {
 	return text, nil
 }
 
-// restore undoes unmask in a candidate that was parsed from the line.
+// restore puts the masked text back into the subject of a candidate that was parsed after unmask.
+// If the candidate's hash is the placeholder, it sets c.Masked.
 func (m *maskedHash) restore(c *candidate.Candidate) {
 	c.Subject = strings.Replace(c.Subject, m.placeholder, m.printed, 1)
 	if c.Hash == m.placeholder {

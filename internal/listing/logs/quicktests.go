@@ -11,10 +11,11 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// The tests in this file see every line of a log, and allocate nothing.
+// The functions in this file see every line of a log, and allocate nothing.
 
-// mayNameCommit reports whether text has a word that could be a hash, a "#N", the address of a
-// PR, or the shape of a row of gh pr list. A hash of only digits counts if numbers is set.
+// mayNameCommit is a quick test for whether text has a word that could be a hash, a "#", the URL of
+// a PR, or the shape of a row of gh pr list. A hash of only digits counts only if numbers is true.
+// text must not be empty.
 func mayNameCommit(text []byte, numbers bool) bool {
 	for probe := entry.ShortHash - 1; probe < len(text); {
 		start, end := probe, probe
@@ -43,14 +44,16 @@ var hexDigits = func() (table [256]bool) {
 	return table
 }()
 
-// standsAlone reports whether text[start:end] is no part of a name, a version or a setting.
+// standsAlone reports whether text[start:end] is a word of its own, and not part of a name, a
+// version or a key=value pair.
 func standsAlone(text []byte, start, end int) bool {
 	joins := func(c byte) bool { return ascii.IsLetter(c) || c == '-' || c == '_' || c == '=' }
 	return (start == 0 || !joins(text[start-1]) && text[start-1] != '.') && (end == len(text) || !joins(text[end]))
 }
 
-// startsWithOrdinaryWord reports whether text starts with a word that cannot come before a hash. Weekdays,
-// months and the commands of git rebase can. It judges by length and case alone.
+// startsWithOrdinaryWord is a quick test for whether text starts with a word that never precedes a
+// listed hash, which is any but a weekday, a month or a command of git rebase. It guesses from the
+// word's length and case alone.
 func startsWithOrdinaryWord(text []byte) bool {
 	letters := ascii.Count(text[:min(len(text), len("September")+1)], ascii.IsLetter)
 	switch {
@@ -62,13 +65,14 @@ func startsWithOrdinaryWord(text []byte) bool {
 	return letters != len("Mon") || text[1] < 'a'
 }
 
-// hadRunnerPrefix reports whether a runner's prefix was removed from raw to give full. Colour codes,
-// which git itself prints, do not count.
+// hadRunnerPrefix reports whether full is raw without a CI runner's prefix, such as a timestamp.
+// Colour codes do not count, because git itself prints those.
 func hadRunnerPrefix(raw, full []byte) bool {
 	return len(raw)-len(full) >= len("00:00:00 ") && raw[0] != '*' && raw[0] != '|' && (raw[0] != 0x1b || raw[1] != '[')
 }
 
-// cutQuotes removes Markdown's quote marks, and any indentation before a runner's timestamp.
+// cutQuotes removes the leading ">" of Markdown block quotes, and any indentation before a runner's
+// timestamp.
 func cutQuotes(raw []byte) []byte {
 	for {
 		rest := raw[ascii.Count(raw, ascii.IsSpace):]
@@ -86,7 +90,8 @@ func cutQuotes(raw []byte) []byte {
 	}
 }
 
-// isHeadingOrRule reports whether text is a heading, a comment, a rule or part of a drawing.
+// isHeadingOrRule reports whether text is a heading, a "#" comment, a horizontal rule or a line of
+// ASCII art. Such a line does not end a cluster.
 func isHeadingOrRule(text []byte) bool {
 	if text[0] == '#' {
 		return !bytes.HasPrefix(text, []byte("##["))

@@ -27,14 +27,15 @@ type line struct {
 	textio.Span
 	number  int
 	raw     []byte
-	written []byte // without the runner's wrapping
-	full    []byte // without the runner's wrapping and quote marks
-	text    []byte // and without the white space around it
+	written []byte // without the runner's prefix and colour codes, but with any block quote's ">"
+	full    []byte // also without that ">"
+	text    []byte // also without the white space around it
 	indent  int
 	inCILog bool
 	quoted  bool
 }
 
+// printed returns the CI runner's timestamp on the line, or the zero time.
 func (l *line) printed() time.Time {
 	_, printed := textio.Unwrap(cutQuotes(l.raw))
 	return printed
@@ -60,11 +61,12 @@ type scanner struct {
 	fenceLine       int   // the last line that opened or closed a code fence
 	lastRoll        int   // the last line that was part of a dependency roll's log
 	skippedLine     int   // the last line that followed an entry and had a hash, yet was no entry
-	numberedCluster int32 // the run in which "#N" is not a PR, plus one
+	numberedCluster int32 // the cluster in which "#N" is not a PR, plus one
 }
 
-// Read adds the candidates of free text to found. If the text has lists, it also returns them as
-// a document, into whose items the candidates' Item fields point.
+// Read adds the candidates in free text, and any warnings, to found. If the text has list items, it
+// also returns the parsed document, whose items Candidate.Item refers to; otherwise the document is
+// nil. It fails if reading does, or if there are too many entries.
 func Read(text io.Reader, found *candidate.Set) (*document.Document, error) {
 	s, first := &scanner{Set: found}, len(found.All)
 	lines := textio.NewLines(text)
@@ -99,7 +101,8 @@ func Read(text io.Reader, found *candidate.Set) (*document.Document, error) {
 	return doc, nil
 }
 
-// warnUnlessChangelog holds back a warning that does not apply if the text turns out to be a changelog.
+// warnUnlessChangelog holds a warning back until the end of the file. It is discarded if the text
+// turns out to be a changelog.
 func (s *scanner) warnUnlessChangelog(format string, args ...any) {
 	const enough = 10_000
 	if len(s.warnings) < enough {
@@ -107,7 +110,8 @@ func (s *scanner) warnUnlessChangelog(format string, args ...any) {
 	}
 }
 
-// scan adds the candidates of a line, and returns whether it can be part of a document.
+// scan processes one line. It fills in l's remaining fields from l.raw, adds the line's candidates
+// or extends the last entry, and returns how the document builder should treat the line.
 func (s *scanner) scan(l *line) document.Origin {
 	unquoted := l.raw
 	if len(l.raw) > 0 && (l.raw[0] == '>' || ascii.IsSpace(l.raw[0]) && !s.last.inUnquotedText()) {
@@ -149,15 +153,17 @@ func (s *scanner) scan(l *line) document.Origin {
 	return s.originOf(l)
 }
 
-// endCluster ends the run of candidates, because a line of other text was read.
+// endCluster records that a line of unrelated text was read. That ends the current cluster, entry
+// and table.
 func (s *scanner) endCluster() {
 	s.SawOtherText, s.inTable = true, false
 	s.last.close()
 	s.Cluster++
 }
 
-// scanContent adds the candidates of a line that is not blank. A line that is neither an entry, a
-// heading nor a rule ends the current run.
+// scanContent adds the candidates of a non-blank line that does not continue an entry. If the line
+// has none, and is no heading or horizontal rule, it ends the current cluster. It warns of a line
+// in a dependency roll's log that names nothing.
 func (s *scanner) scanContent(l *line) {
 	first := l.text[0]
 	switch {
@@ -178,13 +184,14 @@ func (s *scanner) scanContent(l *line) {
 	}
 }
 
-// inCluster reports whether a candidate on this line would be in the same run as the last one.
+// inCluster reports whether a candidate on this line would be in the same cluster as the last one.
 func (s *scanner) inCluster() bool {
 	return len(s.All) > 0 && s.All[len(s.All)-1].Cluster == s.Cluster
 }
 
-// skipNumberedOutput reports whether a line that starts with "#N" is a step of buildkit or a frame of a
-// backtrace. It then also removes the candidates just before it that were taken for PRs.
+// skipNumberedOutput reports whether a line that starts with "#N" is a buildkit step or a stack
+// frame, and not a PR. If so, it also removes the candidates just before it that were mistaken for
+// PRs, and treats the "#N" lines that follow in the same way.
 func (s *scanner) skipNumberedOutput(text []byte) bool {
 	digits := ascii.Count(text[1:], ascii.IsDigit)
 	if digits == 0 {
@@ -204,7 +211,9 @@ func (s *scanner) skipNumberedOutput(text []byte) bool {
 	return true
 }
 
-// scanEntries adds the candidates on a line, and reports whether there were any.
+// scanEntries tries each form of entry on a line, adds the candidates that it finds, and reports
+// whether it recognized the line. It warns if the line above named a commit but could not be
+// parsed, although it lies between two entries.
 func (s *scanner) scanEntries(l *line) bool {
 	text := string(l.text)
 	if s.scanBlockStart(l, text) || s.scanBisect(l, text) || s.scanRangeDiff(l, text) {
@@ -232,7 +241,8 @@ func (s *scanner) scanEntries(l *line) bool {
 	return true
 }
 
-// addReferenceList adds each of the references that make up a line.
+// addReferenceList adds a candidate for each word of a line such as "#1, #2, #3". Each gets its own
+// byte range, so that it can be removed alone.
 func (s *scanner) addReferenceList(l *line, words []string) {
 	s.last.close()
 	locations, from := make([]candidate.Location, len(words)), max(0, bytes.LastIndex(l.raw, l.text))
@@ -256,7 +266,9 @@ func (s *scanner) addReferenceList(l *line, words []string) {
 	s.addAt(l, found...)
 }
 
-// addAt adds the candidates of l. Those without a place of their own take the whole line.
+// addAt adds candidates with l's line number and timestamp. One without a location covers the whole
+// line. If l is where the CI runner printed the commit that it checked out, addAt adds nothing and
+// ends the cluster.
 func (s *scanner) addAt(l *line, found ...candidate.Candidate) {
 	if s.steps.checkoutLine == l.number {
 		s.last.isCheckout = true

@@ -28,7 +28,8 @@ func (s *shortlog) mayInclude(l *line) bool {
 	return s.isHeld || s.active || l.text[len(l.text)-1] == ':'
 }
 
-// add passes next, which was made from l, on to doc.
+// add passes next, which was made from l, on to doc, rewriting a shortlog's author as a heading and
+// its subjects as list items. A possible author is held back until the next call or flush.
 func (s *shortlog) add(doc *document.Builder, next document.Line, l *line) {
 	s.active = (s.isHeld || s.active) && l.indent == s.indent+shortlogIndent && len(l.text) > 0
 	if s.active {

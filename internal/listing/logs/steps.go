@@ -17,8 +17,9 @@ type steps struct {
 // checkoutQuery is a command that prints one commit: the one checked out, not a listed one.
 var checkoutQuery = regexp.MustCompile(`git(?:\.exe)?"? (?:rev-parse|log (?:-1|-n ?1)(?: |$))`)
 
-// consumeRunnerLine updates s.steps, and reports whether l is the runner's own text: a marker, or an
-// echoed script. When a group turns out to be an echo, it removes the candidates found in it.
+// consumeRunnerLine reports whether l is the CI runner's own text, a marker or an echoed script,
+// and updates s.steps. When a group turns out to be an echoed script, it removes the candidates
+// already found in it.
 func (s *scanner) consumeRunnerLine(l *line) bool {
 	st, has := &s.steps, func(prefix string) bool { return bytes.HasPrefix(l.text, []byte(prefix)) }
 	switch first := l.text[0]; {

@@ -13,7 +13,8 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// scanRow reads the header or a row of a Markdown table or a fenced CSV, and reports whether l is one.
+// scanRow reports whether l is a row of a Markdown table or of a CSV in a code fence. A header
+// starts a new table, a data row adds its candidates, and a row of totals is skipped.
 func (s *scanner) scanRow(l *line) bool {
 	separator := s.separatorOf(l)
 	if separator == 0 || len(l.text) > entry.MaxText || isHeadingOrRule(l.text) && l.text[0] != '#' {
@@ -73,7 +74,8 @@ func (s *scanner) separatorOf(l *line) byte {
 	return 0
 }
 
-// mayBeHeader is a quick test that rules out the tables of numbers that benchmarks print.
+// mayBeHeader is a quick test for whether text could name a commit or PR column. It rules out the
+// tables of numbers that benchmarks print.
 func mayBeHeader(text []byte) bool {
 	for i := 1; i < len(text); i++ {
 		if !ascii.IsLetter(text[i]) {

@@ -23,7 +23,8 @@ func (links Links) find(label string) (url string, ok bool) {
 // text that is full of unclosed ones.
 const maxMarkup = 1024
 
-// markup reads a link, code span or role at the start of text. It returns the length, or 0.
+// markup emits the tokens of a link, code span or Sphinx role at the start of text, and returns its
+// length in bytes. It returns 0, and emits nothing, if text starts with none.
 func (l *lexer) markup(text string) int {
 	text = text[:min(len(text), maxMarkup)]
 	switch text[0] {
@@ -60,7 +61,8 @@ func urlAtStart(text string) string {
 	return strings.TrimRight(text[:length], ".,;:!?*'")
 }
 
-// markdownLink reads [label](url), [label][name], [label][] or [label].
+// markdownLink emits the tokens of [label](url), [label][name], [label][] or [label] at the start
+// of text, and returns its length. It returns 0 if there is no link, or its label is not defined.
 func (l *lexer) markdownLink(text string) int {
 	label, rest, ok := cutBrackets(text, '[', ']')
 	if !ok || strings.Contains(label, "](") {
@@ -111,7 +113,8 @@ func cutBrackets(text string, open, end byte) (inside, rest string, ok bool) {
 	return "", "", false
 }
 
-// backticks reads a code span, or a link of reStructuredText: `label <url>`_ or `label`_.
+// backticks emits the tokens of a code span, or of a reStructuredText link such as `label <url>`_
+// or `label`_, at the start of text, and returns its length.
 func (l *lexer) backticks(text string) int {
 	fence := text[:ascii.Count(text, func(c byte) bool { return c == '`' })]
 	inside, rest, closed := strings.Cut(text[len(fence):], fence)
@@ -181,7 +184,9 @@ func (l *lexer) sphinxRole(text string) int {
 
 var unescape = strings.NewReplacer(`\[`, "[", `\]`, "]", `\_`, "_", `\*`, "*", `\#`, "#", `\(`, "(", `\)`, ")")
 
-// link emits the tokens of a link. A label that is a title stays as a word before the reference.
+// link emits the tokens of a link: a reference if it leads to a commit, PR or issue, a user if it
+// leads to a profile, and otherwise a word. If a reference's label is a title, that is emitted as a
+// word before it.
 func (l *lexer) link(label, url string) {
 	if strings.Contains(label, `\`) {
 		label = unescape.Replace(label)
@@ -201,7 +206,8 @@ func (l *lexer) link(label, url string) {
 	}
 }
 
-// parseDestination returns the reference token for a link to a commit, a PR or an issue.
+// parseDestination returns the reference token for a link to a commit, a PR or an issue, and false
+// for any other link.
 func parseDestination(label, url string) (token, bool) {
 	ref := token{kind: reference, isLink: true, isIssue: strings.Contains(url, "/issues/")}
 	if ref.isIssue {
@@ -216,7 +222,8 @@ func parseDestination(label, url string) (token, bool) {
 	return ref, ok
 }
 
-// isReferenceLabel reports whether a label has no more than a number or a hash, as in "PR #12" or "GH-12".
+// isReferenceLabel reports whether a link's label is empty or only a number or hash, as in "PR #12"
+// or "GH-12", and so is not a title.
 func isReferenceLabel(label string) bool {
 	_, isRef := entry.ParseRef(label)
 	return isRef || label == "" || entry.ParsePR(strings.TrimLeft(label, "PRGHprgh -#`")) > 0

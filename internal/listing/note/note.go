@@ -17,7 +17,7 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/entry"
 )
 
-// Note is what the text of a note says.
+// Note is the result of parsing the text of one changelog note.
 type Note struct {
 	// Title is the text without its own references and credits. A plain "(#12)" stays in it, as
 	// in a commit's subject.
@@ -34,7 +34,8 @@ type Note struct {
 // maxText is the most text that is split into tokens at once, as they take much more memory.
 const maxText = 64 << 10
 
-// Parse reads the first paragraph of a note, without its bullet. One over 64 KiB names nothing.
+// Parse finds the title of a note, and the commits or PRs that the note is about, in one paragraph
+// without its bullet. Entries is empty if there are none. Text over 64 KiB gives the zero Note.
 func Parse(text string, links Links) Note {
 	if len(text) > maxText {
 		return Note{}
@@ -49,7 +50,8 @@ func Parse(text string, links Links) Note {
 			own, end = inner, innerEnd
 		}
 	}
-	// A weak reference gives way even to an issue: "Fix a crash in #9 (issue 12)" is not about #9.
+	// Any unqualified reference, even to an issue, overrides the weak ones:
+	// "Fix a crash in #9 (issue 12)" is not about #9.
 	if slices.ContainsFunc(own, func(t *token) bool { return t.role == unqualified }) {
 		own = slices.DeleteFunc(own, func(t *token) bool { return t.role == weak })
 	}
@@ -65,7 +67,9 @@ func Parse(text string, links Links) Note {
 	return n
 }
 
-// parseAsSubject still knows the subjects "Merge pull request #12 …" and "… (#12 2/3)".
+// parseAsSubject is the fallback for a note in which no reference of its own was found. It
+// recognizes the PR in the commit subjects "Merge pull request #12 …" and "… (#12 2/3)". For any
+// other title the result has no entries.
 func parseAsSubject(title string) Note {
 	isSubject := strings.Contains(title, "erge ") && history.Title(title) == title || seriesEnd.MatchString(title)
 	if pr := history.SubjectPR(title); isSubject && pr != 0 {
@@ -76,11 +80,13 @@ func parseAsSubject(title string) Note {
 
 var seriesEnd = regexp.MustCompile(`/\d+\)$`)
 
+// isStrong reports whether a reference can be the note's own without reservation: no word before it
+// makes it a mention, and it is not a link to an issue.
 func isStrong(t *token) bool { return t.role == unqualified && !t.isIssue }
 
-// entries turns a note's own references into entries. Beside a commit, a PR only describes it.
-// So does a link to an issue there: changelog tools link a subject's "(#12)" as an issue, because
-// they cannot tell that it is a PR.
+// entries turns a note's own references into entries: one for each commit or, if there is no
+// commit, one for each PR. A single commit also gets the last PR number. Failing that it gets the
+// number of a linked issue, because changelog tools link a subject's "(#12)" as an issue.
 func entries(own []*token, title string) []entry.Entry {
 	var commits, prs []entry.Entry
 	var lastNumber entry.Entry

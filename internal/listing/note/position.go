@@ -9,7 +9,8 @@ import (
 // creditWords stand between a note's references and the names of its authors.
 var creditWords = newWordSet("by thanks thank to and in via see contributed")
 
-// leadingReferences returns the references that tokens start with, and the index at which the title starts.
+// leadingReferences returns the references at the start of a note, as in "#12: Title", and the
+// index of the title's first token. It returns nil and 0 if there are none.
 func leadingReferences(tokens []token) (own []*token, start int) {
 	depth := 0
 scan:
@@ -39,8 +40,9 @@ scan:
 	return own, start
 }
 
-// trailingReferences returns the references that tokens end with, and the index at which the title ends. It
-// reads backwards, down to start, past punctuation, credits, closed issues and remarks in brackets.
+// trailingReferences returns the references at the end of a note, as in "Title (#12) by @ann", and
+// the index at which the title ends. It reads backwards, no further than start, and skips
+// punctuation, credits, closed issues and remarks in brackets.
 func trailingReferences(tokens []token, start int) (own []*token, end int) {
 	end = len(tokens)
 	for i := len(tokens) - 1; i >= start; i-- {
@@ -81,8 +83,8 @@ func trailingReferences(tokens []token, start int) (own []*token, end int) {
 // maxOwn bounds the references of one note, as each of them becomes an entry.
 const maxOwn = 256
 
-// addReferences adds references that were found while reading backwards. It keeps a strong one, if
-// there is any, at index 0.
+// addReferences appends found to own in reverse order, for trailingReferences, up to maxOwn in all.
+// The first strong reference goes to index 0, and evicts the weaker ones except links to issues.
 func addReferences(own, found []*token) []*token {
 	for _, t := range slices.Backward(found) {
 		if len(own) > 0 && !isStrong(own[0]) && isStrong(t) {
@@ -95,6 +97,7 @@ func addReferences(own, found []*token) []*token {
 	return own
 }
 
+// reversed reverses a list in place, and returns it.
 func reversed(backwards []*token) []*token {
 	slices.Reverse(backwards)
 	return backwards
@@ -102,7 +105,8 @@ func reversed(backwards []*token) []*token {
 
 func isSameKind(a, b *token) bool { return a.isLink == b.isLink && a.role == b.role }
 
-// endsInClosingKeyword reports whether before ends in a closing word and, perhaps, other closed issues.
+// endsInClosingKeyword reports whether the tokens end in a word such as "fixes" or "closes", which
+// may be followed by other references, as in "closes #1, #2 and".
 func endsInClosingKeyword(before []token) bool {
 	const longestSeries = 64
 	for i := len(before) - 1; i >= max(0, len(before)-longestSeries); i-- {
@@ -118,8 +122,9 @@ func isPlainNumberGroup(group []token) bool {
 	return len(group) == 3 && group[0].text == "(" && group[1].isPlainNumber() && group[1].target.Repo == ""
 }
 
-// referencesIn returns the references in a bracket that can be the note's own. A plain hash of
-// only digits or only letters, and an issue, count only if they are alone in it.
+// referencesIn returns the references in a bracketed group that can be the note's own. A link to an
+// issue, or a plain hash of only digits or only letters, counts only if it is alone in the
+// brackets.
 func referencesIn(group []token) (found []*token) {
 	for i := range group {
 		t := &group[i]
@@ -131,8 +136,9 @@ func referencesIn(group []token) (found []*token) {
 	return found
 }
 
-// innerReferences returns the first references that end a sentence or a clause of the note, as in
-// "Pool buffers (#12). This halves …", and the index at which the title ends.
+// innerReferences returns the first references that end a sentence or clause inside the note, as in
+// "Pool buffers (#12). This halves …", and the index at which the title ends. It skips quoted text,
+// and returns nil and 0 if there are none.
 func innerReferences(tokens []token, start int) (own []*token, end int) {
 	isQuoted := false
 	for i := start; i < len(tokens); i++ {
@@ -152,8 +158,8 @@ func innerReferences(tokens []token, start int) (own []*token, end int) {
 	return nil, 0
 }
 
-// endsClause reports whether tokens[i] is the last of a series of references, or of brackets with
-// references, that is not part of the sentence around it.
+// endsClause reports whether tokens[i] ends a series of references, or a bracket with references,
+// that stands outside the grammar of the sentence, as "(#12)" does in "Pool buffers (#12). This …".
 func endsClause(tokens []token, i int) bool {
 	t, rest := &tokens[i], tokens[i+1:]
 	if len(rest) == 0 || rest[0].kind == reference || len(rest) > 1 && rest[1].kind == reference && rest[0].kind != word && !rest[0].isMark(".") {
@@ -175,7 +181,8 @@ func endsClause(tokens []token, i int) bool {
 // creditStartWords start a credit after a note's references.
 var creditStartWords = newWordSet("by thanks contributed")
 
-// isSignature reports whether tokens can be a name or a date, and not the rest of a sentence.
+// isSignature reports whether tokens could be an author's name or a date, and not the rest of a
+// sentence: there are few of them, and none is a lower-case word.
 func isSignature(tokens []token) bool {
 	const longest = 8
 	continuesSentence := func(t token) bool {

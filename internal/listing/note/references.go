@@ -13,8 +13,9 @@ import (
 // "PR 12", "fix#12", "!12", the URL of a comment, or any Sphinx role.
 var looseNumber = regexp.MustCompile("(?i)(?:[#!<]|[:}]`|\\b(?:gh|prs?|pull requests?)[- ]?|/pulls?/)(\\d+)\\b")
 
-// Mentions returns every commit, PR and issue that text may name, for whatever reason. It errs
-// towards too many. An issue is returned as a PR, because GitHub redirects the one URL to the other.
+// Mentions returns every commit, PR and issue that text may refer to, whether or not the note is
+// about it. It may return too many, since that only keeps a note. An issue is returned as a PR,
+// because GitHub redirects the one URL to the other.
 func Mentions(text string, links Links) (all []entry.Entry) {
 	for t := range referenceTokens(text, links) {
 		all = append(all, t.target)
@@ -53,8 +54,9 @@ func referenceTokens(text string, links Links) iter.Seq[token] {
 	}
 }
 
-// FirstContribution returns the PR in a note under GitHub's "New Contributors". Parse takes it for
-// a mention, because it usually repeats the PR of another note.
+// FirstContribution returns the PR in a note of GitHub's form "@ann made their first contribution
+// in #12", and false for any other note. Parse does not return that PR, because another note
+// usually lists it.
 func FirstContribution(text string, links Links) (pr entry.Entry, ok bool) {
 	if !strings.Contains(text, " made their first contribution in ") {
 		return entry.Entry{}, false

@@ -6,7 +6,7 @@ import "strings"
 type role uint8
 
 const (
-	unqualified role = iota // no word makes it the object of a sentence
+	unqualified role = iota // no word before it suggests a mention: "Title (#12)"
 	weak                    // it is the note's own only if there is no better one: "in #12", "see #12"
 	mention                 // the note speaks about it: "closes #12", "regression from #12"
 )
@@ -41,12 +41,14 @@ var (
 	countedWords = newWordSet("line step item row no number rule case")
 )
 
-// IsMentionWord reports whether a reference after word is likely to be what a sentence is about.
+// IsMentionWord reports whether word is one such as "fixes", "in" or "reverts", after which a
+// reference is probably only mentioned, and not an entry.
 func IsMentionWord(word string) bool {
 	word = strings.ToLower(strings.TrimSuffix(word, ":"))
 	return closingWords[word] || locatingWords[word] || objectWords[word]
 }
 
+// assignRoles sets the role of each reference token from the words around it.
 func assignRoles(tokens []token) {
 	for i := range tokens {
 		// Generators put the link and the author after a title, whatever word that ends in.
@@ -99,7 +101,9 @@ func roleAfter(before []token, ref *token) role {
 	return unqualified
 }
 
-// roleAfterLocatingWord judges "in REF" or "see REF" by the tokens before those words.
+// roleAfterLocatingWord returns the role of a reference that follows "in", "see", "via" or "by",
+// given the tokens before that word. isExplicit says that the reference is a link or is labelled
+// "PR".
 func roleAfterLocatingWord(before []token, isSee, isExplicit bool) role {
 	if len(before) == 0 {
 		return mention

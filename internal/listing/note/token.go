@@ -35,6 +35,7 @@ type token struct {
 	role    role
 }
 
+// isMark reports whether t is one of the punctuation characters in marks.
 func (t *token) isMark(marks string) bool {
 	return t.kind == punctuation && strings.Contains(marks, t.text)
 }
@@ -67,6 +68,7 @@ func tokenize(text string, links Links) []token {
 	return l.tokens
 }
 
+// emit appends a token, and pairs a closing bracket with its opening one.
 func (l *lexer) emit(t token) {
 	t.spaced, t.partner, l.spaced = l.spaced, -1, false
 	switch last := len(l.open) - 1; {
@@ -80,7 +82,8 @@ func (l *lexer) emit(t token) {
 	l.tokens = append(l.tokens, t)
 }
 
-// next reads what text starts with, and returns its length in bytes.
+// next emits the tokens for what text starts with, if that is not white space, and returns how many
+// bytes it consumed.
 func (l *lexer) next(text string) int {
 	length := l.markup(text)
 	if length > 0 {
@@ -111,7 +114,8 @@ func (l *lexer) next(text string) int {
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// wordLength measures letters and digits, and the marks inside names, paths and "owner/name#1".
+// wordLength returns the length in bytes of the word that text starts with. A word has letters and
+// digits, and may have the punctuation of names, paths and "owner/name#1" inside it.
 func wordLength(text string) int {
 	length := 0
 	for i, r := range text {
@@ -127,7 +131,8 @@ func wordLength(text string) int {
 	return length
 }
 
-// word emits the first length bytes of text, and returns how many bytes it took.
+// word emits the first length bytes of text as a user, a reference or a plain word. It returns how
+// many bytes it consumed, which includes a following "[bot]" or link underscore.
 func (l *lexer) word(text string, length int) int {
 	w := text[:length]
 	if w[0] == '@' {

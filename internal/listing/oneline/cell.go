@@ -7,7 +7,9 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/note"
 )
 
-// ParseCell reads a reference, a link or formula around one, or a hash and its subject.
+// ParseCell parses a table cell or JSON string that has a reference, a link or =HYPERLINK formula
+// around one, or a hash and its subject. It returns the zero Entry if the cell names no commit or
+// PR.
 func ParseCell(cell string) entry.Entry {
 	if cell == "" || len(cell) > entry.MaxText {
 		return entry.Entry{}

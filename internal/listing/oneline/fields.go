@@ -11,7 +11,8 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// parseDelimited reads a line of fields that has no header above it.
+// parseDelimited parses a line of fields that are separated by tabs, bars, semicolons or commas,
+// with no header above it. It returns one candidate, or nil if no field names a commit or PR.
 func parseDelimited(text string) []candidate.Candidate {
 	for _, separator := range []byte("\t|;,") {
 		at := strings.IndexByte(text, separator)
@@ -78,8 +79,9 @@ func ParseFields(cells []string) (c candidate.Candidate, ok bool) {
 
 var personName = regexp.MustCompile(`^(?:\p{Lu}[\pL.'-]* ){1,3}\p{Lu}[\pL.'-]*$`)
 
-// likeliestTitle picks the field that ends in a PR number, or else the one with most words that
-// is neither a date nor a name.
+// likeliestTitle returns the field that is most likely a commit's subject: the first that ends in a
+// PR number, or else the one with the most words. It skips dates, takes a person's name only as a
+// last resort, and returns "" if nothing is left.
 func likeliestTitle(fields []string) (title string) {
 	words := 0
 	for _, field := range fields {
@@ -99,7 +101,9 @@ func likeliestTitle(fields []string) (title string) {
 	return title
 }
 
-// SplitRefs returns the words of a line that is two or more hashes or #N and nothing else.
+// SplitRefs splits a line that is only a list of two or more hashes, or of two or more "#N",
+// separated by spaces or commas. It returns nil for any other line, and for hashes that could all
+// be numbers or a hex dump.
 func SplitRefs(text string) []string {
 	isGap := func(r rune) bool { return r == ' ' || r == ',' }
 	var words []string

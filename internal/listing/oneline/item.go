@@ -10,8 +10,8 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/note"
 )
 
-// parseNote returns the candidates of a line in the style of a changelog: a title with references
-// before or after it.
+// parseNote returns the candidates of a line in the style of a changelog, a title with references
+// before or after it, or nil if it has none.
 func parseNote(text string, bulleted bool, links note.Links) []candidate.Candidate {
 	if !mayBeNote(text, bulleted) {
 		return nil
@@ -41,13 +41,15 @@ func parseNote(text string, bulleted bool, links note.Links) []candidate.Candida
 	return found
 }
 
-// isArgument reports whether a hash after text would be an argument of a command.
+// isArgument reports whether text ends in a flag or a URL, so that a hash after it is probably the
+// argument of a command.
 func isArgument(text string) bool {
 	last := text[strings.LastIndexByte(text, ' ')+1:]
 	return strings.HasPrefix(last, "-") || strings.Contains(last, "://")
 }
 
-// mayBeNote is a quick test that rules out most lines of a log.
+// mayBeNote is a quick test for whether parseNote could find a reference in text. It rules out most
+// lines of a log.
 func mayBeNote(text string, bulleted bool) bool {
 	if bulleted || entry.MayLink(text) || strings.Contains(text, " by @") {
 		return true

@@ -15,13 +15,15 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/note"
 )
 
-// Parse returns the candidates in a line that has no runner's prefix and no indentation.
+// Parse returns the candidates in a line, or nil if it names no commit or PR. The caller must have
+// removed indentation and any CI runner's prefix, and fills in the candidates' positions.
 func Parse(text string) []candidate.Candidate {
 	text, bulleted := CutBullet(text)
 	return parseAfterBullet(text, bulleted, nil)
 }
 
-// ParseItem returns the candidates in a paragraph of a list item, which has lost its bullet.
+// ParseItem is Parse for a paragraph of a list item, given without its bullet. links resolves
+// reference-style links.
 func ParseItem(text string, links note.Links) []candidate.Candidate {
 	return parseAfterBullet(cutCheckbox(text), true, links)
 }
@@ -35,7 +37,8 @@ func parseAfterBullet(text string, bulleted bool, links note.Links) []candidate.
 }
 
 // parseAnyForm tries each form of line in turn: a hash and a title, a dependency roll, a changelog
-// note, delimited fields, and an author before those.
+// note, delimited fields, and "DATE AUTHOR HASH TITLE". It returns nil if none fits, or if the line
+// is known output of another tool.
 func parseAnyForm(text string, bulleted bool, links note.Links) []candidate.Candidate {
 	lead := CutPrefix(text)
 	if hash, rest, ok := CutHash(lead); ok && !isDefinedLink(lead, hash, links) {
@@ -59,7 +62,8 @@ func parseAnyForm(text string, bulleted bool, links note.Links) []candidate.Cand
 	return parseAfterAuthor(lead)
 }
 
-// parseAfterAuthor reads the "AUTHOR HASH TITLE" that follows a date.
+// parseAfterAuthor parses the "AUTHOR HASH TITLE" that follows a date, where the author may have up
+// to five words. It returns one candidate, or nil.
 func parseAfterAuthor(text string) []candidate.Candidate {
 	const longestName = 5
 	for range longestName {
@@ -77,7 +81,8 @@ func parseAfterAuthor(text string) []candidate.Candidate {
 	return nil
 }
 
-// CutHash splits s after a leading hash, which may be in quotes or brackets.
+// CutHash splits s after a leading hash, which may be in quotes or brackets. ok is false unless s
+// starts with a hash that is a whole word.
 func CutHash(s string) (hash, rest string, ok bool) {
 	open := ascii.Count(s, func(c byte) bool { return strings.IndexByte("`*[('\"", c) >= 0 })
 	end := open + ascii.Count(s[open:], ascii.IsHex)
@@ -93,7 +98,8 @@ func CutHash(s string) (hash, rest string, ok bool) {
 	return hash, rest, after == "" || ascii.IsSpace(after[0])
 }
 
-// parseTitled reads what follows a leading hash.
+// parseTitled returns the candidate for a line that starts with hash and goes on with rest. It
+// extracts the subject from rest, without parent hashes, ref names, dates and authors.
 func parseTitled(hash, rest string) candidate.Candidate {
 	c := candidate.Candidate{Entry: entry.Entry{Hash: hash}, Form: candidate.Titled}
 	title := strings.TrimSpace(strings.TrimPrefix(rest[:min(len(rest), entry.MaxText)], ":"))
@@ -119,8 +125,8 @@ func parseTitled(hash, rest string) candidate.Candidate {
 	return c
 }
 
-// fieldSeparator returns the separator if the text after a hash is fields, as from --format='%h |
-// %an | %s'.
+// fieldSeparator returns the tab or " | " that rest starts with, as in the output of --format='%h |
+// %an | %s', or "" if it starts with neither.
 func fieldSeparator(rest string) string {
 	for _, separator := range []string{"\t", " | "} {
 		if strings.HasPrefix(rest, separator) {
@@ -167,7 +173,8 @@ func undecorate(title string) string {
 
 var asRefNames = strings.NewReplacer("HEAD -> ", "HEAD, ", "tag: ", "tags/")
 
-// cutDecoration takes off the "(HEAD -> main, tag: v1)" of --decorate, but no "(scope)".
+// cutDecoration removes the leading "(HEAD -> main, tag: v1)" of git log --decorate. It leaves
+// other brackets, such as "(parser)", alone.
 func cutDecoration(s string) string {
 	inside, rest, closed := strings.Cut(s, ")")
 	inside, opened := strings.CutPrefix(inside, "(")

@@ -24,8 +24,8 @@ var (
 	dumpedBytes     = regexp.MustCompile(`^:?\s+(?:[0-9a-fA-F]{2,16} +){4}|^ <[\w.@]+>:$`)
 )
 
-// isToolOutput reports whether a line that starts with hash, and goes on with rest, is known to
-// be something other than a list of commits.
+// isToolOutput reports whether a line that starts with hash, and goes on with rest, is known output
+// of something other than git log, such as docker, sha1sum, git blame or a hex dump.
 func isToolOutput(hash, rest string) bool {
 	text := strings.TrimLeft(rest, ": \t")
 	word, _, hasSpace := strings.Cut(text, " ")
@@ -65,7 +65,8 @@ func isFileName(text string) bool {
 	return !hasSpace || strings.HasPrefix(first, "./") || strings.HasPrefix(first, "/")
 }
 
-// IsNumberedOutput reports whether "#N text" is a step of buildkit or a frame of a backtrace.
+// IsNumberedOutput reports whether text, which followed "#N" on its line, shows that the line is a
+// buildkit step or a stack frame, and not a PR.
 func IsNumberedOutput(text string) bool {
 	word, _, _ := strings.Cut(text, " ")
 	return slices.Contains([]string{"DONE", "CACHED", "ERROR:", "CANCELED", "[internal]", "[auth]", "..."}, word) ||
@@ -83,7 +84,8 @@ var (
 		`facade|decade|acceded|defaced|effaced|ffff)+$`)
 )
 
-// hashConfidence says how likely it is that a hash, followed by title, is only a word or a number.
+// hashConfidence says how likely it is that hash, followed by title, is a commit's hash, and not a
+// word or number that happens to be hexadecimal.
 func hashConfidence(hash, title string) candidate.Confidence {
 	const md5 = 32
 	word, _, _ := strings.Cut(title, " ")

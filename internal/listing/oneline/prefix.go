@@ -70,8 +70,8 @@ func IsGraphEdge(c byte) bool { return c == '|' || c == ' ' || c == '/' || c == 
 
 var rebaseVerbs = strings.Fields("pick reword edit squash fixup drop p r e s f d o")
 
-// CutPrefix removes what may stand between a bullet and a hash: a command of git rebase, a row
-// number, a counter such as "3/10", or a date.
+// CutPrefix removes what may precede the hash on a line: a command of git rebase, a row number, a
+// counter such as "3/10", or a date. It returns s unchanged if there is none.
 func CutPrefix(s string) string {
 	word, rest := CutWord(s)
 	counter := strings.Trim(word, "[]():")
@@ -144,14 +144,15 @@ func cutDate(s string) string {
 	return afterDate
 }
 
-// isDateDigits accepts the numeric parts of a date, a time and a zone, but no hash.
+// isDateDigits reports whether word could be a numeric part of a date, a time or a time zone. It
+// rejects a word that starts with more than four digits, which could be a hash.
 func isDateDigits(word string) bool {
 	digits := ascii.Count(word, ascii.IsDigit)
 	return word != "" && (digits <= len("2006") && strings.Trim(word, "0123456789-+:./TZ") == "") &&
 		(digits > 0 || len(word) >= len("+0100"))
 }
 
-// isVersion tells 1.22.3 from 19.09.2025.
+// isVersion reports whether word is a version such as 1.22.3, and not a date such as 19.09.2025.
 func isVersion(word string) bool {
 	return strings.Trim(word, "0123456789.") == "" && len(word) != len("02.01.2006")
 }

@@ -6,8 +6,9 @@ import (
 	"github.com/perfprune/perfprune/internal/listing/note"
 )
 
-// RollTitle returns the title on a line of a dependency roll's log, which has the form
-// "2024-03-05 ann@example.com Title (owner/name#12)". It allocates nothing.
+// RollTitle parses a line in the log of a dependency roll, which is an automated update that lists
+// the dependency's new commits as "2024-03-05 ann@example.com Title (owner/name#12)". It returns
+// the text after the email address, or false for any other line. It allocates nothing.
 func RollTitle[T string | []byte](text T) (title T, ok bool) {
 	const date = len("2024-03-05 ")
 	if len(text) <= date || text[4] != '-' || text[7] != '-' || text[date-1] != ' ' || ascii.Count(text, ascii.IsDigit) != 4 {
@@ -21,8 +22,8 @@ func RollTitle[T string | []byte](text T) (title T, ok bool) {
 	return text[end+1:], true
 }
 
-// parseRoll returns the PR at the end of a title in a roll's log. Hashes in the title are those
-// of other rolls.
+// parseRoll returns candidates for the PRs or links at the end of a title in a dependency roll's
+// log. It ignores plain hashes, which belong to other rolls.
 func parseRoll(title string) (found []candidate.Candidate) {
 	n := note.Parse(title, nil)
 	for _, e := range n.Entries {

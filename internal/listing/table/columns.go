@@ -46,8 +46,8 @@ func cellAt(cells []string, column int) string {
 
 var withoutThousandsSeparators = strings.NewReplacer(",", "", " ", "", ".", "")
 
-// ExtraEntries returns the rest of a row's entries, given the first, if its cell has several hashes or
-// PRs, as in "#1, #2".
+// ExtraEntries returns a row's entries other than first, which Entry returned. There are some only
+// if the commit or PR cell has several references, as in "#1, #2".
 func (c Columns) ExtraEntries(cells []string, first entry.Entry) (others []entry.Entry) {
 	var all []entry.Entry
 	for _, hash := range oneline.SplitRefs(cellAt(cells, c.hash)) {
@@ -65,7 +65,7 @@ func (c Columns) ExtraEntries(cells []string, first entry.Entry) (others []entry
 	return others
 }
 
-// Entry reads a row, and reports whether it names a commit or PR.
+// Entry returns the first entry of a row, and false if the row names no commit or PR.
 func (c Columns) Entry(cells []string) (entry.Entry, bool) {
 	e := oneline.ParseCell(cellAt(cells, c.hash))
 	pr := cellAt(cells, c.pr)

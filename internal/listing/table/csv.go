@@ -44,8 +44,8 @@ func IsCSV(head []byte) bool {
 	return 4*entries >= rows && (len(table.Header) > 1 || entries == rows)
 }
 
-// isWrapped reports whether the table is part of another text: a code fence, a runner's timestamp
-// or an entry comes on or before the header's line.
+// isWrapped reports whether a table is embedded in other text, such as a log or an issue. That is
+// so if a code fence, a runner's timestamp or an entry comes on or before the header's line.
 func isWrapped(head []byte, headerLine int) bool {
 	for lines := textio.NewLines(bytes.NewReader(head)); lines.Next() && lines.Line().Number <= headerLine; {
 		text, printed := textio.Unwrap(lines.Line().Text)
@@ -57,7 +57,9 @@ func isWrapped(head []byte, headerLine int) bool {
 	return false
 }
 
-// ReadCSV adds the entries of a CSV or TSV file to found.
+// ReadCSV adds the entries of a CSV or TSV file to found, with a warning for each row that names no
+// commit or PR. Malformed CSV is a usage error, and so is a hash that a spreadsheet has turned into
+// a number, unless the row has a PR number.
 func ReadCSV(text io.Reader, found *candidate.Set) error {
 	table, err := textio.NewTable(text, isHeader)
 	if err != nil {
@@ -80,6 +82,9 @@ func ReadCSV(text io.Reader, found *candidate.Set) error {
 	return nil
 }
 
+// addRow adds the entries of one row to found. It skips a row of totals, and warns of a row that
+// names nothing. If a spreadsheet has turned the hash into a number, it uses the row's PR number
+// with a warning, or returns a usage error if there is none.
 func addRow(row textio.Row, columns Columns, sum *prSum, found *candidate.Set) error {
 	e, ok := columns.Entry(row.Cells)
 	cell := row.Cell(columns.hash)

@@ -26,7 +26,7 @@ func (c Columns) IsTotal(cells []string) bool {
 	return !entry.IsMixed(hash) && (c.hash >= 0 && hash == "" || label == 0)
 }
 
-// prSum finds a row of totals that has no label.
+// prSum adds up the PR column, to recognize a spreadsheet's row of totals that has no label.
 type prSum struct{ rows, sum int }
 
 // isTotal reports whether a row, read as e, is a total: it has no hash or subject, and its PR number

@@ -22,7 +22,8 @@ type weekRow struct {
 	edge   string // names the window's edge, in the week of it
 }
 
-// histogram draws the listing by week of merge, newest first.
+// histogram prints a bar chart of the verdicts by week of merge, newest first. It prints nothing if
+// no commit has a merge date.
 func (t terminal) histogram(r *prune.Result) {
 	rows, fullest := weekRows(r), 0
 	for _, row := range rows {
@@ -58,8 +59,8 @@ func (t terminal) histogram(r *prune.Result) {
 	}
 }
 
-// weekRows counts the verdicts by the week of their merge, newest first. The last of maxWeeks rows
-// takes all that is older.
+// weekRows counts the verdicts by week of merge, newest first, and marks the week of the baseline
+// or cutoff. There are at most maxWeeks rows, of which the last also counts all earlier weeks.
 func weekRows(r *prune.Result) (rows []weekRow) {
 	edge, edgeName := r.Cutoff, "cutoff"
 	if r.Baseline != nil && r.Baseline.MergedAt.After(edge) {

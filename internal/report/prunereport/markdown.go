@@ -9,8 +9,8 @@ import (
 	"github.com/perfprune/perfprune/internal/report"
 )
 
-// Markdown returns the report for a comment or a job summary, in at most limit bytes.
-// Tables are cut to fit, and the totals stay exact. Server is GitHub's web address.
+// Markdown returns the report for a comment or a job summary. Tables are shortened so that it fits
+// in limit bytes, and the totals stay exact. server is GitHub's base URL, for links.
 func Markdown(r *prune.Result, server string, limit int) string {
 	const unfoldedRows = 30
 	kept, deferred, dropped := r.With(prune.Keep), groups(r, prune.Defer), groups(r, prune.Drop)
@@ -42,6 +42,7 @@ func keptReason(c prune.Commit) string {
 	return string(c.Reason)
 }
 
+// foldedGroups writes each group as a table in a collapsed <details> section.
 func (p page) foldedGroups(verdict string, groups []group) {
 	for _, g := range groups {
 		var why func(prune.Commit) string
@@ -52,7 +53,7 @@ func (p page) foldedGroups(verdict string, groups []group) {
 	}
 }
 
-// verdictTable has a column for why, unless that is nil.
+// verdictTable writes a table of commits. If why is not nil, it fills a last column, "Reason".
 func (p page) verdictTable(commits []prune.Commit, why func(prune.Commit) string) {
 	header := report.CommitHeader
 	if why != nil {
@@ -71,7 +72,8 @@ func (p page) verdictTable(commits []prune.Commit, why func(prune.Commit) string
 	})
 }
 
-// VerdictMarkdown explains one verdict in a few lines.
+// VerdictMarkdown returns a short report on one commit: its verdict and reason, and the baseline
+// and head.
 func VerdictMarkdown(r *prune.Result, c prune.Commit, server string) string {
 	p := page{report.NewPage(server, r.Repository, 1)}
 	p.Printf("**%s** (%s): %s.", c.Verdict(), c.Reason, report.Prose(c.Detail))

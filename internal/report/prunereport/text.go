@@ -10,7 +10,8 @@ import (
 	"github.com/perfprune/perfprune/internal/report"
 )
 
-// Text writes the report for a person. Warnings are not part of it.
+// Text writes the report for a terminal. It leaves out the warnings, which the caller prints to
+// standard error.
 func Text(w io.Writer, r *prune.Result, style report.Style) error {
 	t := terminal{report.NewTerminal(w, style)}
 	t.Paragraph(report.Bold, 0, headline(r))
@@ -48,7 +49,8 @@ func (t terminal) group(verdict string, g group) {
 	}
 }
 
-// notKept lists the groups' commits if the style is verbose, and otherwise counts them.
+// notKept prints the dropped or deferred groups: every commit if the style is verbose, and
+// otherwise only a count for each reason.
 func (t terminal) notKept(verdict string, groups []group) {
 	total := 0
 	for _, g := range groups {

@@ -8,7 +8,8 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// reasonDescriptions has every reason, in the order in which reports show them.
+// reasonDescriptions has a short explanation of every reason, in the order in which reports show
+// them.
 var reasonDescriptions = []struct {
 	reason prune.Reason
 	text   string
@@ -38,6 +39,7 @@ type group struct {
 	commits []prune.Commit
 }
 
+// groups returns the commits whose verdict is v, grouped by reason. No group is empty.
 func groups(r *prune.Result, v prune.Verdict) (found []group) {
 	for _, m := range reasonDescriptions {
 		if m.reason.Verdict() != v {
@@ -50,7 +52,7 @@ func groups(r *prune.Result, v prune.Verdict) (found []group) {
 	return found
 }
 
-// headline is the verdict in one line.
+// headline returns the report's first line, such as "5 of 13 commits kept, 8 dropped".
 func headline(r *prune.Result) string {
 	if len(r.Commits) == 0 && r.FromHistory {
 		return "Nothing to run: no commit is in the window"
