@@ -148,7 +148,7 @@ func noEntriesError(l *Listing, found *candidate.Set) error {
 	case found.SawShortlog:
 		cause = fmt.Errorf("%w: git shortlog prints no hashes, and these subjects have no PR numbers"+advice, ErrUnusableForm)
 	case found.SawRoll:
-		cause = fmt.Errorf("%w: this roll's log has no PR numbers; run `git log --oneline OLD..NEW` in the dependency's repository", ErrUnusableForm)
+		cause = fmt.Errorf("%w: this dependency roll's log has no PR numbers; run `git log --oneline OLD..NEW` in the dependency's repository", ErrUnusableForm)
 	case 2*notes.CitingIssues > notes.Total:
 		cause = fmt.Errorf("%w: the notes link to issues (%d of %d), which do not say what commit closed them"+advice,
 			ErrUnusableForm, notes.CitingIssues, notes.Total)
@@ -157,7 +157,7 @@ func noEntriesError(l *Listing, found *candidate.Set) error {
 	case notes.Total > 1:
 		cause = fmt.Errorf("%w (none of the %d list items names its own commit or PR, as in a changelog that is already clean)", ErrNoEntries, notes.Total)
 	case found.LongLines > 0:
-		cause = fmt.Errorf("%w (lines of 1 MiB or more were passed over)", ErrNoEntries)
+		cause = fmt.Errorf("%w (lines of 1 MiB or more were ignored)", ErrNoEntries)
 	default:
 		cause = ErrNoEntries
 	}

@@ -75,7 +75,7 @@ func (r *rules) missingContentWarnings() (warnings []string) {
 	}
 	warn := func(problem string) { warnings = append(warnings, problem+"; "+r.prover.Remedy()) }
 	if len(claims) > 0 {
-		warn("a revert could not be checked without file contents, so both halves stay (" + words.Some(claims) + ")")
+		warn("a revert could not be checked without file contents, so it and the commit that it reverts are both kept (" + words.Some(claims) + ")")
 	}
 	if lacking && w.Baseline != nil && !w.Lineage.Has(w.Baseline.Hash) {
 		warn("backports to " + w.Baseline.Name + " could not be checked without file contents")

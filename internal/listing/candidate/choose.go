@@ -135,5 +135,5 @@ func (s counts) acceptsBare(c Candidate, cluster counts) bool {
 
 // WarnIsolated adds the warning that c was ignored because it is not part of the list.
 func (s *Set) WarnIsolated(c Candidate) {
-	s.Warnf("line %d: %s is not taken as an entry, as it stands apart from the list", c.Line, c.Name())
+	s.Warnf("line %d: %s is ignored, because it is separate from the list of commits", c.Line, c.Name())
 }

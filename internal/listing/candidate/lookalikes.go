@@ -56,7 +56,7 @@ func withoutLookalikes(s *Set) []Candidate {
 			if k.accepts(&c) {
 				kept = append(kept, c)
 			} else if k.beside && k.alike && (c.Form != Loose || !c.InCILog) {
-				s.Warnf("line %d: %s is not taken as an entry, as it reads like a word, a number or a sentence", c.Line, c.Name())
+				s.Warnf("line %d: %s is ignored, because it looks like a word, a number or part of a sentence", c.Line, c.Name())
 			}
 		}
 	}

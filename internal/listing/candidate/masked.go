@@ -10,7 +10,7 @@ import (
 // entry gets the digits before the mask if there are at least seven, or else keeps only its PR
 // number. One with neither is left out. Each case adds a warning.
 func (s *Set) resolveMasked(chosen []Candidate) []Candidate {
-	const advice = "a longer secret would not be found in hashes"
+	const advice = "a short secret can match part of a hash, so use a longer one"
 	kept := chosen[:0]
 	for _, c := range chosen {
 		if c.Masked == "" {
@@ -25,7 +25,7 @@ func (s *Set) resolveMasked(chosen []Candidate) []Candidate {
 			s.Warnf("line %d: the runner masked part of the hash %s, so the line gets no verdict; %s", c.Line, c.Masked, advice)
 			continue
 		}
-		s.Warnf("line %d: the runner masked part of the hash %s, so %s stands for it; %s", c.Line, c.Masked, c.Name(), advice)
+		s.Warnf("line %d: the runner masked part of the hash %s, so %s is used instead; %s", c.Line, c.Masked, c.Name(), advice)
 		kept = append(kept, c)
 	}
 	return kept

@@ -9,6 +9,7 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/listing/entry"
 	"github.com/perfprune/perfprune/internal/usage"
+	"github.com/perfprune/perfprune/internal/words"
 )
 
 // Set collects the candidates from all files of an input, the warnings, and facts about the input
@@ -63,11 +64,11 @@ func (s *Set) Choose() (entries []Candidate, warnings []string) {
 	entries = withoutRepeatsAcrossFiles(s.resolveMasked(chooseEntries(s)))
 	isShort := func(c Candidate) bool { return c.Hash != "" && len(c.Hash) < entry.FullHash }
 	if s.doubtfulLimitLine > 0 && slices.ContainsFunc(entries, isShort) {
-		s.Warnf("line %d: so many lines start with a number that, from here on, a short hash of only "+
-			"digits counts only after another entry; print full hashes", s.doubtfulLimitLine)
+		s.Warnf("line %d: too many lines start with a number, so from here on an all-digit short hash "+
+			"is accepted only if it follows another entry; print full hashes", s.doubtfulLimitLine)
 	}
 	if s.omittedWarnings > 0 {
-		return entries, append(s.warnings, fmt.Sprintf("%d more lines of the listing were passed over in such ways", s.omittedWarnings))
+		return entries, append(s.warnings, "not shown: "+words.Count(s.omittedWarnings, "more warning")+" about the listing")
 	}
 	return entries, s.warnings
 }

@@ -82,7 +82,7 @@ func (s *scanner) addSnippet(last *line) {
 	found, firstOtherLine, err := jsonlist.Find(j.text, func(at int64) int { return j.pieceAt(at).line })
 	if err != nil {
 		if len(found) > 0 || !last.inCILog && j.text[0] == '{' {
-			s.warnUnlessChangelog("line %d: the JSON that starts here is not valid, and is passed over", j.pieces[0].line)
+			s.warnUnlessChangelog("line %d: the JSON that starts here is not valid, and is ignored", j.pieces[0].line)
 		}
 		return
 	}

@@ -179,7 +179,7 @@ func (s *scanner) scanContent(l *line) {
 		s.endCluster()
 		if _, isRoll := oneline.RollTitle(l.text); isRoll && (!l.inCILog || s.lastRoll == l.number-1) {
 			s.lastRoll, s.SawRoll = l.number, true
-			s.Warnf("line %d: this line of a roll's log names no commit or PR; run `git log --oneline OLD..NEW` in the dependency's repository", l.number)
+			s.Warnf("line %d: this line of a dependency roll's log names no commit or PR; run `git log --oneline OLD..NEW` in the dependency's repository", l.number)
 		}
 	}
 }
@@ -231,7 +231,7 @@ func (s *scanner) scanEntries(l *line) bool {
 		return false
 	}
 	if s.skippedLine > 0 && s.skippedLine == l.number-1 {
-		s.warnUnlessChangelog("line %d: it names a commit or PR, but not as the entries around it do, and is passed over", s.skippedLine)
+		s.warnUnlessChangelog("line %d: it names a commit or PR, but is ignored because its format differs from that of the entries around it", s.skippedLine)
 	}
 	if _, isRoll := oneline.RollTitle(text); isRoll {
 		s.lastRoll = l.number

@@ -100,7 +100,7 @@ func addRow(row textio.Row, columns Columns, sum *prSum, found *candidate.Set) e
 			return usage.Errorf("line %d: a spreadsheet has turned a hash into the number %s; "+
 				"format the commit column as text, and fill it again", row.Line, cell)
 		}
-		found.Warnf("line %d: a spreadsheet has turned a hash into the number %s, so #%d stands for it; "+
+		found.Warnf("line %d: a spreadsheet has turned a hash into the number %s, so #%d is used instead; "+
 			"format the commit column as text", row.Line, cell, e.PR)
 	}
 	if !ok {
