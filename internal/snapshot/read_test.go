@@ -101,6 +101,9 @@ abcd=
 -----END PRIVATE KEY-----
 MAX_BATCHED_TOKENS=512
 `, facts{"INDEX": "https://example.com/simple", "MAX_BATCHED_TOKENS": "512"}},
+	"an @ in a URL's user or password": {"INDEX=https://me@example.org:pw@example.com/simple\nDB=postgres://me:p@ss@db\n", facts{
+		"INDEX": "https://example.com/simple", "DB": "postgres://db",
+	}},
 }
 
 func mustRead(t *testing.T, input string) *Snapshot {

@@ -17,7 +17,7 @@ var (
 	kernelBanner = regexp.MustCompile(`^Linux \S+ (\d+\.\d+\S*) #`)
 
 	keyWord     = regexp.MustCompile(`[A-Z]?[a-z]+|[A-Z]+`)
-	credentials = regexp.MustCompile(`://[^/@\s]+@|\?[^\s#]*=[^\s#]*`)
+	credentials = regexp.MustCompile(`://[^/\s]+@|\?[^\s#]*=[^\s#]*`)
 	secretValue = regexp.MustCompile(`\b(?:gh[pousr]_\w{20}|github_pat_|hf_\w{20}|sk-[\w-]{20}|xox[a-z]-|AKIA[A-Z0-9]{16}|eyJ[\w-]{10})|PRIVATE KEY`)
 	secretKey   = regexp.MustCompile(`(?i)token(?:$|[^si])|secret|passw|credential|apikey|webhook`)
 
