@@ -57,11 +57,11 @@ func Run(ctx context.Context, source history.Source, runs []ingest.Run, options 
 		return nil, err
 	}
 	planner := planner{timeline: t, offPath: blamer.offPath, budget: options.Budget, onlyMerged: options.OnlyMerged}
-	unclear, err := pursueUnclear(ctx, found.unclear, recent, blamer, planner)
+	unclear, err := planUnclear(ctx, found.unclear, recent, blamer, planner)
 	if err != nil {
 		return nil, err
 	}
-	findings := planner.findings(groupByPlace(recent))
+	findings := planner.findings(groupByBracket(recent))
 	unmeasured := planner.unmeasuredEdge()
 	return &Result{
 		Frame: t.window.Frame, Findings: findings, Stale: stale, Drifts: found.drifts, Dismissed: found.dismissed, Unclear: unclear,

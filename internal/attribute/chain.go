@@ -44,7 +44,7 @@ func (y *ancestry) chainTo(tip int, s *series) *chain {
 	if tip == s.at[len(s.at)-1] && !slices.ContainsFunc(s.at, func(at int) bool { return !y.MainLine[at] }) {
 		return &chain{series: s, at: s.at, points: s.points} // the usual case needs no copy
 	}
-	c := &chain{series: s, at: y.fullestLine(tip, s.at)}
+	c := &chain{series: s, at: y.bestMeasuredPath(tip, s.at)}
 	c.points = make([]changepoint.Point, len(c.at))
 	for i, at := range c.at {
 		c.points[i], _ = s.pointAt(at)
@@ -52,10 +52,10 @@ func (y *ancestry) chainTo(tip int, s *series) *chain {
 	return c
 }
 
-// fullestLine returns, oldest first, the measured commits on the path to tip that has most of them.
+// bestMeasuredPath returns, oldest first, the measured commits on the path to tip that has most of them.
 // A commit on the main line counts for several, so the path leaves that line only for a branch that
 // is measured far more often, as a development branch is that reaches it only at releases.
-func (y *ancestry) fullestLine(tip int, measured []int) (line []int) {
+func (y *ancestry) bestMeasuredPath(tip int, measured []int) (line []int) {
 	const mainLineWeight = 4
 	// A path is known by its newest measured commit, as an index in measured, or -1.
 	first := measured[0]

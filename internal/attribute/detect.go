@@ -11,7 +11,7 @@ import (
 
 // detection is what the selected series show.
 type detection struct {
-	steps     []*inquiry
+	steps     []*foundStep
 	drifts    []Drift
 	dismissed []Dismissal
 	// unclear is the chain that looks worst among those with too few results to tell, or nil.
@@ -24,13 +24,13 @@ type detection struct {
 	warnings  []string
 }
 
-// inquiry is a step of one series, with the places where it may lie. Detection leaves the Blame of
+// foundStep is a step of one series, with the places where it may lie. Detection leaves the Blame of
 // its Change empty, for the blamer and the planner to fill in.
-type inquiry struct {
+type foundStep struct {
 	Change
 	chain *chain
 	gaps  []gap // where the step is placed, then the other credible places, likeliest first
-	// ranges has the sifted commits of each gap, once the blamer has seen the step.
+	// ranges has the classified commits of each gap, once the blamer has seen the step.
 	ranges []weightedRange
 }
 
@@ -114,7 +114,7 @@ type detector struct {
 }
 
 // stepsOf returns the steps of a chain that no longer chain of its series has covered.
-func (d *detector) stepsOf(c *chain) (steps []*inquiry) {
+func (d *detector) stepsOf(c *chain) (steps []*foundStep) {
 	for _, step := range c.Steps {
 		if c.covered.Has(c.at[step.At]) {
 			continue
@@ -132,7 +132,7 @@ func (d *detector) stepsOf(c *chain) (steps []*inquiry) {
 		for _, p := range step.Positions {
 			gaps = append(gaps, d.gapAt(c, step, p))
 		}
-		steps = append(steps, &inquiry{Change: change, chain: c, gaps: gaps})
+		steps = append(steps, &foundStep{Change: change, chain: c, gaps: gaps})
 	}
 	return steps
 }

@@ -8,11 +8,11 @@ import (
 )
 
 // place is the measured commits on either side of a step.
-type place struct{ good, bad int }
+type bracket struct{ good, bad int }
 
 // gap is one place where a step may lie.
 type gap struct {
-	place
+	bracket
 	commits     []int // that can have caused a step here, parents first
 	probability float64
 }
@@ -21,9 +21,9 @@ type gap struct {
 // narrow them, as in git bisect: a good one clears all its ancestors, and a bad one has the cause
 // among its ancestors.
 func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position) gap {
-	g := gap{place: place{c.at[p.At-1], c.at[p.At]}, probability: p.Probability}
+	g := gap{bracket: bracket{c.at[p.At-1], c.at[p.At]}, probability: p.Probability}
 	g.commits = y.Only(g.bad, g.good)
-	goods, bads := y.sortOffChain(c, step, p.At, g.commits)
+	goods, bads := y.classifyOffChain(c, step, p.At, g.commits)
 	if len(goods)+len(bads) == 0 {
 		return g
 	}
@@ -41,9 +41,9 @@ func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position
 	return g
 }
 
-// sortOffChain returns the measured commits near a gap that are off the chain and clearly lack the
+// classifyOffChain returns the measured commits near a gap that are off the chain and clearly lack the
 // step, and those in the gap that clearly have it. The gap ends at the chain's point with index after.
-func (y *ancestry) sortOffChain(c *chain, step changepoint.Step, after int, gap []int) (goods, bads []int) {
+func (y *ancestry) classifyOffChain(c *chain, step changepoint.Step, after int, gap []int) (goods, bads []int) {
 	from, to := c.span(gap[0], c.at[after]-1)
 	for i := from; i < to; i++ {
 		at := c.series.at[i]
@@ -78,15 +78,15 @@ func (y *ancestry) hasStep(c *chain, step changepoint.Step, after, i int) (has, 
 	// The branch may also have what changed between that point and the next.
 	var without, with bool
 	for k := fork; k <= min(fork+1, after-1); k++ {
-		share := shareOfStep(step, c.levelAt(k), c.series.points[i].Value)
+		share := fractionOfStep(step, c.levelAt(k), c.series.points[i].Value)
 		without = without || -2.0/3 < share && share < 1.0/3
 		with = with || 2.0/3 < share && share < 5.0/3
 	}
 	return with, with != without
 }
 
-// shareOfStep is 0 for a value at the base, and 1 for one that has moved as far as the step.
-func shareOfStep(step changepoint.Step, base, value float64) float64 {
+// fractionOfStep is 0 for a value at the base, and 1 for one that has moved as far as the step.
+func fractionOfStep(step changepoint.Step, base, value float64) float64 {
 	if min(step.Before, step.After, base, value) > 0 {
 		return math.Log(value/base) / math.Log(step.After/step.Before)
 	}

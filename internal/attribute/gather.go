@@ -136,18 +136,18 @@ func (g *gatherer) seriesForNewKey(run *ingest.Run, m *measure.Metric) *growingS
 			g.warnings.add(run.File, name, "taken for another spelling of "+strconv.Quote(other))
 		}
 	}
-	namesakes := g.byName[name]
-	i := slices.IndexFunc(namesakes, func(s *growingSeries) bool {
+	sameName := g.byName[name]
+	i := slices.IndexFunc(sameName, func(s *growingSeries) bool {
 		_, converts := measure.Convert(1, m.Unit, s.unit)
 		return converts
 	})
 	if i >= 0 {
-		s := namesakes[i]
+		s := sameName[i]
 		s.keys, s.selected, s.flagged = append(s.keys, key), s.selected || choice.Selected, cmp.Or(s.flagged, choice.Better)
 		return s
 	}
-	if len(namesakes) > 0 && choice.Selected {
-		g.warnings.add(run.File, name, unitChange(namesakes[len(namesakes)-1].latestUnit, m.Unit)+", which do not convert, so each is a series of its own")
+	if len(sameName) > 0 && choice.Selected {
+		g.warnings.add(run.File, name, unitChange(sameName[len(sameName)-1].latestUnit, m.Unit)+", which do not convert, so each is a series of its own")
 	}
 	s := &growingSeries{
 		series:  series{name: name, unit: m.Unit, keys: []measure.Key{key}, selected: choice.Selected},
@@ -156,7 +156,7 @@ func (g *gatherer) seriesForNewKey(run *ingest.Run, m *measure.Metric) *growingS
 	if m.PartOf != "" {
 		s.partOf = cmp.Or(g.names[measure.Key{Suite: m.Suite, Name: m.PartOf, Params: m.Params, Unit: m.Unit}], m.PartOf)
 	}
-	g.byName[name], g.all = append(slices.Clip(namesakes), s), append(g.all, s)
+	g.byName[name], g.all = append(slices.Clip(sameName), s), append(g.all, s)
 	return s
 }
 

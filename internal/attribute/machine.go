@@ -14,20 +14,20 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// circumstances returns the part of a step's blame that names no suspect: where it lies, and what
+// blameWithoutSuspects returns the part of a step's blame that names no suspect: where it lies, and what
 // other than the code changed there.
-func (t *timeline) circumstances(q *inquiry) Blame {
-	good, bad := q.gaps[0].good, q.gaps[0].bad
+func (t *timeline) blameWithoutSuspects(step *foundStep) Blame {
+	good, bad := step.gaps[0].good, step.gaps[0].bad
 	b := Blame{
 		LastGood: t.summarize(good), FirstBad: t.summarize(bad),
-		Environment: t.changeInSnapshots(q),
-		Workload:    t.changeInFacts(q, func(run *ingest.Run) measure.Facts { return run.Workload }, compareExactly),
-		BothLevels:  t.commitAtBothLevels(q),
+		Environment: t.changeInSnapshots(step),
+		Workload:    t.changeInFacts(step, func(run *ingest.Run) measure.Facts { return run.Workload }, compareExactly),
+		BothLevels:  t.commitAtBothLevels(step),
 	}
 	if t.inHead(bad) && !t.MainLine[bad] {
 		b.Committed = t.Commits[bad].Time
 	}
-	for _, d := range t.changeInFacts(q, func(run *ingest.Run) measure.Facts { return run.Machine }, snapshot.CompareFacts) {
+	for _, d := range t.changeInFacts(step, func(run *ingest.Run) measure.Facts { return run.Machine }, snapshot.CompareFacts) {
 		if !slices.Contains(b.Environment, d) {
 			b.Environment = append(b.Environment, d)
 		}
@@ -40,18 +40,18 @@ func (t *timeline) circumstances(q *inquiry) Blame {
 
 // changeInSnapshots returns what changed in the machine, at the likeliest place where anything
 // did. A commit without a snapshot uses the nearest one on its side of the step.
-func (t *timeline) changeInSnapshots(q *inquiry) []snapshot.Difference {
+func (t *timeline) changeInSnapshots(step *foundStep) []snapshot.Difference {
 	if len(t.snapshots) == 0 {
 		return nil
 	}
 	var earlier, later *snapshot.Snapshot
-	for _, at := range q.chain.at[q.From:q.At] {
+	for _, at := range step.chain.at[step.From:step.At] {
 		earlier = cmp.Or(t.snapshots[at], earlier)
 	}
-	for _, at := range q.chain.at[q.At:q.To] {
+	for _, at := range step.chain.at[step.At:step.To] {
 		later = cmp.Or(later, t.snapshots[at])
 	}
-	for _, g := range q.gaps {
+	for _, g := range step.gaps {
 		if differences := snapshot.Compare(cmp.Or(t.snapshots[g.good], earlier), cmp.Or(t.snapshots[g.bad], later)); len(differences) > 0 {
 			return differences
 		}
@@ -61,10 +61,10 @@ func (t *timeline) changeInSnapshots(q *inquiry) []snapshot.Difference {
 
 // changeInFacts is changeInSnapshots for the facts that result files give. It leaves out a fact
 // that also changes on each side of the step, where the metric does not move.
-func (t *timeline) changeInFacts(q *inquiry, factsOf func(*ingest.Run) measure.Facts, compare func(before, after map[string]string) []snapshot.Difference) []snapshot.Difference {
+func (t *timeline) changeInFacts(step *foundStep, factsOf func(*ingest.Run) measure.Facts, compare func(before, after map[string]string) []snapshot.Difference) []snapshot.Difference {
 	const nearby = 5 // commits on each side
 	between := func(before, after int) []snapshot.Difference {
-		return compare(t.factsAt(before, q.chain.series, factsOf), t.factsAt(after, q.chain.series, factsOf))
+		return compare(t.factsAt(before, step.chain.series, factsOf), t.factsAt(after, step.chain.series, factsOf))
 	}
 	variesWithin := func(commits []int, fact string) bool {
 		for i := 1; i < len(commits); i++ {
@@ -74,8 +74,8 @@ func (t *timeline) changeInFacts(q *inquiry, factsOf func(*ingest.Run) measure.F
 		}
 		return false
 	}
-	before, after := q.chain.at[max(q.From, q.At-nearby):q.At], q.chain.at[q.At:min(q.To, q.At+nearby)]
-	for _, g := range q.gaps {
+	before, after := step.chain.at[max(step.From, step.At-nearby):step.At], step.chain.at[step.At:min(step.To, step.At+nearby)]
+	for _, g := range step.gaps {
 		differences := slices.DeleteFunc(between(g.good, g.bad), func(d snapshot.Difference) bool {
 			return variesWithin(before, d.Fact) && variesWithin(after, d.Fact)
 		})
@@ -125,31 +125,31 @@ func compareExactly(before, after map[string]string) (differences []snapshot.Dif
 // One stray run must not excuse a regression. So the levels must be far apart for the noise, and
 // the commit must be the first bad one, or the nearest rerun commit before the step with at least
 // half of its runs at the new level.
-func (t *timeline) commitAtBothLevels(q *inquiry) *window.Summary {
+func (t *timeline) commitAtBothLevels(step *foundStep) *window.Summary {
 	const nearby = 10 // commits on each side
-	c := q.chain
+	c := step.chain
 	if len(c.reruns) == 0 {
 		return nil
 	}
-	runsBefore, runsAfter := c.runValues(max(q.From, q.At-nearby), q.At), c.runValues(q.At, min(q.To, q.At+nearby))
-	levels := twoLevels{levelOf(runsBefore, q.Before, q.After), levelOf(runsAfter, q.After, q.Before)}
+	runsBefore, runsAfter := c.runValues(max(step.From, step.At-nearby), step.At), c.runValues(step.At, min(step.To, step.At+nearby))
+	levels := twoLevels{levelOf(runsBefore, step.Before, step.After), levelOf(runsAfter, step.After, step.Before)}
 	if !levels.areDistinctIn(slices.Concat(runsBefore, runsAfter)) {
 		return nil
 	}
-	for _, at := range slices.Backward(c.at[q.From:q.At]) {
+	for _, at := range slices.Backward(c.at[step.From:step.At]) {
 		if runs := c.reruns[at]; runs != nil {
 			old, changed := levels.count(runs)
 			if old > 0 && 2*changed >= len(runs) {
 				return new(t.summarize(at))
 			}
-			if old == len(runs) && at == c.at[q.At-1] {
+			if old == len(runs) && at == c.at[step.At-1] {
 				return nil // the last good commit was run again, and is still good
 			}
 			break
 		}
 	}
-	if old, changed := levels.count(c.reruns[c.at[q.At]]); old > 0 && changed > 0 {
-		return new(t.summarize(c.at[q.At]))
+	if old, changed := levels.count(c.reruns[c.at[step.At]]); old > 0 && changed > 0 {
+		return new(t.summarize(c.at[step.At]))
 	}
 	return nil
 }

@@ -20,17 +20,17 @@ type planner struct {
 }
 
 // findings picks the next commits of each step, and makes a finding of each group.
-func (p planner) findings(groups [][]*inquiry) (findings []Finding) {
+func (p planner) findings(groups [][]*foundStep) (findings []Finding) {
 	needs, urgent := make([]int, len(groups)), make([]bool, len(groups))
 	for i, group := range groups {
 		urgent[i] = group[0].Stands()
-		for _, q := range group {
-			needs[i] = max(needs[i], len(p.pick(q.ranges, p.budget)))
+		for _, step := range group {
+			needs[i] = max(needs[i], len(p.pick(step.ranges, p.budget)))
 		}
 	}
 	for i, share := range shareBudget(p.budget, needs, urgent) {
-		for _, q := range groups[i] {
-			q.Next = p.summarizeAll(p.pick(q.ranges, max(1, share)))
+		for _, step := range groups[i] {
+			step.Next = p.summarizeAll(p.pick(step.ranges, max(1, share)))
 		}
 		findings = append(findings, newFinding(groups[i]))
 	}
@@ -112,15 +112,15 @@ func (p planner) splits(ranges []weightedRange) (splits []search.Split) {
 		}
 	}
 	slices.SortStableFunc(splits, func(x, y search.Split) int { return cmp.Compare(x.Share, y.Share) })
-	if safe := slices.DeleteFunc(slices.Clone(splits), func(s search.Split) bool { return p.hasHalfARevert(ranges, s.Commit) }); len(safe) > 0 {
+	if safe := slices.DeleteFunc(slices.Clone(splits), func(s search.Split) bool { return p.isBetweenChangeAndRevert(ranges, s.Commit) }); len(safe) > 0 {
 		return safe
 	}
 	return splits
 }
 
-// hasHalfARevert reports whether a commit contains a change but not its later revert. That change
+// isBetweenChangeAndRevert reports whether a commit contains a change but not its later revert. That change
 // may be slow too, and would then lead the search away from the one that lasted.
-func (p planner) hasHalfARevert(ranges []weightedRange, at int) bool {
+func (p planner) isBetweenChangeAndRevert(ranges []weightedRange, at int) bool {
 	return slices.ContainsFunc(ranges, func(r weightedRange) bool {
 		return slices.ContainsFunc(r.reverts, func(pair revert) bool { return p.Contains(at, pair.applied) && !p.Contains(at, pair.undone) })
 	})

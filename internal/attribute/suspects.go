@@ -21,7 +21,7 @@ type blamer struct {
 	prover *proof.Prover
 	paths  *pathspec.Set
 
-	ranges   map[string]*siftedRange // by keyOf their commits
+	ranges   map[string]*commitRange // by keyOf their commits
 	lists    map[string]suspectList  // by their ranges, likeliest first, and the commits that failed
 	offPath  map[int]bool            // has each suspect so far
 	unproved map[string]bool         // short hashes of claimed reverts whose contents cannot be read
@@ -33,12 +33,12 @@ type blamer struct {
 func newBlamer(t *timeline, prover *proof.Prover, paths *pathspec.Set) *blamer {
 	return &blamer{
 		timeline: t, prover: prover, paths: paths,
-		ranges: map[string]*siftedRange{}, lists: map[string]suspectList{}, offPath: map[int]bool{}, unproved: map[string]bool{},
+		ranges: map[string]*commitRange{}, lists: map[string]suspectList{}, offPath: map[int]bool{}, unproved: map[string]bool{},
 	}
 }
 
-// siftedRange is the commits between two measured ones, sorted by what can be said of them.
-type siftedRange struct {
+// commitRange is the commits between two measured ones, sorted by what can be said of them.
+type commitRange struct {
 	id       int
 	suspects []int // recent, and not cancelled by a revert; newest first
 	older    []int // the same, but from before the window
@@ -48,7 +48,7 @@ type siftedRange struct {
 
 // weightedRange is a range, and the weight of each of its suspects.
 type weightedRange struct {
-	*siftedRange
+	*commitRange
 	weight float64
 }
 
@@ -62,33 +62,33 @@ type suspectList struct {
 
 // blameAll fills in the blame of each step. It returns those that reach into the window, and the
 // changes of the others. Both come newest first.
-func (b *blamer) blameAll(ctx context.Context, steps []*inquiry) (recent []*inquiry, stale []Change, err error) {
+func (b *blamer) blameAll(ctx context.Context, steps []*foundStep) (recent []*foundStep, stale []Change, err error) {
 	steps = slices.Clone(steps)
-	slices.SortStableFunc(steps, func(x, y *inquiry) int { return y.gaps[0].bad - x.gaps[0].bad })
+	slices.SortStableFunc(steps, func(x, y *foundStep) int { return y.gaps[0].bad - x.gaps[0].bad })
 	involved := map[int]bool{}
-	for _, q := range steps {
-		if slices.ContainsFunc(q.gaps, func(g gap) bool { return slices.ContainsFunc(g.commits, b.isRecent) }) {
-			recent = append(recent, q)
-			for _, g := range q.gaps {
+	for _, step := range steps {
+		if slices.ContainsFunc(step.gaps, func(g gap) bool { return slices.ContainsFunc(g.commits, b.isRecent) }) {
+			recent = append(recent, step)
+			for _, g := range step.gaps {
 				for _, at := range g.commits {
 					involved[at] = true
 				}
 			}
 			continue
 		}
-		q.Blame = b.circumstances(q)
-		for _, g := range q.gaps {
-			q.Older += len(g.commits)
+		step.Blame = b.blameWithoutSuspects(step)
+		for _, g := range step.gaps {
+			step.Older += len(g.commits)
 		}
-		stale = append(stale, q.Change)
+		stale = append(stale, step.Change)
 	}
 	maps.DeleteFunc(involved, func(at int, _ bool) bool { return !b.isRecent(at) })
 	b.unknownPRs, err = b.window.AskForPRs(ctx, b.CommitsAt(slices.Sorted(maps.Keys(involved))))
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, q := range recent {
-		if err := b.blame(ctx, q); err != nil {
+	for _, step := range recent {
+		if err := b.blame(ctx, step); err != nil {
 			return nil, nil, err
 		}
 	}
@@ -96,18 +96,18 @@ func (b *blamer) blameAll(ctx context.Context, steps []*inquiry) (recent []*inqu
 }
 
 // blame fills in the ranges and the blame of a recent step.
-func (b *blamer) blame(ctx context.Context, q *inquiry) error {
-	q.Blame = b.circumstances(q)
-	for _, g := range q.gaps {
-		sifted, err := b.sift(ctx, g.commits)
+func (b *blamer) blame(ctx context.Context, step *foundStep) error {
+	step.Blame = b.blameWithoutSuspects(step)
+	for _, g := range step.gaps {
+		classified, err := b.classify(ctx, g.commits)
 		if err != nil {
 			return err
 		}
-		q.ranges = append(q.ranges, weightedRange{sifted, g.probability})
-		q.Older += len(sifted.older)
+		step.ranges = append(step.ranges, weightedRange{classified, g.probability})
+		step.Older += len(classified.older)
 	}
-	list, err := b.listSuspects(ctx, q.chain.series, q.ranges)
-	q.Suspects, q.Cleared = list.suspects, list.cleared
+	list, err := b.listSuspects(ctx, step.chain.series, step.ranges)
+	step.Suspects, step.Cleared = list.suspects, list.cleared
 	return err
 }
 
@@ -185,8 +185,8 @@ func weightsOf(ranges []weightedRange) map[int]float64 {
 	return weights
 }
 
-// sift sorts the commits between two measured ones into suspects, older ones and cleared ones.
-func (b *blamer) sift(ctx context.Context, commits []int) (*siftedRange, error) {
+// classify sorts the commits between two measured ones into suspects, older ones and cleared ones.
+func (b *blamer) classify(ctx context.Context, commits []int) (*commitRange, error) {
 	key := keyOf(commits)
 	if r := b.ranges[key]; r != nil {
 		return r, nil
@@ -199,7 +199,7 @@ func (b *blamer) sift(ctx context.Context, commits []int) (*siftedRange, error) 
 	for _, r := range reverts {
 		inverse[r.applied], inverse[r.undone] = r.undone, r.applied
 	}
-	r := &siftedRange{id: len(b.ranges), reverts: reverts}
+	r := &commitRange{id: len(b.ranges), reverts: reverts}
 	for _, at := range slices.Backward(commits) {
 		switch other, cancels := inverse[at]; {
 		case cancels && b.isRecent(at):

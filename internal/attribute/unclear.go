@@ -21,10 +21,10 @@ func worseUnclear(worst, c *chain) *chain {
 
 func (c *chain) endToEnd() Shift { return c.shift(c.points[0].Value, c.points[len(c.points)-1].Value) }
 
-// pursueUnclear offers commits where an unclear chain moved most, so that a bisection can start
+// planUnclear offers commits where an unclear chain moved most, so that a bisection can start
 // from a change that is not yet proved. It returns nil while there is a regression to pursue.
-func pursueUnclear(ctx context.Context, c *chain, steps []*inquiry, b *blamer, p planner) (*Unclear, error) {
-	if c == nil || slices.ContainsFunc(steps, func(q *inquiry) bool { return q.Stands() }) {
+func planUnclear(ctx context.Context, c *chain, steps []*foundStep, b *blamer, p planner) (*Unclear, error) {
+	if c == nil || slices.ContainsFunc(steps, func(step *foundStep) bool { return step.Stands() }) {
 		return nil, nil
 	}
 	var ranges []weightedRange
@@ -34,12 +34,12 @@ func pursueUnclear(ctx context.Context, c *chain, steps []*inquiry, b *blamer, p
 			continue
 		}
 		commits := b.Only(c.at[i], c.at[i-1])
-		sifted, err := b.sift(ctx, commits)
+		classified, err := b.classify(ctx, commits)
 		if err != nil {
 			return nil, err
 		}
 		move := s.After - s.Before
-		ranges = append(ranges, weightedRange{sifted, move * move / float64(len(commits))})
+		ranges = append(ranges, weightedRange{classified, move * move / float64(len(commits))})
 	}
 	return &Unclear{Shift: c.endToEnd(), Next: p.summarizeAll(p.pick(ranges, max(1, p.budget)))}, nil
 }

@@ -78,15 +78,15 @@ func (t *timeline) warningsOfFailedRuns() (warnings []string) {
 }
 
 // warningsOfUnconfirmed asks for the reruns that the queue cannot, as it never has a measured commit.
-func warningsOfUnconfirmed(steps []*inquiry) []string {
+func warningsOfUnconfirmed(steps []*foundStep) []string {
 	var warnings metricWarnings
-	for _, q := range steps {
+	for _, step := range steps {
 		switch {
-		case !q.Unconfirmed || !q.Stands():
-		case q.Weak || q.At < len(q.Points)-1:
-			warnings.add("", q.Metric, "among this many metrics such a change may be chance, so it needs more runs; --metric narrows the gate")
+		case !step.Unconfirmed || !step.Stands():
+		case step.Weak || step.At < len(step.Points)-1:
+			warnings.add("", step.Metric, "among this many metrics such a change may be chance, so it needs more runs; --metric narrows the gate")
 		default:
-			warnings.add("", q.Metric, "too few results at "+q.FirstBad.Hash.Short()+" to tell a regression from an outlier; it needs one more run")
+			warnings.add("", step.Metric, "too few results at "+step.FirstBad.Hash.Short()+" to tell a regression from an outlier; it needs one more run")
 		}
 	}
 	return warnings.list()

@@ -31,7 +31,7 @@ func (r *reader) readFile(ctx context.Context, at location) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case err != nil:
-		return r.addUnread(at, err)
+		return r.handleReadError(at, err)
 	case content.Results != nil:
 		return r.addResults(at, content.Results)
 	}
@@ -44,14 +44,14 @@ func (r *reader) readFile(ctx context.Context, at location) error {
 }
 
 // readToolFolder records the runs in a folder that one tool lays out, such as asv's or Criterion's.
-// It reports false for any other folder. A damaged one is treated as addUnread treats a file.
+// It reports false for any other folder. A damaged one is treated as handleReadError treats a file.
 func (r *reader) readToolFolder(at location) (recognized bool, err error) {
 	file, err := results.ReadFolder(at.path, os.DirFS(at.path))
 	switch {
 	case errors.Is(err, results.ErrUnrecognized):
 		return false, nil
 	case err != nil:
-		return true, r.addUnread(at, err)
+		return true, r.handleReadError(at, err)
 	}
 	return true, r.addResults(at, file)
 }
@@ -60,10 +60,10 @@ func errNoCommit(path string) error {
 	return usage.Errorf("%s does not say which commit it is of; write REV=%[1]s, as in HEAD=%[1]s", path)
 }
 
-// addUnread records a file that gave no results, or returns the reader's error. A damaged or
+// handleReadError records a file that gave no results, or returns the reader's error. A damaged or
 // unknown file is an error only if the user named it: in a folder, one crash would otherwise stop
 // every later report.
-func (r *reader) addUnread(at location, err error) error {
+func (r *reader) handleReadError(at location, err error) error {
 	run := Run{Run: measure.Run{Commit: at.commit, Status: measure.Unreadable}}
 	tooLarge := errors.Is(err, results.ErrTooLarge)
 	switch {

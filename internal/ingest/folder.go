@@ -19,8 +19,8 @@ func (r *reader) readFolder(ctx context.Context, folder string) error {
 	if store.Is(folder) {
 		return r.addStore(folder)
 	}
-	isTools, err := r.readToolFolder(location{path: folder, origin: &origin{singleFile, folder}})
-	if isTools {
+	isToolFolder, err := r.readToolFolder(location{path: folder, origin: &origin{singleFile, folder}})
+	if isToolFolder {
 		return err
 	}
 	names, err := visibleNames(folder)
@@ -43,27 +43,27 @@ func (r *reader) readFolder(ctx context.Context, folder string) error {
 		return nil
 	}
 	before := len(r.records)
-	if err := r.readSelfNamed(ctx, folder); err != nil || len(r.records) > before || r.statusOnly {
+	if err := r.readFilesWithCommits(ctx, folder); err != nil || len(r.records) > before || r.statusOnly {
 		return err
 	}
 	return usage.Errorf("no name in %s starts with a commit hash (%s), and no file in it names its commits; "+
 		"for one commit's results write REV=%[1]s", folder, words.Some(others))
 }
 
-// readSelfNamed reads the files below a folder that name their own commits, as those in
+// readFilesWithCommits reads the files below a folder that name their own commits, as those in
 // pytest-benchmark's .benchmarks do, and passes over all others.
-func (r *reader) readSelfNamed(ctx context.Context, folder string) error {
-	var passedOver []string
+func (r *reader) readFilesWithCommits(ctx context.Context, folder string) error {
+	var ignored []string
 	err := walk(ctx, folder, func(file string, _ []string, kind fileKind) error {
-		err := r.readFound(ctx, location{path: file, origin: &origin{singleFile, file}}, kind)
+		err := r.readWalked(ctx, location{path: file, origin: &origin{singleFile, file}}, kind)
 		if usage.Is(err) {
-			passedOver = append(passedOver, file)
+			ignored = append(ignored, file)
 			return nil
 		}
 		return err
 	})
-	if len(passedOver) > 0 {
-		r.warnf("passed over %s: no results that name their commit", words.Some(passedOver))
+	if len(ignored) > 0 {
+		r.warnf("passed over %s: no results that name their commit", words.Some(ignored))
 	}
 	if errors.Is(err, errTooDeep) {
 		return nil
@@ -90,7 +90,7 @@ func (r *reader) readCommit(ctx context.Context, at location) error {
 		for _, name := range names {
 			inner.inner = path.Join(inner.inner, fileLabel(name, at.commit))
 		}
-		return r.readFound(ctx, inner, kind)
+		return r.readWalked(ctx, inner, kind)
 	})
 	if err != nil && r.statusOnly && ctx.Err() == nil {
 		r.add(at, Run{Run: measure.Run{Commit: at.commit, Status: measure.Unreadable}}, showsFailure)
@@ -102,14 +102,14 @@ func (r *reader) readCommit(ctx context.Context, at location) error {
 	return err
 }
 
-// readFound reads what a walk has found. It returns fs.SkipDir for a folder that it has read whole.
-func (r *reader) readFound(ctx context.Context, at location, kind fileKind) error {
+// readWalked reads what a walk has found. It returns fs.SkipDir for a folder that it has read whole.
+func (r *reader) readWalked(ctx context.Context, at location, kind fileKind) error {
 	switch kind {
 	case regularFile:
 		return r.readFile(ctx, at)
 	case directory:
-		isTools, err := r.readToolFolder(at)
-		if isTools && err == nil {
+		isToolFolder, err := r.readToolFolder(at)
+		if isToolFolder && err == nil {
 			return fs.SkipDir
 		}
 		return err

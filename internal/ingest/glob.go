@@ -20,15 +20,15 @@ var wildcard = regexp.MustCompile(`\*|\?|\[[!^]?[^\]\[\\]+\]|[^*?\[]+|\[`)
 
 func compileGlobs(patterns []string) (all globs) {
 	for _, pattern := range patterns {
-		body := wildcard.ReplaceAllStringFunc(strings.ToValidUTF8(pattern, "?"), translate)
+		body := wildcard.ReplaceAllStringFunc(strings.ToValidUTF8(pattern, "?"), tokenToRegexp)
 		all = append(all, &glob{pattern: pattern, expression: regexp.MustCompile(`(?s)^(?:.*/)?` + body + `(?: \(.*\))?$`)})
 	}
 	return all
 }
 
-// translate turns one token of a glob into a regular expression. Square brackets also match
+// tokenToRegexp turns one token of a glob into a regular expression. Square brackets also match
 // themselves, because pytest's names have them.
-func translate(token string) string {
+func tokenToRegexp(token string) string {
 	literal := regexp.QuoteMeta(token)
 	switch {
 	case token == "*":

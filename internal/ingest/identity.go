@@ -47,7 +47,7 @@ func labelRecords(records []record) (warnings []string) {
 		r.benchmark = path.Join(prefix, r.entry, r.inner)
 		prefixSuites(r.Metrics, path.Join(prefix, ownLabel(r)))
 	}
-	excuseSideFiles(records)
+	ignoreAuxiliaryFiles(records)
 	return warnings
 }
 

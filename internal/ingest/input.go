@@ -99,7 +99,7 @@ func OpenPath(name string) (*os.File, error) {
 	info, err := os.Stat(name)
 	switch {
 	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
-		return nil, usage.Errorf("%s: %w%s", name, fs.ErrNotExist, cmp.Or(suggestNeighbours(name), "; check the path"))
+		return nil, usage.Errorf("%s: %w%s", name, fs.ErrNotExist, cmp.Or(suggestSimilarFile(name), "; check the path"))
 	case err == nil && info.IsDir():
 		return nil, usage.Errorf("%s is a folder; name a file in it", name)
 	}
@@ -110,8 +110,8 @@ func OpenPath(name string) (*os.File, error) {
 	return f, err
 }
 
-// suggestNeighbours proposes a similar name from the same folder, or returns "".
-func suggestNeighbours(name string) string {
+// suggestSimilarFile proposes a similar name from the same folder, or returns "".
+func suggestSimilarFile(name string) string {
 	entries, _ := os.ReadDir(filepath.Dir(name)) // the message stands without suggestions
 	var names []string
 	for _, entry := range entries {

@@ -21,7 +21,7 @@ type reader struct {
 	statusOnly bool
 
 	records  []record
-	keys     map[measure.Key]measure.Key // for shareStrings
+	keys     map[measure.Key]measure.Key // for internKeys
 	seen     map[fileOfCommit]bool
 	folders  map[string]*origin // by path, for entries that the shell has listed one by one
 	unknown  []string           // files that are neither results nor snapshots
@@ -125,14 +125,14 @@ func (r *reader) add(at location, run Run, content contentKind) {
 		run.Metrics, run.Snapshot = nil, nil
 	}
 	if at.origin.kind != multiCommitFile {
-		r.shareStrings(run.Metrics)
+		r.internKeys(run.Metrics)
 	}
 	r.records = append(r.records, record{Run: run, origin: at.origin, entry: at.entry, inner: at.inner, content: content})
 }
 
-// shareStrings makes metrics use the strings of earlier ones with the same key, so that thousands
+// internKeys makes metrics use the strings of earlier ones with the same key, so that thousands
 // of files do not each keep a copy of every name.
-func (r *reader) shareStrings(metrics []measure.Metric) {
+func (r *reader) internKeys(metrics []measure.Metric) {
 	for i := range metrics {
 		m := &metrics[i]
 		key, known := r.keys[m.Key()]

@@ -73,9 +73,9 @@ func (g globs) unmatched(flag string, names map[measure.Key]string) (messages []
 
 func suggestMetrics(pattern string, names []string) string {
 	core := strings.ToLower(strings.Trim(pattern, "*"))
-	holding := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), core) })
-	if len(holding) > 0 {
-		return "; a glob fits the whole name, and these hold it: " + words.Some(holding)
+	containing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), core) })
+	if len(containing) > 0 {
+		return "; a glob fits the whole name, and these hold it: " + words.Some(containing)
 	}
 	return cmp.Or(usage.DidYouMean(core, names), "; the results have "+words.Some(names))
 }

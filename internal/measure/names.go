@@ -169,19 +169,19 @@ func findAmbiguities(commits [][]Key) ambiguities {
 			a.suites = a.suites || key.Suite != keys[0].Suite || (key.Suite != "" && key.Suite != firstSuite)
 
 			params, procs := key.splitParams()
-			namesakes := Key{Suite: key.Suite, Name: key.Name}
-			firstParams := remember(paramsSeen, namesakes, params)
+			sameName := Key{Suite: key.Suite, Name: key.Name}
+			firstParams := loadOrStore(paramsSeen, sameName, params)
 			if firstParams != params {
 				a.addFields(key, differingFields(firstParams, params))
 			}
 			if procs != "" {
 				pkg := Key{Suite: key.Suite, Params: params}
-				firstProcs := remember(procsSeen, pkg, procs)
+				firstProcs := loadOrStore(procsSeen, pkg, procs)
 				a.procs[pkg] = a.procs[pkg] || firstProcs != procs
 			}
-			firstUnit := remember(unitSeen, key.withoutUnit(), key.Unit)
+			firstUnit := loadOrStore(unitSeen, key.withoutUnit(), key.Unit)
 			if !convertible(firstUnit, key.Unit) {
-				remember(a.bareUnit, key.withoutUnit(), firstUnit)
+				loadOrStore(a.bareUnit, key.withoutUnit(), firstUnit)
 			}
 		}
 	}
@@ -223,7 +223,7 @@ func separateCollisions(commits [][]Key, names map[Key]string) {
 	for _, keys := range commits {
 		owners := make(map[string]Key, len(keys))
 		for _, key := range keys {
-			owner := remember(owners, names[key], key)
+			owner := loadOrStore(owners, names[key], key)
 			if owner.withoutUnit() == key.withoutUnit() && convertible(owner.Unit, key.Unit) {
 				continue
 			}
@@ -239,8 +239,8 @@ func (k Key) withoutUnit() Key { return Key{Suite: k.Suite, Name: k.Name, Params
 
 func convertible(a, b string) bool { return a == b || DimensionOf(a) == DimensionOf(b) }
 
-// remember stores value unless the key has one already, and returns the one that is stored.
-func remember[K comparable, V any](seen map[K]V, key K, value V) V {
+// loadOrStore stores value unless the key has one already, and returns the one that is stored.
+func loadOrStore[K comparable, V any](seen map[K]V, key K, value V) V {
 	if first, ok := seen[key]; ok {
 		return first
 	}

@@ -130,15 +130,15 @@ func Convert(value float64, from, to string) (float64, bool) {
 	}
 	// Dividing by a whole ratio is exact where multiplying by its inverse is not.
 	if multiplier < divisor {
-		value /= snap(divisor / multiplier)
+		value /= roundIfNearlyWhole(divisor / multiplier)
 	} else {
-		value *= snap(multiplier / divisor)
+		value *= roundIfNearlyWhole(multiplier / divisor)
 	}
 	return value, !math.IsNaN(value) && !math.IsInf(value, 0)
 }
 
-// snap removes the rounding error from a ratio that should be whole.
-func snap(ratio float64) float64 {
+// roundIfNearlyWhole removes the rounding error from a ratio that should be whole.
+func roundIfNearlyWhole(ratio float64) float64 {
 	if whole := math.Round(ratio); math.Abs(ratio-whole) < 1e-14*ratio {
 		return whole
 	}

@@ -40,12 +40,12 @@ func findJSON(head []byte) (offset int, ok bool) {
 	if !hasResultKey(string(head)) {
 		return 0, nestsTooDeep(head)
 	}
-	return 0, !startsLog(head)
+	return 0, !isLogStartingWithJSON(head)
 }
 
-// startsLog reports whether the JSON at the start of head is only the first part of a log. It is
+// isLogStartingWithJSON reports whether the JSON at the start of head is only the first part of a log. It is
 // if other text follows, unless head gives results only when it is read as JSON.
-func startsLog(head []byte) bool {
+func isLogStartingWithJSON(head []byte) bool {
 	objects := objectScanner{in: bufio.NewReader(bytes.NewReader(head))}
 	for !objects.skippedText {
 		if objects.next() != nil {
@@ -78,8 +78,8 @@ func nestsTooDeep(head []byte) bool {
 	return true
 }
 
-// unfinishedJSON describes a whole file that is JSON and is empty or cut off. It returns "" for any other.
-func unfinishedJSON(content []byte) string {
+// describeUnfinishedJSON describes a whole file that is JSON and is empty or cut off. It returns "" for any other.
+func describeUnfinishedJSON(content []byte) string {
 	if len(bytes.Trim(content, "[]{} \t\r\n")) == 0 {
 		return "the JSON is empty"
 	}

@@ -46,7 +46,7 @@ func (s *objectScanner) next() error {
 			return err
 		}
 		depth += change
-		s.setAside()
+		s.spillLargeObject()
 	}
 	if s.pieces != nil {
 		s.object, s.pieces = bytes.Join(append(s.pieces, s.object), nil), nil
@@ -54,9 +54,9 @@ func (s *objectScanner) next() error {
 	return nil
 }
 
-// setAside moves the start of a large object to pieces, because a slice that grows to the size
+// spillLargeObject moves the start of a large object to pieces, because a slice that grows to the size
 // limit by appending would take several times the memory. The last bytes stay, for look-behind.
-func (s *objectScanner) setAside() {
+func (s *objectScanner) spillLargeObject() {
 	const piece, end = 1 << 20, 256
 	if cut := len(s.object) - end; cut >= piece && s.object[cut] != '\\' {
 		s.pieces = append(s.pieces, bytes.Clone(s.object[:cut]))
@@ -162,7 +162,7 @@ func (s *objectScanner) copyString() error {
 		s.object = append(s.object, part...)
 		s.lines += bytes.Count(part, []byte("\n"))
 		if errors.Is(err, bufio.ErrBufferFull) {
-			s.setAside()
+			s.spillLargeObject()
 			continue
 		} else if err != nil {
 			return err

@@ -35,9 +35,9 @@ var (
 // A source is one of the programs that wrote to a log, known by the prefix on its lines. Each has
 // its own readers, because the lines of several sources can be interleaved.
 type source struct {
-	shape   string // the prefix, as shapeOf gives it; "" if it is known in another way
-	label   string
-	readers lineReaders
+	template string // the prefix, as prefixTemplate gives it; "" if it is known in another way
+	label    string
+	readers  lineReaders
 }
 
 // sources assigns the lines of a log to their sources. It needs no list of build tools: it learns
@@ -63,7 +63,7 @@ func (s *sources) split(line string) (*source, string) {
 	}
 	s.previous = line
 	for _, known := range s.all[1:] {
-		if text, ok := cutShape(line, known.shape); ok && known.shape != "" {
+		if text, ok := cutTemplate(line, known.template); ok && known.template != "" {
 			return known, trimWrappers(text)
 		}
 	}
@@ -71,13 +71,13 @@ func (s *sources) split(line string) (*source, string) {
 	if prefix == "" || len(s.all) == maxSources {
 		return unprefixed, line
 	}
-	shape := shapeOf(prefix)
-	label := strings.Trim(strings.ReplaceAll(shape, anyNumber, ""), " []()|:>-.")
-	return s.add(shape, label), trimWrappers(strings.TrimSpace(line[len(prefix):]))
+	template := prefixTemplate(prefix)
+	label := strings.Trim(strings.ReplaceAll(template, anyNumber, ""), " []()|:>-.")
+	return s.add(template, label), trimWrappers(strings.TrimSpace(line[len(prefix):]))
 }
 
-func (s *sources) add(shape, label string) *source {
-	added := &source{shape, label, newLineReaders(s.out.From(label), false)}
+func (s *sources) add(template, label string) *source {
+	added := &source{template, label, newLineReaders(s.out.WithSource(label), false)}
 	s.all = append(s.all, added)
 	return added
 }
@@ -89,7 +89,7 @@ func (s *sources) stageOf(line string) *source {
 		return s.all[0]
 	}
 	step, _, _ := strings.Cut(line, " ")
-	if m := format.MatchAround("] RUN ", buildStep, line); m != nil && len(s.steps) < maxSteps {
+	if m := format.MatchIfContains("] RUN ", buildStep, line); m != nil && len(s.steps) < maxSteps {
 		if i := slices.IndexFunc(s.all, func(known *source) bool { return known.label == m[1] }); i >= 0 {
 			s.steps[step] = s.all[i]
 		} else if len(s.all) < maxSources {
@@ -122,7 +122,7 @@ func findPrefix(line, previous string) string {
 	if prefix == "" || listingEntry.MatchString(line) && !strings.HasSuffix(prefix, "|") {
 		return ""
 	}
-	if _, repeated := cutShape(previous, shapeOf(prefix)); repeated || strings.ContainsAny(prefix[len(prefix)-1:], "])|:>") {
+	if _, repeated := cutTemplate(previous, prefixTemplate(prefix)); repeated || strings.ContainsAny(prefix[len(prefix)-1:], "])|:>") {
 		return prefix
 	}
 	return ""
@@ -170,22 +170,22 @@ var (
 
 const anyNumber = "\x00"
 
-// shapeOf reduces each number in a prefix to anyNumber and each run of spaces to one, because times and
+// prefixTemplate reduces each number in a prefix to anyNumber and each run of spaces to one, because times and
 // padding differ from line to line.
-func shapeOf(prefix string) string {
+func prefixTemplate(prefix string) string {
 	return spaceRun.ReplaceAllString(number.ReplaceAllString(prefix, "${1}"+anyNumber), " ")
 }
 
-// cutShape removes a prefix of the given shape from line, and reports whether it had one.
-func cutShape(line, shape string) (rest string, ok bool) {
-	for i := range len(shape) {
-		switch shape[i] {
+// cutTemplate removes a prefix of the given template from line, and reports whether it had one.
+func cutTemplate(line, template string) (rest string, ok bool) {
+	for i := range len(template) {
+		switch template[i] {
 		case anyNumber[0]:
 			rest = strings.TrimLeft(line, "0123456789")
 		case ' ':
 			rest = strings.TrimLeft(line, " \t")
 		default:
-			rest = strings.TrimPrefix(line, shape[i:i+1])
+			rest = strings.TrimPrefix(line, template[i:i+1])
 		}
 		if len(rest) == len(line) {
 			return "", false

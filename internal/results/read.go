@@ -91,7 +91,7 @@ func (f *fileReader) readContent(text io.Reader) error {
 	}
 	if len(head) < headSize {
 		f.blank = len(bytes.TrimSpace(head)) == 0
-		f.failure = unfinishedJSON(head)
+		f.failure = describeUnfinishedJSON(head)
 	}
 	if f.blank {
 		return nil

@@ -33,24 +33,24 @@ func (f *fileReader) readLog(r io.Reader) error {
 		if len(whole) > longestLine {
 			continue
 		}
-		claims, warnings := f.out.Claims(), f.out.Warnings()
+		claims, warnings := f.out.ClaimCount(), f.out.WarningCount()
 		source.readers.line(text)
 		withPrefixes.line(whole)
-		switch isResult, isDamaged := f.out.Claims() > claims, f.out.Warnings() > warnings; {
-		case !isResult && !isDamaged || !mayBeCut(lines.Current(), text):
+		switch isResult, isDamaged := f.out.ClaimCount() > claims, f.out.WarningCount() > warnings; {
+		case !isResult && !isDamaged || !mayBeTruncated(lines.Current(), text):
 		case isResult:
 			f.out.Warnf("line %d has no line end, so its last field may be cut off", lines.Current().Number)
 		default: // the log stops inside a result, so the benchmark did not finish
 			f.out.FailLastRun()
 		}
 		if showsFailure(text) {
-			f.failure, claimsAtCrash = describeFailure(lines.Line().Number, text), f.out.Claims()
+			f.failure, claimsAtCrash = describeFailure(lines.Line().Number, text), f.out.ClaimCount()
 		}
 	}
 	if err := lines.Err(); err != nil {
 		return err
 	}
-	crashedLast := f.failure != "" && claimsAtCrash > 0 && claimsAtCrash == f.out.Claims()
+	crashedLast := f.failure != "" && claimsAtCrash > 0 && claimsAtCrash == f.out.ClaimCount()
 	for _, source := range sources.all {
 		source.readers.finish()
 	}
@@ -66,9 +66,9 @@ func (f *fileReader) readLog(r io.Reader) error {
 // closedEnd matches the ends that show a line of results to be whole.
 var closedEnd = regexp.MustCompile(`(?:[)\]>|│"]|/(?:op|s|iter)| seconds)$`)
 
-// mayBeCut reports whether the text stops inside a line of results, where a shortened number or
+// mayBeTruncated reports whether the text stops inside a line of results, where a shortened number or
 // unit could pass for a whole one.
-func mayBeCut(line *textio.Line, text string) bool {
+func mayBeTruncated(line *textio.Line, text string) bool {
 	return line.End-line.Start == int64(len(line.Text)) && !closedEnd.MatchString(text)
 }
 

@@ -33,8 +33,8 @@ func Compare(before, after *Snapshot) []Difference {
 	c.health()
 	c.load()
 	c.counts()
-	c.inventory("gpu_models", list(c.before.models()), list(c.after.models()))
-	c.inventory("images", list(c.before.images()), list(c.after.images()))
+	c.inventory("gpu_models", joinSorted(c.before.models()), joinSorted(c.after.models()))
+	c.inventory("images", joinSorted(c.before.images()), joinSorted(c.after.images()))
 	c.settings()
 	c.memory()
 	c.packages()
@@ -67,7 +67,7 @@ func (c *comparison) health() {
 		c.problem("health check "+key, func(s *Snapshot) (string, bool) { return s.settings.get(key), s.fails(key) })
 	}
 	c.problem("faults", func(s *Snapshot) (string, bool) {
-		faults := list(s.faults())
+		faults := joinSorted(s.faults())
 		if faults == "" && len(s.gpus)+len(s.containers) > 0 {
 			return "none", false
 		}
@@ -101,7 +101,7 @@ func (c *comparison) bothByNode() bool { return len(c.before.nodes) > 0 && len(c
 
 // inventory compares two lists of GPU models or images, if both snapshots have one.
 func (c *comparison) inventory(fact, before, after string) {
-	if before != "" && after != "" && !c.followsCommit(before, after) {
+	if before != "" && after != "" && !c.differOnlyInCommit(before, after) {
 		c.add(fact, before, after)
 	}
 }
@@ -124,7 +124,7 @@ func (c *comparison) settings() {
 		case (old == absent || now == absent) && (!sameKind || key == "driver" || key == "cuda"):
 		case c.before.isHealthCheck(key) != c.after.isHealthCheck(key):
 			c.add("health check "+key, old, now)
-		case !isNoise(key, old, now) && !c.followsCommit(old, now):
+		case !isNoise(key, old, now) && !c.differOnlyInCommit(old, now):
 			c.add(key, old, now)
 		}
 	}
@@ -148,7 +148,7 @@ func (c *comparison) memory() {
 		}
 	}
 	matched := false
-	for _, id := range slices.SortedFunc(maps.Keys(c.before.gpus), func(a, b onNode) int { return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(a.id, b.id)) }) {
+	for _, id := range slices.SortedFunc(maps.Keys(c.before.gpus), func(a, b nodeItem) int { return cmp.Or(cmp.Compare(a.node, b.node), cmp.Compare(a.id, b.id)) }) {
 		if now, ok := c.after.gpus[id]; ok {
 			matched = true
 			consider("memory used by "+id.describe("GPU"), c.before.gpus[id].usedMiB, now.usedMiB)
@@ -184,12 +184,12 @@ func (c *comparison) isUnderTest(before, after string) bool {
 		return true
 	}
 	namesAnother := c.after.Commit != "" && (describedCommit.MatchString(after) || (strings.Contains(after, "git+") && hexRun.MatchString(after)))
-	return builtHere(before) && builtHere(after) && !namesAnother
+	return isLocalBuild(before) && isLocalBuild(after) && !namesAnother
 }
 
-// followsCommit reports whether two values differ only in naming the commit under test, as the
+// differOnlyInCommit reports whether two values differ only in naming the commit under test, as the
 // tag of an image built from it does.
-func (c *comparison) followsCommit(before, after string) bool {
+func (c *comparison) differOnlyInCommit(before, after string) bool {
 	return withoutCommit(before, c.before.Commit) == withoutCommit(after, c.after.Commit)
 }
 

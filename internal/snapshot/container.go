@@ -38,7 +38,7 @@ func (p *parser) containerLine(text string) bool {
 		name, c.image = c.image, name
 	}
 	if c.fault != "exited (0)" { // a container that finished normally is no longer part of the machine
-		p.containers[onNode{p.node, name}] = c
+		p.containers[nodeItem{p.node, name}] = c
 	}
 	return true
 }

@@ -13,8 +13,8 @@ func (s *Snapshot) LastingFacts() map[string]string {
 	facts := map[string]string{}
 	for name, fact := range s.Facts {
 		value := fmt.Sprint(fact)
-		underTest := strings.HasPrefix(name, "package ") && (builtHere(value) || mentions(value, s.Commit))
-		if name != "gpu_memory_used_mib" && !underTest && !isVolatile(name) && !moment.MatchString(value) {
+		underTest := strings.HasPrefix(name, "package ") && (isLocalBuild(value) || mentions(value, s.Commit))
+		if name != "gpu_memory_used_mib" && !underTest && !isVolatile(name) && !timeValue.MatchString(value) {
 			facts[name] = withoutCommit(value, s.Commit)
 		}
 	}

@@ -33,7 +33,7 @@ func (p *parser) gpuLine(text string) bool {
 		p.addMatch("cuda", smiCUDA, text)
 		p.table = p.nvidiaTable()
 	} else if m := smiListed.FindStringSubmatch(text); m != nil {
-		p.addGPU(onNode{p.node, m[1]}, gpu{model: m[2], usedMiB: -1, utilization: -1})
+		p.addGPU(nodeItem{p.node, m[1]}, gpu{model: m[2], usedMiB: -1, utilization: -1})
 	} else if smiFailure.MatchString(text) {
 		p.settings.add("nvidia-smi", "failed")
 	} else {
@@ -60,12 +60,12 @@ func (p *parser) nvidiaTable() func(string) bool {
 		} else if device != nil && inBox(text) {
 			g := gpu{model: device[2], usedMiB: -1, utilization: -1}
 			if m := smiUsage.FindStringSubmatch(text); m != nil {
-				g.usedMiB, g.utilization = reading(m[1]), reading(m[2])
+				g.usedMiB, g.utilization = parseReading(m[1]), parseReading(m[2])
 			}
 			if strings.Contains(text, "ERR!") {
 				g.fault = "ERR!"
 			}
-			p.addGPU(onNode{p.node, device[1]}, g)
+			p.addGPU(nodeItem{p.node, device[1]}, g)
 			device = nil
 		}
 		return inBox(text)
@@ -79,18 +79,18 @@ func (p *parser) npuTable() func(string) bool {
 		if m := npuDevice.FindStringSubmatch(text); m != nil {
 			device = m
 		} else if m := npuUsage.FindStringSubmatch(text); m != nil && device != nil {
-			g := gpu{model: device[2], usedMiB: reading(m[3]), utilization: reading(m[2])}
+			g := gpu{model: device[2], usedMiB: parseReading(m[3]), utilization: parseReading(m[2])}
 			if device[3] != "OK" {
 				g.fault = device[3]
 			}
-			p.addGPU(onNode{p.node, device[1] + "." + m[1]}, g)
+			p.addGPU(nodeItem{p.node, device[1] + "." + m[1]}, g)
 		}
 		return inBox(text)
 	}
 }
 
 // reading returns the whole number in a cell, or -1 for N/A and the like.
-func reading(cell string) int {
+func parseReading(cell string) int {
 	if m := queryCell.FindStringSubmatch(cell); m != nil {
 		if n, err := strconv.ParseInt(m[1], 10, 32); err == nil {
 			return int(n)
@@ -140,7 +140,7 @@ func (p *parser) queryTable(fields []string, separator byte) func(string) bool {
 			index = strconv.Itoa(rows)
 		}
 		rows++
-		p.addGPU(onNode{p.node, index}, gpu{model: cell("name", "gpu_name"), usedMiB: reading(cell("memory.used")), utilization: reading(cell("utilization.gpu"))})
+		p.addGPU(nodeItem{p.node, index}, gpu{model: cell("name", "gpu_name"), usedMiB: parseReading(cell("memory.used")), utilization: parseReading(cell("utilization.gpu"))})
 		if driver := cell("driver_version"); driver != "" {
 			p.settings.add("driver", driver)
 		}
@@ -157,7 +157,7 @@ func (p *parser) bareQueryRow(text string) bool {
 	}
 	g := gpu{usedMiB: -1, utilization: -1}
 	for i, cell := range cells[1:] {
-		switch n := reading(cell); {
+		switch n := parseReading(cell); {
 		case n >= 0 && strings.HasSuffix(cell, "MiB") && (g.usedMiB < 0 || n < g.usedMiB):
 			g.usedMiB = n
 		case n >= 0 && strings.HasSuffix(cell, "%") && g.utilization < 0:
@@ -167,7 +167,7 @@ func (p *parser) bareQueryRow(text string) bool {
 		}
 	}
 	if g.usedMiB >= 0 {
-		p.addGPU(onNode{p.node, cells[0]}, g)
+		p.addGPU(nodeItem{p.node, cells[0]}, g)
 	}
 	return g.usedMiB >= 0
 }

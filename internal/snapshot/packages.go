@@ -50,8 +50,8 @@ func (p *parser) addPackage(name, version string) {
 
 var describedCommit = regexp.MustCompile(`[+.-]g(?:it\.?)?[0-9a-f]{7,40}\b`)
 
-// builtHere reports whether a version is that of a package built from a checkout.
-func builtHere(version string) bool {
+// isLocalBuild reports whether a version is that of a package built from a checkout.
+func isLocalBuild(version string) bool {
 	localFile := strings.HasPrefix(version, "file:") && !strings.HasSuffix(version, "/work") // conda's own packages come from a folder named work
 	return strings.HasPrefix(version, editable) || localFile || describedCommit.MatchString(version)
 }

@@ -18,8 +18,8 @@ const maxSize = 4 << 20
 var (
 	nodeHeader = regexp.MustCompile(`(?i)^[=#*-]{2,}\s*((?:node|host|worker|machine)\b.*?|[\w.-]*\d[\w.-]*)\s*[=#*-]{2,}$`)
 	// listingEntry matches the lines that make a log a listing of commits, whatever else it shows.
-	listingEntry = regexp.MustCompile(`(?i)^(?:[-*|/\\ ]|\d{4}-\d\d-\d\d\S*|\d\d:\d\d\S*|\+\d{4} |commit )*(?:[0-9a-f]{7,40}(?:[\s,;]|$)|#\d+$)|/(?:commit|pull)/[0-9a-f]`)
-	decoration   = regexp.MustCompile("^(?:[-+=|#`~ ]*$|[#$+] |sep=.$)")
+	listingEntry   = regexp.MustCompile(`(?i)^(?:[-*|/\\ ]|\d{4}-\d\d-\d\d\S*|\d\d:\d\d\S*|\+\d{4} |commit )*(?:[0-9a-f]{7,40}(?:[\s,;]|$)|#\d+$)|/(?:commit|pull)/[0-9a-f]`)
+	decorationLine = regexp.MustCompile("^(?:[-+=|#`~ ]*$|[#$+] |sep=.$)")
 )
 
 // Read reads cluster dumps, the output of nvidia-smi, npu-smi, docker ps, pip freeze and pip
@@ -60,7 +60,7 @@ func (p *parser) line(text string) {
 		p.known++
 		return
 	}
-	if text != "" && !decoration.MatchString(text) {
+	if text != "" && !decorationLine.MatchString(text) {
 		p.table = nil
 	}
 	switch {
@@ -68,7 +68,7 @@ func (p *parser) line(text string) {
 		p.table = func(text string) bool { return !strings.Contains(text, "-----END ") }
 	case p.nodeHeader(text):
 		p.known++
-	case decoration.MatchString(text):
+	case decorationLine.MatchString(text):
 	case p.gpuLine(text) || p.containerLine(text) || p.packageLine(text) || p.settingLine(text):
 		p.known++
 	case listingEntry.MatchString(text):

@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	assignment = regexp.MustCompile(`^(?:export |declare -x )?([A-Za-z_][\w.-]*)\s*=\s*([^=].*|)$`)
-	severalOf  = regexp.MustCompile(`^(?:[\w.-]+=\S+\s+)+[\w.-]+=\S+$`)
+	assignment         = regexp.MustCompile(`^(?:export |declare -x )?([A-Za-z_][\w.-]*)\s*=\s*([^=].*|)$`)
+	severalAssignments = regexp.MustCompile(`^(?:[\w.-]+=\S+\s+)+[\w.-]+=\S+$`)
 	// Prose has colons too, so only these labels, from lscpu, /proc and PyTorch's collect_env, count.
 	labelled = regexp.MustCompile(`(?i)^(architecture|model name|cpu|cpu\(s\)|thread\(s\) per core|os|kernel|image|driver|cuda|` +
 		`mem(?:total|available)|(?:nvidia driver|driver|cuda|cuda runtime|cudnn|pytorch|python|gcc|clang|libc|kernel) version)\s*:\s+(.+)$`)
@@ -28,7 +28,7 @@ var (
 
 // settingLine records the settings on a line, and reports whether it had the form of any.
 func (p *parser) settingLine(text string) bool {
-	if m := assignment.FindStringSubmatch(text); m != nil && severalOf.MatchString(text) && !strings.ContainsAny(text, `"'`) && !isSecret(m[1], m[2]) {
+	if m := assignment.FindStringSubmatch(text); m != nil && severalAssignments.MatchString(text) && !strings.ContainsAny(text, `"'`) && !isSecret(m[1], m[2]) {
 		for field := range strings.FieldsSeq(text) {
 			key, value, _ := strings.Cut(field, "=")
 			p.addSetting(key, value)

@@ -28,14 +28,14 @@ type Snapshot struct {
 	Commit string
 
 	nodes      map[string]bool
-	gpus       map[onNode]gpu
-	containers map[onNode]container
+	gpus       map[nodeItem]gpu
+	containers map[nodeItem]container
 	packages   valueSets
 	settings   valueSets // key=value lines, and what the GPU tools say of the whole machine
 }
 
-// onNode identifies a GPU by its index, or a container by its name.
-type onNode struct{ node, id string }
+// nodeItem identifies a GPU by its index, or a container by its name.
+type nodeItem struct{ node, id string }
 
 type gpu struct {
 	model       string
@@ -64,19 +64,19 @@ func (v valueSets) addAll(other valueSets) {
 	}
 }
 
-func (v valueSets) get(key string) string { return list(v[key]) }
+func (v valueSets) get(key string) string { return joinSorted(v[key]) }
 
-func list(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ", ") }
+func joinSorted(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), ", ") }
 
 func newSnapshot() *Snapshot {
 	return &Snapshot{
-		nodes: map[string]bool{}, gpus: map[onNode]gpu{}, containers: map[onNode]container{},
+		nodes: map[string]bool{}, gpus: map[nodeItem]gpu{}, containers: map[nodeItem]container{},
 		packages: valueSets{}, settings: valueSets{},
 	}
 }
 
 // addGPU keeps the busier figures of a GPU that is seen twice.
-func (s *Snapshot) addGPU(id onNode, g gpu) {
+func (s *Snapshot) addGPU(id nodeItem, g gpu) {
 	if old, seen := s.gpus[id]; seen {
 		g = gpu{cmp.Or(old.model, g.model), max(old.usedMiB, g.usedMiB), max(old.utilization, g.utilization), cmp.Or(old.fault, g.fault)}
 	}
@@ -131,7 +131,7 @@ func (s *Snapshot) summarize() {
 			s.Facts[fact] = n
 		}
 	}
-	for fact, text := range map[string]string{"images": list(s.images()), "gpu_models": list(s.models()), "faults": list(s.faults())} {
+	for fact, text := range map[string]string{"images": joinSorted(s.images()), "gpu_models": joinSorted(s.models()), "faults": joinSorted(s.faults())} {
 		if text != "" {
 			s.Facts[fact] = text
 		}
@@ -197,7 +197,7 @@ func (s *Snapshot) faults() map[string]bool {
 	return faults
 }
 
-func (id onNode) describe(kind string) string {
+func (id nodeItem) describe(kind string) string {
 	if id.node == "" {
 		return kind + " " + id.id
 	}

@@ -14,7 +14,7 @@ var (
 		`(?:.*[_.-])?(?:run|job|build|invocation|session|boot|request|trace|container|pipeline)[_.-]?(?:id|number|url|attempt|tag)|` +
 		`.*[_.-]at|(?:start|end|boot|build|run|wall|current)[_.-]?time)$`)
 	volatileWords = strings.Fields("uptime date timestamp datetime started finished elapsed duration temp temperature fan pid uuid")
-	moment        = regexp.MustCompile(`^\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d|^Up (?:\d|About|Less)`)
+	timeValue     = regexp.MustCompile(`^\d{4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d|^Up (?:\d|About|Less)`)
 	throwawayHost = regexp.MustCompile(`^(?:fv-az|runnervm|pkrvm|ip-\d|[0-9a-f]{12}$)|-[bcdfghj-np-tv-xz2-9]{5}$`)
 	amount        = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?)\s*([kmgt]?)`)
 )
@@ -29,7 +29,7 @@ func isNoise(key, before, after string) bool {
 	switch {
 	case isVolatile(key):
 		return true
-	case moment.MatchString(before) && moment.MatchString(after):
+	case timeValue.MatchString(before) && timeValue.MatchString(after):
 		return !hasWord(key, "image", "version", "driver")
 	case hasWord(key, "host", "hostname"):
 		return throwawayHost.MatchString(before) && throwawayHost.MatchString(after)

@@ -39,7 +39,7 @@ type htmlFinding struct {
 
 // HTML writes the report as one page. Server is GitHub's web address.
 func HTML(w io.Writer, r *attribute.Result, server string) error {
-	stale := standingStale(r)
+	stale := unrecoveredStale(r)
 	p := htmlPage{
 		HTMLPage: report.HTMLPage{Headline: headline(r), Facts: facts(r), Warnings: r.Warnings}, Notices: notices(r),
 		DriftTitle: driftTitle, Drifts: report.Map(r.Drifts, driftChart),

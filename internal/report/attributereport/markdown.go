@@ -15,7 +15,7 @@ import (
 // Markdown returns the report for a comment or a job summary, in at most limit bytes.
 // Tables are cut to fit, and the totals stay exact. Server is GitHub's web address.
 func Markdown(r *attribute.Result, server string, limit int) string {
-	stale := standingStale(r)
+	stale := unrecoveredStale(r)
 	return report.FitMarkdown(server, r.Repository, limit, func(base *report.Page) {
 		p := page{base}
 		p.Printf("### perfprune: %s", headline(r))

@@ -36,7 +36,7 @@ func Text(w io.Writer, r *attribute.Result, style report.Style) error {
 		t.cut = comparison.Text(t.Terminal, c.Rows) || t.cut
 	}
 	t.drifts(r.Drifts)
-	t.stale(standingStale(r))
+	t.stale(unrecoveredStale(r))
 	t.Facts(facts(r))
 	if t.cut {
 		t.Printf("\n%s", t.Paint(report.Faint, "--verbose shows everything."))

@@ -189,13 +189,13 @@ func cautions(f attribute.Finding) (all []caution) {
 			"This does not trip the gate.", f.BothLevels.Hash.Short())})
 	}
 	if len(f.Workload) > 0 {
-		all = append(all, caution{"The workload changed at the same place, so these results may not be comparable:", someFacts(f.Workload, describeChange)})
+		all = append(all, caution{"The workload changed at the same place, so these results may not be comparable:", formatDifferences(f.Workload, describeChange)})
 	}
 	if len(f.Environment) > 0 {
-		all = append(all, caution{"The environment changed at the same place. Rule that out first:", someFacts(f.Environment, describeChange)})
+		all = append(all, caution{"The environment changed at the same place. Rule that out first:", formatDifferences(f.Environment, describeChange)})
 	}
 	if len(f.Faults) > 0 {
-		all = append(all, caution{"The machine was busy or faulty on both sides. Rule that out first:", someFacts(f.Faults, func(d snapshot.Difference) string {
+		all = append(all, caution{"The machine was busy or faulty on both sides. Rule that out first:", formatDifferences(f.Faults, func(d snapshot.Difference) string {
 			return d.Fact + ": " + d.After
 		})})
 	}
@@ -227,12 +227,12 @@ func describeChange(d snapshot.Difference) string {
 	return fmt.Sprintf("%s: %s → %s", d.Fact, cmp.Or(d.Before, "none"), cmp.Or(d.After, "none"))
 }
 
-func someFacts(facts []snapshot.Difference, tell func(snapshot.Difference) string) []string {
+func formatDifferences(facts []snapshot.Difference, describe func(snapshot.Difference) string) []string {
 	const most = 8
 	if len(facts) <= most {
-		return report.Map(facts, tell)
+		return report.Map(facts, describe)
 	}
-	return append(report.Map(facts[:most], tell), fmt.Sprintf("and %d more", len(facts)-most))
+	return append(report.Map(facts[:most], describe), fmt.Sprintf("and %d more", len(facts)-most))
 }
 
 // suspectsTitle returns the heading of a finding's suspects, or "" if there are none.
@@ -319,8 +319,8 @@ func briefCause(f attribute.Finding) string {
 	return ""
 }
 
-// standingStale returns the regressions from before the window that have not recovered.
-func standingStale(r *attribute.Result) []attribute.Change {
+// unrecoveredStale returns the regressions from before the window that have not recovered.
+func unrecoveredStale(r *attribute.Result) []attribute.Change {
 	return slices.DeleteFunc(slices.Clone(r.Stale), func(c attribute.Change) bool { return !c.Stands() })
 }
 

@@ -126,7 +126,7 @@ func (r *reader) addEntry(run format.Run, e entry) {
 		m.Name, m.Unit, m.Better = r.describe(b.Name, strings.TrimSpace(unit), e.Tool)
 		if e.Tool == "go" && b.Extra != nil {
 			m.Params = r.procsParam(b.Extra)
-			run.Machine("GOMAXPROCS", strings.TrimPrefix(m.Params, measure.ProcsParam))
+			run.AddMachineFact("GOMAXPROCS", strings.TrimPrefix(m.Params, measure.ProcsParam))
 		}
 		run.Add(list.number(r.out, m))
 	}
@@ -154,7 +154,7 @@ func (r *reader) chooseDirection(name, unit, tool string) measure.Direction {
 	if declared == measure.Unknown || guessed == measure.Unknown || declared == guessed {
 		return cmp.Or(declared, guessed)
 	}
-	if isRate && format.NamesFault(name) || guessed == measure.Lower && !isTime {
+	if isRate && format.IsErrorName(name) || guessed == measure.Lower && !isTime {
 		return declared
 	}
 	chosen := declared
@@ -189,7 +189,7 @@ func (l *benchList) number(out *format.Output, m measure.Metric) measure.Metric 
 		l.counts[key]++
 	}
 	l.previous = m.Name
-	position := out.Position(m.Name, l.counts[key])
+	position := out.DuplicateLabel(m.Name, l.counts[key])
 	if position != "" {
 		m.Name += " " + position
 	}

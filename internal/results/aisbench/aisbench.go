@@ -64,7 +64,7 @@ func (t *task) addCommon(label, stage, cell string) {
 	case key == "failed_requests" && format.Float(number) > 0:
 		t.out.Warnf("%d requests failed, so the figures may mislead", format.Int(number))
 	case workloadFacts[key] != "":
-		t.out.Run("").Workload(workloadFacts[key], number)
+		t.out.Run("").AddWorkloadFact(workloadFacts[key], number)
 		if key == "total_requests" || key == "max_concurrency" { // the settings that a sweep varies
 			t.params = measure.JoinParams(t.params, workloadFacts[key]+"="+number)
 		}
@@ -85,7 +85,7 @@ func (t *task) addPerRequest(label, stage, statistic, cell string) {
 	case strings.HasSuffix(label, "Throughput"):
 		t.add(statistic+"_"+snakeCase(label), stage, "tok/s", number)
 	case !strings.HasSuffix(label, "Tokens"):
-		t.out.LeaveOut(label, "its figures are not in ms")
+		t.out.WarnLeftOut(label, "its figures are not in ms")
 	}
 }
 
@@ -99,7 +99,7 @@ func (t *task) add(name, stage, unit, number string) {
 	})
 }
 
-func (t *task) report(positions format.Positions) {
+func (t *task) addToOutput(duplicates format.Duplicates) {
 	if t.failed {
 		t.out.Warnf("a run is left out: no request succeeded")
 		t.out.Run("").Fail()
@@ -107,7 +107,7 @@ func (t *task) report(positions format.Positions) {
 	}
 	for _, m := range t.metrics {
 		m.Params = t.params
-		t.out.Add(positions.Number(t.out, m))
+		t.out.Add(duplicates.Number(t.out, m))
 	}
 }
 
@@ -137,35 +137,35 @@ func readCommonMetrics(out *format.Output, document format.Object) {
 			t.addCommon(label, stage, stages[stage].Text())
 		}
 	}
-	t.report(format.Positions{})
+	t.addToOutput(format.Duplicates{})
 }
 
 // readNightly reads vllm-ascend's summary. A task is also marked "fail" when it is slower than its
 // target, so only a task without metrics counts as failed.
 func readNightly(out *format.Output, document format.Object) {
 	run := out.Run("")
-	run.Machine("hardware", document["hardware"].Text())
-	run.Machine("vllm", document["vllm_version"].Text())
-	run.Workload("model", document["model_name"].Text())
-	run.Workload("dtype", document["dtype"].Text())
-	positions := format.Positions{}
+	run.AddMachineFact("hardware", document["hardware"].Text())
+	run.AddMachineFact("vllm", document["vllm_version"].Text())
+	run.AddWorkloadFact("model", document["model_name"].Text())
+	run.AddWorkloadFact("dtype", document["dtype"].Text())
+	duplicates := format.Duplicates{}
 	for entry := range document["tasks"].Objects() {
 		name, input, figures := entry["name"].Text(), entry["test_input"].Object(), entry["metrics"].Object()
 		if len(figures) == 0 {
-			out.LeaveOut(name, "it failed")
+			out.WarnLeftOut(name, "it failed")
 			run.Fail()
 			continue
 		}
 		params := []string{"model=" + document["model_name"].Text()}
 		for _, key := range input.Keys() {
-			run.Workload(key, input[key].Text())
+			run.AddWorkloadFact(key, input[key].Text())
 			params = append(params, key+"="+input[key].Text())
 		}
 		t := task{out: out, details: name, params: measure.JoinParams(params...)}
 		for _, label := range figures.Keys() {
 			t.addCommon(label, "total", figures[label].Text())
 		}
-		t.report(positions)
+		t.addToOutput(duplicates)
 	}
 }
 
@@ -181,7 +181,7 @@ type tableReader struct {
 
 // Line reads a printed or CSV table. A new title or table of parameters finishes the previous task.
 func (r *tableReader) Line(text string) {
-	if m := format.MatchAround("Performance Results of task", titleLine, text); m != nil {
+	if m := format.MatchIfContains("Performance Results of task", titleLine, text); m != nil {
 		r.Finish()
 		r.title = m[1]
 		return
@@ -206,7 +206,7 @@ func (r *tableReader) Line(text string) {
 	case len(cells) == len(r.columns) && (r.isCSV || strings.HasSuffix(text, "│") || strings.HasSuffix(text, "|")):
 		r.row(textio.Row{Cells: cells})
 	case strings.Contains(text, " ms") || strings.Contains(cells[0], "Throughput"):
-		r.out.LeaveOut(cells[0], "its row is cut off")
+		r.out.WarnLeftOut(cells[0], "its row is cut off")
 	}
 }
 
@@ -224,7 +224,7 @@ func (r *tableReader) row(row textio.Row) {
 func (r *tableReader) Finish() {
 	if r.current != nil && (r.current.failed || slices.ContainsFunc(r.current.metrics, func(m measure.Metric) bool { return arith.Finite(m.Value) })) {
 		r.out.Claim(formatName)
-		r.current.report(format.Positions{})
+		r.current.addToOutput(format.Duplicates{})
 	}
 	r.current = nil
 }

@@ -107,7 +107,7 @@ func describeEnvironment(run format.Run, document format.Object) string {
 		for _, name := range values.Keys() {
 			value := values[name].Text()
 			if name != "machine" { // a host name
-				run.Machine(name, value)
+				run.AddMachineFact(name, value)
 			}
 			if value != "" && !slices.Contains([]string{"arch", "cpu", "num_cpu", "os", "ram"}, name) {
 				params = append(params, name+"="+value)
@@ -197,13 +197,13 @@ func (b benchmark) addTo(out *format.Output, run format.Run, template measure.Me
 	for _, values := range b.params.Array() {
 		params = append(params, values.Array())
 	}
-	positions := format.Positions{} // arguments such as two lambdas print alike
+	duplicates := format.Duplicates{} // arguments such as two lambdas print alike
 	for i, result := range b.results {
 		m := template
 		m.Name += combination(params, i, len(b.results))
-		m = positions.Number(out, m)
+		m = duplicates.Number(out, m)
 		if result.IsNull() {
-			out.LeaveOut(m.Name, "it failed")
+			out.WarnLeftOut(m.Name, "it failed")
 			continue
 		} else if result.Text() == "NaN" { // skipped on purpose
 			continue

@@ -13,7 +13,7 @@ import (
 // Format is the entry for the registry.
 var Format = format.Format{
 	Title:         "Benchmark.js",
-	NewLineReader: func(out *format.Output) format.LineReader { return &reader{out, format.Positions{}} },
+	NewLineReader: func(out *format.Output) format.LineReader { return &reader{out, format.Duplicates{}} },
 }
 
 var (
@@ -23,24 +23,24 @@ var (
 )
 
 type reader struct {
-	out       *format.Output
-	positions format.Positions // suites print no title, and often share their benchmarks' names
+	out        *format.Output
+	duplicates format.Duplicates // suites print no title, and often share their benchmarks' names
 }
 
 func (r *reader) Line(text string) {
 	if !strings.Contains(text, "x ") {
 		return
 	}
-	m := format.MatchAround(" sampled)", resultLine, text)
+	m := format.MatchIfContains(" sampled)", resultLine, text)
 	if m == nil {
-		if damaged := format.MatchAround(" ops/", damagedLine, text); damaged != nil {
-			r.out.LeaveOut(damaged[1], "its line is cut off or damaged")
+		if damaged := format.MatchIfContains(" ops/", damagedLine, text); damaged != nil {
+			r.out.WarnLeftOut(damaged[1], "its line is cut off or damaged")
 		}
 		return
 	}
 	r.out.Claim("benchmark.js")
 	value, count := format.GroupedFloat(m[2]), format.Int(m[5])
-	r.out.Add(r.positions.Number(r.out, measure.Metric{
+	r.out.Add(r.duplicates.Number(r.out, measure.Metric{
 		Name: m[1], Unit: m[3], Better: format.GuessDirection("", m[3]), Value: value,
 		Count: count, Spread: format.StdDevFromInterval(value*format.Float(m[4])/100, 0.95, count),
 	}))

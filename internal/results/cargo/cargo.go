@@ -31,7 +31,7 @@ var (
 
 // BinaryName returns the benchmark binary that a "Running" line of cargo names, or "".
 func BinaryName(text string) string {
-	if m := format.MatchAfter("Running ", binaryLine, text); m != nil {
+	if m := format.MatchIfPrefix("Running ", binaryLine, text); m != nil {
 		return m[1]
 	}
 	return ""
@@ -53,9 +53,9 @@ type reader struct {
 func (r *reader) Line(text string) {
 	if name := BinaryName(text); name != "" {
 		r.current = binary{name: name}
-	} else if m := format.MatchAfter("running ", countLine, text); m != nil {
+	} else if m := format.MatchIfPrefix("running ", countLine, text); m != nil {
 		r.current = binary{name: r.current.name, tests: m[1]}
-	} else if m := format.MatchAfter("test ", testLine, text); m != nil {
+	} else if m := format.MatchIfPrefix("test ", testLine, text); m != nil {
 		r.started = m[1]
 		if r.current.firstTest == "" {
 			r.current.firstTest = m[1]
@@ -70,7 +70,7 @@ func (r *reader) Line(text string) {
 
 // outcome looks for the end of the started test. Whatever the test prints comes before it.
 func (r *reader) outcome(text string) {
-	switch m := format.MatchAround("bench:", figure, text); {
+	switch m := format.MatchIfContains("bench:", figure, text); {
 	case m != nil && r.started == "":
 		if strings.HasPrefix(text, "bench:") {
 			r.out.Warnf("the figure %.60q is left out: no benchmark's name comes before it", text)
@@ -79,7 +79,7 @@ func (r *reader) outcome(text string) {
 	case m != nil && (m[3] != "" || strings.HasSuffix(m[2], "/iter") || strings.HasSuffix(m[2], "/s")):
 		r.add(format.GroupedFloat(m[1]), m[2])
 	case strings.HasPrefix(text, "bench:"):
-		r.out.LeaveOut(r.started, "its line is cut off or damaged")
+		r.out.WarnLeftOut(r.started, "its line is cut off or damaged")
 	case text == "FAILED":
 		r.failures = append(r.failures, r.started)
 	case text == "ok" || strings.HasPrefix(text, "ignored"):
@@ -95,7 +95,7 @@ func (r *reader) add(value float64, unit string) {
 	if !slices.Contains(r.binaries[key], r.current) {
 		r.binaries[key] = append(r.binaries[key], r.current)
 	}
-	position := r.out.Position(r.started, slices.Index(r.binaries[key], r.current)+1)
+	position := r.out.DuplicateLabel(r.started, slices.Index(r.binaries[key], r.current)+1)
 	r.out.Add(measure.Metric{
 		Name: r.started, Params: measure.JoinParams(r.current.name, position),
 		Unit: unit, Better: format.GuessDirection("", unit), Value: value,
@@ -108,7 +108,7 @@ func (r *reader) Finish() {
 		return
 	}
 	for _, name := range r.failures {
-		r.out.LeaveOut(name, "it failed")
+		r.out.WarnLeftOut(name, "it failed")
 	}
 	if r.failed {
 		r.out.Warnf("cargo failed, so some benchmarks may be missing")

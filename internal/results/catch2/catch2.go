@@ -15,7 +15,7 @@ import (
 var Format = format.Format{
 	Title: "Catch2",
 	NewLineReader: func(out *format.Output) format.LineReader {
-		return &reader{out: out, positions: format.Positions{}}
+		return &reader{out: out, duplicates: format.Duplicates{}}
 	},
 	Landmarks: format.Patterns(header, `Randomness seeded to: `, `~{79}$`),
 }
@@ -49,7 +49,7 @@ const (
 
 type reader struct {
 	out        *format.Output
-	positions  format.Positions
+	duplicates format.Duplicates
 	state      state
 	noAnalysis bool
 	title      []string // the lines since the last rule
@@ -63,15 +63,15 @@ func (r *reader) Line(text string) {
 	case strings.HasPrefix(text, "<"):
 		r.xmlLine(text)
 	case strings.HasPrefix(text, "Randomness seeded to: "): // another invocation, whose results are repeats
-		clear(r.positions)
+		clear(r.duplicates)
 	case isRule(text, "-"):
 		r.rule()
 	case isRule(text, "="):
 		r.endBenchmark()
 		r.state = outside
-	case format.MatchAfter("benchmark name", headerLine, text) != nil:
+	case format.MatchIfPrefix("benchmark name", headerLine, text) != nil:
 		r.state, r.noAnalysis = inHeader, strings.HasSuffix(text, " mean")
-	case len(r.positions) > 0 && format.MatchAfter("test cases:", failedTotal, text) != nil:
+	case len(r.duplicates) > 0 && format.MatchIfPrefix("test cases:", failedTotal, text) != nil:
 		r.out.Warnf("some tests failed, so their benchmarks may be missing")
 		r.out.Run("").Fail()
 	case r.state == inTitle && len(r.title) < maxTitleLines:
@@ -102,11 +102,11 @@ func (r *reader) rule() {
 // row reads one line of the console table. A benchmark takes three: its counts, its mean and its
 // deviation. Its name may be wrapped over any of them.
 func (r *reader) row(text string) {
-	estimate := format.MatchAround("s ", estimateRow, text)
+	estimate := format.MatchIfContains("s ", estimateRow, text)
 	if estimate == nil {
-		estimate = format.MatchAround(" m ", estimateRow, text)
+		estimate = format.MatchIfContains(" m ", estimateRow, text)
 	}
-	if m := format.MatchAround("Benchmark failed (", failedRow, text); m != nil {
+	if m := format.MatchIfContains("Benchmark failed (", failedRow, text); m != nil {
 		r.extendName(m[1])
 		r.fail()
 		r.state = inName
@@ -157,7 +157,7 @@ func (r *reader) extendName(part string) {
 func (r *reader) endBenchmark() {
 	switch r.state {
 	case beforeMean:
-		r.out.LeaveOut(r.current.Name, "its rows are cut off")
+		r.out.WarnLeftOut(r.current.Name, "its rows are cut off")
 	case beforeDeviation:
 		r.add(r.testCase)
 	default:
@@ -174,12 +174,12 @@ func (r *reader) add(testCase string) {
 	if m.Spread == 0 { // the deviation is missing
 		m.Count = 1
 	}
-	r.out.Add(r.positions.Number(r.out, m))
+	r.out.Add(r.duplicates.Number(r.out, m))
 }
 
 func (r *reader) fail() {
 	r.out.Claim("catch2")
-	r.out.LeaveOut(r.current.Name, "it failed")
+	r.out.WarnLeftOut(r.current.Name, "it failed")
 	r.out.Run("").Fail()
 	r.current = measure.Metric{}
 }
@@ -188,12 +188,12 @@ func nanoseconds(number, unit string) float64 {
 	if unit == "m" {
 		unit = "min"
 	}
-	return format.In("ns", format.Float(number), unit)
+	return format.ConvertTo("ns", format.Float(number), unit)
 }
 
 func (r *reader) Finish() {
 	if r.xml.inBenchmark {
-		r.out.LeaveOut(r.current.Name, "its XML is cut off")
+		r.out.WarnLeftOut(r.current.Name, "its XML is cut off")
 	}
 	r.endBenchmark()
 }

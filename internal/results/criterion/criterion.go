@@ -43,7 +43,7 @@ type reader struct {
 func (r *reader) Line(text string) {
 	if name := cargo.BinaryName(text); name != "" {
 		r.binary = name
-	} else if m := format.MatchAfter("Benchmarking ", progressLine, text); m != nil {
+	} else if m := format.MatchIfPrefix("Benchmarking ", progressLine, text); m != nil {
 		r.announced, r.samples = m[1], cmp.Or(format.Int(m[2]), r.samples)
 	} else if strings.Contains(text, "[") && strings.Contains(text, "time: ") {
 		r.timeLine(text)
@@ -67,7 +67,7 @@ func (r *reader) add(m []string) {
 	if measure.DimensionOf(m[5]).Of != measure.Seconds { // a custom measurement, such as cycles
 		unit = m[5]
 	}
-	number := func(i int) float64 { return format.In(unit, format.Float(m[i]), m[i+1]) }
+	number := func(i int) float64 { return format.ConvertTo(unit, format.Float(m[i]), m[i+1]) }
 	count := max(cmp.Or(r.samples, defaultSamples), 2)
 	r.out.Add(measure.Metric{
 		Name: cmp.Or(m[1], r.announced, r.previous), Params: r.binary, Unit: unit, Better: measure.Lower,

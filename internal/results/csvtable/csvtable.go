@@ -70,7 +70,7 @@ type csvValue struct {
 // most of its cells are numbers.
 type csvColumn struct {
 	numbers, others int
-	fault           error // the first cell that has digits but is not a number
+	firstError      error // the first cell that has digits but is not a number
 	gaps, firstGap  int
 }
 
@@ -87,7 +87,7 @@ func readCSV(out *format.Output, text io.Reader, l *layout) error {
 	if !l.wide {
 		out.Claim("csv")
 	}
-	var fault error // reported only once a number shows that the table holds results
+	var firstError error // reported only once a number shows that the table holds results
 	for row, err := range table.Rows() {
 		if err == nil {
 			err = r.row(row)
@@ -95,9 +95,9 @@ func readCSV(out *format.Output, text io.Reader, l *layout) error {
 		if err != nil && !usage.Is(err) {
 			return err
 		}
-		fault = cmp.Or(fault, err)
-		if fault != nil && out.Claimed() {
-			return fault
+		firstError = cmp.Or(firstError, err)
+		if firstError != nil && out.Claimed() {
+			return firstError
 		}
 	}
 	return r.finish()
@@ -144,8 +144,8 @@ func (c *csvColumn) countUnusable(at locatedCell, failed bool) {
 		return
 	}
 	c.others++
-	if c.fault == nil {
-		c.fault = usage.Errorf("line %d: %q is not a number; write it like 1234.5, or leave it empty for a gap", at.line, at.cell)
+	if c.firstError == nil {
+		c.firstError = usage.Errorf("line %d: %q is not a number; write it like 1234.5, or leave it empty for a gap", at.line, at.cell)
 	}
 }
 
@@ -157,14 +157,14 @@ func (r *csvReader) isMetric(column int) bool {
 // whether "1,234" has a decimal comma.
 func (r *csvReader) finish() error {
 	for i, column := range r.columns {
-		if r.isMetric(i) && column.fault != nil {
-			return column.fault
+		if r.isMetric(i) && column.firstError != nil {
+			return column.firstError
 		}
 		if r.isMetric(i) && column.gaps > 0 {
 			r.out.Warnf("line %d has no %q (empty, NaN or failed) and is left out; rows like it: %d", column.firstGap, r.titles[r.values[i]], column.gaps)
 		}
 	}
-	groups, err := r.groupingMark()
+	groups, err := r.thousandsNotation()
 	if err != nil {
 		return err
 	}

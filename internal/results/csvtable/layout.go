@@ -46,7 +46,7 @@ func splitUnit(title string) (name, unit string) {
 
 // unitOf returns the unit that a name such as ttft_ms ends in.
 func unitOf(name string) string {
-	if m := unitInName.FindStringSubmatch(name); m != nil && !format.NamesRate(name) {
+	if m := unitInName.FindStringSubmatch(name); m != nil && !format.IsRateName(name) {
 		return m[1]
 	}
 	return ""

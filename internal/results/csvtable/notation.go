@@ -25,11 +25,11 @@ func (n *notations) note(kind notation, at locatedCell) {
 	}
 }
 
-// groupingMark decides whether 1,234 (eitherComma) or 1.234 (eitherPoint) has a thousands separator
+// thousandsNotation decides whether 1,234 (eitherComma) or 1.234 (eitherPoint) has a thousands separator
 // in this file, and returns noNotation if neither has. It goes by the unambiguous numbers, and then by
 // the column separator. If those do not settle it, it returns a usage error, or warns where it assumes
 // a decimal point between semicolons.
-func (r *csvReader) groupingMark() (notation, error) {
+func (r *csvReader) thousandsNotation() (notation, error) {
 	var file notations
 	var besideWhole notations // in a metric that also has plain whole numbers, as in 987 and 1.012
 	for _, series := range r.series {

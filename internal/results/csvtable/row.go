@@ -15,7 +15,7 @@ import (
 // row records a row's values under its commit, and counts the cells that cannot be used. The first
 // number claims the file as CSV results.
 func (r *csvReader) row(row textio.Row) error {
-	if isNote(row) {
+	if isNonDataRow(row) {
 		return nil
 	}
 	if !r.out.Claimed() && r.showsResults(row) {
@@ -29,7 +29,7 @@ func (r *csvReader) row(row textio.Row) error {
 		return err
 	}
 	scope := r.scope(row)
-	r.checkRepeat(rowKey{run.commit, scope}, row)
+	r.warnOfFalseRepeat(rowKey{run.commit, scope}, row)
 	failed := slices.Contains(failedStatuses, strings.ToLower(row.Cell(r.status)))
 	for i, column := range r.values {
 		cell := row.Cell(column)
@@ -49,9 +49,9 @@ func (r *csvReader) showsResults(row textio.Row) bool {
 	return len(strings.Fields(row.Cell(r.commit))) == 1 && slices.ContainsFunc(r.values, func(column int) bool { return isNumber(row.Cell(column)) })
 }
 
-// checkRepeat warns if a row is taken for a repeat of an earlier one, but differs from it in a
+// warnOfFalseRepeat warns if a row is taken for a repeat of an earlier one, but differs from it in a
 // column that is not read. Only the first rows are checked, which bounds the memory.
-func (r *csvReader) checkRepeat(key rowKey, row textio.Row) {
+func (r *csvReader) warnOfFalseRepeat(key rowKey, row textio.Row) {
 	const enoughLines = 2000
 	if row.Line > enoughLines {
 		return
@@ -81,8 +81,8 @@ func (r *csvReader) isSetting(column int, cell string) bool {
 	return false
 }
 
-// isNote reports whether a row is a comment, a rule or a lone remark below the table.
-func isNote(row textio.Row) bool {
+// isNonDataRow reports whether a row is a comment, a rule or a lone remark below the table.
+func isNonDataRow(row textio.Row) bool {
 	first := row.Cell(0)
 	return strings.HasPrefix(first, "# ") || (!history.LooksLikeHash(first) && !slices.ContainsFunc(row.Cells[1:], hasText))
 }

@@ -20,7 +20,7 @@ import (
 var Format = format.Format{
 	Title: "BenchmarkDotNet",
 	NewLineReader: func(out *format.Output) format.LineReader {
-		return &tableReader{out: out, positions: format.Positions{}}
+		return &tableReader{out: out, duplicates: format.Duplicates{}}
 	},
 	Landmarks:       format.Patterns(`BenchmarkDotNet[ =]v\d`),
 	NewObjectReader: format.EachObject(readJSON),
@@ -43,16 +43,16 @@ func readJSON(out *format.Output, document format.Object) bool {
 	out.Claim(formatName)
 	host := document["HostEnvironmentInfo"].Object()
 	for fact, key := range map[string]string{"cpu": "ProcessorName", "cpus": "LogicalCoreCount", "arch": "Architecture", "os": "OsVersion", "runtime": "RuntimeVersion"} {
-		out.Run("").Machine(fact, host[key].Text())
+		out.Run("").AddMachineFact(fact, host[key].Text())
 	}
-	positions := format.Positions{}
+	duplicates := format.Duplicates{}
 	for b := range document["Benchmarks"].Objects() {
 		name := b["FullName"].Text()
 		if name == "" { // before version 0.10.14
 			name = format.Qualify(strings.Trim(b["Namespace"].Text()+"."+b["Type"].Text()+"."+b["Method"].Text(), "."), b["Parameters"].Text())
 		}
 		if b["Statistics"].IsNull() {
-			out.LeaveOut(name, "it failed")
+			out.WarnLeftOut(name, "it failed")
 			continue
 		}
 		job := ""
@@ -60,7 +60,7 @@ func readJSON(out *format.Output, document format.Object) bool {
 			job = "job=" + generatedJobName.ReplaceAllString(m[1], "Job")
 		}
 		stats := b["Statistics"].Object()
-		timing := positions.Number(out, measure.Metric{
+		timing := duplicates.Number(out, measure.Metric{
 			Name: name, Params: job, Unit: "ns", Better: measure.Lower,
 			Value: stats["Mean"].Float(), Samples: stats["OriginalValues"].Floats(), Count: stats["N"].Int(), Spread: stats["StandardDeviation"].Float(),
 		})
@@ -99,11 +99,11 @@ type tableReader struct {
 	separator    byte     // 0 for a table drawn with bars
 	decimalComma bool     // a row of this table has shown one
 	cpu, cpus    string
-	positions    format.Positions // the tables of several classes do not name their class
+	duplicates   format.Duplicates // the tables of several classes do not name their class
 }
 
 func (r *tableReader) Line(text string) {
-	if m := format.MatchAround("CPU, ", cpuLine, text); m != nil {
+	if m := format.MatchIfContains("CPU, ", cpuLine, text); m != nil {
 		r.cpu, r.cpus = m[1], m[2]
 	} else if strings.Contains(text, "Method") && strings.Contains(text, "Mean") && r.header(text) {
 		return
@@ -170,27 +170,27 @@ func (r *tableReader) row(cells []string) {
 		return
 	case len(cells) != len(r.columns):
 		if slices.ContainsFunc(cells, timeCell.MatchString) {
-			r.out.LeaveOut(name, "its row does not fit the header")
+			r.out.WarnLeftOut(name, "its row does not fit the header")
 		}
 		return
 	case cell("Mean") == "NA":
 		r.out.Claim(formatName)
-		r.out.LeaveOut(name, "it failed")
+		r.out.WarnLeftOut(name, "it failed")
 		return
 	case !amountCell.MatchString(cell("Mean")):
-		r.out.LeaveOut(name, "its mean is not written like 1,234.5 ns; use the JSON exporter")
+		r.out.WarnLeftOut(name, "its mean is not written like 1,234.5 ns; use the JSON exporter")
 		return
 	}
 	r.out.Claim(formatName)
-	r.out.Run("").Machine("cpu", r.cpu)
-	r.out.Run("").Machine("cpus", r.cpus)
+	r.out.Run("").AddMachineFact("cpu", r.cpu)
+	r.out.Run("").AddMachineFact("cpus", r.cpus)
 	var params []string
 	for i, column := range r.columns[:slices.Index(r.columns, "Mean")] {
 		if column != "Method" {
 			params = append(params, column+"="+generatedJobName.ReplaceAllString(cells[i], "Job"))
 		}
 	}
-	timing := r.positions.Number(r.out, measure.Metric{
+	timing := r.duplicates.Number(r.out, measure.Metric{
 		Name: name, Params: measure.JoinParams(params...), Unit: "ns", Better: measure.Lower, Value: amount("ns", cell("Mean")),
 	})
 	if cell("Error") != "" { // the half-width of a 99.9% confidence interval
@@ -211,7 +211,7 @@ func amount(target, cell string) float64 {
 	if m == nil {
 		return math.NaN()
 	}
-	return format.In(target, format.GroupedFloat(m[1]), cmp.Or(unitSpellings[m[2]], m[2]))
+	return format.ConvertTo(target, format.GroupedFloat(m[1]), cmp.Or(unitSpellings[m[2]], m[2]))
 }
 
 func (*tableReader) Finish() {}

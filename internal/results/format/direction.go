@@ -10,7 +10,7 @@ import (
 
 var (
 	// Fewer of these is better, even as a rate.
-	faultWords = strings.Fields("error errors fail fails failure failures failed miss misses timeouts retries dropped alloc allocs gc")
+	errorWords = strings.Fields("error errors fail fails failure failures failed miss misses timeouts retries dropped alloc allocs gc")
 	costWords  = strings.Fields("latency latencies time duration elapsed delay overhead ttft tpot itl e2el " +
 		"memory mem rss allocations cycles instructions loss ns us ms sec seconds")
 	gainWords = strings.Fields("throughput goodput bandwidth qps rps tps fps iops flops gflops tflops speedup accuracy")
@@ -23,7 +23,7 @@ var (
 // tell, by the words of the name.
 func GuessDirection(name, unit string) measure.Direction {
 	switch d := measure.DimensionOf(unit); {
-	case d.Per == measure.Seconds && slices.Contains(faultWords, d.Of):
+	case d.Per == measure.Seconds && slices.Contains(errorWords, d.Of):
 		return measure.Lower
 	case d.Per == measure.Seconds:
 		return measure.Higher
@@ -31,8 +31,8 @@ func GuessDirection(name, unit string) measure.Direction {
 		return measure.Lower
 	}
 	words := name + " " + unit
-	fault := NamesFault(words)
-	if NamesRate(name) && !fault {
+	fault := IsErrorName(words)
+	if IsRateName(name) && !fault {
 		return measure.Higher
 	}
 	switch cost, gain := fault || hasWord(words, costWords), hasWord(words, gainWords); {
@@ -44,11 +44,11 @@ func GuessDirection(name, unit string) measure.Direction {
 	return measure.Unknown
 }
 
-// NamesRate reports whether a name says "per second", as tokens_per_sec does.
-func NamesRate(name string) bool { return ratePattern.MatchString(name) }
+// IsRateName reports whether a name says "per second", as tokens_per_sec does.
+func IsRateName(name string) bool { return ratePattern.MatchString(name) }
 
-// NamesFault reports whether a name has a word such as "errors" or "dropped".
-func NamesFault(name string) bool { return hasWord(name, faultWords) }
+// IsErrorName reports whether a name has a word such as "errors" or "dropped".
+func IsErrorName(name string) bool { return hasWord(name, errorWords) }
 
 func hasWord(text string, list []string) bool {
 	return slices.ContainsFunc(wordPattern.FindAllString(text, -1), func(word string) bool {

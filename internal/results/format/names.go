@@ -15,21 +15,21 @@ func Qualify(name, details string) string {
 	return name + " (" + details + ")"
 }
 
-// Positions numbers the benchmarks that share a name within one invocation of a tool that does not
+// Duplicates numbers the benchmarks that share a name within one invocation of a tool that does not
 // repeat its benchmarks. Only their order tells them apart.
-type Positions map[measure.Key]int
+type Duplicates map[measure.Key]int
 
 // Number returns m, with "#2", "#3" and so on added to its parameters if its key was seen before.
-func (p Positions) Number(out *Output, m measure.Metric) measure.Metric {
+func (p Duplicates) Number(out *Output, m measure.Metric) measure.Metric {
 	key := m.Key()
 	p[key]++
-	m.Params = measure.JoinParams(m.Params, out.Position(m.Name, p[key]))
+	m.Params = measure.JoinParams(m.Params, out.DuplicateLabel(m.Name, p[key]))
 	return m
 }
 
-// Position returns the label of the nth benchmark of one name, which is empty for the first. It
+// DuplicateLabel returns the label of the nth benchmark of one name, which is empty for the first. It
 // warns that the labels shift if the order changes.
-func (o *Output) Position(name string, n int) string {
+func (o *Output) DuplicateLabel(name string, n int) string {
 	if n < 2 {
 		return ""
 	}

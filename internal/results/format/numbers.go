@@ -32,7 +32,7 @@ func Int(s string) int {
 }
 
 // In converts a value to the target unit. It returns NaN if the units do not convert.
-func In(target string, value float64, unit string) float64 {
+func ConvertTo(target string, value float64, unit string) float64 {
 	if converted, ok := measure.Convert(value, unit, target); ok {
 		return converted
 	}
@@ -58,17 +58,17 @@ func StdDevFromInterval(halfWidth, confidence float64, n int) float64 {
 	return halfWidth / t * math.Sqrt(float64(n))
 }
 
-// MatchAfter returns the submatches of pattern if text starts with prefix. Every reader sees every
+// MatchIfPrefix returns the submatches of pattern if text starts with prefix. Every reader sees every
 // line of a log, so it pays to check a literal before running a regular expression.
-func MatchAfter(prefix string, pattern *regexp.Regexp, text string) []string {
+func MatchIfPrefix(prefix string, pattern *regexp.Regexp, text string) []string {
 	if !strings.HasPrefix(text, prefix) {
 		return nil
 	}
 	return pattern.FindStringSubmatch(text)
 }
 
-// MatchAround is MatchAfter for a literal that may be anywhere in text.
-func MatchAround(literal string, pattern *regexp.Regexp, text string) []string {
+// MatchIfContains is MatchIfPrefix for a literal that may be anywhere in text.
+func MatchIfContains(literal string, pattern *regexp.Regexp, text string) []string {
 	if !strings.Contains(text, literal) {
 		return nil
 	}

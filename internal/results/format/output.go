@@ -15,7 +15,7 @@ const MaxWarnings = 20
 // Output collects what the readers find in one file.
 type Output struct {
 	*outputState
-	source string // the log prefix of the lines being read; see From
+	source string // the log prefix of the lines being read; see WithSource
 }
 
 type outputState struct {
@@ -36,7 +36,7 @@ func NewOutput(name string) *Output {
 
 // From returns a view of o for the lines that one container or task wrote to a shared log.
 // Values from different sources are not repeats.
-func (o *Output) From(source string) *Output { return &Output{o.outputState, source} }
+func (o *Output) WithSource(source string) *Output { return &Output{o.outputState, source} }
 
 // FileName returns the name that the file was opened under.
 func (o *Output) FileName() string { return o.name }
@@ -50,7 +50,7 @@ func (o *Output) Claim(format string) {
 }
 
 // Claims returns how often Claim has been called.
-func (o *Output) Claims() int { return o.claims }
+func (o *Output) ClaimCount() int { return o.claims }
 
 // Claimed reports whether any reader has recognized the file.
 func (o *Output) Claimed() bool { return o.claims > 0 }
@@ -72,10 +72,10 @@ func (o *Output) Warnf(format string, args ...any) {
 }
 
 // Warnings returns how many different warnings there have been.
-func (o *Output) Warnings() int { return len(o.warned) }
+func (o *Output) WarningCount() int { return len(o.warned) }
 
-// LeaveOut warns that a metric has no value in this run.
-func (o *Output) LeaveOut(metric, reason string) { o.Warnf("%q is left out: %s", metric, reason) }
+// WarnLeftOut warns that a metric has no value in this run.
+func (o *Output) WarnLeftOut(metric, reason string) { o.Warnf("%q is left out: %s", metric, reason) }
 
 // Run returns the run of a commit, or with "" the run of a file that names no commit.
 func (o *Output) Run(commit string) Run {
@@ -113,7 +113,7 @@ func (o *Output) Result() ([]measure.Run, []string) {
 	// In a log that names one commit, the results of other tools belong to it too.
 	if unnamed := slices.Index(o.runs, o.byCommit[""]); unnamed >= 0 && len(o.runs) == 2 {
 		named := o.runs[1-unnamed]
-		named.absorb(o.runs[unnamed])
+		named.merge(o.runs[unnamed])
 		o.runs = []*runState{named}
 	}
 	runs := make([]measure.Run, len(o.runs))

@@ -22,7 +22,7 @@ func (r Run) Add(m measure.Metric) {
 	case m.Name == "":
 		r.out.Warnf("a figure without a name is left out")
 	case !arith.Finite(m.Value):
-		r.out.LeaveOut(m.Name, "its value is missing, NaN or infinite")
+		r.out.WarnLeftOut(m.Name, "its value is missing, NaN or infinite")
 	default:
 		r.state.metrics.add(m, r.out.source)
 	}
@@ -33,10 +33,10 @@ func (r Run) Fail() { r.state.failed = true }
 
 // Machine records a fact about where the benchmark ran. Leave out what differs between equal
 // machines, such as a host name or the load. An empty value is ignored.
-func (r Run) Machine(fact, value string) { r.state.machine.add(fact, value) }
+func (r Run) AddMachineFact(fact, value string) { r.state.machine.add(fact, value) }
 
 // Workload records a fact about what the benchmark was asked to do. An empty value is ignored.
-func (r Run) Workload(fact, value string) { r.state.workload.add(fact, value) }
+func (r Run) AddWorkloadFact(fact, value string) { r.state.workload.add(fact, value) }
 
 // Close frees the memory that finds repeats, which matters in a history of many commits. Nothing
 // may be added to the run afterwards.
@@ -53,7 +53,7 @@ type runState struct {
 	closed            []measure.Metric
 }
 
-func (s *runState) absorb(other *runState) {
+func (s *runState) merge(other *runState) {
 	s.failed = s.failed || other.failed
 	s.machine.addAll(other.machine)
 	s.workload.addAll(other.workload)

@@ -75,22 +75,22 @@ func newReader(out *format.Output) *reader {
 }
 
 func (r *reader) Line(text string) {
-	if m := format.MatchAround("FAIL", failedName, text); m != nil && (strings.HasPrefix(text, m[0]) || strings.HasPrefix(text, "Benchmark")) {
+	if m := format.MatchIfContains("FAIL", failedName, text); m != nil && (strings.HasPrefix(text, m[0]) || strings.HasPrefix(text, "Benchmark")) {
 		r.fail(m[1])
 	} else if name := benchmarkName(text); name != "" {
 		r.resultLine(name, text)
-	} else if m := format.MatchAround("\t", resultAfterText, text); m != nil {
+	} else if m := format.MatchIfContains("\t", resultAfterText, text); m != nil {
 		r.resultLine(m[1], m[0])
-	} else if m := format.MatchAround("/op", figuresAlone, text); m != nil && (r.started != "" || m[0] == text) {
+	} else if m := format.MatchIfContains("/op", figuresAlone, text); m != nil && (r.started != "" || m[0] == text) {
 		r.lateFigures(m[0])
 	} else if strings.HasPrefix(text, "Unit ") {
 		r.units.Reset(strings.NewReader(text), "")
 		r.units.Scan()
-	} else if m := format.MatchAfter("FAIL", failedPackage, text); m != nil {
+	} else if m := format.MatchIfPrefix("FAIL", failedPackage, text); m != nil {
 		r.failedPackages = append(r.failedPackages, section{commit: r.section.commit, pkg: m[1]})
-	} else if m := format.MatchAfter("ok ", passedPackage, text); m != nil && r.section.pkg == "" {
+	} else if m := format.MatchIfPrefix("ok ", passedPackage, text); m != nil && r.section.pkg == "" {
 		r.endUnnamedPackage(m[1])
-	} else if m := format.MatchAfter("==", bazelTarget, text); m != nil { // Bazel's tests print no pkg line
+	} else if m := format.MatchIfPrefix("==", bazelTarget, text); m != nil { // Bazel's tests print no pkg line
 		r.started = ""
 		r.configure([]string{text, "target", m[1]})
 	} else if key, _, ok := strings.Cut(text, ":"); ok && !strings.Contains(key, " ") {
@@ -127,7 +127,7 @@ func (r *reader) resultLine(name, text string) {
 		return
 	}
 	if startOfFigure.MatchString(text) || strings.Contains(text, " ns/op") && strings.Contains(text, "\t") {
-		r.out.LeaveOut(name, "its line is cut off or damaged")
+		r.out.WarnLeftOut(name, "its line is cut off or damaged")
 	}
 	r.started = name
 }
@@ -170,7 +170,7 @@ func (r *reader) endUnnamedPackage(pkg string) {
 
 func (r *reader) fail(name string) {
 	r.out.Claim("go")
-	r.out.LeaveOut(name, "it failed")
+	r.out.WarnLeftOut(name, "it failed")
 	r.out.Run(r.section.commit).Fail()
 	r.failed[benchmark{r.section.commit, r.section.pkg, name}] = true
 	r.started = ""
@@ -193,7 +193,7 @@ func (r *reader) parse(text string) bool {
 		}
 		values = append(values, value)
 	}
-	if isCutUnit(pairs[len(pairs)-1], len(values) == 1) {
+	if isTruncatedUnit(pairs[len(pairs)-1], len(values) == 1) {
 		return false
 	}
 	r.out.Claim("go")
@@ -209,8 +209,8 @@ func (r *reader) parse(text string) bool {
 	return true
 }
 
-// isCutUnit reports whether the last unit of a line is the start of a standard one, as "ns/" is.
-func isCutUnit(unit string, isOnly bool) bool {
+// isTruncatedUnit reports whether the last unit of a line is the start of a standard one, as "ns/" is.
+func isTruncatedUnit(unit string, isOnly bool) bool {
 	return slices.ContainsFunc([]string{"ns/op", "B/op", "MB/s", "allocs/op"}, func(standard string) bool {
 		return unit != standard && strings.HasPrefix(standard, unit) && (isOnly && standard == "ns/op" || strings.Contains(unit, "/"))
 	})

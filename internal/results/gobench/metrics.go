@@ -62,7 +62,7 @@ func (r *reader) addSection(all []series, varyingKeys []string) {
 	shared := all[0].section
 	run := r.out.Run(shared.commit)
 	for _, key := range machineKeys {
-		run.Machine(key, shared.config[key])
+		run.AddMachineFact(key, shared.config[key])
 	}
 	pkg, params := shortPackage(shared.pkg), shared.pkg
 	for _, key := range varyingKeys {
@@ -76,7 +76,7 @@ func (r *reader) addSection(all []series, varyingKeys []string) {
 		}
 		if paramsWithProcs[procs] == "" {
 			paramsWithProcs[procs] = measure.JoinParams(params, measure.ProcsParam+procs)
-			run.Machine("GOMAXPROCS", strings.Clone(procs))
+			run.AddMachineFact("GOMAXPROCS", strings.Clone(procs))
 		}
 		if s.unit != "ns/op" {
 			name += " " + s.unit

@@ -50,7 +50,7 @@ func (r *rows) add(figure measure.Metric, aggregate string, count int) {
 		r.byKey[measure.Key{Name: m.Name, Params: m.Params}] = m
 		r.metrics = append(r.metrics, m)
 	}
-	switch value := format.In(m.Unit, figure.Value, figure.Unit); aggregate {
+	switch value := format.ConvertTo(m.Unit, figure.Value, figure.Unit); aggregate {
 	case "":
 		m.Samples = append(m.Samples, value)
 	case "mean":
@@ -107,14 +107,14 @@ func readJSON(out *format.Output, document format.Object) bool {
 			name, aggregate = splitAggregate(name)
 		}
 		if b["error_occurred"].Text() == "true" || b["skipped"].Text() == "true" {
-			out.LeaveOut(name, "it failed or was skipped: "+strconv.Quote(b["error_message"].Text()+b["skip_message"].Text()))
+			out.WarnLeftOut(name, "it failed or was skipped: "+strconv.Quote(b["error_message"].Text()+b["skip_message"].Text()))
 			continue
 		}
 		family := b["family_index"].Text()
 		if !slices.Contains(families[name], family) && (aggregate == "" || aggregate == "mean") {
 			families[name] = append(families[name], family)
 		}
-		params := measure.JoinParams(programName(context["executable"].Text()), out.Position(name, slices.Index(families[name], family)+1))
+		params := measure.JoinParams(programName(context["executable"].Text()), out.DuplicateLabel(name, slices.Index(families[name], family)+1))
 		add := func(suffix, unit string, value float64) {
 			all.add(measure.Metric{Name: name + suffix, Params: params, Unit: unit, Value: value}, aggregate, b["repetitions"].Int())
 		}
@@ -137,9 +137,9 @@ func readJSON(out *format.Output, document format.Object) bool {
 // the processor, but the cache sizes tell most models apart.
 func readContext(run format.Run, context format.Object) {
 	for _, key := range []string{"num_cpus", "cpu_scaling_enabled", "library_build_type"} {
-		run.Machine(key, context[key].Text())
+		run.AddMachineFact(key, context[key].Text())
 	}
 	for cache := range context["caches"].Objects() {
-		run.Machine("L"+cache["level"].Text()+" "+cache["type"].Text()+" cache", strconv.Itoa(cache["size"].Int()/1024)+" KiB")
+		run.AddMachineFact("L"+cache["level"].Text()+" "+cache["type"].Text()+" cache", strconv.Itoa(cache["size"].Int()/1024)+" KiB")
 	}
 }

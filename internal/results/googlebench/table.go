@@ -54,14 +54,14 @@ type benchmark struct {
 }
 
 func (r *tableReader) Line(text string) {
-	if m := format.MatchAfter("Benchmark ", headerLine, text); m != nil {
+	if m := format.MatchIfPrefix("Benchmark ", headerLine, text); m != nil {
 		r.Finish() // a name that comes again is from another invocation, and so a repeat
 		r.titles, r.latest = strings.TrimSuffix(m[1], "UserCounters..."), map[string]benchmark{}
 	} else if program, ok := strings.CutPrefix(text, "Running "); ok && !strings.Contains(program, " ") {
 		r.running = programName(program)
-	} else if m := format.MatchAfter("Run on (", cpusLine, text); m != nil {
+	} else if m := format.MatchIfPrefix("Run on (", cpusLine, text); m != nil {
 		r.program, r.machine = r.running, [][2]string{{"num_cpus", m[1]}}
-	} else if m := format.MatchAfter("L", cacheLine, text); m != nil && r.machine != nil {
+	} else if m := format.MatchIfPrefix("L", cacheLine, text); m != nil && r.machine != nil {
 		r.machine = append(r.machine, [2]string{m[1] + " cache", m[2] + " KiB"})
 	} else if r.latest != nil {
 		r.tableLine(text)
@@ -69,13 +69,13 @@ func (r *tableReader) Line(text string) {
 }
 
 func (r *tableReader) tableLine(text string) {
-	if m := format.MatchAround(": '", failureLine, text); m != nil {
+	if m := format.MatchIfContains(": '", failureLine, text); m != nil {
 		r.out.Claim(formatName)
-		r.out.LeaveOut(m[1], "it failed or was skipped: "+strconv.Quote(m[2]))
-	} else if m := format.MatchAround("s ", rowLine, text); m != nil {
+		r.out.WarnLeftOut(m[1], "it failed or was skipped: "+strconv.Quote(m[2]))
+	} else if m := format.MatchIfContains("s ", rowLine, text); m != nil {
 		r.row(m)
-	} else if m := format.MatchAround("  ", damagedRow, text); m != nil {
-		r.out.LeaveOut(m[1], "its line is cut off")
+	} else if m := format.MatchIfContains("  ", damagedRow, text); m != nil {
+		r.out.WarnLeftOut(m[1], "its line is cut off")
 	}
 }
 
@@ -84,12 +84,12 @@ func (r *tableReader) tableLine(text string) {
 func (r *tableReader) row(m []string) {
 	r.out.Claim(formatName)
 	for _, fact := range r.machine {
-		r.out.Run("").Machine(fact[0], fact[1])
+		r.out.Run("").AddMachineFact(fact[0], fact[1])
 	}
 	r.machine = nil
 	count := format.Int(m[6]) // in an aggregate's row, the iterations are the repetitions
 	name, aggregate := r.identify(m[1], count)
-	params := measure.JoinParams(r.program, r.out.Position(name, r.latest[name].position))
+	params := measure.JoinParams(r.program, r.out.DuplicateLabel(name, r.latest[name].position))
 	add := func(suffix, unit string, value float64) {
 		r.rows.add(measure.Metric{Name: name + suffix, Params: params, Unit: unit, Value: value}, aggregate, count)
 	}
@@ -97,7 +97,7 @@ func (r *tableReader) row(m []string) {
 	add(" cpu_time", m[5], format.Float(m[4]))
 	for _, c := range r.countersOf(m[7]) {
 		if counterUnits[c.name] != "" && c.unit != "/s" && aggregate != "stddev" {
-			r.out.LeaveOut(name+" "+c.name, "its line is cut off")
+			r.out.WarnLeftOut(name+" "+c.name, "its line is cut off")
 			continue
 		}
 		add(" "+c.name, cmp.Or(counterUnits[c.name], c.unit), c.value)

@@ -14,21 +14,21 @@ import (
 // Format is the entry for the registry.
 var Format = format.Format{
 	Title:           "hyperfine",
-	NewLineReader:   func(out *format.Output) format.LineReader { return &reader{out: out, positions: format.Positions{}} },
+	NewLineReader:   func(out *format.Output) format.LineReader { return &reader{out: out, duplicates: format.Duplicates{}} },
 	Landmarks:       format.Patterns(title),
 	NewObjectReader: format.EachObject(readJSON),
 	JSONKeys:        []string{`"mean"`, `"stddev"`},
 }
 
 func readJSON(out *format.Output, document format.Object) (found bool) {
-	positions := format.Positions{}
+	duplicates := format.Duplicates{}
 	for result := range document["results"].Objects() {
 		if !result.Has("command") || !result.Has("mean") {
 			continue
 		}
 		found = true
 		out.Claim("hyperfine")
-		m := positions.Number(out, measure.Metric{
+		m := duplicates.Number(out, measure.Metric{
 			Name: result["command"].Text(), Params: result["parameters"].Object().Pairs(), Unit: "s", Better: measure.Lower,
 			Value: result["mean"].Float(), Samples: result["times"].Floats(),
 		})
@@ -51,7 +51,7 @@ func addSuccessful(out *format.Output, m measure.Metric, exitCodes []float64) {
 		}
 	}
 	if len(passed) == 0 {
-		out.LeaveOut(m.Name, "the command failed")
+		out.WarnLeftOut(m.Name, "the command failed")
 		return
 	}
 	out.Warnf("%d of %d runs of %q failed and are left out", len(exitCodes)-len(passed), len(exitCodes), m.Name)
@@ -68,33 +68,33 @@ var (
 )
 
 type reader struct {
-	out       *format.Output
-	positions format.Positions
-	command   string
-	pending   *measure.Metric // held back, because a warning after it can say that the command failed
+	out        *format.Output
+	duplicates format.Duplicates
+	command    string
+	pending    *measure.Metric // held back, because a warning after it can say that the command failed
 }
 
 func (r *reader) Line(text string) {
-	if m := format.MatchAfter("Benchmark ", titleLine, text); m != nil {
+	if m := format.MatchIfPrefix("Benchmark ", titleLine, text); m != nil {
 		r.Finish()
 		r.command = m[2]
 		if m[1] == "1" { // another invocation, whose results are repeats
-			clear(r.positions)
+			clear(r.duplicates)
 		}
-	} else if m := format.MatchAfter("Time (", timeLine, text); m != nil && r.command != "" {
+	} else if m := format.MatchIfPrefix("Time (", timeLine, text); m != nil && r.command != "" {
 		r.out.Claim("hyperfine")
-		r.pending = new(r.positions.Number(r.out, measure.Metric{
+		r.pending = new(r.duplicates.Number(r.out, measure.Metric{
 			Name: r.command, Unit: "s", Better: measure.Lower,
-			Value: format.In("s", format.Float(m[1]), m[2]), Spread: format.In("s", format.Float(m[3]), m[4]),
+			Value: format.ConvertTo("s", format.Float(m[1]), m[2]), Spread: format.ConvertTo("s", format.Float(m[3]), m[4]),
 		}))
-	} else if m := format.MatchAfter("Range (", rangeLine, text); m != nil && r.pending != nil {
+	} else if m := format.MatchIfPrefix("Range (", rangeLine, text); m != nil && r.pending != nil {
 		r.pending.Count = format.Int(m[1])
 	} else if r.pending != nil && strings.HasPrefix(text, "Warning: Ignoring non-zero exit code") {
-		r.out.LeaveOut(r.command, "the command failed")
+		r.out.WarnLeftOut(r.command, "the command failed")
 		r.pending = nil
 	} else if r.command != "" && strings.HasPrefix(text, "Error: Command terminated") {
 		r.out.Claim("hyperfine")
-		r.out.LeaveOut(r.command, "the command failed")
+		r.out.WarnLeftOut(r.command, "the command failed")
 		r.out.Run("").Fail()
 	}
 }

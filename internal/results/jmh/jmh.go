@@ -43,9 +43,9 @@ func readJSON(out *format.Output, o format.Object) bool {
 	}
 	out.Claim("jmh")
 	run := out.Run("")
-	run.Machine("jdk", o["jdkVersion"].Text())
-	run.Machine("vm", o["vmName"].Text())
-	run.Workload("threads", o["threads"].Text())
+	run.AddMachineFact("jdk", o["jdkVersion"].Text())
+	run.AddMachineFact("vm", o["vmName"].Text())
+	run.AddWorkloadFact("threads", o["threads"].Text())
 	b := benchmark{o["benchmark"].Text(), o["mode"].Text(), o["params"].Object().Pairs(), o["threads"].Text()}
 	add := func(label string, result format.Object) {
 		m := b.metric(label, result["scoreUnit"].Text(), result["score"].Float())

@@ -40,7 +40,7 @@ type tableReader struct {
 // Line reads the printed table, a CSV file and the line with the JDK's version. A CSV header is known
 // by its column "Score Error (99.9%)", whose decimal mark depends on the locale.
 func (r *tableReader) Line(text string) {
-	if m := format.MatchAfter("Benchmark ", headerLine, text); m != nil {
+	if m := format.MatchIfPrefix("Benchmark ", headerLine, text); m != nil {
 		r.inTable, r.params, r.csv = true, strings.Fields(m[1]), nil
 	} else if strings.Contains(text, "9%)") && strings.Contains(strings.ToLower(text), "score") {
 		r.csvHeader(text)
@@ -57,7 +57,7 @@ func (r *tableReader) printedRow(text string) {
 	if m := rowLine.FindStringSubmatch(text); m != nil && !strings.HasSuffix(text, "/") && !strings.HasSuffix(text, "/o") {
 		r.add(benchmark{method: m[1], mode: m[3], params: r.describeParams(m[2])}, m[4], m[5], m[6], m[7])
 	} else if m := rowStart.FindStringSubmatch(text); m != nil {
-		r.out.LeaveOut(m[1], "its line is cut off or damaged")
+		r.out.WarnLeftOut(m[1], "its line is cut off or damaged")
 	}
 }
 
@@ -98,7 +98,7 @@ func (r *tableReader) csvRow(text string) {
 		return
 	}
 	if !complete || len(cells) != len(r.csv.titles) {
-		r.out.LeaveOut(cells[0], "its row does not fit the header")
+		r.out.WarnLeftOut(cells[0], "its row does not fit the header")
 		return
 	}
 	var pairs []string
@@ -108,7 +108,7 @@ func (r *tableReader) csvRow(text string) {
 		}
 	}
 	cell := func(name string) string { return cells[r.csv.columns[name]] }
-	r.out.Run("").Workload("threads", cell("threads"))
+	r.out.Run("").AddWorkloadFact("threads", cell("threads"))
 	b := benchmark{cell("benchmark"), strings.ToLower(cell("mode")), strings.Join(pairs, " "), cell("threads")}
 	r.add(b, cell("samples"), cell("score"), cell("scoreerror"), cell("unit"))
 }
@@ -117,7 +117,7 @@ func (r *tableReader) csvRow(text string) {
 // half-width of a 99.9% confidence interval.
 func (r *tableReader) add(b benchmark, samples, score, scoreError, unit string) {
 	r.out.Claim("jmh")
-	r.out.Run("").Machine("jdk", r.jdk)
+	r.out.Run("").AddMachineFact("jdk", r.jdk)
 	method, key, _ := strings.Cut(b.method, ":")
 	label, ok := secondaryLabel(key)
 	if !ok {
@@ -128,7 +128,7 @@ func (r *tableReader) add(b benchmark, samples, score, scoreError, unit string) 
 	number := func(s string) float64 { return format.Float(strings.Replace(s, ",", ".", 1)) }
 	m := b.metric(label, unit, number(score))
 	if strings.HasPrefix(score, "≈") {
-		r.out.LeaveOut(m.Name, "it is too small for the table; use -rf json")
+		r.out.WarnLeftOut(m.Name, "it is too small for the table; use -rf json")
 		return
 	}
 	if n := format.Int(samples); n > 2 {

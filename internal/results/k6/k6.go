@@ -54,7 +54,7 @@ func readMetric(out *format.Output, name string, metric format.Object) {
 	switch {
 	case base == "vus": // the number at the last moment
 	case base == "vus_max":
-		out.Run("").Workload("vus_max", values["max"].Text())
+		out.Run("").AddWorkloadFact("vus_max", values["max"].Text())
 	case values.Has("passes"):
 		readRate(out, name, base, values)
 	case values.Has("rate"): // a counter
@@ -73,7 +73,7 @@ func readMetric(out *format.Output, name string, metric format.Object) {
 // so its own counters have a direction only if their names show one.
 func directionOfCount(name string) measure.Direction {
 	switch {
-	case format.NamesFault(name):
+	case format.IsErrorName(name):
 		return measure.Lower
 	case counterUnits[name] != "" || wantedEvents.MatchString(name):
 		return measure.Higher
@@ -98,7 +98,7 @@ func readRate(out *format.Output, name, base string, values format.Object) {
 func readTrend(out *format.Output, template measure.Metric, values format.Object) {
 	// A submetric that never occurred is all zeros. Other trends can truly be 0, as TLS is over plain HTTP.
 	if strings.Contains(template.Name, "{") && values["max"].Text() == "0" {
-		out.LeaveOut(template.Name, "it has no values")
+		out.WarnLeftOut(template.Name, "it has no values")
 		return
 	}
 	for _, statistic := range values.Keys() {

@@ -102,10 +102,10 @@ func (t *tests) Finish() {
 		}
 		run := t.out.Run(commit)
 		for _, field := range machineFields {
-			run.Machine(field, row.fields[field])
+			run.AddMachineFact(field, row.fields[field])
 		}
 		for _, field := range workloadFields {
-			run.Workload(field, row.fields[field])
+			run.AddWorkloadFact(field, row.fields[field])
 		}
 		run.Add(row.metric)
 	}
@@ -137,14 +137,14 @@ type tableReader struct {
 	columns    []string // nil before the first table
 	isCSV      bool
 	tableStart int // the index in all of the first test whose build is not known yet
-	positions  format.Positions
+	duplicates format.Duplicates
 }
 
 func (r *tableReader) Line(text string) {
 	if strings.HasPrefix(text, "build_commit,") && strings.Contains(text, ",avg_ts") {
 		r.out.Claim("llama-bench") // a model that does not load leaves only the header
 		r.columns, r.isCSV = strings.Split(text, ","), true
-	} else if m := format.MatchAfter("build: ", buildLine, text); m != nil {
+	} else if m := format.MatchIfPrefix("build: ", buildLine, text); m != nil {
 		for _, row := range r.all[r.tableStart:] {
 			row.fields["build_commit"] = m[1]
 		}
@@ -175,7 +175,7 @@ func (r *tableReader) csvRow(text string) {
 
 func (r *tableReader) tableRow(cells []string) {
 	if slices.Contains(cells, "t/s") && slices.Contains(cells, "test") {
-		r.columns, r.isCSV, r.positions = cells, false, format.Positions{}
+		r.columns, r.isCSV, r.duplicates = cells, false, format.Duplicates{}
 		return
 	}
 	name := oldName.Replace(textio.Row{Cells: cells}.Cell(slices.Index(r.columns, "test")))
@@ -184,16 +184,16 @@ func (r *tableReader) tableRow(cells []string) {
 		return
 	}
 	if len(cells) != len(r.columns) {
-		r.out.LeaveOut(name, "its row does not fit the header")
+		r.out.WarnLeftOut(name, "its row does not fit the header")
 		return
 	}
 	fields := r.fieldsOf(cells)
 	rate := rateCell.FindStringSubmatch(fields["t/s"])
 	if rate == nil || rate[2] == "" && format.Decimals(rate[1]) < 2 {
-		r.out.LeaveOut(name, "its rate is cut off or no number")
+		r.out.WarnLeftOut(name, "its rate is cut off or no number")
 		return
 	}
 	r.add(name, format.Float(rate[1]), format.Float(rate[2]), nil, fields)
 	last := &r.all[len(r.all)-1]
-	last.metric = r.positions.Number(r.out, last.metric)
+	last.metric = r.duplicates.Number(r.out, last.metric)
 }

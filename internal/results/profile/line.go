@@ -61,7 +61,7 @@ func parseFields(tag, fields string) (r reading, ok bool) {
 		key, value, _ := strings.Cut(field, "=")
 		switch m := averageKey.FindStringSubmatch(key); {
 		case m != nil:
-			r.parts, r.totals = append(r.parts, m[1]), append(r.totals, format.In("ms", format.Float(value), m[2]))
+			r.parts, r.totals = append(r.parts, m[1]), append(r.totals, format.ConvertTo("ms", format.Float(value), m[2]))
 			r.decimals = format.Decimals(value)
 		case key == "tokens":
 			r.tokens = format.Float(value)

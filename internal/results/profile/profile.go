@@ -60,7 +60,7 @@ func (p *reader) Finish() {
 			return damaged
 		}))
 		for i, s := range sessions {
-			sessions[i] = s.withoutCutEnd()
+			sessions[i] = s.withoutTruncatedEnd()
 			if len(sessions[i].readings) < len(s.readings) {
 				p.out.Warnf("a line of %q is cut off or has NaN, and is left out", profile)
 			}
@@ -70,7 +70,7 @@ func (p *reader) Finish() {
 			sessions = usable
 		}
 		for _, phase := range splitPhases(lockstepWindows(sessions)) {
-			phase.report(p.out, profile, parts)
+			phase.addTo(p.out, profile, parts)
 		}
 	}
 }
@@ -120,24 +120,24 @@ func splitSessions(readings []reading) []session {
 	return sessions
 }
 
-// withoutCutEnd drops the last reading if it has fewer decimals than all others, because its line was
+// withoutTruncatedEnd drops the last reading if it has fewer decimals than all others, because its line was
 // cut off. The error in an average would be multiplied by the number of calls so far.
-func (l session) withoutCutEnd() session {
-	rest, last := l.readings[:len(l.readings)-1], l.readings[len(l.readings)-1]
+func (s session) withoutTruncatedEnd() session {
+	rest, last := s.readings[:len(s.readings)-1], s.readings[len(s.readings)-1]
 	if len(rest) > 0 && !slices.ContainsFunc(rest, func(r reading) bool { return r.decimals <= last.decimals }) {
-		l.readings = rest
+		s.readings = rest
 	}
-	return l
+	return s
 }
 
 // withoutMixedPhases drops each session whose only reading may average prefill with decode.
 func withoutMixedPhases(sessions []session) []session {
 	step := 0.0
-	if i := slices.IndexFunc(sessions, func(l session) bool { return len(l.readings) > 1 }); i >= 0 {
+	if i := slices.IndexFunc(sessions, func(s session) bool { return len(s.readings) > 1 }); i >= 0 {
 		step = sessions[i].readings[1].calls - sessions[i].readings[0].calls
 	}
-	return slices.DeleteFunc(slices.Clone(sessions), func(l session) bool {
-		only := l.readings[0]
-		return len(l.readings) == 1 && only.calls > step && only.tokens > only.calls
+	return slices.DeleteFunc(slices.Clone(sessions), func(s session) bool {
+		only := s.readings[0]
+		return len(s.readings) == 1 && only.calls > step && only.tokens > only.calls
 	})
 }

@@ -29,14 +29,14 @@ func lockstepWindows(sessions []session) []*window {
 	var windows []*window
 	at := map[moment]*window{}
 	generation, end := 0, 0
-	for i, l := range sessions {
-		if l.readings[0].line > end && (len(l.readings) > 1 || i == 0 || len(sessions[i-1].readings) > 1) {
+	for i, s := range sessions {
+		if s.readings[0].line > end && (len(s.readings) > 1 || i == 0 || len(sessions[i-1].readings) > 1) {
 			generation++
 		}
-		end = max(end, l.readings[len(l.readings)-1].line)
-		previous, readings := l.origin()
+		end = max(end, s.readings[len(s.readings)-1].line)
+		previous, readings := s.startingPoint()
 		for _, r := range readings {
-			key := moment{generation, l.restarts, previous.calls, r.calls}
+			key := moment{generation, s.restarts, previous.calls, r.calls}
 			if at[key] == nil {
 				at[key] = &window{calls: r.calls - previous.calls, tokens: r.tokens - previous.tokens, spent: make([]float64, len(r.totals))}
 				windows = append(windows, at[key])
@@ -53,12 +53,12 @@ func lockstepWindows(sessions []session) []*window {
 
 // origin returns the reading to count from, and those after it. Counting starts from zero, unless
 // the first reading covers more calls than the second: then the start of the log is missing.
-func (l session) origin() (reading, []reading) {
-	first := l.readings[0]
-	if len(l.readings) > 1 && first.calls > l.readings[1].calls-first.calls {
-		return first, l.readings[1:]
+func (s session) startingPoint() (reading, []reading) {
+	first := s.readings[0]
+	if len(s.readings) > 1 && first.calls > s.readings[1].calls-first.calls {
+		return first, s.readings[1:]
 	}
-	return reading{totals: make([]float64, len(first.totals))}, l.readings
+	return reading{totals: make([]float64, len(first.totals))}, s.readings
 }
 
 // largestBatch is the most tokens that a decode call is taken to have.
@@ -109,7 +109,7 @@ func decodeBatch(windows []*window) float64 {
 }
 
 // report adds a metric for each part of the phase, and warns if its prefill may really be decode.
-func (p phase) report(out *format.Output, profile string, parts []string) {
+func (p phase) addTo(out *format.Output, profile string, parts []string) {
 	if p.mayHoldDecode() {
 		out.Warnf("most prefill windows of %q are small enough to be decode batches of varying size; profile with a fixed batch", profile)
 	}

@@ -41,7 +41,7 @@ func readJSON(out *format.Output, document format.Object) bool {
 			return ""
 		}
 		for fact, key := range facts {
-			out.Run("").Machine(fact, metadata(key))
+			out.Run("").AddMachineFact(fact, metadata(key))
 		}
 		m := measure.Metric{Name: metadata("name"), Unit: units[metadata("unit")]}
 		m.Better = format.GuessDirection(m.Name, m.Unit)
@@ -76,10 +76,10 @@ type reader struct {
 }
 
 func (r *reader) Line(text string) {
-	if m := format.MatchAfter("### ", titleLine, text); m != nil {
+	if m := format.MatchIfPrefix("### ", titleLine, text); m != nil {
 		r.title = m[1]
 	}
-	m := format.MatchAround("+- std dev: ", summaryLine, text)
+	m := format.MatchIfContains("+- std dev: ", summaryLine, text)
 	// pyperformance ends by printing every result again, under a title.
 	if m == nil || m[1] == "" && r.named {
 		return
@@ -90,7 +90,9 @@ func (r *reader) Line(text string) {
 	if measure.DimensionOf(m[3]).Of == measure.Bytes {
 		unit = "B"
 	}
-	number := func(i int) float64 { return format.In(unit, format.Float(m[i]), cmp.Or(unitSpellings[m[i+1]], m[i+1])) }
+	number := func(i int) float64 {
+		return format.ConvertTo(unit, format.Float(m[i]), cmp.Or(unitSpellings[m[i+1]], m[i+1]))
+	}
 	r.out.Add(measure.Metric{Name: cmp.Or(m[1], r.title, "timeit"), Unit: unit, Better: measure.Lower, Value: number(2), Count: defaultProcesses, Spread: number(4)})
 }
 

@@ -33,12 +33,12 @@ func readJSON(out *format.Output, document format.Object) bool {
 	run := out.Run(format.HashOrNone(document["commit_info"].Object()["id"].Text()))
 	machine := document["machine_info"].Object()
 	cpu := machine["cpu"].Object()
-	run.Machine("cpu", cmp.Or(cpu["brand_raw"].Text(), cpu["brand"].Text()))
-	run.Machine("cpus", cpu["count"].Text())
-	run.Machine("arch", machine["machine"].Text())
-	run.Machine("os", strings.TrimSpace(machine["system"].Text()+" "+machine["release"].Text()))
-	run.Machine("python", strings.TrimSpace(machine["python_implementation"].Text()+" "+machine["python_version"].Text()))
-	positions := format.Positions{}
+	run.AddMachineFact("cpu", cmp.Or(cpu["brand_raw"].Text(), cpu["brand"].Text()))
+	run.AddMachineFact("cpus", cpu["count"].Text())
+	run.AddMachineFact("arch", machine["machine"].Text())
+	run.AddMachineFact("os", strings.TrimSpace(machine["system"].Text()+" "+machine["release"].Text()))
+	run.AddMachineFact("python", strings.TrimSpace(machine["python_implementation"].Text()+" "+machine["python_version"].Text()))
+	duplicates := format.Duplicates{}
 	for b := range document["benchmarks"].Objects() {
 		stats := b["stats"].Object()
 		m := measure.Metric{
@@ -48,7 +48,7 @@ func readJSON(out *format.Output, document format.Object) bool {
 		if data := stats["data"].Floats(); len(data) >= m.Count && arith.Finite(format.Mean(data)) {
 			m.Samples = data
 		}
-		run.Add(positions.Number(out, m))
+		run.Add(duplicates.Number(out, m))
 	}
 	return true
 }
@@ -64,24 +64,24 @@ var (
 )
 
 type reader struct {
-	out       *format.Output
-	group     string
-	unit      string
-	columns   []string // nil before the first table
-	rules     int      // the lines of dashes since the header; the second ends the table
-	positions format.Positions
+	out        *format.Output
+	group      string
+	unit       string
+	columns    []string // nil before the first table
+	rules      int      // the lines of dashes since the header; the second ends the table
+	duplicates format.Duplicates
 }
 
 func (r *reader) Line(text string) {
-	if m := format.MatchAfter("Name (", headerLine, text); m != nil {
-		r.unit, r.columns, r.rules, r.positions = m[1], strings.Fields(opsUnit.ReplaceAllString(m[2], "")), 0, format.Positions{}
-	} else if m := format.MatchAround("- benchmark", groupTitle, text); m != nil {
+	if m := format.MatchIfPrefix("Name (", headerLine, text); m != nil {
+		r.unit, r.columns, r.rules, r.duplicates = m[1], strings.Fields(opsUnit.ReplaceAllString(m[2], "")), 0, format.Duplicates{}
+	} else if m := format.MatchIfContains("- benchmark", groupTitle, text); m != nil {
 		r.group = m[1]
 	} else if r.columns == nil {
 		return
 	} else if strings.HasPrefix(text, "---") {
 		r.rules++
-	} else if m := format.MatchAround(" in ", failures, text); m != nil {
+	} else if m := format.MatchIfContains(" in ", failures, text); m != nil {
 		r.out.Warnf("some tests failed, so their benchmarks may be missing")
 		r.out.Run("").Fail()
 	} else if r.rules == 1 && text != "" {
@@ -97,17 +97,17 @@ func (r *reader) row(fields []string) {
 		}
 		return ""
 	}
-	seconds := func(column string) float64 { return format.In("s", format.GroupedFloat(cell(column)), r.unit) }
+	seconds := func(column string) float64 { return format.ConvertTo("s", format.GroupedFloat(cell(column)), r.unit) }
 	// --benchmark-columns can leave out the mean.
 	column := textio.FindColumn(r.columns, "Mean", "Median", "Min")
 	if column < 0 || !arith.Finite(seconds(r.columns[column])) {
 		if len(fields) > 1 && arith.Finite(format.GroupedFloat(fields[1])) {
-			r.out.LeaveOut(fields[0], "its line is cut off or has no time")
+			r.out.WarnLeftOut(fields[0], "its line is cut off or has no time")
 		}
 		return
 	}
 	r.out.Claim(formatName)
-	r.out.Add(r.positions.Number(r.out, measure.Metric{
+	r.out.Add(r.duplicates.Number(r.out, measure.Metric{
 		Name: strings.Join(fields[:nameWords], " "), Params: r.group, Unit: "s", Better: measure.Lower,
 		Value: seconds(r.columns[column]), Count: format.Int(cell("Rounds")), Spread: seconds("StdDev"),
 	}))

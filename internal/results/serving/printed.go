@@ -39,7 +39,7 @@ type printedReader struct {
 
 func (r *printedReader) Line(text string) {
 	switch {
-	case format.MatchAfter("=", titleLine, text) != nil:
+	case format.MatchIfPrefix("=", titleLine, text) != nil:
 		r.closeBlock(false)
 		r.block = r.start()
 	case r.block != nil && strings.HasPrefix(text, "=====") && strings.Trim(text, "=") == "":
@@ -64,7 +64,7 @@ func (r *printedReader) row(text string) {
 	m := rowLine.FindStringSubmatch(text)
 	if m == nil {
 		if damaged := damagedRow.FindStringSubmatch(text); damaged != nil {
-			r.out.LeaveOut(strings.TrimSpace(damaged[1]), "its line is cut off or damaged")
+			r.out.WarnLeftOut(strings.TrimSpace(damaged[1]), "its line is cut off or damaged")
 		}
 		return
 	}
@@ -132,5 +132,5 @@ func (r *printedReader) offlineResult(text string) {
 
 func (r *printedReader) Finish() {
 	r.closeBlock(false)
-	addTo(r.out, r.invocations)
+	addInvocations(r.out, r.invocations)
 }

@@ -82,7 +82,7 @@ func (v *invocation) add(key string, value float64) {
 		m.Unit, m.Better = rateUnits[key], measure.Higher
 	case strings.HasSuffix(key, "_throughput") && key != "last_gen_throughput":
 		m.Unit, m.Better = "tok/s", measure.Higher
-	case latency != nil && !format.NamesRate(key):
+	case latency != nil && !format.IsRateName(key):
 		m.Unit, m.Better = latency[1], measure.Lower
 	case strings.HasSuffix(key, "_latency"):
 		m.Unit, m.Better = "s", measure.Lower
@@ -101,7 +101,7 @@ func (v *invocation) allFailed() bool {
 }
 
 // addTo adds the invocations of a file to out.
-func addTo(out *format.Output, invocations []*invocation) {
+func addInvocations(out *format.Output, invocations []*invocation) {
 	workloads := map[string][]string{} // the numbers of input tokens seen with each label
 	for _, v := range invocations {
 		label := v.label()
@@ -129,14 +129,14 @@ func (v *invocation) addTo(out *format.Output, label string) {
 		out.Warnf("%d requests of %s failed, so its figures may mislead", v.failed, describe(label))
 	}
 	for _, key := range settingKeys {
-		run.Workload(key, v.setting(key))
+		run.AddWorkloadFact(key, v.setting(key))
 	}
-	run.Workload("successful_requests", v.succeeded)
-	run.Workload("total_input_tokens", v.inputTokens)
+	run.AddWorkloadFact("successful_requests", v.succeeded)
+	run.AddWorkloadFact("total_input_tokens", v.inputTokens)
 	for _, m := range v.metrics {
 		// A rate can fall to 0, but a latency of 0 was not measured, as between tokens without streaming.
 		if m.Value < 0 || m.Value == 0 && m.Better == measure.Lower {
-			out.LeaveOut(m.Name, "the tool writes 0 for what it did not measure")
+			out.WarnLeftOut(m.Name, "the tool writes 0 for what it did not measure")
 			continue
 		}
 		if v.appended {
@@ -195,7 +195,7 @@ func (r *jsonReader) Object(o format.Object) (bool, error) {
 	return true, nil
 }
 
-func (r *jsonReader) Finish() { addTo(r.out, r.invocations) }
+func (r *jsonReader) Finish() { addInvocations(r.out, r.invocations) }
 
 // addIterations reads the samples and percentiles of vLLM's latency benchmark.
 func (v *invocation) addIterations(o format.Object) {

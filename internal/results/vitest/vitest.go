@@ -17,7 +17,7 @@ import (
 var Format = format.Format{
 	Title: "vitest bench",
 	NewLineReader: func(out *format.Output) format.LineReader {
-		return &tableReader{out: out, positions: format.Positions{}, shown: map[string]bool{}}
+		return &tableReader{out: out, duplicates: format.Duplicates{}, shown: map[string]bool{}}
 	},
 	Landmarks:       format.Patterns(banner, header),
 	NewObjectReader: format.EachObject(readJSON),
@@ -33,22 +33,22 @@ func metric(names []string, hz, margin float64, samples int) measure.Metric {
 	}
 }
 
-func add(out *format.Output, positions format.Positions, m measure.Metric) {
+func add(out *format.Output, duplicates format.Duplicates, m measure.Metric) {
 	out.Claim("vitest")
-	m = positions.Number(out, m)
+	m = duplicates.Number(out, m)
 	if m.Value == 0 {
-		out.LeaveOut(m.Name, "it failed or did not run")
+		out.WarnLeftOut(m.Name, "it failed or did not run")
 		return
 	}
 	out.Add(m)
 }
 
 func readJSON(out *format.Output, document format.Object) bool {
-	positions := format.Positions{}
+	duplicates := format.Duplicates{}
 	addGroup := func(group string, benchmarks format.Value) {
 		for b := range benchmarks.Objects() {
 			if b.Has("hz") || b.Has("rme") {
-				add(out, positions, metric([]string{group, b["name"].Text()}, b["hz"].Float(), b["rme"].Float(), max(b["sampleCount"].Int(), b["df"].Int()+1)))
+				add(out, duplicates, metric([]string{group, b["name"].Text()}, b["hz"].Float(), b["rme"].Float(), max(b["sampleCount"].Int(), b["df"].Int()+1)))
 			}
 		}
 	}
@@ -62,21 +62,21 @@ func readJSON(out *format.Output, document format.Object) bool {
 		addGroup(suite, suites[suite])
 	}
 	for file := range document["testResults"].Objects() {
-		readTestFile(out, positions, file)
+		readTestFile(out, duplicates, file)
 	}
-	return len(positions) > 0
+	return len(duplicates) > 0
 }
 
 // readTestFile reads a file's part of the JSON reporter, from version 5 on. The file's folder is left
 // out, because its path is absolute.
-func readTestFile(out *format.Output, positions format.Positions, file format.Object) {
+func readTestFile(out *format.Output, duplicates format.Duplicates, file format.Object) {
 	base := path.Base(strings.ReplaceAll(file["name"].Text(), `\`, "/"))
 	for test := range file["assertionResults"].Objects() {
 		for group := range test["benchmarks"].Objects() {
 			for task := range group["tasks"].Objects() {
 				rate := task["throughput"].Object()
 				names := []string{base, group["name"].Text(), task["name"].Text()}
-				add(out, positions, metric(names, rate["mean"].Float(), rate["rme"].Float(), rate["samplesCount"].Int()))
+				add(out, duplicates, metric(names, rate["mean"].Float(), rate["rme"].Float(), rate["samplesCount"].Int()))
 			}
 		}
 		if test.Has("benchmarks") && test["status"].Text() == "failed" {
@@ -107,20 +107,20 @@ type tableReader struct {
 	out         *format.Output
 	inTable     bool
 	file, suite string
-	positions   format.Positions
+	duplicates  format.Duplicates
 	shown       map[string]bool // the rows of this invocation, because vitest may print a table again
 }
 
 func (r *tableReader) Line(text string) {
-	if format.MatchAfter("RUN ", bannerLine, text) != nil { // another invocation, whose results are repeats
-		clear(r.positions)
+	if format.MatchIfPrefix("RUN ", bannerLine, text) != nil { // another invocation, whose results are repeats
+		clear(r.duplicates)
 		clear(r.shown)
-	} else if format.MatchAfter("name ", headerLine, text) != nil {
+	} else if format.MatchIfPrefix("name ", headerLine, text) != nil {
 		r.inTable = true
-	} else if m := format.MatchAround("±", rowLine, text); m != nil && r.inTable {
+	} else if m := format.MatchIfContains("±", rowLine, text); m != nil && r.inTable {
 		r.row(m)
-	} else if m := format.MatchAfter("· ", damagedRow, text); m != nil && r.inTable {
-		r.out.LeaveOut(m[1], "its line is cut off or damaged")
+	} else if m := format.MatchIfPrefix("· ", damagedRow, text); m != nil && r.inTable {
+		r.out.WarnLeftOut(m[1], "its line is cut off or damaged")
 	} else if text != "" && text[0] >= utf8.RuneSelf {
 		r.heading(headingLine.FindStringSubmatch(text))
 	}
@@ -130,7 +130,7 @@ func (r *tableReader) row(match []string) {
 	m := metric([]string{r.file, r.suite, match[1]}, format.GroupedFloat(match[2]), format.Float(match[3]), format.Int(match[4]))
 	row := m.Name + " " + strings.Join(match[2:], " ")
 	if !r.shown[row] {
-		add(r.out, r.positions, m)
+		add(r.out, r.duplicates, m)
 	}
 	r.shown[row] = true
 }
