@@ -2,7 +2,6 @@ package attribute
 
 import (
 	"cmp"
-	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -21,7 +20,7 @@ func (t *timeline) blameWithoutSuspects(step *foundStep) Blame {
 	b := Blame{
 		LastGood: t.summarize(good), FirstBad: t.summarize(bad),
 		Environment: t.changeInSnapshots(step),
-		Workload:    t.changeInFacts(step, func(run *ingest.Run) measure.Facts { return run.Workload }, compareExactly),
+		Workload:    t.changeInFacts(step, func(run *ingest.Run) measure.Facts { return run.Workload }, snapshot.DiffFacts),
 		BothLevels:  t.commitAtBothLevels(step),
 	}
 	if t.inHead(bad) && !t.MainLine[bad] {
@@ -107,16 +106,6 @@ func (t *timeline) factsAt(at int, s *series, factsOf func(*ingest.Run) measure.
 		facts[name] = strings.Join(slices.Compact(list), "; ")
 	}
 	return facts
-}
-
-// compareExactly returns the facts that both sides have, with different values.
-func compareExactly(before, after map[string]string) (differences []snapshot.Difference) {
-	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if now, known := after[name]; known && now != before[name] {
-			differences = append(differences, snapshot.Difference{Fact: name, Before: before[name], After: now})
-		}
-	}
-	return differences
 }
 
 // commitAtBothLevels returns a commit whose separate runs gave both levels of a step, or nil. The

@@ -53,14 +53,14 @@ func (p planner) queue(findings []Finding, unmeasured *window.Summary, unclear *
 	if len(next) == 0 && unclear != nil {
 		next = slices.Clone(unclear.Next)
 	}
-	next = distinct(next)
+	next = withoutDuplicates(next)
 	if p.budget > 0 {
 		next = next[:min(len(next), p.budget)]
 	}
 	return next
 }
 
-func distinct(commits []window.Summary) []window.Summary {
+func withoutDuplicates(commits []window.Summary) []window.Summary {
 	seen := map[history.Hash]bool{}
 	return slices.DeleteFunc(commits, func(c window.Summary) bool {
 		repeated := seen[c.Hash]

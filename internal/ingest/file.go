@@ -68,13 +68,13 @@ func (r *reader) handleReadError(at location, err error) error {
 	tooLarge := errors.Is(err, results.ErrTooLarge)
 	switch {
 	case at.commit != "" && errors.Is(err, results.ErrFailedRun):
-		if !at.inFolder() {
+		if !at.origin.inFolder() {
 			r.namedFailure = cmp.Or(r.namedFailure, err)
 		}
 		r.warnf("%v", err)
 		run.Status = measure.Failed
 		r.add(at, run, showsFailure)
-	case !at.inFolder() || !usage.Is(err) || tooLarge && !r.statusOnly:
+	case !at.origin.inFolder() || !usage.Is(err) || tooLarge && !r.statusOnly:
 		return err
 	case tooLarge || errors.Is(err, results.ErrUnrecognized):
 		r.unknown = append(r.unknown, at.path)
@@ -95,10 +95,10 @@ func (r *reader) addResults(at location, file *results.File) error {
 		return nil
 	}
 	isMultiCommit := len(file.Runs) > 1
-	if isMultiCommit && at.named && !at.inFolder() {
+	if isMultiCommit && at.named && !at.origin.inFolder() {
 		return usage.Errorf("%s has the results of several commits; name it without %s=", at.path, at.commit)
 	}
-	if isMultiCommit && !at.inFolder() {
+	if isMultiCommit && !at.origin.inFolder() {
 		at.origin.kind = multiCommitFile
 	}
 	for _, run := range file.Runs {

@@ -15,9 +15,7 @@ import (
 func labelRecords(records []record) (warnings []string) {
 	dropOnlySuite(records)
 	withResults := filter(records, func(r *record) bool { return r.content == hasResults })
-	inFolders := filter(records, func(r *record) bool {
-		return r.content == hasResults && (r.origin.kind == singleFolder || r.origin.kind == folderOfHashes)
-	})
+	inFolders := filter(records, func(r *record) bool { return r.content == hasResults && r.origin.inFolder() })
 	useEntry := variesWithinACommit(inFolders, func(r *record) string { return r.entry })
 	useInner := variesWithinACommit(inFolders, func(r *record) string { return r.inner })
 	ownLabel := func(r *record) (label string) {
@@ -41,7 +39,7 @@ func labelRecords(records []record) (warnings []string) {
 	for i := range records {
 		r := &records[i]
 		prefix := originLabels[r.origin]
-		if r.origin.kind == singleFile || r.origin.kind == singleFolder {
+		if r.origin.isOneCommit() {
 			prefix = longestSuffixIn(inUse, argumentLabels(r))
 		}
 		r.benchmark = path.Join(prefix, r.entry, r.inner)
@@ -125,7 +123,7 @@ func labelsOfSingleArguments(records []*record) map[string]bool {
 	pathsOf := map[string][][]string{} // by commit
 	seen := map[*origin]bool{}
 	for _, r := range records {
-		if (r.origin.kind == singleFile || r.origin.kind == singleFolder) && !seen[r.origin] {
+		if r.origin.isOneCommit() && !seen[r.origin] {
 			seen[r.origin] = true
 			pathsOf[r.Commit] = append(pathsOf[r.Commit], argumentLabels(r))
 		}

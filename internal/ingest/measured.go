@@ -105,7 +105,6 @@ func trustUnknownFormats(records []record) {
 			commitHasResults[r.Commit] = true
 		case showsFailure:
 			failed[withoutExtension(r.File)] = true
-		default:
 		}
 	}
 	for i := range records {

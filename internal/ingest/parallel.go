@@ -70,7 +70,7 @@ func areParallel(a, b *coverage, shared int) bool {
 func coveragesOf(records []*record) (all []*coverage) {
 	byOrigin := map[*origin]*coverage{}
 	for _, r := range records {
-		if r.origin.kind != multiCommitFile && r.origin.kind != folderOfHashes {
+		if r.origin.isOneCommit() {
 			continue
 		}
 		c := byOrigin[r.origin]

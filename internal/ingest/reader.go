@@ -72,6 +72,12 @@ const (
 	folderOfHashes                    // a folder whose entries are named by hash
 )
 
+// inFolder reports whether the files were found in a commit's folder or are named by its hash.
+func (o *origin) inFolder() bool { return o.kind == singleFolder || o.kind == folderOfHashes }
+
+// isOneCommit reports whether the argument is one commit's file or folder, as in REV=PATH.
+func (o *origin) isOneCommit() bool { return o.kind == singleFile || o.kind == singleFolder }
+
 // location is a file or folder to read, and what is known about it from outside.
 type location struct {
 	path         string
@@ -79,11 +85,6 @@ type location struct {
 	named        bool   // the user typed the commit
 	origin       *origin
 	entry, inner string // as in record
-}
-
-// inFolder reports whether the file was found in a commit's folder or named by its hash.
-func (l location) inFolder() bool {
-	return l.origin.kind == singleFolder || l.origin.kind == folderOfHashes
 }
 
 // readArgument reads one argument into the reader: a file, a folder of several commits, or REV=FILE or

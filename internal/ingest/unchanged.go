@@ -8,12 +8,9 @@ import (
 	"os"
 )
 
-// errChanged means that a file was written to, or replaced, after it had been read.
-var errChanged = errors.New("the file was changed while perfprune ran")
-
-// Watch notes the contents of an input that is a file, and returns a check that fails with
-// errChanged if the file at its path has other contents by then. For any other input the check
-// always passes. Watch leaves the position at the end; use FromStart to read the input.
+// Watch takes a checksum of the input, and returns a check that fails if the file at its path has
+// other contents by then. For an input that is not a regular file, the check always passes. Watch
+// reads the input to its end, so use FromStart to read it afterwards.
 func (in *Input) Watch() (check func() error, err error) {
 	if in.Path == "" {
 		return func() error { return nil }, nil
@@ -34,7 +31,7 @@ func (in *Input) Watch() (check func() error, err error) {
 		defer f.Close()
 		now, err := digest(f)
 		if err == nil && now != before {
-			return fmt.Errorf("%w, and is left as it is; run the command again", errChanged)
+			return errors.New("the file was changed while perfprune ran, and is left as it is; run the command again")
 		}
 		return err
 	}, nil

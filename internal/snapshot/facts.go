@@ -21,11 +21,16 @@ func (s *Snapshot) LastingFacts() map[string]string {
 	return facts
 }
 
-// CompareFacts returns the differences between two flat sets of facts, such as those that result
-// files give, by the rules for a snapshot's settings. A fact that only one side has is no change.
-func CompareFacts(before, after map[string]string) (differences []Difference) {
+// CompareFacts is DiffFacts without the changes that say nothing about the machine, such as a new
+// date or a small shift in free memory.
+func CompareFacts(before, after map[string]string) []Difference {
+	return slices.DeleteFunc(DiffFacts(before, after), func(d Difference) bool { return isNoise(d.Fact, d.Before, d.After) })
+}
+
+// DiffFacts returns every fact that both sides have with different values, sorted by name.
+func DiffFacts(before, after map[string]string) (differences []Difference) {
 	for _, name := range slices.Sorted(maps.Keys(before)) {
-		if now, known := after[name]; known && now != before[name] && !isNoise(name, before[name], now) {
+		if now, known := after[name]; known && now != before[name] {
 			differences = append(differences, Difference{name, before[name], now})
 		}
 	}

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strconv"
@@ -124,10 +125,7 @@ func (p *parser) queryTable(fields []string, separator byte) func(string) bool {
 	return func(text string) bool {
 		cells, _ := textio.SplitRow(text, separator)
 		cell := func(names ...string) string {
-			if i := slices.IndexFunc(fields, func(f string) bool { return slices.Contains(names, f) }); i >= 0 && i < len(cells) {
-				return cells[i]
-			}
-			return ""
+			return textio.Row{Cells: cells}.Cell(slices.IndexFunc(fields, func(f string) bool { return slices.Contains(names, f) }))
 		}
 		if len(cells) < len(fields)-1 || len(cells) < 2 || slices.Contains(queryFields, strings.ToLower(strings.Split(cell(queryFields...), " ")[0])) {
 			return false
@@ -135,10 +133,7 @@ func (p *parser) queryTable(fields []string, separator byte) func(string) bool {
 		if strings.Join(cells, "") == "" {
 			return true
 		}
-		index := cell("index")
-		if index == "" {
-			index = strconv.Itoa(rows)
-		}
+		index := cmp.Or(cell("index"), strconv.Itoa(rows))
 		rows++
 		p.addGPU(nodeItem{p.node, index}, gpu{model: cell("name", "gpu_name"), usedMiB: parseReading(cell("memory.used")), utilization: parseReading(cell("utilization.gpu"))})
 		if driver := cell("driver_version"); driver != "" {

@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 )
@@ -20,11 +21,8 @@ func (p *parser) packageLine(text string) bool {
 	if m := pinnedPackage.FindStringSubmatch(strings.TrimPrefix(text, "[pip3] ")); m != nil {
 		p.addPackage(m[1], m[2]+m[3])
 	} else if m := editablePackage.FindStringSubmatch(text); m != nil {
-		name := m[2]
-		if name == "" {
-			name = m[1][strings.LastIndexAny(m[1], `/\`)+1:]
-		}
-		p.addPackage(name, editable+m[1])
+		folder := m[1][strings.LastIndexAny(m[1], `/\`)+1:]
+		p.addPackage(cmp.Or(m[2], folder), editable+m[1])
 	} else if packageHeader.MatchString(text) {
 		p.table = p.listedPackage
 	} else {

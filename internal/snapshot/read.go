@@ -2,7 +2,6 @@ package snapshot
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"io"
 	"regexp"
@@ -107,5 +106,5 @@ func (p *parser) recognized() bool {
 	case slices.ContainsFunc(systemReports, func(label string) bool { return p.settings[label] != nil }):
 		return true
 	}
-	return cmp.Or(len(p.packages), len(p.settings)) > 0 && p.known > p.other+p.hashes
+	return len(p.packages)+len(p.settings) > 0 && p.known > p.other+p.hashes
 }

@@ -58,7 +58,7 @@ func read(out *format.Output, document format.Object) bool {
 // range, a deviation or an interval, as the writer likes.
 func isMetric(figures format.Object) bool {
 	for key := range figures {
-		if key != "value" && key != "lower_value" && key != "upper_value" && key != "lower_bound" && key != "upper_bound" {
+		if !slices.Contains([]string{"value", "lower_value", "upper_value", "lower_bound", "upper_bound"}, key) {
 			return false
 		}
 	}

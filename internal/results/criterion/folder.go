@@ -50,13 +50,12 @@ func estimatesMetric(name string, o, sample format.Object) measure.Metric {
 // nameFromPath returns the benchmark's name from the path of an estimates.json.
 func nameFromPath(file string) string {
 	folders := strings.Split(path.Dir(filepath.ToSlash(file)), "/")
-	if root := slices.Index(folders[max(0, len(folders)-maxNameDepth-2):], "criterion"); root >= 0 {
-		below := folders[max(0, len(folders)-maxNameDepth-2)+root+1:]
-		if len(below) > 1 {
-			return path.Join(below[:len(below)-1]...)
-		}
+	folders = folders[max(0, len(folders)-maxNameDepth-2):] // at most criterion, the name and "new"
+	last := len(folders) - 1
+	if root := slices.Index(folders, "criterion"); root >= 0 && root+1 < last {
+		return path.Join(folders[root+1 : last]...)
 	}
-	if last := len(folders) - 1; last > 0 && (folders[last] == "new" || folders[last] == "base") {
+	if last > 0 && (folders[last] == "new" || folders[last] == "base") {
 		return folders[last-1]
 	}
 	return "time" // the file was copied out of its folder

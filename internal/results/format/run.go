@@ -1,7 +1,6 @@
 package format
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -91,7 +90,7 @@ func (f *factSet) add(fact, value string) {
 }
 
 func (f *factSet) addAll(other factSet) {
-	for fact, values := range maps.All(other) {
+	for fact, values := range other {
 		for _, value := range values {
 			f.add(fact, value)
 		}
