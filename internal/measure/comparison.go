@@ -10,7 +10,7 @@ const (
 	Worse   Verdict = "worse"
 	Better  Verdict = "better"
 	Same    Verdict = "same"    // any change is smaller than the threshold
-	Unclear Verdict = "unclear" // the runs do not tell
+	Unclear Verdict = "unclear" // the runs are too few or too noisy to decide
 )
 
 // Comparison is one metric at two commits.

@@ -25,8 +25,9 @@ func (d Direction) String() string {
 	}
 }
 
-// Key identifies a metric. Two values are repeats only if their keys are equal, apart from units
-// that convert. Names gives the name to print, which also joins keys into series.
+// Key identifies a metric. Two values are repeats of one measurement only if their keys are equal,
+// apart from units that convert. The function Names gives each key its printed name, and keys with
+// the same printed name form one series.
 type Key struct {
 	Suite string // the suite or file that the metric belongs to
 	Name  string
@@ -41,11 +42,11 @@ type Metric struct {
 	Suite, Name, Params, Unit string // see Key
 
 	Better  Direction
-	Value   float64   // the tool's own figure, or the median of repeats that it does not sum up
+	Value   float64   // the tool's own figure, or the median of the repeats if it gives no summary
 	Samples []float64 // independent repeats, if the file has at least two
-	Count   int       // how many repeats stand behind Value; at least 1
+	Count   int       // how many repeats Value summarizes; at least 1
 	Spread  float64   // their standard deviation if only a summary is given, else 0
-	PartOf  string    // for a profiler's part, the Name of its total, whose key is otherwise the same
+	PartOf  string    // for one component of a profiler's total, the Name of that total
 }
 
 // Key returns the metric's identity.

@@ -11,9 +11,12 @@ const ProcsParam = "GOMAXPROCS="
 
 const paramSeparator = "; "
 
-// JoinParams makes a key's Params from parameters that are either "field=value" or plain text.
-// It skips empty ones. Names prints plain text where metrics of one name differ in it. A field in
-// which they differ is printed for every metric of their suite, as the setting of a sweep should be.
+// JoinParams builds a key's Params from parameters that are either "field=value" or plain text, and
+// skips empty ones.
+//
+// The two forms differ in when Names prints them. Plain text is printed only for metrics of the
+// same name that differ in it. If they differ in a field, that field is printed for every metric of
+// their suite, so that all results of a parameter sweep show their setting.
 func JoinParams(params ...string) string {
 	joined := ""
 	for _, param := range params {
@@ -33,7 +36,8 @@ func fieldOf(param string) string {
 	return ""
 }
 
-// differingFields returns the fields of the parameters that only one of two Params has.
+// differingFields returns the field names of the parameters that are in one of a and b but not in
+// both. A plain-text parameter has the field name "".
 func differingFields(a, b string) []string {
 	first, second := strings.Split(a, paramSeparator), strings.Split(b, paramSeparator)
 	var fields []string
@@ -45,12 +49,12 @@ func differingFields(a, b string) []string {
 	return fields
 }
 
-// Names returns the name to print for each key in runs. Runs with an equal Commit are taken together.
+// Names returns the name to print for each key in runs. Runs with the same Commit count as one.
 //
 // A name shows only what is needed to tell metrics apart: the suite if there are several, and the
-// parameters or unit if one commit has metrics that differ in nothing else. So keys that never meet
-// at a commit can share a name. They are then one series whose machine or workload changed, as when
-// a benchmark moves from 4 processors to 8.
+// parameters or unit if one commit has metrics that differ in nothing else. So keys that never
+// occur at the same commit can share a name. They are then one series whose machine or workload
+// changed, as when a benchmark moves from 4 processors to 8.
 func Names(runs []Run) map[Key]string {
 	commits := keysByCommit(runs)
 	shown := findAmbiguities(commits)
@@ -66,8 +70,9 @@ func Names(runs []Run) map[Key]string {
 	return names
 }
 
-// Spellings returns the other names by which a user may refer to the metric: with and without its
-// suite and its parameters. A pattern that matches one keeps matching when more results are added.
+// Spellings returns the names by which a user may refer to the metric: with and without its suite
+// and its parameters. Globs are matched against all of them, so that a glob keeps matching when new
+// results make the printed name longer.
 func (k Key) Spellings() []string {
 	var spellings []string
 	all := differingFields(k.Params, "")
@@ -118,8 +123,8 @@ func (k Key) splitParams() (params, procs string) {
 	return strings.TrimSuffix(params, paramSeparator), procs
 }
 
-// keysByCommit returns the keys of each commit. It leaves out a commit that has the same keys as
-// the one before it, which in a long history is nearly every commit.
+// keysByCommit returns one list of keys for each commit. To save work, it leaves out a commit that
+// has the same keys as the one before it, which in a long history is nearly every commit.
 func keysByCommit(runs []Run) [][]Key {
 	var order []string
 	metrics := map[string][][]Metric{}
@@ -145,13 +150,13 @@ func keysByCommit(runs []Run) [][]Key {
 	return commits
 }
 
-// ambiguities records where a bare name would stand for several metrics. Each map is indexed by
-// the part of a key that those metrics have in common.
+// ambiguities records which optional parts of a key must be printed, because the bare name would
+// stand for several metrics. Each map is indexed by the part of the key that those metrics share.
 type ambiguities struct {
-	suites   bool
+	suites   bool             // there is more than one suite
 	fields   map[Key][]string // the parameters that differ: plain text by suite and name, fields by suite
-	procs    map[Key]bool     // by suite and Go package
-	bareUnit map[Key]string   // the unit that is not printed, by all but the unit
+	procs    map[Key]bool     // GOMAXPROCS differs, by suite and Go package
+	bareUnit map[Key]string   // of several units that do not convert, the first, which is not printed
 }
 
 // findAmbiguities works out which parts of the keys must be printed so that no two metrics of one
@@ -202,6 +207,7 @@ func (a ambiguities) addFields(key Key, fields []string) {
 	}
 }
 
+// partsOf returns the optional parts that a key's name needs.
 func (a ambiguities) partsOf(key Key) nameParts {
 	params, _ := key.splitParams()
 	bareUnit, severalUnits := a.bareUnit[key.withoutUnit()]
@@ -213,8 +219,9 @@ func (a ambiguities) partsOf(key Key) nameParts {
 	}
 }
 
-// separateCollisions adds a prime to a name that two metrics of one commit share by accident, as
-// "a (x)" does with "a" whose parameter is x.
+// separateCollisions appends an apostrophe to an entry of names if two different metrics of one
+// commit got the same name by accident, as a metric named "a (x)" and a metric "a" with the
+// parameter x do.
 func separateCollisions(commits [][]Key, names map[Key]string) {
 	inUse := make(map[string]bool, len(names))
 	for _, name := range names {
@@ -239,7 +246,8 @@ func (k Key) withoutUnit() Key { return Key{Suite: k.Suite, Name: k.Name, Params
 
 func convertible(a, b string) bool { return a == b || DimensionOf(a) == DimensionOf(b) }
 
-// loadOrStore stores value unless the key has one already, and returns the one that is stored.
+// loadOrStore returns the value that seen has for key. If it has none, it first stores the given
+// one.
 func loadOrStore[K comparable, V any](seen map[K]V, key K, value V) V {
 	if first, ok := seen[key]; ok {
 		return first

@@ -19,7 +19,7 @@ type Run struct {
 	// Commit is a lower-case hash, whole or short, or a revision as the user wrote it. It is
 	// empty if the results do not say.
 	Commit string
-	// Job is shared by runs that were made in turn on one machine. It is empty if unknown.
+	// Job is the same for runs that were made one after another on one machine. It is empty if unknown.
 	Job    string
 	Status Status
 	// Machine says where the benchmark ran, and Workload what it was asked to do. Both may be nil.

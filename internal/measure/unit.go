@@ -18,7 +18,7 @@ const (
 	Operations = "op"
 )
 
-// quantities holds each spelling in lower case, without a plural s.
+// quantities maps each spelling of a unit, in lower case and without a plural s, to its size.
 var quantities = func() map[string]quantity {
 	all := map[string]quantity{}
 	for spellings, q := range map[string]quantity{
@@ -111,14 +111,16 @@ func parseUnit(unit string) (d Dimension, factor float64) {
 	return Dimension{of.base, per.base}, of.factor / per.factor
 }
 
-// IsUnit reports whether s is a unit of time or size, a ratio of one, or a percentage.
+// IsUnit reports whether s is a percentage, a unit of time, size or allocations (alone or per
+// something), or a rate per unit of time.
 func IsUnit(s string) bool {
 	d := DimensionOf(s)
 	return s == "%" || d.Of == Seconds || d.Of == Bytes || d.Of == "alloc" || d.Per == Seconds
 }
 
-// Convert expresses value in another unit of the same dimension, however the two are spelled:
-// ns/op and ms, KiB and MB, ops/min and iter/sec. It reports false if they do not compare.
+// Convert expresses value in another unit of the same dimension, however the two are spelled: ns/op
+// and ms, KiB and MB, ops/min and iter/sec. It reports false if the dimensions differ or the
+// converted value is not finite.
 func Convert(value float64, from, to string) (float64, bool) {
 	if from == to {
 		return value, true
@@ -137,7 +139,7 @@ func Convert(value float64, from, to string) (float64, bool) {
 	return value, !math.IsNaN(value) && !math.IsInf(value, 0)
 }
 
-// roundIfNearlyWhole removes the rounding error from a ratio that should be whole.
+// roundIfNearlyWhole removes the floating-point error from a ratio such as 1e-3/1e-9.
 func roundIfNearlyWhole(ratio float64) float64 {
 	if whole := math.Round(ratio); math.Abs(ratio-whole) < 1e-14*ratio {
 		return whole

@@ -10,15 +10,17 @@ import (
 
 const maxEmbedded = 8 << 20
 
-// embeddedJSON picks result documents and JSON Lines out of a log or a fenced block.
+// embeddedJSON collects the JSON results that occur among the lines of a log, to be read at its
+// end.
 type embeddedJSON struct {
-	found    bytes.Buffer
+	found    bytes.Buffer // the complete documents that may hold results
 	open     bytes.Buffer // the document being read
 	depth    int
-	overflow bool
+	overflow bool // found has reached maxEmbedded
 }
 
-// line collects the JSON values in a log, whether on one line or pretty-printed over several.
+// line takes the next line of the log. It recognizes a JSON value on one line, and one that is
+// pretty-printed over several.
 func (p *embeddedJSON) line(text string) {
 	opens := strings.HasSuffix(text, "{") || strings.HasSuffix(text, "[")
 	switch {
@@ -45,6 +47,7 @@ func (p *embeddedJSON) line(text string) {
 	}
 }
 
+// keep saves a complete document if it has a key of a known format and the size limit allows it.
 func (p *embeddedJSON) keep(document string) {
 	if p.overflow || !hasResultKey(document) {
 		return
@@ -55,8 +58,9 @@ func (p *embeddedJSON) keep(document string) {
 	}
 }
 
-// finish reads the JSON that was found, unless the log has printed results: a log that has both
-// usually has the same figures twice.
+// finish adds the results in the collected JSON to out. If the log also has printed results, the
+// JSON is not read, because it usually repeats the same figures. Damaged JSON gives a warning at
+// most, and never an error.
 func (p *embeddedJSON) finish(out *format.Output) {
 	if p.found.Len() == 0 {
 		return
@@ -65,7 +69,7 @@ func (p *embeddedJSON) finish(out *format.Output) {
 		p.warnOfOtherFormats(out)
 		return
 	}
-	// A log may quote any JSON, so a fault in it is no reason to refuse the log.
+	// A log may quote any JSON, so a syntax error in it is no reason to reject the log.
 	if _, err := readObjects(out, &p.found); err != nil && out.Claimed() {
 		out.Warnf("some of the JSON in it is damaged and left out")
 	}
@@ -74,6 +78,8 @@ func (p *embeddedJSON) finish(out *format.Output) {
 	}
 }
 
+// warnOfOtherFormats warns if the JSON that is being ignored comes from another tool than the
+// printed results.
 func (p *embeddedJSON) warnOfOtherFormats(out *format.Output) {
 	trial := format.NewOutput(out.FileName())
 	_, _ = readObjects(trial, &p.found) // only the formats matter

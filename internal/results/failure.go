@@ -6,9 +6,9 @@ import (
 	"sync"
 )
 
-// failureSigns is what compilers, build tools, runtimes and shells print when they fail. A line is
-// matched against a pattern only if it contains the literal. Some patterns exclude a number after the
-// colon, which is a figure such as "FAILED: 0".
+// failureSigns lists what compilers, build tools, runtimes and shells print when they fail. Each
+// entry is a literal that the line must contain and, optionally, a regular expression that it must
+// match too. Some expressions reject a number after the colon, so that "FAILED: 0" is no failure.
 var failureSigns = [][2]string{
 	{"FAIL", `^(?:--- |test result: |Build |BUILD )FAIL|^FAIL(?:ED|URE)?(?:$|[:\s]+[^\s\d])`},
 	{"Error", `^CMake Error|^[\w.]*Error(?: \[\w+\])?: \D`},

@@ -44,6 +44,9 @@ func ReadFolder(name string, dir fs.FS) (*File, error) {
 	return nil, usage.Errorf("%s: %w", name, ErrUnrecognized)
 }
 
+// readObjectFile returns the first JSON object of a file. The error is fs.ErrNotExist if it is
+// missing or not a regular file, ErrTooLarge past the size limit, and a usage error if the JSON is
+// empty, cut off or malformed.
 func readObjectFile(dir fs.FS, path string) (format.Object, error) {
 	info, err := fs.Stat(dir, path)
 	switch {

@@ -28,7 +28,9 @@ func hasResultKey(text string) bool {
 	return false
 }
 
-// findJSON returns the offset at which JSON results start.
+// findJSON reports whether a file that starts with head should be read as JSON, and the offset at
+// which the JSON starts, which in a data.js is after the assignment. JSON without a key of a known
+// format does not count, unless it is nested too deep and must be rejected.
 func findJSON(head []byte) (offset int, ok bool) {
 	m := jsonStart.FindSubmatchIndex(head)
 	if m == nil {
@@ -43,8 +45,9 @@ func findJSON(head []byte) (offset int, ok bool) {
 	return 0, !isLogStartingWithJSON(head)
 }
 
-// isLogStartingWithJSON reports whether the JSON at the start of head is only the first part of a log. It is
-// if other text follows, unless head gives results only when it is read as JSON.
+// isLogStartingWithJSON reports whether a file that starts with JSON should be read as a log. That
+// is so if other text follows the JSON, unless reading head as JSON finds results and reading it as
+// a log does not.
 func isLogStartingWithJSON(head []byte) bool {
 	objects := objectScanner{in: bufio.NewReader(bytes.NewReader(head))}
 	for !objects.skippedText {
@@ -55,14 +58,14 @@ func isLogStartingWithJSON(head []byte) bool {
 	if !objects.skippedText {
 		return false
 	}
-	// Errors will show again in the real reading.
+	// These are trial runs. Any error occurs again when the file is read in earnest.
 	asJSON, asLog := format.NewOutput(""), &fileReader{out: format.NewOutput("")}
 	_ = readJSON(asJSON, bytes.NewReader(head))
 	_ = asLog.readLog(bytes.NewReader(head))
 	return asLog.out.Claimed() || !asJSON.Claimed()
 }
 
-// nestsTooDeep reports whether head is JSON past the depth limit, which is refused even if it shows no results.
+// nestsTooDeep reports whether head is JSON that is nested deeper than maxDepth.
 func nestsTooDeep(head []byte) bool {
 	decoder, depth := json.NewDecoder(bytes.NewReader(head)), 0
 	for depth <= maxDepth {
@@ -78,7 +81,8 @@ func nestsTooDeep(head []byte) bool {
 	return true
 }
 
-// describeUnfinishedJSON describes a whole file that is JSON and is empty or cut off. It returns "" for any other.
+// describeUnfinishedJSON takes the whole content of a file, and returns a phrase for messages if it
+// is empty JSON, such as "[]", or JSON that is cut off. Otherwise it returns "".
 func describeUnfinishedJSON(content []byte) string {
 	if len(bytes.Trim(content, "[]{} \t\r\n")) == 0 {
 		return "the JSON is empty"
@@ -96,7 +100,7 @@ func describeUnfinishedJSON(content []byte) string {
 	}
 }
 
-// readJSON reads a file that is all JSON.
+// readJSON adds the results of a JSON file to out, and warns of objects in no known format.
 func readJSON(out *format.Output, r io.Reader) error {
 	unknown, err := readObjects(out, r)
 	if unknown.count > 0 {
@@ -108,7 +112,10 @@ func readJSON(out *format.Output, r io.Reader) error {
 // unknownObjects counts the objects that no format took.
 type unknownObjects struct{ count, firstLine int }
 
-// readObjects offers each outermost object to the formats in turn, until one takes it.
+// readObjects adds the results in a JSON document, an array or JSON Lines to out. Each top-level
+// object goes to the first format that accepts it, and those that none accepts are counted.
+// Malformed or cut-off JSON is a usage error, except that a cut-off last line of JSON Lines only
+// gets a warning.
 func readObjects(out *format.Output, r io.Reader) (unknown unknownObjects, err error) {
 	var readers []format.ObjectReader
 	for _, known := range registry {
@@ -146,7 +153,8 @@ func readObjects(out *format.Output, r io.Reader) (unknown unknownObjects, err e
 	return unknown, nil
 }
 
-// offer reports whether a reader took the scanner's current object.
+// offer decodes the scanner's current object, and passes it to each reader until one accepts it. It
+// reports whether one did.
 func offer(objects *objectScanner, readers []format.ObjectReader) (bool, error) {
 	o, err := objects.decode()
 	if err != nil {

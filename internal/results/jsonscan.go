@@ -29,7 +29,8 @@ type objectScanner struct {
 	skippedText bool // there was text between the objects, other than comments
 }
 
-// next reads an object. It returns io.EOF after the last, or errCutOff.
+// next reads the next top-level object into s.object. It returns io.EOF after the last one,
+// errCutOff if the input ends inside an object or array, and a usage error past maxDepth.
 func (s *objectScanner) next() error {
 	if err := s.skipToObject(); err != nil {
 		return err
@@ -54,8 +55,9 @@ func (s *objectScanner) next() error {
 	return nil
 }
 
-// spillLargeObject moves the start of a large object to pieces, because a slice that grows to the size
-// limit by appending would take several times the memory. The last bytes stay, for look-behind.
+// spillLargeObject moves the start of s.object to s.pieces once it is over 1 MiB, because a slice
+// that grows to the size limit by appending would take several times the memory. The last bytes
+// stay in s.object, since the scanner looks back at them.
 func (s *objectScanner) spillLargeObject() {
 	const piece, end = 1 << 20, 256
 	if cut := len(s.object) - end; cut >= piece && s.object[cut] != '\\' {
@@ -64,7 +66,8 @@ func (s *objectScanner) spillLargeObject() {
 	}
 }
 
-// skipToObject skips the brackets and commas between objects, and whole lines of other text.
+// skipToObject consumes the input up to and including the next object's opening brace. It skips the
+// brackets and commas between objects, and lines of other text.
 func (s *objectScanner) skipToObject() error {
 	for inText := false; ; {
 		b, err := s.in.ReadByte()
@@ -97,7 +100,8 @@ func (s *objectScanner) tooDeep() error {
 	return usage.Errorf("line %d: the JSON is nested more than %d deep, the limit for a result file", s.lines+1, maxDepth)
 }
 
-// token copies a byte, or the string or word that it starts, and returns the change of depth.
+// token copies the next byte, string or NaN to s.object, dropping comments and trailing commas. It
+// returns the change in nesting depth: 1, -1 or 0.
 func (s *objectScanner) token() (int, error) {
 	b, err := s.in.ReadByte()
 	if err != nil {
@@ -136,6 +140,7 @@ func (s *objectScanner) token() (int, error) {
 	return 0, nil
 }
 
+// skip consumes text if it comes next in the input, and reports whether it did.
 func (s *objectScanner) skip(text string) bool {
 	if next, _ := s.in.Peek(len(text)); string(next) != text {
 		return false
@@ -174,7 +179,8 @@ func (s *objectScanner) copyString() error {
 	}
 }
 
-// decode parses the current object. The result is valid until the next call of next.
+// decode parses the current object. Invalid JSON gives a usage error that names the line. The
+// result is valid until the next call of next.
 func (s *objectScanner) decode() (format.Object, error) {
 	var o format.Object
 	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal(s.object, &o)); ok {

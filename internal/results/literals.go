@@ -33,7 +33,8 @@ func newLiteralSet(literals []string) *literalSet {
 	return set
 }
 
-// in yields the offset and the index of each literal in text, from left to right.
+// in yields the offset in text and the index in s.literals of each occurrence of a literal, from
+// left to right.
 func (s *literalSet) in(text string) iter.Seq2[int, int] {
 	return func(yield func(at, index int) bool) {
 		for at := 0; at+4 <= len(text); at++ {
@@ -47,7 +48,8 @@ func (s *literalSet) in(text string) iter.Seq2[int, int] {
 	}
 }
 
-// longestLiteral returns the longest text that every match of a sequence contains.
+// longestLiteral returns the longest literal part of a regular expression, which every match must
+// contain. It returns "" unless the expression is a concatenation.
 func longestLiteral(pattern *regexp.Regexp) string {
 	tree, _ := syntax.Parse(pattern.String(), syntax.Perl) // it has been compiled, so it parses
 	longest := ""

@@ -17,7 +17,8 @@ const (
 )
 
 var (
-	// wrapper matches prefixes that never start a line of results and name no source.
+	// wrapper matches log prefixes that can always be removed: no line of results starts like
+	// them, and they do not identify the program that wrote the line.
 	wrapper = regexp.MustCompile(`^(?:` +
 		`\[(?i:info|warn|warning|error|debug|success|java|exec|stdout|stderr)\]` + // sbt, Maven, Ant
 		`|#\d+ \d+\.\d+` + // docker build
@@ -32,10 +33,10 @@ var (
 	listingEntry = regexp.MustCompile(`^(?:[-*+] |#\d+ \pL|[0-9a-f]{7,40} \pL)`)
 )
 
-// A source is one of the programs that wrote to a log, known by the prefix on its lines. Each has
-// its own readers, because the lines of several sources can be interleaved.
+// A source is one of the programs that wrote to a log, identified by the prefix on its lines. Each
+// has its own readers, because the lines of several sources can be interleaved.
 type source struct {
-	template string // the prefix, as prefixTemplate gives it; "" if it is known in another way
+	template string // the prefix, as prefixTemplate gives it; "" for unprefixed lines and docker build stages
 	label    string
 	readers  lineReaders
 }
@@ -53,7 +54,8 @@ func newSources(out *format.Output) *sources {
 	return &sources{out: out, all: []*source{{readers: newLineReaders(out, false)}}, steps: map[string]*source{}}
 }
 
-// split returns the source of a line, and the line without its prefixes.
+// split returns the source of a line, and the line without its prefixes. If the line has a prefix
+// that has not been seen before, it registers a new source.
 func (s *sources) split(line string) (*source, string) {
 	unprefixed := s.stageOf(line)
 	line = trimWrappers(line)
@@ -82,8 +84,9 @@ func (s *sources) add(template, label string) *source {
 	return added
 }
 
-// stageOf returns the source for a line's stage of docker build, or else the first source. Stages
-// and platforms are built at the same time. Their steps' numbers differ from one build to the next.
+// stageOf returns the source for the docker build stage that printed a line, or the default source
+// for any other line. A step's title line registers its stage. Stages and platforms are built
+// concurrently, and step numbers differ between builds, so the stage's name identifies the source.
 func (s *sources) stageOf(line string) *source {
 	if !strings.HasPrefix(line, "#") {
 		return s.all[0]
@@ -99,6 +102,7 @@ func (s *sources) stageOf(line string) *source {
 	return cmp.Or(s.steps[step], s.all[0])
 }
 
+// trimWrappers removes the prefixes that wrapper matches, such as "[INFO]" and timestamps.
 func trimWrappers(line string) string {
 	for line != "" && (line[0] == '[' || line[0] == '#' || line[0] == '2' || strings.HasPrefix(line, "std")) {
 		end := wrapper.FindStringIndex(line)
@@ -110,8 +114,9 @@ func trimWrappers(line string) string {
 	return line
 }
 
-// findPrefix returns the prefix of a line from a new source, or "". Text in front of a landmark is
-// a prefix if it ends in punctuation that sets it off, or if the previous line starts the same way.
+// findPrefix returns the log prefix of a line from a source that is not known yet, or "". It
+// recognizes the prefixes of docker compose and kubectl. Other text counts only if a landmark (see
+// format.Format) follows it, and it ends in punctuation or the previous line starts the same way.
 func findPrefix(line, previous string) string {
 	if strings.Contains(line, "|") || strings.HasPrefix(line, "[pod/") {
 		if prefix := container.FindString(line); prefix != "" {
@@ -170,13 +175,15 @@ var (
 
 const anyNumber = "\x00"
 
-// prefixTemplate reduces each number in a prefix to anyNumber and each run of spaces to one, because times and
+// prefixTemplate returns a pattern for cutTemplate that matches a log prefix on other lines too. It
+// replaces each number with anyNumber and each run of spaces with one space, because times and
 // padding differ from line to line.
 func prefixTemplate(prefix string) string {
 	return spaceRun.ReplaceAllString(number.ReplaceAllString(prefix, "${1}"+anyNumber), " ")
 }
 
-// cutTemplate removes a prefix of the given template from line, and reports whether it had one.
+// cutTemplate removes a prefix that matches the template from line, and reports whether there was
+// one.
 func cutTemplate(line, template string) (rest string, ok bool) {
 	for i := range len(template) {
 		switch template[i] {

@@ -19,15 +19,15 @@ const (
 	maxSize    = 256 << 20
 	maxLogSize = 2 << 30
 	headSize   = 256 << 10 // how much is looked at to tell JSON and CSV from other text
-	// probeSize is how much of a file past maxSize is read to tell results, which are refused,
-	// from a log that may hold a listing.
+	// probeSize is how much of a file past maxSize is read to decide on the error: results
+	// are rejected as too large, while any other text may still be read as a listing of commits.
 	probeSize = 16 << 20
 )
 
 // Read reads a result file of any known format and encoding, plain or gzipped. The name appears in
-// messages, and should be the file's path: Criterion's files are named only by their folders.
-// Content in no known format gives a usage error that wraps ErrUnrecognized, and takes little
-// memory whatever its size.
+// messages, and should be the file's path, because Criterion's benchmarks are named after their
+// folders. A blank file gives a File without runs. Content in no known format gives a usage error
+// that wraps ErrUnrecognized, and takes little memory whatever its size.
 func Read(name string, r io.Reader) (*File, error) {
 	return read(name, r, maxSize, maxSize)
 }
@@ -82,8 +82,8 @@ func read(name string, r io.Reader, limit, logLimit int64) (*File, error) {
 	return nil, usage.Errorf("%s: %w; %s", name, ErrUnrecognized, formatHelp())
 }
 
-// readContent tells JSON, a table and a log apart by the start of the text, and passes it to the
-// formats that read that kind.
+// readContent decides from the start of the text whether it is JSON, a table or a log, and passes
+// it to the formats that read that kind. It records what it found in f.
 func (f *fileReader) readContent(text io.Reader) error {
 	head, err := io.ReadAll(io.LimitReader(text, headSize))
 	if err != nil {
@@ -117,6 +117,7 @@ func (f *fileReader) readContent(text io.Reader) error {
 	return f.readLog(whole)
 }
 
+// decompress returns the content of r, decompressed if it is gzip data.
 func decompress(r io.Reader) (io.Reader, error) {
 	buffered := bufio.NewReader(r)
 	magic, err := buffered.Peek(2)

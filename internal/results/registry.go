@@ -53,7 +53,7 @@ var registry = []format.Format{
 	csvtable.Format,
 }
 
-// formatHelp tells the owner of a file in an unknown format what to do.
+// formatHelp returns the advice for a file in an unknown format, with the list of known ones.
 func formatHelp() string {
 	titles := make([]string, len(registry))
 	for i, known := range registry {

@@ -3,9 +3,9 @@
 // benchmark that failed is left out with a warning, and never becomes a zero.
 //
 // This package decodes the input, applies the limits and passes lines or JSON objects to the
-// formats in registry.go. Each format is a package below this one, written against package format.
+// formats in registry.go. Each format is a subpackage of this one, written against package format.
 // None of them uses git or the network, or opens a file by itself. They may import only the
-// packages below results.
+// layers below results in docs/architecture.md.
 package results
 
 import (
@@ -20,7 +20,7 @@ import (
 var (
 	// ErrUnrecognized means that the content is in no known format.
 	ErrUnrecognized = errors.New("no benchmark results found")
-	// ErrFailedRun comes with ErrUnrecognized if the content shows a failed build, a crash or cut-off JSON.
+	// ErrFailedRun is wrapped together with ErrUnrecognized if the content shows a failed build, a crash or cut-off JSON.
 	ErrFailedRun = errors.New("the run failed")
 	// ErrTooLarge means that the content looks like results and is past the size limit.
 	ErrTooLarge = errors.New("it is larger than 256 MiB, the limit for a result file")

@@ -12,7 +12,10 @@ import (
 // longestLine is well above any printed line of results. Only JSON is looked for in longer lines.
 const longestLine = 16 << 10
 
-// readLog passes each line to the readers of printed output, and then reads any JSON among the lines.
+// readLog passes each line, without its log prefixes, to the readers of printed output, and then
+// reads any JSON found among the lines. It records the last sign of a crash in f.failure. It warns
+// if a crash follows the last result or that result may be truncated, and marks the run as failed
+// if the log ends in a result that cannot be read.
 func (f *fileReader) readLog(r io.Reader) error {
 	var (
 		sources       = newSources(f.out)
@@ -63,17 +66,19 @@ func (f *fileReader) readLog(r io.Reader) error {
 	return nil
 }
 
-// closedEnd matches the ends that show a line of results to be whole.
+// closedEnd matches the endings, such as a bracket or a full unit, of a complete line of results.
 var closedEnd = regexp.MustCompile(`(?:[)\]>|│"]|/(?:op|s|iter)| seconds)$`)
 
-// mayBeTruncated reports whether the text stops inside a line of results, where a shortened number or
-// unit could pass for a whole one.
+// mayBeTruncated reports whether a line may have been cut off: it has no line end, and does not end
+// as closedEnd requires. A shortened number or unit could then pass for a whole one.
 func mayBeTruncated(line *textio.Line, text string) bool {
 	return line.End-line.Start == int64(len(line.Text)) && !closedEnd.MatchString(text)
 }
 
 type lineReaders []format.LineReader
 
+// newLineReaders starts a reader for each format with printed output whose KeepPrefixes has the
+// given value.
 func newLineReaders(out *format.Output, keepPrefixes bool) lineReaders {
 	var readers lineReaders
 	for _, known := range registry {
@@ -102,6 +107,8 @@ var commitHeader = regexp.MustCompile(`^commit [0-9a-f]{7,40}\b`)
 // are not results of this run.
 type commitMessages struct{ inHeader, inBody bool }
 
+// contain reports whether a line is part of a commit message. It tracks state, so it must be called
+// with every line in order.
 func (m *commitMessages) contain(line []byte) bool {
 	switch {
 	case bytes.HasPrefix(line, []byte("commit ")) && commitHeader.Match(line):

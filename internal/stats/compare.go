@@ -19,13 +19,13 @@ const tail = 0.025
 type Sample struct {
 	// Center is the figure that is shown: the median of Values, or the tool's own figure.
 	Center float64
-	// Values are independent repeats. If there are fewer than two, Count and Spread may sum
-	// them up, as some tools do.
+	// Values are independent repeats. If there are fewer than two, Count and Spread may
+	// summarize the repeats instead, as some tools do.
 	Values []float64
 	Count  int
 	Spread float64 // the standard deviation of one repeat
-	// Noise is the standard deviation of Center from run to run as a fraction of it, if a longer
-	// history tells it. It is used only where the repeats give no interval.
+	// Noise is the standard deviation of Center from run to run as a fraction of it, estimated
+	// from a longer history, or 0. It is used only where the repeats give no interval.
 	Noise float64
 }
 
@@ -51,9 +51,10 @@ func Compare(before, after Sample, better measure.Direction, threshold float64) 
 	return c
 }
 
-// judge returns the verdict that a comparison's change and interval support. A metric is worse or
-// better if the interval excludes zero and the change reaches the threshold, and the same if the
-// whole interval lies within the threshold. An unknown direction is taken to be lower.
+// judge returns the verdict for a comparison's change and confidence interval. A metric is worse or
+// better if the interval excludes zero and the change reaches the threshold, the same if the whole
+// interval lies within the threshold, and otherwise unclear. If the direction is unknown, lower is
+// assumed to be better.
 func judge(c measure.Comparison, threshold float64) measure.Verdict {
 	const rounding = 1e-9
 	significant := c.Low > 0 || c.High < 0
@@ -77,8 +78,9 @@ func relative(difference, base float64) float64 {
 	return difference / math.Abs(base)
 }
 
-// rankInterval returns the interval of the relative change from the ordered changes between all
-// pairs of values. It reports false if there are too few values for 95% confidence.
+// rankInterval returns the Hodges-Lehmann confidence interval of the relative change: it sorts the
+// changes between all pairs of a value before and a value after, and cuts off both tails. It
+// reports false if there are too few values for 95% confidence.
 func rankInterval(before, after Sample) (low, high float64, ok bool) {
 	xs, ys := thin(before.Values), thin(after.Values)
 	if len(xs) < 2 || len(ys) < 2 {
@@ -121,7 +123,9 @@ func thin(values []float64) []float64 {
 // criticalUs caches criticalU by [2]int{n, m}, as the exact distribution is slow to compute.
 var criticalUs sync.Map
 
-// criticalU returns the largest k with P(U <= k) <= 2.5% for samples of n and m values, or -1.
+// criticalU returns the critical value of the Mann-Whitney U statistic for samples of n and m
+// values: the largest k with P(U <= k) <= 2.5%. It returns -1 if the samples are too small to have
+// one. Large samples use the normal approximation.
 func criticalU(n, m int) int {
 	const exactUpTo = 20
 	if min(n, m) > exactUpTo/2 && max(n, m) > exactUpTo {
@@ -139,9 +143,9 @@ func criticalU(n, m int) int {
 	return k
 }
 
-// normalInterval returns the interval of the relative change if the noise is taken to be normal.
-// It is unbounded if nothing is known about the noise, unless the two figures are identical, as
-// counts are.
+// normalInterval returns the confidence interval of the relative change, assuming normal noise. It
+// is Welch's t interval if both sides have repeats, and otherwise uses Sample.Noise. With neither
+// it is unbounded, unless the two figures are identical, as counts often are.
 func normalInterval(before, after Sample) (low, high float64) {
 	difference := after.Center - before.Center
 	va, knownBefore := before.varianceOfCenter()
@@ -149,7 +153,7 @@ func normalInterval(before, after Sample) (low, high float64) {
 	var halfWidth float64
 	switch noise := max(before.Noise, after.Noise); {
 	case knownBefore && knownAfter && va+vb > 0:
-		// The Welch-Satterthwaite degrees of freedom, written in shares so that nothing overflows.
+		// The Welch-Satterthwaite degrees of freedom, written with fractions of the total variance so that nothing overflows.
 		a, b := va/(va+vb), vb/(va+vb)
 		freedom := 1 / (a*a/float64(before.size()-1) + b*b/float64(after.size()-1))
 		if math.IsNaN(freedom) {
@@ -166,7 +170,8 @@ func normalInterval(before, after Sample) (low, high float64) {
 	return relative(difference-halfWidth, before.Center), relative(difference+halfWidth, before.Center)
 }
 
-// varianceOfCenter returns the squared standard error, and false if the repeats do not give one.
+// varianceOfCenter returns the squared standard error of the mean, and false if the sample has
+// neither repeated values nor a deviation.
 func (s Sample) varianceOfCenter() (variance float64, known bool) {
 	switch {
 	case len(s.Values) > 1:

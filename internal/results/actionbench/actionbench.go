@@ -1,5 +1,5 @@
-// Package actionbench reads github-action-benchmark's history, data.js, and its custom JSON: a list of
-// objects with a name, a unit and a value. It may import format and the packages below results.
+// Package actionbench reads github-action-benchmark's history, data.js, and its custom JSON: a list
+// of objects with a name, a unit and a value. It may import format and the layers below results.
 package actionbench
 
 import (
@@ -24,7 +24,7 @@ var Format = format.Format{
 
 type reader struct {
 	out          *format.Output
-	lastProcs    string // shared by the metrics that have it
+	lastProcs    string // the last result of procsParam, reused to save memory
 	custom       benchList
 	descriptions map[descriptionKey]measure.Metric // a cache: a history has each name many times
 }
@@ -64,7 +64,8 @@ type bench struct {
 	Value, Extra format.Value
 }
 
-// readHistory reads a data.js, with one run for each commit over all suites.
+// readHistory reads a data.js, and adds one run for each commit with the metrics of all suites. An
+// entry without a commit is left out with a warning, and malformed "entries" are a usage error.
 func (r *reader) readHistory(document format.Object) error {
 	r.out.Claim("github-action-benchmark")
 	var suites map[string][]entry
@@ -100,7 +101,8 @@ func (r *reader) readHistory(document format.Object) error {
 	return nil
 }
 
-// procsParam reads a Go benchmark's "extra", such as "1000 times\n4 procs".
+// procsParam returns the GOMAXPROCS parameter from a Go benchmark's "extra" field, such as "1000
+// times\n4 procs". The default is 1.
 func (r *reader) procsParam(extra format.Value) string {
 	procs := []byte("1")
 	if before, _, found := bytes.Cut(extra, []byte(" procs")); found {
@@ -112,6 +114,7 @@ func (r *reader) procsParam(extra format.Value) string {
 	return r.lastProcs
 }
 
+// addEntry adds one suite's benchmarks to a commit's run, or warns if they are malformed.
 func (r *reader) addEntry(run format.Run, e entry) {
 	var benches []bench
 	if json.Unmarshal(e.Benches, &benches) != nil {
@@ -132,7 +135,8 @@ func (r *reader) addEntry(run format.Run, e entry) {
 	}
 }
 
-// describe returns a metric's direction, and copies of its name and unit that all commits share.
+// describe returns a metric's name, unit and direction from a cache, so that all commits share the
+// same strings and the direction is chosen once.
 func (r *reader) describe(name, unit, tool string) (string, string, measure.Direction) {
 	key := descriptionKey{name, unit, tool}
 	m, known := r.descriptions[key]
@@ -145,8 +149,10 @@ func (r *reader) describe(name, unit, tool string) (string, string, measure.Dire
 
 var suiteDirections = map[string]measure.Direction{"customSmallerIsBetter": measure.Lower, "customBiggerIsBetter": measure.Higher}
 
-// chooseDirection follows the suite, except for a rate or a time that contradicts it. The action
-// allows one direction for a whole suite, so people put throughputs beside latencies.
+// chooseDirection returns the direction that the suite declares, or else the one that the name and
+// unit suggest. If the two conflict, the unit wins for a rate or a time, with a warning. The action
+// allows only one direction for a whole suite, so users put throughputs and latencies in the same
+// one.
 func (r *reader) chooseDirection(name, unit, tool string) measure.Direction {
 	declared, guessed := suiteDirections[tool], format.GuessDirection(name, unit)
 	d := measure.DimensionOf(unit)
@@ -166,8 +172,8 @@ func (r *reader) chooseDirection(name, unit, tool string) measure.Direction {
 	return chosen
 }
 
-// A benchList numbers the benchmarks that share a name in one list, which does not say what
-// package or binary each is from. Neighbours of one name are repeats.
+// A benchList numbers the benchmarks that share a name in one list, which does not say what package
+// or binary each is from. Consecutive entries with the same name are repeats.
 type benchList struct {
 	previous string
 	counts   map[listKey]int
@@ -178,8 +184,8 @@ type listKey struct {
 	dimension    measure.Dimension
 }
 
-// number appends a position, such as "#2", to the name of a benchmark that occurs again later in one
-// list.
+// number returns m with a label such as "#2" after its name, and adds a warning, if the name has
+// occurred earlier in the list with other names in between.
 func (l *benchList) number(out *format.Output, m measure.Metric) measure.Metric {
 	if l.counts == nil {
 		l.counts = map[listKey]int{}

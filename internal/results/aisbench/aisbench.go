@@ -1,6 +1,6 @@
-// Package aisbench reads AISBench's performance results: its two printed tables, the CSV and the JSON
-// that hold the same, and the summary that vllm-ascend's nightly tests make of them. It may import
-// format and the packages below results.
+// Package aisbench reads AISBench's performance results: its two printed tables, the CSV and the
+// JSON that hold the same, and the summary that vllm-ascend's nightly tests make of them. It may
+// import format and the layers below results.
 package aisbench
 
 import (
@@ -46,12 +46,14 @@ type task struct {
 	failed  bool
 }
 
-// workloadFacts gives the fact for each figure that describes the load.
+// workloadFacts maps the figures that describe the load, and are not metrics, to names of facts.
 var workloadFacts = map[string]string{
 	"total_requests": "num_prompts", "success_requests": "successful_requests", "max_concurrency": "max_concurrency", "total_input_tokens": "total_input_tokens",
 }
 
-// addCommon takes a figure of the whole run. Durations and token counts are not metrics.
+// addCommon reads one cell of the "Common Metric" table. A throughput or accuracy becomes a metric,
+// and a request count or concurrency a workload fact. It warns of failed requests, and marks the
+// task as failed if none succeeded. Other figures, such as durations, are ignored.
 func (t *task) addCommon(label, stage, cell string) {
 	number, _, _ := strings.Cut(cell, " ")
 	switch key := snakeCase(label); {
@@ -72,8 +74,9 @@ func (t *task) addCommon(label, stage, cell string) {
 	}
 }
 
-// addPerRequest takes one statistic of a figure that each request has. It is named as in vLLM, such
-// as p99_ttft_ms. The minimum and the maximum are single events, and are not read.
+// addPerRequest reads one cell of the "Performance Parameters" table: a statistic over all
+// requests. The metric is named as in vLLM, such as p99_ttft_ms. The minimum and the maximum are
+// single events, and are not read.
 func (t *task) addPerRequest(label, stage, statistic, cell string) {
 	statistic = strings.Replace(strings.ToLower(statistic), "average", "mean", 1)
 	if statistic != "mean" && statistic != "median" && !strings.HasPrefix(statistic, "p") {
@@ -99,6 +102,8 @@ func (t *task) add(name, stage, unit, number string) {
 	})
 }
 
+// addToOutput adds the task's metrics to the output. If the task failed, it warns and marks the run
+// as failed instead.
 func (t *task) addToOutput(duplicates format.Duplicates) {
 	if t.failed {
 		t.out.Warnf("a run is left out: no request succeeded")
@@ -140,8 +145,9 @@ func readCommonMetrics(out *format.Output, document format.Object) {
 	t.addToOutput(format.Duplicates{})
 }
 
-// readNightly reads vllm-ascend's summary. A task is also marked "fail" when it is slower than its
-// target, so only a task without metrics counts as failed.
+// readNightly reads vllm-ascend's summary. A task without metrics marks the run as failed. The
+// task's own "fail" status is ignored, because it is also set when a task is merely slower than its
+// target.
 func readNightly(out *format.Output, document format.Object) {
 	run := out.Run("")
 	run.AddMachineFact("hardware", document["hardware"].Text())
@@ -221,6 +227,7 @@ func (r *tableReader) row(row textio.Row) {
 	}
 }
 
+// Finish adds the current task, if it has a number or has failed. Line calls it between tasks too.
 func (r *tableReader) Finish() {
 	if r.current != nil && (r.current.failed || slices.ContainsFunc(r.current.metrics, func(m measure.Metric) bool { return arith.Finite(m.Value) })) {
 		r.out.Claim(formatName)

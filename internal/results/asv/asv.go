@@ -1,5 +1,5 @@
 // Package asv reads airspeed velocity's result files, in versions 1 and 2 of their format, and its
-// results folder. It may import format and the packages below results.
+// results folder. It may import format and the layers below results.
 package asv
 
 import (
@@ -44,6 +44,7 @@ func readFolder(out *format.Output, folder format.Folder) error {
 	return nil
 }
 
+// readMachine reads the result files in one machine's folder, and warns of other JSON files there.
 func readMachine(out *format.Output, folder format.Folder, dir string) error {
 	benchmarks, err := folder.ReadObject("benchmarks.json")
 	if err != nil {
@@ -72,8 +73,9 @@ func readMachine(out *format.Output, folder format.Folder, dir string) error {
 	return nil
 }
 
-// readResults reads the file of one commit, machine and environment. Units come from
-// benchmarks.json, if there is one.
+// readResults reads the file of one commit, machine and environment, and reports whether the
+// document is such a file. Units has the unit of each benchmark from benchmarks.json, and may be
+// nil.
 func readResults(out *format.Output, document format.Object, units map[string]string) bool {
 	if !document.Has("commit_hash") || !document.Has("results") || !document.Has("params") {
 		return false
@@ -98,8 +100,9 @@ func readResults(out *format.Output, document format.Object, units map[string]st
 	return true
 }
 
-// describeEnvironment records the machine, and returns the parameters that tell this file from the
-// others of its commit: the machine's name, the Python version and the pinned packages.
+// describeEnvironment adds the machine's facts to the run. It returns the parameters that tell this
+// file from the others of its commit: the machine's name, the Python version and the pinned
+// packages.
 func describeEnvironment(run format.Run, document format.Object) string {
 	var params []string
 	for _, key := range []string{"params", "env_vars"} {
@@ -126,8 +129,9 @@ var (
 	objectAddress   = regexp.MustCompile(` at 0x[0-9a-fA-F]+`)
 )
 
-// unitOf goes by the prefix of the function's name, as asv does. Only a track_ benchmark declares a
-// unit of its own, whose default is "unit".
+// unitOf returns a benchmark's unit from the prefix of its function's name, such as time_ or mem_,
+// as asv does. Only a track_ benchmark uses the declared unit, where asv's default, "unit", means
+// none.
 func unitOf(name, declared string) string {
 	switch {
 	case timeBenchmark.MatchString(name):
@@ -149,7 +153,8 @@ type benchmark struct {
 	sampleCounts     []int
 }
 
-// version1 reads a bare number, or an object with "result" and optionally "params", "stats" and "samples".
+// version1 reads a benchmark in version 1 of the format: a bare number, or an object with "result"
+// and optionally "params", "stats" and "samples".
 func version1(v format.Value) benchmark {
 	o := v.Object()
 	if o == nil {
@@ -164,7 +169,8 @@ func version1(v format.Value) benchmark {
 	return b
 }
 
-// version2 reads a row of values, which leaves off the last columns if they are null.
+// version2 reads a benchmark in version 2 of the format: a row of values for the given columns,
+// without the trailing ones that are null.
 func version2(columns []string, v format.Value) benchmark {
 	row := format.Object{}
 	for i, value := range v.Array() {
@@ -182,6 +188,7 @@ func version2(columns []string, v format.Value) benchmark {
 	return b
 }
 
+// asList returns the elements of an array, or any other value as a list of one.
 func asList(v format.Value) []format.Value {
 	if list := v.Array(); list != nil {
 		return list
@@ -192,6 +199,8 @@ func asList(v format.Value) []format.Value {
 // normalIQR is the interquartile range of a normal distribution, in standard deviations.
 const normalIQR = 1.349
 
+// addTo adds a metric to the run for each combination of parameters. A null result has failed, and
+// is left out with a warning. A NaN was skipped on purpose, and is left out silently.
 func (b benchmark) addTo(out *format.Output, run format.Run, template measure.Metric) {
 	var params [][]format.Value
 	for _, values := range b.params.Array() {
@@ -214,7 +223,9 @@ func (b benchmark) addTo(out *format.Output, run format.Run, template measure.Me
 	}
 }
 
-// combination returns the arguments of result i as "(a, b)". The last parameter varies fastest.
+// combination returns the suffix for the name of result i: its arguments, as in "(a, b)", where the
+// last parameter varies fastest. If the parameters do not match the number of results, it is a
+// number such as " #2", or "" for a single result.
 func combination(params [][]format.Value, i, results int) string {
 	total := 1
 	for _, values := range params {

@@ -1,5 +1,5 @@
-// Package bencher reads the Bencher Metric Format: {"benchmark": {"measure": {"value": 1.5}}}. It may
-// import format and the packages below results.
+// Package bencher reads the Bencher Metric Format: {"benchmark": {"measure": {"value": 1.5}}}. It
+// may import format and the layers below results.
 package bencher
 
 import (
@@ -29,6 +29,8 @@ var (
 	costs = regexp.MustCompile(`-(?:accesses|collects|bytes|blocks)$`)
 )
 
+// read adds the document's metrics and reports true only if all of it has the form of this format,
+// with at least one number.
 func read(out *format.Output, document format.Object) bool {
 	var metrics []measure.Metric
 	for _, benchmark := range document.Keys() {
@@ -54,8 +56,9 @@ func read(out *format.Output, document format.Object) bool {
 	return true
 }
 
-// isMetric is strict, because nothing else marks the format. The bounds are not read: they can be a
-// range, a deviation or an interval, as the writer likes.
+// isMetric reports whether an object has a "value" and no keys other than its bounds. The test is
+// strict, because nothing else identifies the format. The bounds are not read, since they can be a
+// range, a deviation or an interval.
 func isMetric(figures format.Object) bool {
 	for key := range figures {
 		if !slices.Contains([]string{"value", "lower_value", "upper_value", "lower_bound", "upper_bound"}, key) {

@@ -1,5 +1,5 @@
-// Package benchmarkjs reads the line that Benchmark.js prints for each benchmark. It may import format
-// and the packages below results.
+// Package benchmarkjs reads the line that Benchmark.js prints for each benchmark. It may import
+// format and the layers below results.
 package benchmarkjs
 
 import (

@@ -1,5 +1,5 @@
-// Package cargo reads what cargo bench prints with Rust's built-in harness, libtest, or with a harness
-// that imitates it. It may import format and the packages below results.
+// Package cargo reads what cargo bench prints with Rust's built-in harness, libtest, or with a
+// harness that imitates it. It may import format and the layers below results.
 package cargo
 
 import (
@@ -37,15 +37,15 @@ func BinaryName(text string) string {
 	return ""
 }
 
-// A binary is what the output shows of one benchmark program. Its name goes to standard error,
-// which is often not saved, so the number of tests and the first of them identify it too.
+// A binary identifies one benchmark program. Cargo prints its name to standard error, which is
+// often not saved, so the number of tests and the name of the first test are used as well.
 type binary struct{ name, tests, firstTest string }
 
 type reader struct {
 	out      *format.Output
 	current  binary
 	started  string                   // a test whose name has been printed, but not its outcome
-	binaries map[measure.Key][]binary // those that have each benchmark
+	binaries map[measure.Key][]binary // the binaries in which each benchmark's name has occurred
 	failures []string
 	failed   bool
 }
@@ -68,7 +68,9 @@ func (r *reader) Line(text string) {
 	}
 }
 
-// outcome looks for the end of the started test. Whatever the test prints comes before it.
+// outcome checks whether text ends the test in r.started, and if so records its figure or its
+// failure, or warns that the line is damaged. Any other text is the test's own output, and is
+// ignored.
 func (r *reader) outcome(text string) {
 	switch m := format.MatchIfContains("bench:", figure, text); {
 	case m != nil && r.started == "":
@@ -89,6 +91,8 @@ func (r *reader) outcome(text string) {
 	r.started = ""
 }
 
+// add adds the figure of the started benchmark. Benchmarks of the same name from different binaries
+// are numbered, so that they are not merged as repeats.
 func (r *reader) add(value float64, unit string) {
 	r.out.Claim("cargo-bench")
 	key := measure.Key{Name: r.started, Params: r.current.name}
@@ -102,7 +106,8 @@ func (r *reader) add(value float64, unit string) {
 	})
 }
 
-// Finish reports failures only if the log has benchmarks, because cargo test prints the same lines.
+// Finish warns of failed tests and builds, and marks the run as failed. It does so only if the log
+// has benchmark results, because cargo test prints the same lines.
 func (r *reader) Finish() {
 	if !r.out.Claimed() {
 		return

@@ -1,5 +1,6 @@
-// Package catch2 reads the benchmarks of Catch2, versions 2 and 3, from the console and XML reporters.
-// Its JSON reporter writes no benchmarks. It may import format and the packages below results.
+// Package catch2 reads the benchmarks of Catch2, versions 2 and 3, from the console and XML
+// reporters. Its JSON reporter writes no benchmarks. It may import format and the layers below
+// results.
 package catch2
 
 import (
@@ -35,7 +36,7 @@ var (
 	failedTotal = regexp.MustCompile(`^test cases:.* [1-9]\d* failed(?: \||$)`)
 )
 
-// The parts of a test case's output.
+// A state is the reader's position in a test case's console output.
 type state int
 
 const (
@@ -83,10 +84,13 @@ func (r *reader) Line(text string) {
 
 const maxTitleLines = 20
 
+// isRule reports whether text is a horizontal line drawn with mark.
 func isRule(text, mark string) bool {
 	return len(text) >= 40 && strings.HasPrefix(text, mark) && strings.Trim(text, mark) == ""
 }
 
+// rule handles a line of dashes, which ends the table's header, ends a test case's title, or ends
+// the table and starts the next title.
 func (r *reader) rule() {
 	switch {
 	case r.state == inHeader:
@@ -99,8 +103,9 @@ func (r *reader) rule() {
 	}
 }
 
-// row reads one line of the console table. A benchmark takes three: its counts, its mean and its
-// deviation. Its name may be wrapped over any of them.
+// row reads one line of the console table. A benchmark takes three lines: its counts, its mean and
+// its deviation. Its name may be wrapped over any of them. A "Benchmark failed" line marks the run
+// as failed.
 func (r *reader) row(text string) {
 	estimate := format.MatchIfContains("s ", estimateRow, text)
 	if estimate == nil {
@@ -128,6 +133,7 @@ func (r *reader) row(text string) {
 	}
 }
 
+// startBenchmark takes the submatches of countsRow. It first ends any unfinished benchmark.
 func (r *reader) startBenchmark(counts []string) {
 	if r.state != inName {
 		r.endBenchmark()
@@ -140,7 +146,8 @@ func (r *reader) startBenchmark(counts []string) {
 	}
 }
 
-// extendName adds a row of a wrapped name. Catch2 wraps at a space, which it drops, or beside punctuation.
+// extendName appends the next part of a wrapped name to the current benchmark's. Catch2 wraps at a
+// space, which it drops, or beside punctuation.
 func (r *reader) extendName(part string) {
 	const longestName = 1000
 	part, _, _ = strings.Cut(part, "    ") // after the column's padding comes what the benchmark printed
@@ -154,6 +161,8 @@ func (r *reader) extendName(part string) {
 	}
 }
 
+// endBenchmark adds the current benchmark if its mean has been read, or warns if its rows stop
+// before that. It then resets r.current.
 func (r *reader) endBenchmark() {
 	switch r.state {
 	case beforeMean:
@@ -177,6 +186,7 @@ func (r *reader) add(testCase string) {
 	r.out.Add(r.duplicates.Number(r.out, m))
 }
 
+// fail warns that the current benchmark failed, and marks the run as failed.
 func (r *reader) fail() {
 	r.out.Claim("catch2")
 	r.out.WarnLeftOut(r.current.Name, "it failed")

@@ -1,5 +1,5 @@
-// Package criterion reads Criterion.rs: its printed output, the messages of cargo criterion, and the
-// files under target/criterion. It may import format, cargo and the packages below results.
+// Package criterion reads Criterion.rs: its printed output, the messages of cargo criterion, and
+// the files under target/criterion. It may import format, cargo and the layers below results.
 package criterion
 
 import (
@@ -60,7 +60,8 @@ func (r *reader) timeLine(text string) {
 	}
 }
 
-// add reads an estimate and its 95% interval. Each of the three numbers has its own unit.
+// add adds a metric from the submatches of estimateLine: an estimate between the bounds of its 95%
+// interval. Each of the three numbers has its own unit.
 func (r *reader) add(m []string) {
 	r.out.Claim("criterion")
 	unit := "ns"
@@ -78,6 +79,8 @@ func (r *reader) add(m []string) {
 
 func (*reader) Finish() {}
 
+// readObject reads a message of cargo criterion or an estimates.json, and reports whether o is one.
+// Cargo's other messages are accepted and ignored.
 func readObject(out *format.Output, o format.Object) bool {
 	switch reason := o["reason"].Text(); {
 	case reason == "benchmark-complete":
@@ -108,7 +111,8 @@ func readMessage(out *format.Output, o format.Object) {
 	out.Add(m)
 }
 
-// perIteration divides the total of each sample by its number of iterations.
+// perIteration divides the total of each sample by its number of iterations, in place. It returns
+// nil if the lengths differ.
 func perIteration(totals, iterations []float64) []float64 {
 	if len(totals) != len(iterations) {
 		return nil

@@ -28,13 +28,15 @@ func statistic(o format.Object, key, oldKey string) format.Object {
 	return o[key].Object()
 }
 
-// isEstimates is false for change/estimates.json, whose figures are ratios and which has no deviation.
+// isEstimates reports whether o is a benchmark's estimates.json. It is false for
+// change/estimates.json, whose figures are ratios and which has no deviation.
 func isEstimates(o format.Object) bool {
 	return statistic(o, "std_dev", "StdDev").Has("point_estimate")
 }
 
-// estimatesMetric takes the figure that Criterion prints: the slope, or the mean if sampling was flat.
-// The files name no unit, so the default measurement is assumed.
+// estimatesMetric builds a metric from estimates.json and sample.json, which may be nil. Its value
+// is the figure that Criterion prints: the slope, or the mean if sampling was flat. The files name
+// no unit, so nanoseconds are assumed.
 func estimatesMetric(name string, o, sample format.Object) measure.Metric {
 	typical := statistic(o, "slope", "Slope")
 	if typical == nil {
@@ -61,6 +63,8 @@ func nameFromPath(file string) string {
 	return "time" // the file was copied out of its folder
 }
 
+// readFolder adds the latest run of each benchmark in target/criterion. It does nothing for any
+// other folder.
 func readFolder(out *format.Output, folder format.Folder) error {
 	if ok, err := isCriterionFolder(out.FileName(), folder); !ok {
 		return err

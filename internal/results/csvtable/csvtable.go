@@ -1,6 +1,6 @@
 // Package csvtable reads results from CSV and TSV as spreadsheets save them: in long form, with the
 // columns commit, metric and value, or in wide form, with a column for each metric. It may import
-// format and the packages below results.
+// format and the layers below results.
 package csvtable
 
 import (
@@ -74,6 +74,8 @@ type csvColumn struct {
 	gaps, firstGap  int
 }
 
+// readCSV reads a whole table with the given layout into out. A bad row is a usage error, but only
+// if the table turns out to hold results.
 func readCSV(out *format.Output, text io.Reader, l *layout) error {
 	table, err := textio.NewTable(text, isResultHeader)
 	if err != nil {
@@ -103,6 +105,7 @@ func readCSV(out *format.Output, text io.Reader, l *layout) error {
 	return r.finish()
 }
 
+// record stores one number under its run and series, and creates the series if it is new.
 func (r *csvReader) record(run *csvRun, key seriesKey, n cellNumber, at locatedCell) {
 	i, seen := r.seriesOf[key]
 	if !seen {
@@ -135,8 +138,9 @@ func (r *csvReader) describe(key seriesKey) measure.Metric {
 	return m
 }
 
-// countUnusable records a cell that gives no value. A word such as NaN, N/A or failed is a missing
-// value, and other text is an error.
+// countUnusable counts a cell that gives no value. It is a missing value if its row failed, or if
+// it is empty, a word such as N/A or a spreadsheet error such as #DIV/0!. Any other cell is a
+// malformed number, and the first of those is kept in c.firstError.
 func (c *csvColumn) countUnusable(at locatedCell, failed bool) {
 	if failed || !strings.ContainsAny(at.cell, "0123456789") || strings.HasPrefix(at.cell, "#") {
 		c.gaps++
@@ -149,12 +153,15 @@ func (c *csvColumn) countUnusable(at locatedCell, failed bool) {
 	}
 }
 
+// isMetric reports whether a value column holds a metric. In a wide table it must have numbers, and
+// at least as many of them as malformed cells.
 func (r *csvReader) isMetric(column int) bool {
 	return !r.wide || (r.columns[column].numbers > 0 && r.columns[column].numbers >= r.columns[column].others)
 }
 
-// finish adds the collected values to the output. Only now is it known which columns are metrics, and
-// whether "1,234" has a decimal comma.
+// finish adds the collected values to the output, and warns of missing ones. Only now is it known
+// which columns are metrics, and whether "1,234" has a decimal comma. A malformed or ambiguous
+// number in a metric's column is a usage error.
 func (r *csvReader) finish() error {
 	for i, column := range r.columns {
 		if r.isMetric(i) && column.firstError != nil {
@@ -190,6 +197,6 @@ func (r *csvReader) finish() error {
 // log with a line that looks like a header, has none.
 func holdsResults(head []byte, l *layout) bool {
 	trial := format.NewOutput("")
-	_ = readCSV(trial, bytes.NewReader(head), l) // an error shows again in the real reading
+	_ = readCSV(trial, bytes.NewReader(head), l) // any error occurs again when the whole file is read
 	return trial.Claimed()
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/perfprune/perfprune/internal/textio"
 )
 
-// The names of columns, in the form that columnKey gives, the likeliest first.
+// Known column titles, as columnKey normalizes them. Where a table has several, the first one wins.
 var (
 	metricColumns = strings.Fields("metric metric_name benchmark benchmark_name name test test_name")
 	valueColumns  = strings.Fields("value metric_value result score measurement")
@@ -36,7 +36,8 @@ var (
 	separators     = strings.NewReplacer(" ", "_", "-", "_", ".", "_")
 )
 
-// splitUnit takes "Latency (ms)" apart.
+// splitUnit splits a title such as "Latency (ms)" into its name and unit. The unit is "" if there
+// is none.
 func splitUnit(title string) (name, unit string) {
 	if m := unitInHeader.FindStringSubmatch(width.Fold.String(title)); m != nil && m[1] != "" && measure.IsUnit(m[2]) {
 		return m[1], m[2]
@@ -52,6 +53,8 @@ func unitOf(name string) string {
 	return ""
 }
 
+// columnKey normalizes a column's title: lower case, with underscores for separators and without
+// its unit.
 func columnKey(title string) string {
 	name, _ := splitUnit(title)
 	return separators.Replace(strings.ToLower(strings.TrimRight(name, ":* ")))
@@ -67,7 +70,8 @@ type layout struct {
 	wide                 bool // each value column is a metric
 }
 
-// layoutOf returns nil unless the titles are those of a table of results.
+// layoutOf works out the role of each column from a header's titles. It returns nil if they are not
+// those of a table of results.
 func layoutOf(titles []string) *layout {
 	if len(titles) < 2 {
 		return nil
@@ -99,8 +103,9 @@ func layoutOf(titles []string) *layout {
 	return l
 }
 
-// metricColumns returns the columns that may hold metrics: all but those of names, commits, bookkeeping
-// and deviations.
+// metricColumns returns the columns of a wide table that may hold metrics: all but those of names,
+// commits, bookkeeping and deviations. If the table looks like a list of commits, a column must
+// also have a known direction.
 func (l *layout) metricColumns(keys []string, likeListing bool) []int {
 	var columns []int
 	for i, key := range keys {

@@ -25,10 +25,12 @@ func (n *notations) note(kind notation, at locatedCell) {
 	}
 }
 
-// thousandsNotation decides whether 1,234 (eitherComma) or 1.234 (eitherPoint) has a thousands separator
-// in this file, and returns noNotation if neither has. It goes by the unambiguous numbers, and then by
-// the column separator. If those do not settle it, it returns a usage error, or warns where it assumes
-// a decimal point between semicolons.
+// thousandsNotation decides how the file's ambiguous numbers are read. It returns eitherComma if
+// 1,234 has a thousands separator, eitherPoint if 1.234 has, and noNotation if both are decimals.
+//
+// It goes by the unambiguous numbers, and then by the column separator. If those do not settle it,
+// it returns a usage error or, for 1.234 in a semicolon-separated file, assumes a decimal point and
+// warns.
 func (r *csvReader) thousandsNotation() (notation, error) {
 	var file notations
 	var besideWhole notations // in a metric that also has plain whole numbers, as in 987 and 1.012
@@ -59,6 +61,8 @@ func (r *csvReader) thousandsNotation() (notation, error) {
 	return noNotation, nil
 }
 
+// ambiguous returns the usage error for a number whose mark could be a decimal or a thousands
+// separator.
 func ambiguous(at locatedCell, mark string) error {
 	before, after, _ := strings.Cut(width.Fold.String(at.cell), mark)
 	return usage.Errorf("line %d: %q reads two ways, and the other numbers do not settle it; write %s%s or %s.%s0%s",

@@ -67,8 +67,9 @@ func markGroups(r rune) rune {
 	return r
 }
 
-// decimalMark returns the last point or comma. If that occurs twice it separates thousands, and
-// the decimal mark is the other one.
+// decimalMark returns the decimal mark of a number, "." or ",". That is the last point or comma,
+// unless it occurs more than once: then it separates thousands, and the decimal mark is the other
+// one.
 func decimalMark(digits string) string {
 	i := strings.LastIndexAny(digits, ".,")
 	if i < 0 {

@@ -13,7 +13,8 @@ import (
 )
 
 // row records a row's values under its commit, and counts the cells that cannot be used. The first
-// number claims the file as CSV results.
+// row with a commit and a number claims the file as CSV results. A row that does not fit the header
+// or has no usable commit is a usage error.
 func (r *csvReader) row(row textio.Row) error {
 	if isNonDataRow(row) {
 		return nil
@@ -49,8 +50,9 @@ func (r *csvReader) showsResults(row textio.Row) bool {
 	return len(strings.Fields(row.Cell(r.commit))) == 1 && slices.ContainsFunc(r.values, func(column int) bool { return isNumber(row.Cell(column)) })
 }
 
-// warnOfFalseRepeat warns if a row is taken for a repeat of an earlier one, but differs from it in a
-// column that is not read. Only the first rows are checked, which bounds the memory.
+// warnOfFalseRepeat warns if a row will be merged with an earlier one as a repeat, but differs from
+// it in an ignored column that looks like a setting. Only the first 2,000 lines are checked, which
+// bounds the memory.
 func (r *csvReader) warnOfFalseRepeat(key rowKey, row textio.Row) {
 	const enoughLines = 2000
 	if row.Line > enoughLines {
@@ -81,7 +83,8 @@ func (r *csvReader) isSetting(column int, cell string) bool {
 	return false
 }
 
-// isNonDataRow reports whether a row is a comment, a rule or a lone remark below the table.
+// isNonDataRow reports whether a row is a comment, a line of dashes or a lone remark below the
+// table.
 func isNonDataRow(row textio.Row) bool {
 	first := row.Cell(0)
 	return strings.HasPrefix(first, "# ") || (!history.LooksLikeHash(first) && !slices.ContainsFunc(row.Cells[1:], hasText))
@@ -97,7 +100,8 @@ func isNumber(cell string) bool {
 
 func hasText(cell string) bool { return cell != "" && !strings.Contains(cell, "---") }
 
-// checkWidth catches a number that an unquoted comma has split in two.
+// checkWidth returns a usage error if a row has more cells than the header, or a number in its unit
+// column. Both happen when an unquoted comma splits a number in two.
 func (r *csvReader) checkWidth(row textio.Row) error {
 	spills := len(row.Cells) > len(r.titles) && slices.ContainsFunc(row.Cells[len(r.titles):], hasText)
 	if spills || (r.separator == ',' && slices.Contains(r.values, r.unit-1) && isNumber(row.Cell(r.unit))) {
@@ -113,7 +117,9 @@ var (
 	summaryRows    = strings.Fields("total totals sum average mean median min max")
 )
 
-// run returns the run that a row belongs to, or nil for a row that holds totals.
+// run returns the run of a row's commit, and creates it on first use. It returns nil for a summary
+// row, such as a total. An empty commit, or a hash that a spreadsheet turned into a number, is a
+// usage error.
 func (r *csvReader) run(row textio.Row) (*csvRun, error) {
 	written := row.Cell(r.commit)
 	if run := r.runOf[written]; run != nil {
@@ -141,6 +147,7 @@ func (r *csvReader) run(row textio.Row) (*csvRun, error) {
 	return r.runOf[commit], nil
 }
 
+// scope joins the cells that name a row's benchmark, such as its suite and metric, with slashes.
 func (r *csvReader) scope(row textio.Row) string {
 	if len(r.names) == 1 {
 		return row.Cell(r.names[0])

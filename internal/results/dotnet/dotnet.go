@@ -1,5 +1,5 @@
-// Package dotnet reads BenchmarkDotNet's JSON exports, and its summary table as printed, in Markdown
-// or in CSV. It may import format and the packages below results.
+// Package dotnet reads BenchmarkDotNet's JSON exports, and its summary table as printed, in
+// Markdown or in CSV. It may import format and the layers below results.
 package dotnet
 
 import (
@@ -73,15 +73,17 @@ func readJSON(out *format.Output, document format.Object) bool {
 	return true
 }
 
+// allocated returns the memory metric that goes with a timing.
 func allocated(timing measure.Metric, bytes float64) measure.Metric {
 	return measure.Metric{Name: timing.Name + " Allocated", Params: timing.Params, Unit: "B", Better: measure.Lower, Value: bytes}
 }
 
-// usualIterations is the least that the default job measures. The table does not give the number.
+// usualIterations is the default job's minimum number of iterations. It is assumed for the
+// summary table, which does not give the number.
 const usualIterations = 15
 
 var (
-	// A table can be in the user's culture. This matches a comma that cannot be between thousands.
+	// A table can use the user's locale. This matches a comma that cannot be between thousands.
 	decimalComma  = regexp.MustCompile(`^(?:0,\d|[\d. ]+,(?:\d{1,2}|\d{4,})\b|\d+\.\d{3},\d)`)
 	groupingMark  = regexp.MustCompile(`[. ](\d{3})`)
 	amountCell    = regexp.MustCompile(`^((?:\d{1,3}(?:,\d{3})+|\d+)(?:\.\d+)?) (\pL+)$`)
@@ -112,6 +114,8 @@ func (r *tableReader) Line(text string) {
 	}
 }
 
+// split returns the cells of a CSV row or, if separator is 0, of a row drawn with bars. It returns
+// nil for text without bars.
 func split(text string, separator byte) []string {
 	if separator != 0 {
 		cells, _ := textio.SplitRow(text, separator)
@@ -128,7 +132,7 @@ func split(text string, separator byte) []string {
 	return cells
 }
 
-// header starts a table, and reports whether text is its header.
+// header reports whether text is the header of a summary table, and if so starts that table.
 func (r *tableReader) header(text string) bool {
 	for _, separator := range []byte{0, ',', ';'} {
 		columns := split(text, separator)
@@ -146,7 +150,8 @@ func (r *tableReader) header(text string) bool {
 	return false
 }
 
-// cell returns a cell of a row with its unit, which may be in the column's title, or "".
+// cell returns a row's cell in the named column, or "" if there is none. A number gets a decimal
+// point in place of a decimal comma, and the unit from the column's title if that has one.
 func (r *tableReader) cell(cells []string, column string) string {
 	i := slices.Index(r.columns, column)
 	text := textio.Row{Cells: cells}.Cell(i)
@@ -159,6 +164,8 @@ func (r *tableReader) cell(cells []string, column string) string {
 	return text
 }
 
+// row adds a row's mean time and allocated memory. It warns of a benchmark that failed or a row
+// that cannot be read, and ignores other lines.
 func (r *tableReader) row(cells []string) {
 	if len(cells) == len(r.columns) && slices.ContainsFunc(cells[slices.Index(r.columns, "Mean"):], decimalComma.MatchString) {
 		r.decimalComma = true

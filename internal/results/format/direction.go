@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	// Fewer of these is better, even as a rate.
+	// errorWords name events of which fewer is better, even as a rate.
 	errorWords = strings.Fields("error errors fail fails failure failures failed miss misses timeouts retries dropped alloc allocs gc")
 	costWords  = strings.Fields("latency latencies time duration elapsed delay overhead ttft tpot itl e2el " +
 		"memory mem rss allocations cycles instructions loss ns us ms sec seconds")
@@ -19,8 +19,8 @@ var (
 	ratePattern = regexp.MustCompile(`(?i)(?:per[_ -]|/)s(?:ec|econd)?(?:$|[^a-z])`)
 )
 
-// GuessDirection says which way a metric is better. It goes by the unit and, if that does not
-// tell, by the words of the name.
+// GuessDirection infers whether lower or higher is better from a metric's unit or, failing that,
+// from the words of its name. It returns measure.Unknown if neither decides it.
 func GuessDirection(name, unit string) measure.Direction {
 	switch d := measure.DimensionOf(unit); {
 	case d.Per == measure.Seconds && slices.Contains(errorWords, d.Of):
@@ -47,7 +47,7 @@ func GuessDirection(name, unit string) measure.Direction {
 // IsRateName reports whether a name says "per second", as tokens_per_sec does.
 func IsRateName(name string) bool { return ratePattern.MatchString(name) }
 
-// IsErrorName reports whether a name has a word such as "errors" or "dropped".
+// IsErrorName reports whether a name has a word for unwanted events, such as "errors" or "dropped".
 func IsErrorName(name string) bool { return hasWord(name, errorWords) }
 
 func hasWord(text string, list []string) bool {

@@ -1,6 +1,6 @@
 // Package format is what the reader of one result format is written against: the Format that it
 // registers, the Output that it fills, and helpers for JSON, numbers and directions. It may import
-// measure and the packages beside or below it, but no reader.
+// the layers below results, but no reader.
 package format
 
 import (
@@ -17,8 +17,9 @@ type Format struct {
 
 	// NewLineReader starts a reader of the tool's printed output.
 	NewLineReader func(*Output) LineReader
-	// Landmarks match lines that only this tool prints. Each starts with 4 or more literal bytes and has no ^.
-	// Text in front of a match is taken for a log prefix, and is removed from the lines that have it.
+	// Landmarks match lines that only this tool prints, and are used to detect log prefixes: text in
+	// front of a match is treated as a prefix, and is removed from every later line that has it.
+	// Each pattern must start with 4 or more literal bytes, and have no ^.
 	Landmarks []*regexp.Regexp
 	// KeepPrefixes passes lines to the reader with their log prefixes.
 	KeepPrefixes bool
@@ -33,8 +34,8 @@ type Format struct {
 	// reports false without touching text if the file is something else.
 	ReadTable func(out *Output, head []byte, text io.Reader) (bool, error)
 
-	// ReadFolder reads a folder that the tool manages. It returns quickly, and claims nothing, if
-	// the folder is something else.
+	// ReadFolder reads a folder that the tool manages. For any other folder it returns nil
+	// quickly, without calling Output.Claim.
 	ReadFolder func(*Output, Folder) error
 }
 
@@ -48,7 +49,8 @@ type LineReader interface {
 
 // An ObjectReader picks one tool's objects out of a JSON document, an array or JSON Lines.
 type ObjectReader interface {
-	// Object reports whether o belongs to this format. The text behind o is reused after the call.
+	// Object reads o if it belongs to this format, and reports whether it does. An error rejects the
+	// whole file. The memory of o is reused after the call.
 	Object(o Object) (bool, error)
 	// Finish is called after the last object.
 	Finish()

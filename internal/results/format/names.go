@@ -15,20 +15,22 @@ func Qualify(name, details string) string {
 	return name + " (" + details + ")"
 }
 
-// Duplicates numbers the benchmarks that share a name within one invocation of a tool that does not
-// repeat its benchmarks. Only their order tells them apart.
+// Duplicates counts the benchmarks that share a key within one invocation of a tool. It is for
+// tools that do not repeat a benchmark, where equal names are different benchmarks and must not be
+// merged as repeats.
 type Duplicates map[measure.Key]int
 
-// Number returns m, with "#2", "#3" and so on added to its parameters if its key was seen before.
-func (p Duplicates) Number(out *Output, m measure.Metric) measure.Metric {
+// Number counts m and returns it. If its key was seen before, it adds "#2", "#3" and so on to its
+// parameters, and adds a warning to out. It does not add the metric to out.
+func (d Duplicates) Number(out *Output, m measure.Metric) measure.Metric {
 	key := m.Key()
-	p[key]++
-	m.Params = measure.JoinParams(m.Params, out.DuplicateLabel(m.Name, p[key]))
+	d[key]++
+	m.Params = measure.JoinParams(m.Params, out.DuplicateLabel(m.Name, d[key]))
 	return m
 }
 
-// DuplicateLabel returns the label of the nth benchmark of one name, which is empty for the first. It
-// warns that the labels shift if the order changes.
+// DuplicateLabel returns "" for the first benchmark of a name, and "#n" for the nth. From the
+// second on it also adds a warning, because the labels shift if the benchmarks' order changes.
 func (o *Output) DuplicateLabel(name string, n int) string {
 	if n < 2 {
 		return ""

@@ -23,7 +23,7 @@ func Float(s string) float64 {
 // GroupedFloat is Float for a tool that puts commas between thousands.
 func GroupedFloat(s string) float64 { return Float(strings.ReplaceAll(s, ",", "")) }
 
-// Int parses a count, and returns 0 for anything else.
+// Int parses a non-negative count, and returns 0 for anything else.
 func Int(s string) int {
 	if n := Float(s); n >= 0 && n <= math.MaxInt32 {
 		return int(n)
@@ -31,7 +31,8 @@ func Int(s string) int {
 	return 0
 }
 
-// In converts a value to the target unit. It returns NaN if the units do not convert.
+// ConvertTo converts a value from unit to the target unit. It returns NaN if the units do not
+// convert.
 func ConvertTo(target string, value float64, unit string) float64 {
 	if converted, ok := measure.Convert(value, unit, target); ok {
 		return converted
@@ -58,8 +59,9 @@ func StdDevFromInterval(halfWidth, confidence float64, n int) float64 {
 	return halfWidth / t * math.Sqrt(float64(n))
 }
 
-// MatchIfPrefix returns the submatches of pattern if text starts with prefix. Every reader sees every
-// line of a log, so it pays to check a literal before running a regular expression.
+// MatchIfPrefix returns pattern.FindStringSubmatch(text) if text starts with prefix, and otherwise
+// nil. Every reader sees every line of a log, so it pays to check a literal before running a
+// regular expression.
 func MatchIfPrefix(prefix string, pattern *regexp.Regexp, text string) []string {
 	if !strings.HasPrefix(text, prefix) {
 		return nil

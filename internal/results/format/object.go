@@ -41,7 +41,8 @@ func (v *Value) UnmarshalJSON(text []byte) error {
 // IsNull reports whether the value is null or absent.
 func (v Value) IsNull() bool { return len(v) == 0 || string(v) == "null" }
 
-// Verbatim returns a string's content, or a number or boolean as it is written.
+// Verbatim returns a string's content, or a number or boolean as it is written. It returns "" for
+// null, an object or an array.
 func (v Value) Verbatim() string {
 	if v.IsNull() || v[0] == '{' || v[0] == '[' {
 		return ""
@@ -82,7 +83,7 @@ func (f *lenientFloat) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-// Object returns an object.
+// Object decodes the value as an object, and returns nil if it is something else.
 func (v Value) Object() Object {
 	var o Object
 	if json.Unmarshal(v, &o) != nil {

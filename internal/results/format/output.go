@@ -34,14 +34,15 @@ func NewOutput(name string) *Output {
 	return &Output{outputState: &outputState{name: name, byCommit: map[string]*runState{}, warned: map[string]bool{}}}
 }
 
-// From returns a view of o for the lines that one container or task wrote to a shared log.
-// Values from different sources are not repeats.
+// WithSource returns a view of o for the lines that one container or task wrote to a shared log.
+// Metrics added through views of different sources are kept apart, and not merged as repeats.
 func (o *Output) WithSource(source string) *Output { return &Output{o.outputState, source} }
 
 // FileName returns the name that the file was opened under.
 func (o *Output) FileName() string { return o.name }
 
-// Claim records that the file holds this format, even if every benchmark in it failed.
+// Claim records that the file is in this format. A reader calls it even if every benchmark failed,
+// because a file that no reader claims is reported as being in an unknown format.
 func (o *Output) Claim(format string) {
 	o.claims++
 	if !slices.Contains(o.formats, format) {
@@ -58,7 +59,8 @@ func (o *Output) Claimed() bool { return o.claims > 0 }
 // Formats returns the formats that were claimed.
 func (o *Output) Formats() []string { return o.formats }
 
-// Warnf adds a warning, unless it was given before. Quote text from the file with %q.
+// Warnf adds a warning that starts with the file's name, unless it was given before. Quote text
+// from the file with %q.
 func (o *Output) Warnf(format string, args ...any) {
 	const maxRemembered = 10_000
 	warning := o.name + ": " + fmt.Sprintf(format, args...)
@@ -74,10 +76,11 @@ func (o *Output) Warnf(format string, args ...any) {
 // Warnings returns how many different warnings there have been.
 func (o *Output) WarningCount() int { return len(o.warned) }
 
-// WarnLeftOut warns that a metric has no value in this run.
+// WarnLeftOut adds a warning that a metric has no value in this run, for the given reason.
 func (o *Output) WarnLeftOut(metric, reason string) { o.Warnf("%q is left out: %s", metric, reason) }
 
-// Run returns the run of a commit, or with "" the run of a file that names no commit.
+// Run returns the run of a commit, and creates it on first use. Pass "" if the file names no
+// commit.
 func (o *Output) Run(commit string) Run {
 	commit = NormalizeCommit(commit)
 	state := o.byCommit[commit]
@@ -105,7 +108,9 @@ func (o *Output) HasFailedRun() bool {
 	return slices.ContainsFunc(o.runs, func(run *runState) bool { return run.failed })
 }
 
-// Result returns the runs and warnings. A file in which nothing finished has one failed run.
+// Result returns the finished runs and the warnings. There is always at least one run, and a run
+// without metrics has the status Failed. If the file names exactly one commit, results that name
+// none are merged into that commit's run.
 func (o *Output) Result() ([]measure.Run, []string) {
 	if len(o.runs) == 0 {
 		o.Run("")

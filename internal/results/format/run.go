@@ -14,8 +14,9 @@ type Run struct {
 	state *runState
 }
 
-// Add adds a metric. If the run has its key already, the value is a repeat, and the metric's value
-// becomes the median. A metric without a name or a finite value is left out with a warning.
+// Add adds a metric. If the run already has a metric with the same key, the value is a repeat, and
+// the metric's final value is the median of the repeats. A metric without a name or a finite value
+// is left out with a warning.
 func (r Run) Add(m measure.Metric) {
 	switch {
 	case m.Name == "":
@@ -37,8 +38,8 @@ func (r Run) AddMachineFact(fact, value string) { r.state.machine.add(fact, valu
 // Workload records a fact about what the benchmark was asked to do. An empty value is ignored.
 func (r Run) AddWorkloadFact(fact, value string) { r.state.workload.add(fact, value) }
 
-// Close frees the memory that finds repeats, which matters in a history of many commits. Nothing
-// may be added to the run afterwards.
+// Close finalizes the run's metrics and frees the index that detects repeats, which matters in a
+// history of many commits. Calling it is optional. Nothing may be added to the run afterwards.
 func (r Run) Close() {
 	r.state.closed = r.state.metrics.summaries()
 	r.out.spare, r.state.metrics = r.state.metrics.emptied(), metricSet{}
@@ -52,6 +53,7 @@ type runState struct {
 	closed            []measure.Metric
 }
 
+// merge adds the metrics, facts and failure of another run to s.
 func (s *runState) merge(other *runState) {
 	s.failed = s.failed || other.failed
 	s.machine.addAll(other.machine)
@@ -97,6 +99,8 @@ func (f *factSet) addAll(other factSet) {
 	}
 }
 
+// joined returns the facts with each one's values sorted and joined by commas, or nil if there are
+// none.
 func (f *factSet) joined() measure.Facts {
 	if len(*f) == 0 {
 		return nil
@@ -108,7 +112,7 @@ func (f *factSet) joined() measure.Facts {
 	return facts
 }
 
-// A metricSet merges repeats.
+// A metricSet holds a run's metrics in order of first appearance, each with its repeats.
 type metricSet struct {
 	index   map[measure.Key]int
 	entries []entry
@@ -120,6 +124,8 @@ type entry struct {
 	repeats []float64 // the later values, in the unit of the first
 }
 
+// add records m as a repeat if an entry has the same source and key, and a unit that converts.
+// Otherwise it starts a new entry.
 func (s *metricSet) add(m measure.Metric, source string) {
 	if s.index == nil {
 		s.index = map[measure.Key]int{}
@@ -141,13 +147,16 @@ func (s *metricSet) add(m measure.Metric, source string) {
 	}
 }
 
+// emptied clears the set, and returns an empty one that reuses its memory.
 func (s *metricSet) emptied() metricSet {
 	clear(s.index)
 	return metricSet{s.index, s.entries[:0]}
 }
 
+// summaries returns one metric for each entry. If the entries come from several log sources, each
+// metric gets its source as a parameter.
 func (s *metricSet) summaries() []measure.Metric {
-	// A prefix on every line is how the log was captured, and no part of any metric's identity.
+	// A prefix that all lines share only shows how the log was captured, so it is left out.
 	severalSources := slices.ContainsFunc(s.entries, func(e entry) bool { return e.source != s.entries[0].source })
 	metrics := make([]measure.Metric, len(s.entries))
 	for i, e := range s.entries {
@@ -159,7 +168,9 @@ func (s *metricSet) summaries() []measure.Metric {
 	return metrics
 }
 
-// summary returns the metric in the form that measure.Metric promises.
+// summary returns the entry as one metric. With repeats, its Value is their median. Samples that
+// are not finite are dropped, and Samples, Count and Spread are made consistent as measure.Metric
+// requires.
 func (e entry) summary() measure.Metric {
 	m := e.Metric
 	if len(e.repeats) > 0 {

@@ -1,5 +1,5 @@
 // Package gobench reads the Go benchmark format, as go test -bench prints it with or without -json.
-// See https://go.dev/design/14313-benchmark-format. It may import format and the packages below
+// See https://go.dev/design/14313-benchmark-format. It may import format and the layers below
 // results.
 package gobench
 
@@ -53,6 +53,7 @@ type section struct {
 // A benchmark is a name as printed, with its -N, in one package and commit.
 type benchmark struct{ commit, pkg, name string }
 
+// A series identifies the repeated values of one benchmark and unit within a section.
 type series struct {
 	*section
 	name, unit string
@@ -116,8 +117,10 @@ func benchmarkName(text string) string {
 	return name
 }
 
-// resultLine reads a line that starts with a benchmark's name. Go prints the name before it runs
-// the benchmark, so whatever the benchmark prints comes between the name and the figures.
+// resultLine records the figures on a line that starts with a benchmark's name. If there are none,
+// it keeps the name in r.started for lateFigures, and warns if the line looks damaged. Go prints
+// the name before it runs the benchmark, so the benchmark's own output can come between the name
+// and the figures.
 func (r *reader) resultLine(name, text string) {
 	r.started = ""
 	if r.parse(text) {
@@ -132,7 +135,8 @@ func (r *reader) resultLine(name, text string) {
 	r.started = name
 }
 
-// lateFigures reads the figures of the benchmark that was started on an earlier line.
+// lateFigures records figures for the benchmark that was named on an earlier line, or warns if
+// there is none.
 func (r *reader) lateFigures(figures string) {
 	if r.started == "" || !r.parse(r.started+" "+figures) {
 		r.out.Warnf("the figures %.60q are left out: they are damaged, or no benchmark's name comes before them", figures)
@@ -140,6 +144,8 @@ func (r *reader) lateFigures(figures string) {
 	r.started = ""
 }
 
+// configure applies a "key: value" line, given as the submatches of configLine or nil. It starts a
+// new section if the commit, the package or a configuration value changes.
 func (r *reader) configure(match []string) {
 	if match == nil || ignoredKeys.MatchString(match[1]) {
 		return
@@ -160,7 +166,8 @@ func (r *reader) configure(match []string) {
 	}
 }
 
-// endUnnamedPackage sets apart the results of a package that is named only after them, as before Go 1.9.
+// endUnnamedPackage assigns the current section's results to pkg, and starts a new section. Before
+// Go 1.9 the package was named only after its results, in the "ok" line.
 func (r *reader) endUnnamedPackage(pkg string) {
 	ended := r.section
 	r.section = &section{ended.commit, "", maps.Clone(ended.config)}
@@ -168,6 +175,8 @@ func (r *reader) endUnnamedPackage(pkg string) {
 	ended.config["package"] = pkg
 }
 
+// fail warns that a benchmark failed, marks the run as failed, and has Finish drop the benchmark's
+// values.
 func (r *reader) fail(name string) {
 	r.out.Claim("go")
 	r.out.WarnLeftOut(name, "it failed")
@@ -209,7 +218,8 @@ func (r *reader) parse(text string) bool {
 	return true
 }
 
-// isTruncatedUnit reports whether the last unit of a line is the start of a standard one, as "ns/" is.
+// isTruncatedUnit reports whether the last unit of a line is only the start of a standard one, as
+// "ns/" is. IsOnly says that the line has just one figure, whose unit would be ns/op.
 func isTruncatedUnit(unit string, isOnly bool) bool {
 	return slices.ContainsFunc([]string{"ns/op", "B/op", "MB/s", "allocs/op"}, func(standard string) bool {
 		return unit != standard && strings.HasPrefix(standard, unit) && (isOnly && standard == "ns/op" || strings.Contains(unit, "/"))

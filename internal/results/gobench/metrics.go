@@ -11,8 +11,9 @@ import (
 	"github.com/perfprune/perfprune/internal/results/format"
 )
 
-// Finish turns the values into metrics. That has to wait for the end of the file, because a failure
-// voids a benchmark's earlier values, and later configuration can set values apart.
+// Finish adds the collected values to the output as metrics, and marks the run as failed if a
+// package failed. It has to wait for the end of the file, because a failure discards a benchmark's
+// earlier values, and a later configuration line can show that values are not repeats.
 func (r *reader) Finish() {
 	if len(r.order) == 0 {
 		return
@@ -21,7 +22,7 @@ func (r *reader) Finish() {
 		r.out.Warnf("package %q failed, so some of its benchmarks may be missing", failed.pkg)
 		r.out.Run(failed.commit).Fail()
 	}
-	// If the only commit line comes after the results, this run takes them over.
+	// If the only commit line comes after the results, create its run. Output.Result merges them into it.
 	if r.order[len(r.order)-1].commit == "" && r.section.commit != "" {
 		r.out.Run(r.section.commit)
 	}
@@ -36,7 +37,9 @@ func (r *reader) Finish() {
 	}
 }
 
-// varyingKeys returns the configuration keys that have two values for one benchmark of one commit.
+// varyingKeys returns the configuration keys whose value changes between two results of one
+// benchmark at one commit. They become parameters, so that those results are not merged as repeats.
+// A key that is set for the first time does not count as changed.
 func (r *reader) varyingKeys() []string {
 	if r.order[0].section == r.order[len(r.order)-1].section {
 		return nil
@@ -57,7 +60,8 @@ func (r *reader) varyingKeys() []string {
 	return slices.Sorted(maps.Keys(varying))
 }
 
-// addSection adds series that share a section.
+// addSection adds the metrics and machine facts of series that share a section, except for
+// benchmarks that failed.
 func (r *reader) addSection(all []series, varyingKeys []string) {
 	shared := all[0].section
 	run := r.out.Run(shared.commit)
@@ -88,10 +92,12 @@ func (r *reader) addSection(all []series, varyingKeys []string) {
 	}
 }
 
-// intern lets the files of a long history share their names, and frees the lines that they came from.
+// intern returns a shared copy of s, so that the files of a long history do not each keep their own
+// names, or the lines that those are slices of.
 func intern(s string) string { return unique.Make(s).Value() }
 
-// splitProcs takes the number of processors off a name. Go prints no suffix for one processor.
+// splitProcs splits a name such as BenchmarkParse-8 into the name and GOMAXPROCS. Go prints no
+// suffix for 1.
 func splitProcs(printed string) (name, procs string) {
 	withoutDigits := strings.TrimRight(printed, "0123456789")
 	procs = printed[len(withoutDigits):]
@@ -102,6 +108,7 @@ func splitProcs(printed string) (name, procs string) {
 	return name, procs
 }
 
+// direction returns the direction that a Unit line or Go's defaults give a unit, or else a guess.
 func (r *reader) direction(unit string) measure.Direction {
 	switch r.units.Units().GetBetter(unit) {
 	case 1:

@@ -1,5 +1,5 @@
 // Package googlebench reads Google Benchmark's JSON and its printed table. It may import format and
-// the packages below results.
+// the layers below results.
 package googlebench
 
 import (
@@ -35,7 +35,8 @@ func (r *rows) find(name, params string) *measure.Metric {
 	return r.byKey[measure.Key{Name: name, Params: params}]
 }
 
-// add takes a figure of one repetition or, if aggregate is set, that statistic of count repetitions.
+// add records a figure of one repetition if aggregate is "". Otherwise the figure is that statistic
+// of count repetitions, of which only "mean" and "stddev" are used.
 func (r *rows) add(figure measure.Metric, aggregate string, count int) {
 	m := r.find(figure.Name, figure.Params)
 	if m == nil {
@@ -60,6 +61,8 @@ func (r *rows) add(figure measure.Metric, aggregate string, count int) {
 	}
 }
 
+// addTo adds the metrics to out. A metric's value is the mean of its repetitions, if they were
+// listed.
 func (r *rows) addTo(out *format.Output) {
 	for _, m := range r.metrics {
 		if len(m.Samples) > 0 {
@@ -69,7 +72,8 @@ func (r *rows) addTo(out *format.Output) {
 	}
 }
 
-// splitAggregate takes a statistic's suffix off a name.
+// splitAggregate splits a name such as BM_Copy_mean into the benchmark and the statistic, which is
+// "" if there is none.
 func splitAggregate(name string) (benchmark, aggregate string) {
 	for _, aggregate := range []string{"mean", "median", "stddev", "cv", "BigO", "RMS"} {
 		if benchmark, ok := strings.CutSuffix(name, "_"+aggregate); ok {
@@ -100,7 +104,7 @@ func readJSON(out *format.Output, document format.Object) bool {
 	context := document["context"].Object()
 	readContext(out.Run(""), context)
 	var all rows
-	families := map[string][]string{} // those that use each name
+	families := map[string][]string{} // by name, the family_index of each benchmark that has it
 	for b := range document["benchmarks"].Objects() {
 		name, aggregate := cmp.Or(b["run_name"].Text(), b["name"].Text()), b["aggregate_name"].Text()
 		if !b.Has("run_name") && b["run_type"].Text() != "iteration" { // before version 1.5
@@ -133,8 +137,9 @@ func readJSON(out *format.Output, document format.Object) bool {
 	return true
 }
 
-// readContext leaves out mhz_per_cpu, which is the clock speed of the moment. The file does not name
-// the processor, but the cache sizes tell most models apart.
+// readContext adds the machine's facts to the run. It leaves out mhz_per_cpu, which varies from
+// moment to moment. The file does not name the processor, but the cache sizes tell most models
+// apart.
 func readContext(run format.Run, context format.Object) {
 	for _, key := range []string{"num_cpus", "cpu_scaling_enabled", "library_build_type"} {
 		run.AddMachineFact(key, context[key].Text())

@@ -46,8 +46,9 @@ type tableReader struct {
 	latest  map[string]benchmark // by name, since the header
 }
 
-// A benchmark is what its rows have shown so far. The table has no family index, but repetitions
-// have equal iterations and end in their statistics, so any other row starts a namesake.
+// A benchmark is what the rows of one name have shown so far. Repetitions have equal iteration
+// counts and are followed by their statistics, so any other row with that name starts a different
+// benchmark.
 type benchmark struct {
 	position, iterations int
 	repetitions          int // known from the row of the mean
@@ -104,7 +105,9 @@ func (r *tableReader) row(m []string) {
 	}
 }
 
-// identify returns the benchmark of a row and its statistic, if any, and updates r.latest.
+// identify splits a row's printed name into the benchmark and its statistic, which is "" for a
+// single repetition. It records in r.latest whether the row starts another benchmark of the same
+// name.
 func (r *tableReader) identify(printed string, count int) (name, aggregate string) {
 	name, aggregate = printed, ""
 	if i := strings.LastIndex(printed, "_"); i > 0 {
@@ -132,7 +135,7 @@ type counter struct {
 	value      float64
 }
 
-// countersOf reads the part of a row that follows the iterations.
+// countersOf returns the user counters and rates in the part of a row that follows the iterations.
 func (r *tableReader) countersOf(rest string) []counter {
 	counters := r.tabularCounters(rest)
 	for _, m := range namedCounter.FindAllStringSubmatch(rest, -1) {
@@ -168,7 +171,8 @@ func (r *tableReader) tabularCounters(rest string) []counter {
 	return counters
 }
 
-// newCounter takes the four submatches of amount.
+// newCounter builds a counter from the four submatches of amount, and applies the SI or binary
+// prefix.
 func newCounter(name string, amount []string) counter {
 	number, prefix, binary, unit := amount[0], amount[1], amount[2], amount[3]
 	base := 1000.0

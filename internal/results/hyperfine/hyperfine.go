@@ -1,5 +1,5 @@
-// Package hyperfine reads hyperfine's --export-json and its printed output. It may import format and
-// the packages below results.
+// Package hyperfine reads hyperfine's --export-json and its printed output. It may import format
+// and the layers below results.
 package hyperfine
 
 import (
@@ -37,8 +37,9 @@ func readJSON(out *format.Output, document format.Object) (found bool) {
 	return found
 }
 
-// addSuccessful leaves out the runs that --ignore-failure let through, because a command that
-// crashes looks fast. The exit code of a run that a signal ended is NaN.
+// addSuccessful adds m without the runs whose exit code is not 0, and warns if there are any. If
+// all failed, it adds nothing. Such runs come from --ignore-failure, and a command that crashes
+// looks fast. The exit code of a run that a signal ended is NaN.
 func addSuccessful(out *format.Output, m measure.Metric, exitCodes []float64) {
 	if !slices.ContainsFunc(exitCodes, func(code float64) bool { return code != 0 }) {
 		out.Add(m)
@@ -99,6 +100,7 @@ func (r *reader) Line(text string) {
 	}
 }
 
+// Finish adds the pending result. Line calls it between benchmarks too.
 func (r *reader) Finish() {
 	if r.pending != nil {
 		r.out.Add(*r.pending)

@@ -1,5 +1,5 @@
 // Package jmh reads the Java Microbenchmark Harness: -rf json, csv and scsv, and the table that it
-// prints last. It may import format and the packages below results.
+// prints last. It may import format and the layers below results.
 package jmh
 
 import (
@@ -23,7 +23,7 @@ var Format = format.Format{
 // A benchmark is one method in one mode, with one set of parameters.
 type benchmark struct{ method, mode, params, threads string }
 
-// metric describes the primary result, or a secondary one if label is set.
+// metric returns the metric for the primary result, or for a secondary one if label is set.
 func (b benchmark) metric(label, unit string, score float64) measure.Metric {
 	name := b.method
 	if label != "" {

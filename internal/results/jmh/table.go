@@ -61,6 +61,7 @@ func (r *tableReader) printedRow(text string) {
 	}
 }
 
+// describeParams turns a row's parameter cells into "name=value" pairs, without those that are N/A.
 func (r *tableReader) describeParams(values string) string {
 	fields := strings.Fields(values)
 	if len(fields) != len(r.params) { // a value has a space in it
@@ -113,8 +114,9 @@ func (r *tableReader) csvRow(text string) {
 	r.add(b, cell("samples"), cell("score"), cell("scoreerror"), cell("unit"))
 }
 
-// add takes a row whose method may end in the key of a secondary result. The error is the
-// half-width of a 99.9% confidence interval.
+// add adds the metric of one row, unless it is a secondary result that secondaryLabel rejects. The
+// method of a secondary result ends in ":key". ScoreError is the half-width of a 99.9% confidence
+// interval.
 func (r *tableReader) add(b benchmark, samples, score, scoreError, unit string) {
 	r.out.Claim("jmh")
 	r.out.Run("").AddMachineFact("jdk", r.jdk)

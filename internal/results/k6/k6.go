@@ -1,5 +1,5 @@
 // Package k6 reads k6's end-of-test summary, from --summary-export or from a handleSummary function
-// that saves its argument as JSON. It may import format and the packages below results.
+// that saves its argument as JSON. It may import format and the layers below results.
 package k6
 
 import (
@@ -44,7 +44,9 @@ var (
 	contentUnits = map[string]string{"time": "ms", "data": "B"}
 )
 
-// readMetric tells the four types of metric apart by their values, because only handleSummary names them.
+// readMetric adds the figures of one k6 metric: a rate, a counter, a gauge or a trend. It tells the
+// type from the keys of the values, because --summary-export does not name it. The maximum number
+// of virtual users becomes a workload fact.
 func readMetric(out *format.Output, name string, metric format.Object) {
 	base, _, _ := strings.Cut(name, "{") // without the tags of a submetric
 	values, unit := metric, contentUnits[metric["contains"].Text()]
@@ -81,7 +83,8 @@ func directionOfCount(name string) measure.Direction {
 	return format.GuessDirection(name, "")
 }
 
-// readRate reads the share of values that were true. For http_req_failed, those are the failures.
+// readRate adds a k6 rate: the percentage of values that were true. For http_req_failed those are
+// the failures, and if every request failed it warns and marks the run as failed.
 func readRate(out *format.Output, name, base string, values format.Object) {
 	yes, no := values["passes"].Float(), values["fails"].Float()
 	if yes+no == 0 { // a threshold on a tag that never occurred

@@ -1,5 +1,5 @@
-// Package llamabench reads llama.cpp's llama-bench: JSON, JSON Lines, CSV and the Markdown table. It
-// may import format and the packages below results.
+// Package llamabench reads llama.cpp's llama-bench: JSON, JSON Lines, CSV and the Markdown table.
+// It may import format and the layers below results.
 package llamabench
 
 import (
@@ -48,6 +48,7 @@ type tests struct {
 
 func newTests(out *format.Output) tests { return tests{out: out, modelSizes: map[string]string{}} }
 
+// add stores one result until Finish. The fields that are settings become its parameters.
 func (t *tests) add(name string, rate, deviation float64, samples []float64, fields map[string]string) {
 	t.out.Claim("llama-bench")
 	var params []string
@@ -79,8 +80,9 @@ func (t *tests) addRecord(fields map[string]string, samples []float64) {
 	t.add(name, format.Float(fields["avg_ts"]), format.Float(fields["stddev_ts"]), samples, fields)
 }
 
-// modelName leaves out the folder, which differs between machines, unless the file's name already
-// stands for a model of another size, as in 7B/model.gguf and 13B/model.gguf.
+// modelName returns the base name of a model's file, because the folder differs between machines.
+// It adds the parent folder if an earlier model had the same base name and another size, as with
+// 7B/model.gguf and 13B/model.gguf.
 func (t *tests) modelName(file, size string) string {
 	name := path.Base(file)
 	if first, seen := t.modelSizes[name]; seen && first != size {
@@ -90,8 +92,9 @@ func (t *tests) modelName(file, size string) string {
 	return name
 }
 
-// Finish files the tests under their builds if there are several. A single build is not taken as
-// the commit, because llama.cpp is often a dependency of the project being measured.
+// Finish adds the stored results and their facts to the output. If they come from several builds of
+// llama.cpp, each build's commit gets a run. A single build is not used as the commit, because
+// llama.cpp is often only a dependency of the project being measured.
 func (t *tests) Finish() {
 	build := func(row test) string { return format.HashOrNone(row.fields["build_commit"]) }
 	severalBuilds := slices.ContainsFunc(t.all, func(row test) bool { return build(row) != build(t.all[0]) })
@@ -173,6 +176,7 @@ func (r *tableReader) csvRow(text string) {
 	r.addRecord(r.fieldsOf(cells), nil)
 }
 
+// tableRow reads the header or a row of the Markdown table, and warns of a row that is damaged.
 func (r *tableReader) tableRow(cells []string) {
 	if slices.Contains(cells, "t/s") && slices.Contains(cells, "test") {
 		r.columns, r.isCSV, r.duplicates = cells, false, format.Duplicates{}

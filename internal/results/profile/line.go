@@ -53,7 +53,8 @@ func parseReadings(text string) []reading {
 	return readings
 }
 
-// parseFields reads the key=value fields of a line, and turns its running averages into totals.
+// parseFields reads the key=value fields of a line, and turns its running averages into totals. It
+// reports false unless they have an average and a number of calls.
 func parseFields(tag, fields string) (r reading, ok bool) {
 	r = reading{profile: strings.Clone(tag), tokens: math.NaN()}
 	for field := range strings.FieldsSeq(fields) {

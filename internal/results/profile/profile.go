@@ -3,7 +3,7 @@
 //	[PROF_MOE] pid=7 calls=160 tokens=4176 routed_avg_ms=1.204 total_avg_ms=2.013
 //
 // An average since the start mixes warm-up, prefill and decode, so the reader takes the differences
-// between a worker's consecutive lines. It may import format and the packages below results.
+// between a worker's consecutive lines. It may import format and the layers below results.
 package profile
 
 import (
@@ -120,8 +120,9 @@ func splitSessions(readings []reading) []session {
 	return sessions
 }
 
-// withoutTruncatedEnd drops the last reading if it has fewer decimals than all others, because its line was
-// cut off. The error in an average would be multiplied by the number of calls so far.
+// withoutTruncatedEnd drops the last reading if it has fewer decimals than all others, which means
+// that its line was cut off. The error in an average would be multiplied by the number of calls so
+// far.
 func (s session) withoutTruncatedEnd() session {
 	rest, last := s.readings[:len(s.readings)-1], s.readings[len(s.readings)-1]
 	if len(rest) > 0 && !slices.ContainsFunc(rest, func(r reading) bool { return r.decimals <= last.decimals }) {
@@ -130,7 +131,9 @@ func (s session) withoutTruncatedEnd() session {
 	return s
 }
 
-// withoutMixedPhases drops each session whose only reading may average prefill with decode.
+// withoutMixedPhases drops each session that has a single reading, if that reading covers more than
+// one logging interval and has more tokens than calls. It may then be an average over both prefill
+// and decode.
 func withoutMixedPhases(sessions []session) []session {
 	step := 0.0
 	if i := slices.IndexFunc(sessions, func(s session) bool { return len(s.readings) > 1 }); i >= 0 {

@@ -19,8 +19,9 @@ type window struct {
 	workers       float64
 }
 
-// lockstepWindows takes the differences within each session. Workers that run at the same time do
-// the same work in lockstep, so their windows count once.
+// lockstepWindows returns the differences between consecutive readings of each session. Workers
+// that run at the same time do the same work in lockstep, so their windows over the same calls are
+// merged into one.
 func lockstepWindows(sessions []session) []*window {
 	type moment struct {
 		generation, restarts int
@@ -51,8 +52,9 @@ func lockstepWindows(sessions []session) []*window {
 	return windows
 }
 
-// origin returns the reading to count from, and those after it. Counting starts from zero, unless
-// the first reading covers more calls than the second: then the start of the log is missing.
+// startingPoint returns the reading from which differences are taken, and the readings after it.
+// That is a reading of zero, unless the first reading covers more calls than the interval to the
+// second. Then the start of the log is missing, and the first reading is used.
 func (s session) startingPoint() (reading, []reading) {
 	first := s.readings[0]
 	if len(s.readings) > 1 && first.calls > s.readings[1].calls-first.calls {
@@ -124,6 +126,8 @@ func (p phase) addTo(out *format.Output, profile string, parts []string) {
 	}
 }
 
+// mayHoldDecode reports whether this is the prefill phase, and most of its windows are small enough
+// to be decode batches.
 func (p phase) mayHoldDecode() bool {
 	small := 0
 	for _, w := range p.windows {
@@ -134,8 +138,9 @@ func (p phase) mayHoldDecode() bool {
 	return p.perToken && small > 1 && 2*small > len(p.windows)
 }
 
-// metric divides all of a part's time by all of the work. Unlike a median of the windows, that
-// cancels the rounding of the printed averages, which grows with the number of calls.
+// metric returns the metric of one timed part: its total time divided by the total calls or tokens,
+// with each window as a sample. Unlike a median of the windows, that cancels the rounding error of
+// the printed averages, which grows with the number of calls.
 func (p phase) metric(part int) measure.Metric {
 	m := measure.Metric{Unit: "ms", Better: measure.Lower}
 	var spent, work float64

@@ -1,5 +1,5 @@
-// Package pyperf reads the JSON of pyperf and pyperformance, and the summary lines that they print. It
-// may import format and the packages below results.
+// Package pyperf reads the JSON of pyperf and pyperformance, and the summary lines that they print.
+// It may import format and the layers below results.
 package pyperf
 
 import (

@@ -1,5 +1,5 @@
-// Package pytest reads pytest-benchmark's --benchmark-json, its saved runs and its printed table. It
-// may import format and the packages below results.
+// Package pytest reads pytest-benchmark's --benchmark-json, its saved runs and its printed table.
+// It may import format and the layers below results.
 package pytest
 
 import (
@@ -89,6 +89,8 @@ func (r *reader) Line(text string) {
 	}
 }
 
+// row adds the benchmark in a row of the table, which has been split at spaces. It warns of a row
+// that starts like a result but has no time.
 func (r *reader) row(fields []string) {
 	nameWords := len(fields) - len(r.columns)
 	cell := func(column string) string {

@@ -19,7 +19,7 @@ var (
 	throughputLine = regexp.MustCompile(`^Throughput: (\S+) requests/s, (\S+) (?:total )?tokens/s(?:, (\S+) output tokens/s)?`)
 	latencyLine    = regexp.MustCompile(`^(?:Avg|(\d+)% percentile) latency: (\S+) seconds$`)
 
-	// jsonKeys gives the JSON key of each printed label for which that is not its snake case.
+	// jsonKeys maps a printed label, in snake case, to its key in the JSON where the two differ.
 	jsonKeys = map[string]string{
 		"output_token_throughput": "output_throughput", "input_token_throughput": "input_throughput",
 		"peak_output_token_throughput": "max_output_tokens_per_s", "last_generation_throughput": "last_gen_throughput",
@@ -28,7 +28,8 @@ var (
 	}
 )
 
-// printedReader gives printed figures the names that they have in the JSON.
+// printedReader reads the printed results, and gives the figures the names that they have in the
+// JSON.
 type printedReader struct {
 	out         *format.Output
 	invocations []*invocation
@@ -53,6 +54,7 @@ func (r *printedReader) Line(text string) {
 	}
 }
 
+// start begins a new invocation with the settings that were printed before it.
 func (r *printedReader) start() *invocation {
 	v := &invocation{tool: "vllm", settings: r.preamble}
 	r.invocations, r.preamble = append(r.invocations, v), map[string]string{}
@@ -92,14 +94,16 @@ func (r *printedReader) row(text string) {
 	}
 }
 
+// figure adds a figure to the open block, and notes in r.cutOff whether it has too few decimals.
 func (r *printedReader) figure(key, value string) {
 	before := len(r.block.metrics)
 	r.block.add(key, format.Float(value))
 	r.cutOff = len(r.block.metrics) > before && format.Decimals(value) < 2
 }
 
-// closeBlock ends the open block. If the closing rule is missing, the last number is trusted only
-// if it has the two decimals that the tools print.
+// closeBlock ends the open block, if there is one. Complete says that its closing line was seen.
+// Without that line, the last figure is dropped with a warning unless it has the two decimals that
+// the tools print.
 func (r *printedReader) closeBlock(complete bool) {
 	if r.block == nil {
 		return

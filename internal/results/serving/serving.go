@@ -1,5 +1,5 @@
 // Package serving reads the serving, throughput and latency benchmarks of vLLM and SGLang, as JSON,
-// JSON Lines or printed blocks. It may import format and the packages below results.
+// JSON Lines or printed blocks. It may import format and the layers below results.
 package serving
 
 import (
@@ -31,16 +31,17 @@ type invocation struct {
 	settings    map[string]string
 	appended    bool   // the tool adds each invocation to the same file
 	inputTokens string // tells apart invocations whose settings are not shown
-	succeeded   string // the number of requests, if it is given
-	failed      int    // the number of requests
+	succeeded   string // the number of successful requests, or "" if it is not given
+	failed      int    // the number of failed requests
 	metrics     []measure.Metric
 }
 
-// settingKeys are the settings that make an invocation another benchmark, in the order shown.
+// settingKeys are the settings that identify a benchmark, in the order in which labels show them.
 var settingKeys = strings.Fields("tag model_id dataset_name request_rate max_concurrency num_prompts " +
 	"random_input_len random_output_len batch_size input_len output_len")
 
-// setting returns a setting in one spelling for JSON and print, or "" if it is not set.
+// setting returns a setting's value, normalized so that JSON and printed output agree, or "" if it
+// is not set.
 func (v *invocation) setting(key string) string {
 	value := v.settings[key]
 	switch number := format.Float(value); {
@@ -56,6 +57,7 @@ func (v *invocation) setting(key string) string {
 	return value
 }
 
+// label lists the invocation's settings as "key=value" pairs.
 func (v *invocation) label() string {
 	var pairs []string
 	for _, key := range settingKeys {
@@ -74,7 +76,8 @@ var (
 	}
 )
 
-// add takes a figure if its key is a metric's. Settings, counts and deviations are not metrics.
+// add appends a metric if key names a throughput or a latency. It ignores settings, counts and
+// deviations.
 func (v *invocation) add(key string, value float64) {
 	m := measure.Metric{Name: key, Value: value}
 	switch latency := latencyKey.FindStringSubmatch(key); {
@@ -100,7 +103,9 @@ func (v *invocation) allFailed() bool {
 	return len(v.metrics) > 0 && !slices.ContainsFunc(v.metrics, func(m measure.Metric) bool { return m.Value != 0 })
 }
 
-// addTo adds the invocations of a file to out.
+// addInvocations adds the invocations of a file to out. Those with the same settings and the same
+// number of input tokens are repeats. Those that differ only in the tokens are numbered, and get a
+// warning if both counts are known.
 func addInvocations(out *format.Output, invocations []*invocation) {
 	workloads := map[string][]string{} // the numbers of input tokens seen with each label
 	for _, v := range invocations {
@@ -118,6 +123,9 @@ func addInvocations(out *format.Output, invocations []*invocation) {
 	}
 }
 
+// addTo adds the invocation's metrics and workload facts to out. If no request succeeded, it warns
+// and marks the run as failed instead. It also warns of failed requests, and leaves out a latency
+// of 0.
 func (v *invocation) addTo(out *format.Output, label string) {
 	run := out.Run("")
 	if v.allFailed() {
@@ -158,7 +166,7 @@ type jsonReader struct {
 	invocations []*invocation
 }
 
-// resultKeys are the keys of which a result has at least one.
+// resultKeys identify the JSON of these tools: a result has at least one of them.
 var resultKeys = strings.Fields("mean_ttft_ms median_ttft_ms mean_e2el_ms request_throughput output_throughput " +
 	"tokens_per_second avg_latency prefill_throughput total_input_tokens completed")
 

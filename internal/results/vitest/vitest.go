@@ -1,5 +1,5 @@
-// Package vitest reads vitest bench: --outputJson, the JSON reporter, and the printed table.
-// It may import format and the packages below results.
+// Package vitest reads vitest bench: --outputJson, the JSON reporter, and the printed table. It may
+// import format and the layers below results.
 package vitest
 
 import (
@@ -24,8 +24,8 @@ var Format = format.Format{
 	JSONKeys:        []string{`"benchmarks"`, `"hz"`},
 }
 
-// metric takes the rate, which the table prints with more digits than the time. The margin is that
-// of a 95% confidence interval, in percent.
+// metric builds a metric in operations a second, which the table prints with more digits than the
+// time. Margin is the half-width of a 95% confidence interval, in percent.
 func metric(names []string, hz, margin float64, samples int) measure.Metric {
 	return measure.Metric{
 		Name: strings.Join(slices.DeleteFunc(names, func(part string) bool { return part == "" }), " > "), Unit: "ops/s", Better: measure.Higher,
@@ -33,6 +33,8 @@ func metric(names []string, hz, margin float64, samples int) measure.Metric {
 	}
 }
 
+// add claims the file and adds m. A rate of 0 means that the benchmark failed, and is left out with
+// a warning.
 func add(out *format.Output, duplicates format.Duplicates, m measure.Metric) {
 	out.Claim("vitest")
 	m = duplicates.Number(out, m)
@@ -67,8 +69,9 @@ func readJSON(out *format.Output, document format.Object) bool {
 	return len(duplicates) > 0
 }
 
-// readTestFile reads a file's part of the JSON reporter, from version 5 on. The file's folder is left
-// out, because its path is absolute.
+// readTestFile reads one test file's results from the JSON reporter of version 5 and later. A
+// failed test that has benchmarks marks the run as failed. Names leave out the file's folder,
+// because its path is absolute.
 func readTestFile(out *format.Output, duplicates format.Duplicates, file format.Object) {
 	base := path.Base(strings.ReplaceAll(file["name"].Text(), `\`, "/"))
 	for test := range file["assertionResults"].Objects() {
@@ -135,6 +138,8 @@ func (r *tableReader) row(match []string) {
 	r.shown[row] = true
 }
 
+// heading takes the submatches of headingLine or nil, and sets the file or suite of the rows that
+// follow.
 func (r *tableReader) heading(match []string) {
 	switch {
 	case match == nil:
