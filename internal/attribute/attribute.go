@@ -1,9 +1,9 @@
 // Package attribute finds the changes in benchmark results, names the recent commits that can
 // have caused each, and picks the commits to measure next.
 //
-// Run is a pipeline, and each stage returns a complete value: a timeline places the runs in
-// history, series gather each metric's values, detection finds their steps, a blamer lists the
-// suspects, and a planner picks what to measure.
+// Run is a pipeline. newTimeline finds each run's commit in history, gatherSeries collects each
+// metric's values, detectChanges finds their steps (sudden changes of level), a blamer lists each
+// step's suspects, and a planner picks what to measure next.
 //
 // The package is handed a history and a time, and touches no file, variable or clock. It may
 // import the types of ingest, and the packages below that.
@@ -20,19 +20,21 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// Options are the rules to attribute by.
+// Options are the settings of the attribute command.
 type Options struct {
 	Window    window.Options
 	Paths     *pathspec.Set
 	Skip      []string // revisions, "#PR" or "A..B"
-	Budget    int      // 0 for one commit for each finding
+	Budget    int      // the most commits to offer for measuring; 0 means one for each finding
 	Threshold float64  // the smallest change reported; 0.05 is 5%
 	Selection ingest.Selection
 	// OnlyMerged never offers a commit that head does not contain. It is for jobs that hold secrets.
 	OnlyMerged bool
 }
 
-// Run attributes the changes in the runs, which it does not modify.
+// Run finds the changes in the runs, lists their suspects and picks the commits to measure next. It
+// does not modify the runs. Runs of commits that are neither in head nor under test are ignored
+// with a warning, or give a usage error if there are no others.
 func Run(ctx context.Context, source history.Source, runs []ingest.Run, options Options) (*Result, error) {
 	t, err := newTimeline(ctx, source, runs, options)
 	if err != nil {

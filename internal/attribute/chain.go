@@ -7,21 +7,22 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// chain is points of a series whose commits each contain the one before. Only there does a
-// difference between neighbours mean a change: a branch lacks what landed after it forked.
+// chain is a subsequence of a series in which each commit is an ancestor of the next. Changes are
+// detected only within a chain: a branch lacks what was merged after it forked, so its values can
+// differ from the main line's without any change between them.
 type chain struct {
 	*series
-	at     []int
+	at     []int // the commit of each point
 	points []changepoint.Point
-	// covered holds the commits that a longer chain of the series contains.
+	// covered holds the ancestors of the series' longer chains, whose changes are reported there.
 	covered history.AncestorSet
 
 	changepoint.Result
-	shown []Point
+	shown []Point // the cache of detector.pointsOf
 }
 
-// chainsOf returns a chain to each measured commit that no other contains, the longest first.
-// Mostly there is one.
+// chainsOf splits a series into chains, the longest first. One chain ends at each measured commit
+// that is not an ancestor of another. Usually there is just one.
 func (y *ancestry) chainsOf(s *series) (chains []*chain) {
 	var tips []int
 	covered := y.Ancestors(0)
@@ -52,9 +53,10 @@ func (y *ancestry) chainTo(tip int, s *series) *chain {
 	return c
 }
 
-// bestMeasuredPath returns, oldest first, the measured commits on the path to tip that has most of them.
-// A commit on the main line counts for several, so the path leaves that line only for a branch that
-// is measured far more often, as a development branch is that reaches it only at releases.
+// bestMeasuredPath returns, oldest first, the measured commits on the ancestry path to tip that has
+// the most of them. A first-parent commit counts four times, so the path leaves the main line only
+// for a branch that is measured far more often, such as a development branch that is merged only at
+// releases.
 func (y *ancestry) bestMeasuredPath(tip int, measured []int) (line []int) {
 	const mainLineWeight = 4
 	// A path is known by its newest measured commit, as an index in measured, or -1.
@@ -109,7 +111,7 @@ func (c *chain) jobRuns() (runs []changepoint.Run) {
 	return runs
 }
 
-// bounds returns the indexes between which no step parts the points from the one at index i.
+// bounds returns the range [from, to) of the points around index i that have no step between them.
 func (c *chain) bounds(i int) (from, to int) {
 	k, _ := slices.BinarySearchFunc(c.Steps, i+1, func(s changepoint.Step, at int) int { return s.At - at })
 	from, to = 0, len(c.at)
@@ -122,7 +124,8 @@ func (c *chain) bounds(i int) (from, to int) {
 	return from, to
 }
 
-// levelAt returns the level around the point at index i.
+// levelAt returns the median of the point at index i and up to three on each side, without crossing
+// a step.
 func (c *chain) levelAt(i int) float64 {
 	const reach = 3
 	from, to := c.bounds(i)

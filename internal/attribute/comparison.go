@@ -9,18 +9,19 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// Comparison is every selected metric at two commits.
+// Comparison is the table of every selected metric at two commits.
 type Comparison struct {
 	Before, After window.Summary
-	// Behind counts the commits that a pull request builds on and Before lacks. They may be the
-	// cause of a difference.
+	// Behind counts the commits of the pull request's base that Before does not contain. They may
+	// be the cause of a difference.
 	Behind int
 	// Rows are in the order of the results.
 	Rows []measure.Comparison
 }
 
-// compareEnds compares a pull request with the nearest measured commit that it contains or,
-// without one, the only two measured commits. Otherwise it returns nil.
+// compareEnds builds the comparison table for the two commits that commitsToCompare picks, and
+// returns nil if it picks none. Noise has each series' relative noise, which gives single values an
+// interval.
 func compareEnds(t *timeline, all []*series, noise map[*series]float64, threshold float64) *Comparison {
 	before, after, ok := t.commitsToCompare()
 	if !ok {

@@ -9,7 +9,7 @@ import (
 	"github.com/perfprune/perfprune/internal/changepoint"
 )
 
-// detection is what the selected series show.
+// detection is the outcome of detectChanges for the selected series.
 type detection struct {
 	steps     []*foundStep
 	drifts    []Drift
@@ -24,17 +24,18 @@ type detection struct {
 	warnings  []string
 }
 
-// foundStep is a step of one series, with the places where it may lie. Detection leaves the Blame of
-// its Change empty, for the blamer and the planner to fill in.
+// foundStep is a detected step of one series, with the gaps between measured commits where it may
+// lie. Detection leaves the Blame of its Change empty, for the blamer and the planner to fill in.
 type foundStep struct {
 	Change
 	chain *chain
-	gaps  []gap // where the step is placed, then the other credible places, likeliest first
-	// ranges has the classified commits of each gap, once the blamer has seen the step.
+	gaps  []gap // the gap that detection chose, then the other plausible ones, likeliest first
+	// ranges has the commits of each gap, classified by the blamer. It is empty for a stale step.
 	ranges []weightedRange
 }
 
-// detectChanges finds the steps and drifts of the selected series.
+// detectChanges finds the steps, drifts and dismissed jumps of the selected series. It warns of
+// metrics that have too few results to decide, or are missing from the newest results.
 func detectChanges(ctx context.Context, t *timeline, all []*series, threshold float64) (*detection, error) {
 	chains, err := t.analyzeChains(ctx, all, threshold)
 	if err != nil {
@@ -113,7 +114,8 @@ type detector struct {
 	shownCommits map[int]*PointCommit // shared by the points of all series
 }
 
-// stepsOf returns the steps of a chain that no longer chain of its series has covered.
+// stepsOf returns the steps of a chain, except those that a longer chain of the same series
+// reports.
 func (d *detector) stepsOf(c *chain) (steps []*foundStep) {
 	for _, step := range c.Steps {
 		if c.covered.Has(c.at[step.At]) {
@@ -137,6 +139,8 @@ func (d *detector) stepsOf(c *chain) (steps []*foundStep) {
 	return steps
 }
 
+// driftsOf returns the drifts of a chain that matter in the window, except those that a longer
+// chain of the same series reports.
 func (d *detector) driftsOf(c *chain) (drifts []Drift) {
 	for _, drift := range c.Drifts {
 		if d.driftsInWindow(c, drift) && !c.covered.Has(c.at[drift.From]) {
@@ -149,9 +153,9 @@ func (d *detector) driftsOf(c *chain) (drifts []Drift) {
 	return drifts
 }
 
-// driftsInWindow reports whether a drift reaches the threshold with its recent part alone. For a
-// store it is enough that the drift reaches into the window: `run` compares night with night, so
-// nothing else shows small steps that add up across a release.
+// driftsInWindow reports whether a drift lies in the window, or its part in the window reaches the
+// threshold. For results from a store, any overlap with the window is enough: `run` compares each
+// night with the one before, so nothing else would show small steps that add up across a release.
 func (d *detector) driftsInWindow(c *chain, drift changepoint.Drift) bool {
 	first := slices.IndexFunc(c.at[drift.From:drift.To+1], d.isRecent)
 	if first < 0 {
@@ -161,7 +165,8 @@ func (d *detector) driftsInWindow(c *chain, drift changepoint.Drift) bool {
 	return first == 0 || c.inJobs != nil || math.Abs(drift.After-atEdge) >= d.threshold*math.Abs(atEdge)
 }
 
-// pointsOf returns a chain's points as reports need them. All its changes share one slice.
+// pointsOf returns a chain's points in the form that reports use. The slice is cached, and shared
+// by all of the chain's changes.
 func (d *detector) pointsOf(c *chain) []Point {
 	if c.shown != nil {
 		return c.shown
@@ -180,8 +185,8 @@ func (d *detector) pointsOf(c *chain) []Point {
 	return c.shown
 }
 
-// movedParts returns the parts of a profiler's total that make up a fair share of its change,
-// whether or not they reach the threshold themselves.
+// movedParts returns the components of a profiler's total that each account for at least a fifth of
+// its change, largest first, whether or not they reach the threshold themselves.
 func (d *detector) movedParts(c *chain, total Change) (moved []Shift) {
 	const fairShare, nearby = 0.2, 10
 	first, last := c.at[max(total.From, total.At-nearby)], c.at[min(total.To, total.At+nearby)-1]
@@ -204,13 +209,15 @@ func (d *detector) movedParts(c *chain, total Change) (moved []Shift) {
 }
 
 // newestRunLacks reports whether a metric is missing from the newest results, as it is if its
-// benchmark crashed or was renamed.
+// benchmark crashed or was renamed. It is false if those results are from before the window, or the
+// metric is retired.
 func (t *timeline) newestRunLacks(s *series) bool {
 	newest := t.measured[len(t.measured)-1]
 	return s.at[len(s.at)-1] != newest && t.isRecent(newest) && !t.isRetired(s)
 }
 
-// isRetired reports whether a metric has been missing for so long that it was probably removed.
+// isRetired reports whether a metric is missing from the last 20 or more measured commits, and so
+// was probably removed.
 func (t *timeline) isRetired(s *series) bool {
 	const missedRuns = 20
 	last, _ := slices.BinarySearch(t.measured, s.at[len(s.at)-1])

@@ -7,8 +7,9 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// Dismissal is the jumps of one metric, within the window, that were taken for something other than
-// the code. They blame no one and trip no gate.
+// Dismissal summarizes the jumps of one metric, within the window, that detection put down to
+// something other than the code, such as a change of machine. They have no suspects and do not fail
+// the gate.
 type Dismissal struct {
 	Shift                // of the newest jump
 	First window.Summary // the first commit after it
@@ -16,7 +17,7 @@ type Dismissal struct {
 	Cause Cause
 }
 
-// Cause is what a jump was taken for. The values appear in JSON.
+// Cause is the reason why a jump was dismissed. The values appear in JSON.
 type Cause string
 
 // The causes of a dismissed jump, as package changepoint describes them.

@@ -7,8 +7,8 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// groupByBracket groups the steps that lie at one place in history. The groups, and the steps in each,
-// come with the most serious first.
+// groupByBracket groups the steps that lie between the same two measured commits. The groups, and
+// the steps in each, come with the most serious first.
 func groupByBracket(steps []*foundStep) (groups [][]*foundStep) {
 	steps = slices.Clone(steps)
 	slices.SortStableFunc(steps, func(x, y *foundStep) int {
@@ -34,13 +34,16 @@ func groupByBracket(steps []*foundStep) (groups [][]*foundStep) {
 	return groups
 }
 
-// compareKinds puts standing regressions first, then lasting improvements, then what came back.
+// compareKinds orders changes by seriousness: regressions that have not recovered, then lasting
+// improvements, then changes that were later undone.
 func compareKinds(x, y Change) int {
 	return cmp.Or(falseFirst(x.Recovered, y.Recovered), falseFirst(!x.Worse, !y.Worse))
 }
 
-// commonBracket returns, of the places that are nearly as likely as a change's likeliest, the one
-// where most metrics moved. Noise would otherwise scatter one event over its neighbours.
+// commonBracket returns the bracket under which a step is grouped. Of its gaps that are at least a
+// quarter as likely as its likeliest, it picks the one with the most votes, which are the
+// probabilities summed over all steps. Noise would otherwise split one event into findings at
+// neighbouring commits.
 func (step *foundStep) commonBracket(votes map[bracket]float64) bracket {
 	const nearly = 0.25
 	best := step.gaps[0].bracket
@@ -53,8 +56,8 @@ func (step *foundStep) commonBracket(votes map[bracket]float64) bracket {
 	return best
 }
 
-// newFinding makes one finding of a group. Among the changes of the most serious kind, the one with
-// the fewest suspects gives the finding its blame.
+// newFinding makes one finding of a group of steps. Its Blame is that of the change with the fewest
+// suspects, among the changes of the most serious kind.
 func newFinding(group []*foundStep) Finding {
 	f := Finding{Blame: group[0].Blame}
 	named := map[history.Hash]bool{}
@@ -74,6 +77,7 @@ func newFinding(group []*foundStep) Finding {
 	return f
 }
 
+// falseFirst compares two booleans for sorting, with false before true.
 func falseFirst(x, y bool) int {
 	switch {
 	case x == y:

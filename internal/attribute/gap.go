@@ -7,19 +7,20 @@ import (
 	"github.com/perfprune/perfprune/internal/changepoint"
 )
 
-// place is the measured commits on either side of a step.
+// bracket is the pair of measured commits on either side of a step: the last good and the first
+// bad.
 type bracket struct{ good, bad int }
 
-// gap is one place where a step may lie.
+// gap is a bracket in which a step may lie, with the probability that it does.
 type gap struct {
 	bracket
-	commits     []int // that can have caused a step here, parents first
+	commits     []int // those that may have caused a step here, parents first
 	probability float64
 }
 
-// gapAt returns the commits between two neighbouring points of a chain. Measured commits off the chain
-// narrow them, as in git bisect: a good one clears all its ancestors, and a bad one has the cause
-// among its ancestors.
+// gapAt returns the gap for one candidate position of a step: the commits between two neighbouring
+// points of a chain. Measured commits on side branches narrow it, as in git bisect: a good one
+// clears all its ancestors, and a bad one has the cause among its ancestors.
 func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position) gap {
 	g := gap{bracket: bracket{c.at[p.At-1], c.at[p.At]}, probability: p.Probability}
 	g.commits = y.Only(g.bad, g.good)
@@ -41,8 +42,9 @@ func (y *ancestry) gapAt(c *chain, step changepoint.Step, p changepoint.Position
 	return g
 }
 
-// classifyOffChain returns the measured commits near a gap that are off the chain and clearly lack the
-// step, and those in the gap that clearly have it. The gap ends at the chain's point with index after.
+// classifyOffChain looks at the measured commits that are off the chain but in the range of a gap's
+// positions. It returns those that clearly lack the step (goods), and those in the gap that clearly
+// have it (bads). The gap ends at the chain's point with index after.
 func (y *ancestry) classifyOffChain(c *chain, step changepoint.Step, after int, gap []int) (goods, bads []int) {
 	from, to := c.span(gap[0], c.at[after]-1)
 	for i := from; i < to; i++ {
@@ -63,7 +65,8 @@ func (y *ancestry) classifyOffChain(c *chain, step changepoint.Step, after int, 
 
 // hasStep reports whether a point off the chain, with index i in its series, has the step. It
 // compares the point with the chain's level where its branch forked, since the branch lacks later
-// changes. Known is false if the value is near neither level.
+// changes. Known is false if the step is too small for one value to show, or the value does not
+// clearly match one level.
 func (y *ancestry) hasStep(c *chain, step changepoint.Step, after, i int) (has, known bool) {
 	// One value can be trusted to take a side only if the step is this many times the noise.
 	const clearStep = 4
@@ -85,7 +88,9 @@ func (y *ancestry) hasStep(c *chain, step changepoint.Step, after, i int) (has, 
 	return with, with != without
 }
 
-// fractionOfStep is 0 for a value at the base, and 1 for one that has moved as far as the step.
+// fractionOfStep returns how far value has moved from base, as a fraction of the step: 0 for not at
+// all, and 1 for as far as the step. It uses ratios if all values are positive, and otherwise
+// differences.
 func fractionOfStep(step changepoint.Step, base, value float64) float64 {
 	if min(step.Before, step.After, base, value) > 0 {
 		return math.Log(value/base) / math.Log(step.After/step.Before)

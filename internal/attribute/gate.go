@@ -10,7 +10,7 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// FailedRun is the newest commit that was tried, when it has no complete result.
+// FailedRun describes the newest commit that was run, when it has no complete result.
 type FailedRun struct {
 	window.Summary
 	// File is the file or folder that shows the failure. It is empty if the run succeeded, but has
@@ -18,8 +18,9 @@ type FailedRun struct {
 	File string
 }
 
-// failedNewestRun returns the newest commit that was tried if its run failed, and otherwise nil.
-// With --pr, that is the pull request's newest commit that was tried.
+// failedNewestRun returns the newest commit that was run if its run failed or has none of the
+// selected metrics, and otherwise nil. With --pr, that is the pull request's newest commit that was
+// run.
 func (t *timeline) failedNewestRun(all []*series) *FailedRun {
 	if len(t.tried) == 0 {
 		return nil
@@ -34,11 +35,12 @@ func (t *timeline) failedNewestRun(all []*series) *FailedRun {
 	return nil
 }
 
-// Regressions counts the changes that should stop a pipeline.
+// Regressions counts the regressions that fail --fail-on-regression, one for each metric and step.
+// Those that have recovered, are Weak, or are due to the machine (BothLevels) never count.
 //
-// An unconfirmed one may be an outlier, so it waits for the next run, unless no run will follow:
-// for a pull request, or a comparison of two commits. For a pull request, only what its own commits
-// can have caused counts. A weak change never counts, nor one that a commit shows both levels of.
+// An unconfirmed one may be an outlier, so it counts only if no further run will follow: for a pull
+// request, or when just two commits are measured. For a pull request, a regression counts only if
+// one of its commits is a suspect.
 func (r *Result) Regressions() (n int) {
 	for _, c := range r.Changes() {
 		counts := !c.Unconfirmed || r.Measured == 2
@@ -52,8 +54,9 @@ func (r *Result) Regressions() (n int) {
 	return n
 }
 
-// GateFailure says why --fail-on-regression trips, or returns "" if it passes. A gate needs
-// evidence to pass, so it also trips if the code that it is asked about has no result.
+// GateFailure returns the reason why --fail-on-regression fails, or "" if it passes. Besides a
+// regression, it fails if the newest run or the pull request has no usable result, since that is no
+// evidence that all is well.
 func (r *Result) GateFailure() string {
 	var reasons []string
 	if n := r.Regressions(); n > 0 {

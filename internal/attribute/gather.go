@@ -13,8 +13,9 @@ import (
 	"github.com/perfprune/perfprune/internal/measure"
 )
 
-// gatherSeries sorts the runs' values into one series for each printed name. Values in units that
-// do not convert are separate series of one name.
+// gatherSeries groups the runs' values into one series for each printed name. Values in units that
+// do not convert are separate series of one name. It includes the series that the selection leaves
+// out, but warns only of problems in selected ones. The error is that of Selection.Resolve.
 func gatherSeries(t *timeline, selection ingest.Selection) (all []*series, warnings []string, err error) {
 	commits := make([][]*ingest.Run, len(t.measured))
 	for i, at := range t.measured {
@@ -66,13 +67,15 @@ type growingSeries struct {
 	firstFile  string
 	latestUnit string
 	latestRuns []changepoint.Point // of the latest commit
-	// latestFile is the latest file of several commits that gave a value, and earlierHistories
-	// are those before it.
+	// latestFile is the latest multi-commit file that gave a value, and earlierFiles are those
+	// before it. They are kept to warn of files that alternate.
 	latestFile   string
 	earlierFiles []string
 }
 
-// add adds one value. Commits is how many measured commits are still to come, this one included.
+// add appends one value to its series, or pools it with the earlier values of the same commit.
+// Commits is how many measured commits are still to come, this one included, and is used to
+// preallocate.
 func (g *gatherer) add(at, commits int, run *ingest.Run, m *measure.Metric) {
 	s := g.byKey[m.Key()]
 	if s == nil {
@@ -126,7 +129,9 @@ func (s *growingSeries) setReruns(at int, run *ingest.Run) {
 	s.reruns[at] = values
 }
 
-// seriesForNewKey returns the series that has the key's name and a unit that converts, or starts one.
+// seriesForNewKey returns the series for a key that has not been seen before: an existing one with
+// the same printed name and a unit that converts, or else a new one. It warns if the name is
+// treated as another spelling of an earlier one, or if the unit does not convert.
 func (g *gatherer) seriesForNewKey(run *ingest.Run, m *measure.Metric) *growingSeries {
 	key := m.Key()
 	name, choice := g.names[key], g.choices[key]
@@ -161,7 +166,8 @@ func (g *gatherer) seriesForNewKey(run *ingest.Run, m *measure.Metric) *growingS
 }
 
 // otherSpelling returns an earlier name that differs from a new one only in letter case, Unicode
-// form or a final full stop, or "". Two names in one run are always two metrics.
+// form or a final full stop. If there is none, it remembers the new name and returns "". Two names
+// in one run are always two metrics.
 func (g *gatherer) otherSpelling(name string, run *ingest.Run) string {
 	folded := strings.ToLower(strings.TrimSuffix(norm.NFKC.String(name), "."))
 	other, seen := g.byFoldedName[folded]
@@ -172,7 +178,9 @@ func (g *gatherer) otherSpelling(name string, run *ingest.Run) string {
 	return other
 }
 
-// checkValue warns of what is odd about a value that is about to join a series.
+// checkValue warns if a value that is about to join a series has another unit, is unexpectedly 0 or
+// less, or comes from one of several files that alternate from commit to commit. It updates the
+// series' record of files.
 func (g *gatherer) checkValue(s *growingSeries, at int, run *ingest.Run, m *measure.Metric) {
 	if m.Unit != s.latestUnit {
 		g.warnings.add(run.File, s.name, unitChange(s.latestUnit, m.Unit)+", and the values are converted")

@@ -7,17 +7,18 @@ import (
 	"github.com/perfprune/perfprune/internal/ingest"
 )
 
-// hardwareFacts are the machine facts that tell kinds of runner apart. Versions of software do not:
-// they change for good, and the report lists them beside the step.
+// hardwareFacts are the machine facts that identify a kind of runner. Software versions are left
+// out, because they change permanently and not back and forth; the report lists them with the step.
 var hardwareFacts = []string{"cpu", "cpus", "gpu"}
 
-// machineKinds has the kind of machine of each run that names one.
+// machineKinds holds the kind of hardware of each run whose results name it.
 type machineKinds struct {
 	runsAt map[int][]*ingest.Run
 	kinds  map[*ingest.Run]string
 }
 
-// machineKinds has no kinds unless there are at least two.
+// machineKinds works out the kind of hardware of each run from its hardwareFacts. The result is
+// empty unless there are at least two kinds.
 func (t *timeline) machineKinds() machineKinds {
 	kinds, distinct := map[*ingest.Run]string{}, map[string]bool{}
 	for _, runs := range t.runsAt {
@@ -39,8 +40,8 @@ func (t *timeline) machineKinds() machineKinds {
 	return machineKinds{t.runsAt, kinds}
 }
 
-// of returns the kind of each point of a chain, or nil if no kinds are known. A point whose runs
-// were on different kinds has none.
+// of returns the kind of hardware at each point of a chain, or nil if no kinds are known. It is ""
+// for a point whose runs were on different kinds.
 func (m machineKinds) of(c *chain) []string {
 	if m.kinds == nil {
 		return nil

@@ -13,8 +13,8 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// blameWithoutSuspects returns the part of a step's blame that names no suspect: where it lies, and what
-// other than the code changed there.
+// blameWithoutSuspects returns a step's Blame with all but its commit lists filled in: the last
+// good and first bad commits, and what changed there in the machine or the workload.
 func (t *timeline) blameWithoutSuspects(step *foundStep) Blame {
 	good, bad := step.gaps[0].good, step.gaps[0].bad
 	b := Blame{
@@ -37,8 +37,9 @@ func (t *timeline) blameWithoutSuspects(step *foundStep) Blame {
 	return b
 }
 
-// changeInSnapshots returns what changed in the machine, at the likeliest place where anything
-// did. A commit without a snapshot uses the nearest one on its side of the step.
+// changeInSnapshots returns the differences between the machine snapshots on either side of a step,
+// or nil. It tries the step's gaps in order, and returns the first that shows any. A commit without
+// a snapshot uses the nearest one on its side of the step.
 func (t *timeline) changeInSnapshots(step *foundStep) []snapshot.Difference {
 	if len(t.snapshots) == 0 {
 		return nil
@@ -58,8 +59,9 @@ func (t *timeline) changeInSnapshots(step *foundStep) []snapshot.Difference {
 	return nil
 }
 
-// changeInFacts is changeInSnapshots for the facts that result files give. It leaves out a fact
-// that also changes on each side of the step, where the metric does not move.
+// changeInFacts is changeInSnapshots for the machine or workload facts in result files. It leaves
+// out a fact that also varies among the nearby commits on both sides of the step, since the metric
+// does not follow it there.
 func (t *timeline) changeInFacts(step *foundStep, factsOf func(*ingest.Run) measure.Facts, compare func(before, after map[string]string) []snapshot.Difference) []snapshot.Difference {
 	const nearby = 5 // commits on each side
 	between := func(before, after int) []snapshot.Difference {
@@ -108,12 +110,12 @@ func (t *timeline) factsAt(at int, s *series, factsOf func(*ingest.Run) measure.
 	return facts
 }
 
-// commitAtBothLevels returns a commit whose separate runs gave both levels of a step, or nil. The
-// same code then gave both, so the machine changed.
+// commitAtBothLevels returns a commit whose separate runs gave both the old and the new level of a
+// step, or nil. The same code then gave both, so the machine changed.
 //
-// One stray run must not excuse a regression. So the levels must be far apart for the noise, and
-// the commit must be the first bad one, or the nearest rerun commit before the step with at least
-// half of its runs at the new level.
+// One outlier must not hide a regression. So the levels must be far apart compared with the noise,
+// and the commit must be either the first bad one, or the nearest rerun commit before the step with
+// at least half of its runs at the new level.
 func (t *timeline) commitAtBothLevels(step *foundStep) *window.Summary {
 	const nearby = 10 // commits on each side
 	c := step.chain
@@ -143,7 +145,7 @@ func (t *timeline) commitAtBothLevels(step *foundStep) *window.Summary {
 	return nil
 }
 
-// runValues returns the value of each run of a stretch of the chain.
+// runValues returns the value of each separate run of the chain's points from index from up to to.
 func (c *chain) runValues(from, to int) (values []float64) {
 	for i := from; i < to; i++ {
 		if reruns := c.reruns[c.at[i]]; reruns != nil {
@@ -155,9 +157,9 @@ func (c *chain) runValues(from, to int) (values []float64) {
 	return values
 }
 
-// levelOf returns the median of the runs that are nearer to their side's fitted level than to the
-// other side's. The fitted level itself will not do: if the side has few commits, one that gave both
-// levels pulls it between them.
+// levelOf estimates the level on one side of a step: the median of the runs that are nearer to that
+// side's fitted level than to the other's, or the fitted level if there are none. The fitted level
+// alone can mislead: if the side has few commits, one that gave both levels pulls it between them.
 func levelOf(runs []float64, fitted, other float64) float64 {
 	near := slices.DeleteFunc(slices.Clone(runs), func(v float64) bool { return math.Abs(v-fitted) > math.Abs(v-other) })
 	if len(near) == 0 {

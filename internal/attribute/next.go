@@ -15,11 +15,13 @@ import (
 type planner struct {
 	*timeline
 	offPath    map[int]bool
-	budget     int // 0 for one commit for each finding
+	budget     int // 0 means one commit for each finding
 	onlyMerged bool
 }
 
-// findings picks the next commits of each step, and makes a finding of each group.
+// findings divides the budget among the groups, sets Next on each step to the commits that would
+// narrow it down, and returns one finding for each group. Each step may get one commit even if its
+// group's share is 0.
 func (p planner) findings(groups [][]*foundStep) (findings []Finding) {
 	needs, urgent := make([]int, len(groups)), make([]bool, len(groups))
 	for i, group := range groups {
@@ -37,7 +39,9 @@ func (p planner) findings(groups [][]*foundStep) (findings []Finding) {
 	return findings
 }
 
-// queue returns the commits to measure for all findings together, within the budget.
+// queue returns the commits to measure for all findings together, without duplicates and cut to the
+// budget. Each finding's own commits come first, then those of its other changes, then the
+// unmeasured commit. The commits for an unclear metric are used only if there are no others.
 func (p planner) queue(findings []Finding, unmeasured *window.Summary, unclear *Unclear) (next []window.Summary) {
 	for _, f := range findings {
 		next = append(next, f.Next...)
@@ -69,8 +73,9 @@ func withoutDuplicates(commits []window.Summary) []window.Summary {
 	})
 }
 
-// pick returns up to n commits to measure. The commit at the window's edge comes first, because it
-// tells whether the cause is older than the window.
+// pick returns up to n commits to measure that best split the suspects in ranges. If the ranges
+// reach back before the window, the newest commit from before it comes first, because it tells
+// whether the cause is older than the window.
 func (p planner) pick(ranges []weightedRange, n int) (picks []int) {
 	if n == 0 {
 		return nil
@@ -87,9 +92,12 @@ func (p planner) pick(ranges []weightedRange, n int) (picks []int) {
 	return append(picks, search.Spread(p.splits(ranges), n-len(picks))...)
 }
 
-// splits returns the suspects that can be measured and would tell something, by ascending share.
+// splits returns the suspects that can be measured, each with the share of all suspects' weight
+// that it and its ancestors have, in ascending order of share. A commit that has all the weight
+// would rule out nothing, and is left out. So are commits between a change and its revert, unless
+// there are no others.
 func (p planner) splits(ranges []weightedRange) (splits []search.Split) {
-	// A commit off the path is unlikely to be the cause, so it is the last to be told from the others.
+	// A commit that changes nothing under --path is unlikely to be the cause, so it gets little weight.
 	const offPathWeight = 0.001
 	weightOf := weightsOf(ranges)
 	if len(weightOf) == 0 {
@@ -126,12 +134,16 @@ func (p planner) isBetweenChangeAndRevert(ranges []weightedRange, at int) bool {
 	})
 }
 
+// isMeasurable reports whether a commit may be offered for measuring: it has not been run, is not
+// skipped and, with onlyMerged, is in head.
 func (p planner) isMeasurable(at int) bool {
 	return !p.wasTried(at) && !p.isSkipped(at) && (p.inHead(at) || !p.onlyMerged)
 }
 
-// unmeasuredEdge returns the newest commit before the window if nothing up to it has results, and
-// otherwise nil. For a pull request whose base has no results at all, it returns the base.
+// unmeasuredEdge returns the commit to measure so that the recent results have something to be
+// compared with, or nil if none is needed. That is the newest commit before the window, if no
+// commit before the window has results. For a pull request it is the base, if no commit of the base
+// branch has results.
 func (p planner) unmeasuredEdge() *window.Summary {
 	at := len(p.window.Lineage.Commits) - 1
 	if p.window.PR != 0 && !slices.ContainsFunc(p.measured, p.inHead) {
@@ -149,8 +161,9 @@ func (p planner) unmeasuredEdge() *window.Summary {
 	return new(p.summarize(at))
 }
 
-// shareBudget divides a budget among findings, none of which gets more than it needs. The urgent
-// ones take turns until they need no more, and then the others do.
+// shareBudget divides a budget among findings, and returns each one's share, which is at most what
+// it needs. It hands out one commit at a time, round robin: first to the urgent findings until they
+// need no more, and then to the others.
 func shareBudget(budget int, needs []int, urgent []bool) []int {
 	shares := make([]int, len(needs))
 	for _, turn := range []bool{true, false} {

@@ -10,9 +10,9 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// addPullRequest adds to the ancestry the commits under test that have runs, and their ancestors.
-// Results of the runner's test merge count for the pull request's newest commit, which is then
-// taken to contain the base that it was merged into.
+// addPullRequest adds to the ancestry the pull request's commits that have runs, and their
+// ancestors. Results for GitHub's test merge commit count as those of the pull request's newest
+// commit, which gets the base of that merge as an extra parent.
 func addPullRequest(ctx context.Context, y *ancestry, w *window.Window, r *revisions) error {
 	for i, t := range w.Targets {
 		if t.Commit == nil || t.StandIn || w.Lineage.Has(t.Commit.Hash) || !w.UnderTest(t.Commit) {
@@ -36,7 +36,8 @@ func addPullRequest(ctx context.Context, y *ancestry, w *window.Window, r *revis
 	return nil
 }
 
-// baseOfTestMerge returns the position of a merge's first parent, or of head if head lacks that.
+// baseOfTestMerge returns the position of a merge's first parent, or that of head if head does not
+// contain the parent.
 func baseOfTestMerge(ctx context.Context, w *window.Window, merge string) (int, error) {
 	base, err := w.Graph.Resolve(ctx, merge+"^1")
 	if at := w.Lineage.Position(base.Hash); at >= 0 {
@@ -45,8 +46,9 @@ func baseOfTestMerge(ctx context.Context, w *window.Window, merge string) (int, 
 	return w.Lineage.Position(w.Head.Hash), err
 }
 
-// graftPullRequest handles a pull request that forked before every measured commit of its base.
-// It grafts the pull request onto the oldest of them, so that the two are compared, and warns.
+// graftPullRequest handles a pull request that forked before every measured commit of its base. It
+// makes the oldest of those an extra parent of the pull request in y, so that the two are compared,
+// and returns a warning. Otherwise it does nothing.
 func graftPullRequest(y *ancestry, w *window.Window, measured []int) (warnings []string) {
 	firstOwn := len(w.Lineage.Commits)
 	split, _ := slices.BinarySearch(measured, firstOwn)

@@ -9,18 +9,18 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// Result is what the measurements show.
+// Result is the outcome of the attribute command.
 type Result struct {
 	window.Frame
 	// Findings are the changes that reach into the window, the most serious first.
 	Findings []Finding
-	// Stale are the changes that lie wholly before the window, newest first. They blame no one.
+	// Stale are the changes that lie wholly before the window, newest first. They have no suspects.
 	Stale []Change
 	// Drifts are the gradual changes that reach into the window.
 	Drifts []Drift
-	// Dismissed are the jumps in the window that were taken for the machine or for rounding.
+	// Dismissed are the jumps in the window that were put down to the machine or to rounding.
 	Dismissed []Dismissal
-	// Unclear is set only while no regression stands.
+	// Unclear is nil if there is a regression that has not recovered.
 	Unclear *Unclear
 	// Comparison is set for a pull request, and when just two commits are measured.
 	Comparison *Comparison
@@ -30,11 +30,11 @@ type Result struct {
 	PullRequestUnmeasured bool
 	// Next has the commits to measure, for all findings together and within the budget.
 	Next []window.Summary
-	// Unmeasured is the commit that the oldest results should be compared with, if nothing at or
-	// before it has any. A change between it and them cannot show.
+	// Unmeasured is the newest commit before the window, or a pull request's base, if nothing at or
+	// before it has results. A change between it and the oldest results cannot be detected.
 	Unmeasured *window.Summary
 
-	Metrics   int // that were looked at
+	Metrics   int // selected metrics
 	Undecided int // metrics with too few results to tell
 	Measured  int // commits that have results
 	Recent    int // those of them that are in the window or under test
@@ -46,7 +46,7 @@ type Result struct {
 	partial bool
 }
 
-// Finding is the changes at one place in history.
+// Finding is the changes of one or more metrics between the same two measured commits.
 type Finding struct {
 	// Changes has the most serious first.
 	Changes []Change
@@ -56,15 +56,15 @@ type Finding struct {
 	Further int
 }
 
-// Blame says what can have caused a change.
+// Blame lists the possible causes of a change: commits, and differences in the machine or workload.
 type Blame struct {
-	// LastGood and FirstBad are the measured commits on either side of where the step is placed.
+	// LastGood and FirstBad are the measured commits on either side of the step.
 	LastGood, FirstBad window.Summary
 	// Committed is FirstBad's own date if it was measured on a branch that was merged later. It is
 	// otherwise zero.
 	Committed time.Time
 	Suspects  []Suspect // likeliest first
-	Cleared   []Cleared
+	Cleared   []Cleared // commits in the range that are ruled out by an exact revert
 	// Environment is what changed at the same place in the machine, and Workload in what the
 	// benchmark was asked to do.
 	Environment, Workload []snapshot.Difference
@@ -76,23 +76,26 @@ type Blame struct {
 	Faults []snapshot.Difference
 	// SameMachine says that both sides have snapshots, and that they agree.
 	SameMachine bool
-	// Older counts the commits before the window that can have caused it too.
+	// Older counts the commits before the window that may have caused it too.
 	Older int
-	Next  []window.Summary
+	// Next has the commits whose results would best narrow down the suspects.
+	Next []window.Summary
 }
 
 // Suspect is a recent commit that can have caused a change.
 type Suspect struct {
 	window.Summary
-	OffPath   bool
-	UnderTest bool
-	// Outside says that it lies past LastGood or FirstBad, where noise leaves room for the change.
+	OffPath   bool // it changes nothing under --path
+	UnderTest bool // it belongs to the pull request of --pr
+	// Outside says that it is not between LastGood and FirstBad. It is a suspect only because noise
+	// makes the position of the change uncertain.
 	Outside bool
-	// Untestable says why it is not offered for measuring though it has no value: "skipped", "failed" or "".
+	// Untestable is "skipped" or "failed" if that is why it has no value and is not offered for
+	// measuring. Otherwise it is "".
 	Untestable string
 }
 
-// Cleared is a commit that cancels out with its exact inverse.
+// Cleared is a commit that is not a suspect, because it and Inverse exactly undo each other.
 type Cleared struct {
 	window.Summary
 	Inverse history.Hash
@@ -138,7 +141,8 @@ type Drift struct {
 	From, To int
 }
 
-// Unclear is the largest move for the worse that has too few results to be told from noise.
+// Unclear is the largest worsening among the metrics that have too few results to tell it from
+// noise.
 type Unclear struct {
 	Shift
 	// Next has the commits whose results would help most.
@@ -189,7 +193,8 @@ func (r *Result) Changes() (changes []Change) {
 // Queue returns the commits to build and run.
 func (r *Result) Queue() []window.Summary { return r.Next }
 
-// IsPartial reports whether a whole clone, or the API, might give another result.
+// IsPartial reports whether history or file contents were missing, so that a full clone or the API
+// might give another result.
 func (r *Result) IsPartial() bool { return r.partial }
 
 // Warn adds a warning.

@@ -13,11 +13,11 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// revisions are the distinct ways in which the runs spell their commits.
+// revisions holds the distinct commit names that the runs use, each resolved to a hash.
 type revisions struct {
 	// hashes has a whole or short hash for each. The window's Targets are in the same order.
 	hashes []string
-	// indexOf leads from a run's Commit into hashes. It lacks the names that were not found.
+	// indexOf maps a run's Commit to its index in hashes. It lacks the names that were not found.
 	indexOf map[string]int
 	// typed lists the revisions that the user gave as REV=FILE.
 	typed []string
@@ -26,8 +26,9 @@ type revisions struct {
 	partial  bool // a shallow clone may hide one of them
 }
 
-// resolveRevisions turns branch names, tags and other revisions into hashes. Hashes that files
-// name are left for the window, which finds many at once.
+// resolveRevisions resolves the runs' branch names, tags and other revisions to hashes. Hashes that
+// files name are left for window.Open, which looks up many at once. An unknown revision is an error
+// if the user typed it or if no other is left. Otherwise its runs are ignored with a warning.
 func resolveRevisions(ctx context.Context, source history.Source, runs []ingest.Run) (*revisions, error) {
 	r := &revisions{indexOf: map[string]int{}}
 	graph, seen := history.NewGraph(source), map[string]bool{}
@@ -72,8 +73,9 @@ func (r *revisions) entries() []window.Entry {
 	return entries
 }
 
-// placeRuns returns the runs by the position of their commit. It warns of those that have no
-// position, and fails if head contains none of the commits.
+// placeRuns groups the runs by the position of their commit. It ignores, with a warning, those
+// whose commit was not found or is neither in head nor under test. It returns a usage error if no
+// run is left and some were of commits outside head.
 func placeRuns(y *ancestry, w *window.Window, r *revisions, runs []ingest.Run) (runsAt map[int][]*ingest.Run, warnings []string, err error) {
 	runsAt = map[int][]*ingest.Run{}
 	for i := range runs {
@@ -99,8 +101,9 @@ func placeRuns(y *ancestry, w *window.Window, r *revisions, runs []ingest.Run) (
 	return runsAt, warnings, nil
 }
 
-// positionOf returns the position of a target's commit. A squashed or rebased commit that stands
-// in for the measured one has none, because it is other code than what was measured.
+// positionOf returns the position of a target's commit, and false if it is not in the ancestry. It
+// is also false if the target was matched only to a squashed or rebased copy, which is not the code
+// that was measured.
 func (y *ancestry) positionOf(target window.Target) (at int, ok bool) {
 	if target.Commit == nil || target.StandIn {
 		return 0, false
@@ -112,6 +115,8 @@ func (y *ancestry) positionOf(target window.Target) (at int, ok bool) {
 // notInHead is the zero value: the commit was found, but head does not contain it.
 const notInHead window.Problem = 0
 
+// warningOfIgnored returns one warning that the results of the named commits are ignored, or nil if
+// there are no names.
 func warningOfIgnored(names []string, why window.Problem) []string {
 	if len(names) == 0 {
 		return nil

@@ -13,13 +13,13 @@ import (
 // series is the values of one metric, in one unit.
 type series struct {
 	name, unit string
-	// keys are those that the files use for it. There are several if, say, the unit changed.
+	// keys are the keys under which the files report the metric. There are several if, say, the unit changed.
 	keys     []measure.Key
 	better   measure.Direction
 	partOf   string // for a profiler's part, the name of its total
 	selected bool   // by --metric
 
-	at     []int // ascending
+	at     []int // the commit of each point, in ascending order
 	points []changepoint.Point
 	// reruns has the value of each run, for the commits that were run more than once.
 	reruns map[int][]float64
@@ -32,12 +32,14 @@ type jobValue struct {
 	value float64
 }
 
-// shift describes a move of the metric. Where the direction is unknown, lower is better.
+// shift returns the Shift for a move of the metric between two levels. If its direction is unknown,
+// lower is assumed to be better.
 func (s *series) shift(before, after float64) Shift {
 	return Shift{Metric: s.name, Unit: s.unit, Before: before, After: after, Worse: after > before != (s.better == measure.Higher)}
 }
 
-// span returns the range of indexes of the points whose commits lie from first to last.
+// span returns the range [from, to) of the points whose commits' positions are from first to last,
+// inclusive.
 func (s *series) span(first, last int) (from, to int) {
 	from, _ = slices.BinarySearch(s.at, first)
 	to, _ = slices.BinarySearch(s.at, last+1)
@@ -72,7 +74,8 @@ func (s *series) pointOf(m *measure.Metric) changepoint.Point {
 	return p
 }
 
-// pool joins the runs of one commit. A run without samples counts as one sample.
+// pool merges the runs of one commit into one point, whose value is their median and which has all
+// their samples. A run without samples counts as one sample.
 func pool(runs []changepoint.Point) changepoint.Point {
 	p := changepoint.Point{Value: level(runs), Rerun: true}
 	for _, run := range runs {

@@ -23,7 +23,7 @@ type blamer struct {
 
 	ranges   map[string]*commitRange // by keyOf their commits
 	lists    map[string]suspectList  // by their ranges, likeliest first, and the commits that failed
-	offPath  map[int]bool            // has each suspect so far
+	offPath  map[int]bool            // whether each suspect so far changes nothing under --path
 	unproved map[string]bool         // short hashes of claimed reverts whose contents cannot be read
 	unread   int                     // suspects whose paths could not be read
 
@@ -37,7 +37,8 @@ func newBlamer(t *timeline, prover *proof.Prover, paths *pathspec.Set) *blamer {
 	}
 }
 
-// commitRange is the commits between two measured ones, sorted by what can be said of them.
+// commitRange is the commits between two measured ones, classified as suspects, older commits and
+// cleared ones.
 type commitRange struct {
 	id       int
 	suspects []int // recent, and not cancelled by a revert; newest first
@@ -60,8 +61,9 @@ type suspectList struct {
 	cleared  []Cleared
 }
 
-// blameAll fills in the blame of each step. It returns those that reach into the window, and the
-// changes of the others. Both come newest first.
+// blameAll fills in the Blame of each step. It returns the steps that a recent commit may have
+// caused, and the changes of the others (stale), which get no suspects. Both come newest first. It
+// may ask the API for the suspects' pull requests.
 func (b *blamer) blameAll(ctx context.Context, steps []*foundStep) (recent []*foundStep, stale []Change, err error) {
 	steps = slices.Clone(steps)
 	slices.SortStableFunc(steps, func(x, y *foundStep) int { return y.gaps[0].bad - x.gaps[0].bad })
@@ -111,7 +113,8 @@ func (b *blamer) blame(ctx context.Context, step *foundStep) error {
 	return err
 }
 
-// listSuspects ranks the suspects of a step, whose first range is where it is placed.
+// listSuspects returns a step's suspects, likeliest first with those outside --path last, and its
+// cleared commits. The first range is the one that detection chose. Results are cached.
 func (b *blamer) listSuspects(ctx context.Context, s *series, ranges []weightedRange) (suspectList, error) {
 	key := b.keyOfList(s, ranges)
 	list, known := b.lists[key]
@@ -144,8 +147,8 @@ func (b *blamer) listSuspects(ctx context.Context, s *series, ranges []weightedR
 	return list, nil
 }
 
-// keyOfList is equal for two steps that have the same list of suspects: their ranges are the same
-// and rank alike, and the same suspects were tried without giving a value.
+// keyOfList returns the cache key for listSuspects. It is equal for two steps if their ranges are
+// the same and rank alike, and the same suspects were run without giving a value.
 func (b *blamer) keyOfList(s *series, ranges []weightedRange) string {
 	var parts []int
 	for _, r := range ranges {
@@ -185,7 +188,8 @@ func weightsOf(ranges []weightedRange) map[int]float64 {
 	return weights
 }
 
-// classify sorts the commits between two measured ones into suspects, older ones and cleared ones.
+// classify divides the commits between two measured ones into recent suspects, suspects from before
+// the window, and commits that an exact revert clears. Results are cached.
 func (b *blamer) classify(ctx context.Context, commits []int) (*commitRange, error) {
 	key := keyOf(commits)
 	if r := b.ranges[key]; r != nil {
@@ -214,8 +218,10 @@ func (b *blamer) classify(ctx context.Context, commits []int) (*commitRange, err
 	return r, nil
 }
 
-// revertsIn finds the commits that cancel out between two neighbouring measured commits. A pair
-// with a measurement between its halves clears no one, since that measurement saw only one half.
+// revertsIn returns the pairs of a commit and its exact revert among the commits between two
+// neighbouring measured commits. A pair with a measured commit between its halves is not included,
+// since that measurement saw only one half. Claimed reverts whose contents cannot be read are noted
+// in b.unproved, for a warning.
 func (b *blamer) revertsIn(ctx context.Context, positions []int) (reverts []revert, err error) {
 	if len(positions) < 2 || b.window.Truncated || !slices.ContainsFunc(positions, b.isRecent) {
 		return nil, nil
@@ -237,7 +243,8 @@ func (b *blamer) revertsIn(ctx context.Context, positions []int) (reverts []reve
 	return reverts, err
 }
 
-// checkPaths records whether a commit changes nothing under --path.
+// checkPaths records in b.offPath whether a commit changes nothing under --path. If its files
+// cannot be read, it counts the commit in b.unread, for a warning.
 func (b *blamer) checkPaths(ctx context.Context, at int) error {
 	if _, checked := b.offPath[at]; checked {
 		return nil
@@ -250,7 +257,8 @@ func (b *blamer) checkPaths(ctx context.Context, at int) error {
 	return err
 }
 
-// whyUntestable returns the value of Suspect.Untestable.
+// whyUntestable returns "failed" if a commit was run but has no value in the series, "skipped" if
+// it has none and --skip names it, and otherwise "".
 func (t *timeline) whyUntestable(s *series, at int) string {
 	switch _, measured := s.pointAt(at); {
 	case measured:

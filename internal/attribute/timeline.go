@@ -11,16 +11,16 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// timeline is the history with the runs placed in it. Throughout this package a commit is known
-// by its position in the ancestry, in a variable that is usually called "at".
+// timeline is the commit history with each run attached to its commit. Throughout this package a
+// commit is identified by its position in the ancestry, in a variable that is usually called "at".
 type timeline struct {
 	*ancestry
 	window *window.Window
 	skip   window.Selections
 
-	// runsAt has the runs of each commit that was tried, in the order in which they were read.
+	// runsAt has the runs of each commit, successful or not, in the order in which they were read.
 	runsAt map[int][]*ingest.Run
-	// tried lists the keys of runsAt, and measured those of them that have a metric. Both ascend.
+	// tried lists the keys of runsAt, and measured those of them that have a metric. Both are sorted.
 	tried, measured []int
 	// snapshots has the merged snapshots of each commit that has any.
 	snapshots map[int]*snapshot.Snapshot
@@ -29,8 +29,8 @@ type timeline struct {
 	partial  bool // a shallow clone may hide a revision that has results
 }
 
-// newTimeline opens the window, and places the runs of the commits that head contains or that are
-// under test.
+// newTimeline opens the window, and attaches the runs to the commits that head contains or that are
+// under test. Other runs are ignored with a warning.
 func newTimeline(ctx context.Context, source history.Source, runs []ingest.Run, options Options) (*timeline, error) {
 	revisions, err := resolveRevisions(ctx, source, runs)
 	if err != nil {
@@ -88,6 +88,7 @@ func (t *timeline) isUnderTest(at int) bool { return t.window.UnderTest(t.Commit
 // inHead reports whether head contains a commit. The others belong to an open pull request.
 func (t *timeline) inHead(at int) bool { return at < len(t.window.Lineage.Commits) }
 
+// wasTried reports whether a commit has any run, even a failed or empty one.
 func (t *timeline) wasTried(at int) bool { return t.runsAt[at] != nil }
 
 func (t *timeline) isSkipped(at int) bool { return t.skip.Naming(t.Commits[at]) != nil }

@@ -5,8 +5,9 @@ import (
 	"slices"
 )
 
-// worseUnclear takes two chains with too few results to tell, and returns the one that looks worse
-// from end to end. It keeps worst, which may be nil, if another commit would not help c.
+// worseUnclear takes two chains that have too few results to decide, and returns the one that
+// worsens more from its first point to its last. It returns worst, which may be nil, if c did not
+// get worse or if measuring another commit would not help to decide it.
 func worseUnclear(worst, c *chain) *chain {
 	// With this many samples on each of two commits, the noise is known and another commit adds nothing.
 	const enoughSamples = 4
@@ -21,8 +22,9 @@ func worseUnclear(worst, c *chain) *chain {
 
 func (c *chain) endToEnd() Shift { return c.shift(c.points[0].Value, c.points[len(c.points)-1].Value) }
 
-// planUnclear offers commits where an unclear chain moved most, so that a bisection can start
-// from a change that is not yet proved. It returns nil while there is a regression to pursue.
+// planUnclear picks commits to measure where an undecided chain worsened most, so that a bisection
+// can start from a change that is not yet proved. It returns nil if c is nil, or if any step is a
+// regression that has not recovered.
 func planUnclear(ctx context.Context, c *chain, steps []*foundStep, b *blamer, p planner) (*Unclear, error) {
 	if c == nil || slices.ContainsFunc(steps, func(step *foundStep) bool { return step.Stands() }) {
 		return nil, nil

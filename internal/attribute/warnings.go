@@ -52,7 +52,8 @@ func (w *metricWarnings) list() (warnings []string) {
 	return warnings
 }
 
-// warningsOfFailedRuns names the recent commits that were tried and left no result, or only some.
+// warningsOfFailedRuns returns warnings that name the recent commits whose run gave no results or
+// failed in part, or a warning that there are no results at all.
 func (t *timeline) warningsOfFailedRuns() (warnings []string) {
 	var empty, incomplete []string
 	for _, at := range t.tried {
@@ -77,7 +78,8 @@ func (t *timeline) warningsOfFailedRuns() (warnings []string) {
 	return warnings
 }
 
-// warningsOfUnconfirmed asks for the reruns that the queue cannot, as it never has a measured commit.
+// warningsOfUnconfirmed returns warnings that ask for more runs of each unconfirmed regression. The
+// queue cannot ask for those, because it never includes a commit that has been measured.
 func warningsOfUnconfirmed(steps []*foundStep) []string {
 	var warnings metricWarnings
 	for _, step := range steps {

@@ -9,9 +9,10 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// openWindow opens the window for the revisions that have results. If the user gave no baseline or
-// cutoff, the oldest revision given as REV=FILE replaces the default baseline where it is older,
-// or where there is no release to take.
+// openWindow opens the window, and looks up the revisions that have results. If the user gave no
+// baseline or cutoff, the oldest revision given as REV=FILE becomes the baseline if it is older
+// than the default one, or if there is no default and several revisions were given. If the user
+// named no head, results that are newer than head are a usage error.
 func openWindow(ctx context.Context, source history.Source, options window.Options, r *revisions) (*window.Window, error) {
 	w, failure := window.Open(ctx, source, options, r.entries())
 	if failure != nil && !usage.Is(failure) {
@@ -50,8 +51,8 @@ func openWindow(ctx context.Context, source history.Source, options window.Optio
 	return w, nil
 }
 
-// oldestTyped returns the oldest revision in head that was given as REV=FILE, or "". IsRange says
-// that another commit was given in that way too.
+// oldestTyped returns the oldest revision in head that was given as REV=FILE, or "" if there is
+// none. IsRange reports whether at least one other commit was given in that way too.
 func oldestTyped(w *window.Window, r *revisions) (revision string, hash history.Hash, isRange bool) {
 	commits := map[history.Hash]bool{}
 	for _, typed := range r.typed {
@@ -68,8 +69,8 @@ func oldestTyped(w *window.Window, r *revisions) (revision string, hash history.
 	return revision, hash, revision != "" && len(commits) > 1
 }
 
-// checkHeadIsNewest fails if some results are of a descendant of head, as they are after a loop
-// that checks out each commit in turn.
+// checkHeadIsNewest returns a usage error if a descendant of head has results, as happens when a
+// loop checks out each commit in turn and leaves HEAD on an old one.
 func checkHeadIsNewest(w *window.Window) error {
 	var elsewhere []history.Hash
 	for _, t := range w.Targets {

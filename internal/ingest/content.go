@@ -20,7 +20,7 @@ type Content struct {
 	Snapshot *snapshot.Snapshot
 }
 
-// Warnings returns those of the file's reader.
+// Warnings returns the warnings from reading the file.
 func (c Content) Warnings() []string {
 	switch {
 	case c.Listing != nil:
@@ -31,8 +31,9 @@ func (c Content) Warnings() []string {
 	return nil
 }
 
-// Inspect reads a result file, a tool's folder, a store, a snapshot or a listing, whichever the
-// argument is. Now is the present time, against which a log's timestamps are checked.
+// Inspect reads an argument as a store, a tool's folder, a result file, a snapshot or a listing,
+// trying them in that order. It returns an error if it is none of these. Now is the present time,
+// against which a log's timestamps are checked.
 func Inspect(ctx context.Context, open Opener, argument string, now time.Time) (Content, error) {
 	if store.Is(argument) {
 		file, err := readStore(argument, false)
@@ -59,8 +60,9 @@ func Inspect(ctx context.Context, open Opener, argument string, now time.Time) (
 	return Content{Listing: list}, err
 }
 
-// readResultsOrSnapshot returns the error of the results' reader if the input is neither, because
-// that one lists the formats and tells a failed run from an unknown format.
+// readResultsOrSnapshot reads the input as benchmark results or, failing that, as a snapshot. If it
+// is neither, the error is that of results.Read, which wraps results.ErrUnrecognized, lists the
+// known formats and says whether the file shows a failed run.
 func readResultsOrSnapshot(input *Input) (Content, error) {
 	file, notResults := readResults(input)
 	if !errors.Is(notResults, results.ErrUnrecognized) {

@@ -14,7 +14,9 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// readFile records the runs in one file.
+// readFile records the runs or the snapshot in one file, unless it has been read for the same
+// commit already. It is a usage error if neither the location nor the file names a commit. A file
+// that cannot be read goes to handleReadError.
 func (r *reader) readFile(ctx context.Context, at location) error {
 	key := fileOfCommit{filepath.Clean(at.path), at.commit}
 	if r.seen[key] {
@@ -43,8 +45,9 @@ func (r *reader) readFile(ctx context.Context, at location) error {
 	return nil
 }
 
-// readToolFolder records the runs in a folder that one tool lays out, such as asv's or Criterion's.
-// It reports false for any other folder. A damaged one is treated as handleReadError treats a file.
+// readToolFolder records the runs in a folder whose layout belongs to one tool, such as asv's or
+// Criterion's. It reports false for any other folder. An error in reading it goes to
+// handleReadError.
 func (r *reader) readToolFolder(at location) (recognized bool, err error) {
 	file, err := results.ReadFolder(at.path, os.DirFS(at.path))
 	switch {
@@ -60,9 +63,13 @@ func errNoCommit(path string) error {
 	return usage.Errorf("%s does not say which commit it is of; write REV=%[1]s, as in HEAD=%[1]s", path)
 }
 
-// handleReadError records a file that gave no results, or returns the reader's error. A damaged or
-// unknown file is an error only if the user named it: in a folder, one crash would otherwise stop
-// every later report.
+// handleReadError decides what an error in reading a file means. It either records a failed or
+// unreadable run with a warning and returns nil, or returns err to stop the command.
+//
+// A file that shows a crash is recorded if its commit is known; if the user named the file, the
+// error is also kept in r.namedFailure. A damaged or unknown file is recorded only if it was found
+// in a folder, where one crash would otherwise stop every later report. I/O errors are returned,
+// and so is a file past the size limit unless r.statusOnly is set.
 func (r *reader) handleReadError(at location, err error) error {
 	run := Run{Run: measure.Run{Commit: at.commit, Status: measure.Unreadable}}
 	tooLarge := errors.Is(err, results.ErrTooLarge)
@@ -86,8 +93,10 @@ func (r *reader) handleReadError(at location, err error) error {
 	return nil
 }
 
-// addResults records a file's runs. A file of several commits names them itself. For a file of
-// one commit, a revision given from outside wins over the one that the file names.
+// addResults records a file's runs and warnings. For a file of one commit, the commit from the
+// argument or file name overrides the one that the file names. A blank file is a failed run of that
+// commit. It is a usage error if a run has no commit, or if a file of several commits is given as
+// REV=FILE.
 func (r *reader) addResults(at location, file *results.File) error {
 	r.warnings = append(r.warnings, file.Warnings...)
 	if len(file.Runs) == 0 && at.commit != "" {
@@ -122,7 +131,8 @@ func contentOf(run measure.Run) contentKind {
 	return hasResults
 }
 
-// warnOfOtherCommit warns if a file names another hash than the one that it is filed under.
+// warnOfOtherCommit warns if the hash that a file names differs from the hash that its argument or
+// file name gives.
 func (r *reader) warnOfOtherCommit(at location, own string) {
 	given := strings.ToLower(at.commit)
 	if history.LooksLikeHash(own) && history.LooksLikeHash(given) && !strings.HasPrefix(own, given) && !strings.HasPrefix(given, own) {

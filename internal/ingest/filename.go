@@ -42,8 +42,8 @@ func fileLabel(name, commit string) string {
 	return strings.Trim(name, "-_. ")
 }
 
-// entryLabel is fileLabel for a name that starts with a hash. A bare number after the hash counts
-// the runs, and is no label.
+// entryLabel is fileLabel for a name that starts with a hash. A bare number after the hash, as in
+// 3f2a9c1-2.json, numbers a repeat, and gives the label "".
 func entryLabel(name string) string {
 	label := fileLabel(name, hashAtStart(name))
 	if isNumber(label) {
@@ -52,9 +52,11 @@ func entryLabel(name string) string {
 	return label
 }
 
+// isNumber reports whether a label is empty or all digits.
 func isNumber(label string) bool { return strings.Trim(label, "0123456789") == "" }
 
-// pathLabels returns the label of each element of a path. The last one may be empty.
+// pathLabels returns the fileLabel of each element of a path. Folders with an empty label are left
+// out, but the last element is always included.
 func pathLabels(path, commit string) []string {
 	var labels []string
 	folder, name := filepath.Split(filepath.Clean(path))

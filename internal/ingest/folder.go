@@ -13,8 +13,10 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// readFolder reads a store, a tool's folder, or a folder that has an entry for each commit. If no
-// entry is named by a hash, it reads the files below the folder that name their own commits.
+// readFolder records the runs in a store, a tool's folder, or a folder whose entries are named by
+// commit hash, and warns of other entries there. If no entry is named by a hash, it reads the files
+// below the folder that name their own commits. Finding none is a usage error, unless r.statusOnly
+// is set.
 func (r *reader) readFolder(ctx context.Context, folder string) error {
 	if store.Is(folder) {
 		return r.addStore(folder)
@@ -50,8 +52,8 @@ func (r *reader) readFolder(ctx context.Context, folder string) error {
 		"for one commit's results write REV=%[1]s", folder, words.Some(others))
 }
 
-// readFilesWithCommits reads the files below a folder that name their own commits, as those in
-// pytest-benchmark's .benchmarks do, and passes over all others.
+// readFilesWithCommits records the files below a folder that name their own commits, as those in
+// pytest-benchmark's .benchmarks do. It ignores all other files, with a warning.
 func (r *reader) readFilesWithCommits(ctx context.Context, folder string) error {
 	var ignored []string
 	err := walk(ctx, folder, func(file string, _ []string, kind fileKind) error {
@@ -80,8 +82,9 @@ func (r *reader) readEntry(ctx context.Context, entry string) error {
 	return r.readCommit(ctx, location{path: entry, commit: hashAtStart(name), origin: r.folders[folder], entry: entryLabel(name)})
 }
 
-// readCommit reads one commit's file, or all the files below its folder. Even if there is none,
-// the commit counts as tried.
+// readCommit records one commit's file, or all the files below its folder. If there are none, it
+// records an empty run, so that the commit still counts as tried. With r.statusOnly, an error is
+// recorded as an unreadable run instead of being returned.
 func (r *reader) readCommit(ctx context.Context, at location) error {
 	before := len(r.records)
 	err := walk(ctx, at.path, func(file string, names []string, kind fileKind) error {
@@ -102,7 +105,8 @@ func (r *reader) readCommit(ctx context.Context, at location) error {
 	return err
 }
 
-// readWalked reads what a walk has found. It returns fs.SkipDir for a folder that it has read whole.
+// readWalked reads one file or folder that walk has visited. It returns fs.SkipDir for a tool's
+// folder, which it reads whole. Special files, such as pipes, are only noted for a warning.
 func (r *reader) readWalked(ctx context.Context, at location, kind fileKind) error {
 	switch kind {
 	case regularFile:

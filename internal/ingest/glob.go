@@ -6,14 +6,14 @@ import (
 	"strings"
 )
 
-// globs match metric names. Each fits a whole name, but may leave out what perfprune adds to
-// one: anything up to a slash, and a qualifier in round brackets.
+// globs match metric names. A glob must match a whole name, except for the parts that perfprune
+// adds to one: anything up to a slash, and a qualifier in round brackets at the end.
 type globs []*glob
 
 type glob struct {
 	pattern    string
 	expression *regexp.Regexp
-	matched    bool // some metric so far
+	matched    bool // it has matched at least one metric
 }
 
 var wildcard = regexp.MustCompile(`\*|\?|\[[!^]?[^\]\[\\]+\]|[^*?\[]+|\[`)
@@ -44,7 +44,8 @@ func tokenToRegexp(token string) string {
 	return literal
 }
 
-// match reports whether any glob fits any spelling of a name, and marks the globs that do.
+// match reports whether any glob matches any spelling of a name, and sets matched on each glob that
+// does.
 func (g globs) match(spellings []string) (matched bool) {
 	for _, glob := range g {
 		if slices.ContainsFunc(spellings, glob.expression.MatchString) {

@@ -9,9 +9,10 @@ import (
 	"github.com/perfprune/perfprune/internal/measure"
 )
 
-// labelRecords decides which files hold repeats of one benchmark and which hold different ones.
-// The metrics of the latter get their file's label as the start of their suite. It also settles
-// which files without results count as failures, and returns warnings.
+// labelRecords decides which files hold repeats of one benchmark and which hold different
+// benchmarks, and modifies the records accordingly. Metrics from different benchmarks get their
+// file's label as a prefix of their suite, so that they are not merged. It also sets each run's
+// benchmark, calls dropOnlySuite and ignoreAuxiliaryFiles, and returns warnings.
 func labelRecords(records []record) (warnings []string) {
 	dropOnlySuite(records)
 	withResults := filter(records, func(r *record) bool { return r.content == hasResults })
@@ -58,8 +59,8 @@ func filter(records []record, keep func(*record) bool) (kept []*record) {
 	return kept
 }
 
-// dropOnlySuite clears the suite if all results together name only one, so that a data.js which
-// names it can be continued by a file which does not.
+// dropOnlySuite clears the suite of every metric if all results together name only one suite. A
+// series from a data.js, which names its suite, can then be continued by a file that does not.
 func dropOnlySuite(records []record) {
 	only := ""
 	for _, r := range records {
@@ -78,12 +79,13 @@ func dropOnlySuite(records []record) {
 	}
 }
 
-// prefixSuites puts a label before the suite of each metric.
+// prefixSuites changes the suite of each metric to "label/suite", in place. An empty label changes
+// nothing.
 func prefixSuites(metrics []measure.Metric, label string) {
 	if label == "" {
 		return
 	}
-	suite, prefixed := "", label // neighbours mostly share a suite, and then share the new string
+	suite, prefixed := "", label // consecutive metrics mostly share a suite, so reuse the string
 	for i := range metrics {
 		if metrics[i].Suite != suite {
 			suite = metrics[i].Suite
@@ -106,8 +108,8 @@ func variesWithinACommit(records []*record, label func(*record) string) bool {
 	return false
 }
 
-// argumentLabels returns the labels of the path in REV=PATH. A last one that is empty or a bare
-// number counts the runs, and is left out.
+// argumentLabels returns the labels of the path in REV=PATH. It leaves out the last one if that is
+// empty or a bare number, which only numbers a repeat.
 func argumentLabels(r *record) []string {
 	labels := pathLabels(r.origin.path, r.Commit)
 	if isNumber(labels[len(labels)-1]) {
@@ -170,7 +172,8 @@ func withoutCommonEnd(paths [][]string) [][]string {
 	return paths
 }
 
-// longestSuffixIn returns the longest end of a path that is one of the labels, or "".
+// longestSuffixIn returns the longest suffix of labelPath, joined by slashes, that is in labels, or
+// "".
 func longestSuffixIn(labels map[string]bool, labelPath []string) string {
 	for i := range labelPath {
 		if suffix := path.Join(labelPath[i:]...); labels[suffix] {

@@ -20,7 +20,8 @@ type Run struct {
 	measure.Run
 	// File is the path that messages name.
 	File string
-	// Named says that the user typed Commit, so that it is a mistake if there is no such commit.
+	// Named says that the user typed Commit, as in REV=FILE. An unknown commit is then an error,
+	// and not just a warning.
 	Named bool
 	// MultiCommit says that the file holds runs of several commits.
 	MultiCommit bool
@@ -45,8 +46,10 @@ type Opener func(ctx context.Context, argument string) (*Input, error)
 const argumentForms = "give REV=FILE, REV=FOLDER, a folder whose entries' names start with a commit hash, " +
 	"a data.js, or a CSV with a commit column"
 
-// Read reads the arguments of attribute. Each is REV=FILE, REV=FOLDER, a folder whose entries are
-// named by commit hash, or a file or folder that names its own commits.
+// Read reads the result arguments of attribute. Each is REV=FILE, REV=FOLDER, a folder whose
+// entries are named by commit hash, or a file or folder that names its own commits. A damaged file
+// in a commit's folder becomes a failed run with a warning, while one that an argument names is a
+// usage error.
 func Read(ctx context.Context, open Opener, arguments []string) (*Results, error) {
 	if len(arguments) == 0 {
 		return nil, usage.Errorf("no results were named; %s", argumentForms)
@@ -67,8 +70,9 @@ func Read(ctx context.Context, open Opener, arguments []string) (*Results, error
 
 // Names returns the printed name of each metric, given the runs of each commit.
 //
-// A multi-commit file drops details that a tool's own output has, such as the number of processors. So its
-// runs are named apart from a commit's other runs, and that difference does not split a series.
+// A file of several commits drops details that a tool's own output has, such as the number of
+// processors. Its runs are therefore passed to measure.Names as if they were of another commit, so
+// that the missing detail does not split a series in two.
 func Names(commits [][]*Run) map[measure.Key]string {
 	var runs []measure.Run
 	for i, commit := range commits {
@@ -79,9 +83,9 @@ func Names(commits [][]*Run) map[measure.Key]string {
 	return measure.Names(runs)
 }
 
-// Failure takes the runs of one commit, and returns the one that shows that the commit has no
-// complete result, or nil if it has one. A failure does not count if another run of the same
-// benchmark succeeded.
+// Failure takes the runs of one commit, and returns nil if the commit has a complete result or no
+// runs. Otherwise it returns the run to show the user: one that failed or, if none succeeded, the
+// first. A failure does not count if another run of the same benchmark succeeded.
 func Failure(runs []*Run) *Run {
 	succeeded := map[string]bool{}
 	for _, run := range runs {

@@ -94,7 +94,8 @@ func (in *Input) FromStart() (io.Reader, error) {
 	return in.FromStart()
 }
 
-// OpenPath is os.Open for a path that the user gave: a wrong one is a usage error.
+// OpenPath is os.Open for a path that the user gave. A path that is missing, a folder or not
+// readable gives a usage error with advice.
 func OpenPath(name string) (*os.File, error) {
 	info, err := os.Stat(name)
 	switch {

@@ -22,9 +22,10 @@ type Measured struct {
 	Listed []listing.Entry
 }
 
-// ReadMeasured reads a listing, a result file of several commits or a folder of results. A commit whose files
-// are empty, damaged or show a failed run is not measured. One whose files are in an unknown format
-// is. Now is the present time, against which a log's timestamps are checked.
+// ReadMeasured returns the commits that a listing, a result file of several commits or a folder of
+// results shows to be measured. A commit whose files are empty, damaged or show a failed run does
+// not count. One whose files are only in an unknown format does. Now is the present time, against
+// which a log's timestamps are checked.
 func ReadMeasured(ctx context.Context, open Opener, path string, now time.Time) (Measured, error) {
 	r := newReader(open)
 	r.statusOnly = true
@@ -73,7 +74,8 @@ func measuredInFile(path string, file *results.File) (Measured, error) {
 	return measured, nil
 }
 
-// measuredHashes returns the commits of a folder whose runs are complete.
+// measuredHashes returns the hashes of the commits that have a complete result. It modifies the
+// records.
 func measuredHashes(records []record) (hashes []string) {
 	trustUnknownFormats(records)
 	labelRecords(records)
@@ -94,8 +96,9 @@ func measuredHashes(records []record) (hashes []string) {
 	return hashes
 }
 
-// trustUnknownFormats takes a file in an unknown format for the results of a commit that has no
-// others. It does not if the file is the log of one that shows a failure, as x.log is of x.json.
+// trustUnknownFormats marks each file in an unknown format as a successful run, if its commit has
+// no recognized results. It leaves a file alone if another of the same base name shows a failure,
+// as x.log beside a cut-off x.json.
 func trustUnknownFormats(records []record) {
 	withoutExtension := func(path string) string { return strings.TrimSuffix(path, filepath.Ext(path)) }
 	commitHasResults, failed := map[string]bool{}, map[string]bool{}

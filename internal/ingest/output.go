@@ -16,16 +16,16 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// Output reads what one run of a benchmark left: its captured standard output, and the files in
-// its output folder. Snapshots in the folder become facts of the run's machine.
+// Output reads the output of one benchmark run into a measure.Run: its captured standard output,
+// and the files in its output folder. Snapshots in the folder become facts of the run's machine.
 //
 // The suite of a file's metrics starts with the file's label, whichever other files there are, so
-// that keys stay the same from run to run. Files whose names differ only in a date, a hash or a
-// run number hold repeats.
+// that keys stay the same from run to run. Files whose names differ only in a date, a hash or a run
+// number hold repeats.
 //
-// The status is Succeeded if there are metrics and no result file says that the run failed or is
-// cut off; a traceback in a log beside them does not count. Without metrics it is Failed or
-// Unreadable if there is output, and Skipped if there is none.
+// The status is Succeeded if there are metrics and no file with metrics says that the run failed.
+// Files without metrics, such as a log with a traceback, then do not affect it. Without any metrics
+// it is Failed or Unreadable if there is output, and Skipped if there is none.
 func Output(ctx context.Context, commit, stdoutPath, folder string) (run measure.Run, warnings []string, err error) {
 	r := newReader(OpenFile)
 	if err := r.readStdout(ctx, location{path: "standard output", commit: commit, origin: &origin{singleFile, stdoutPath}}); err != nil {
@@ -44,7 +44,8 @@ func Output(ctx context.Context, commit, stdoutPath, folder string) (run measure
 	return joinRecords(commit, r.records), warnings, nil
 }
 
-// readStdout records the results in a captured standard output, if it has any.
+// readStdout records the results in a captured standard output. Output without results is recorded
+// as a failed run if it shows a crash, and otherwise as an unreadable one.
 func (r *reader) readStdout(ctx context.Context, at location) error {
 	input, err := OpenFile(ctx, at.origin.path)
 	if err != nil {
@@ -75,7 +76,8 @@ func (r *reader) readStdout(ctx context.Context, at location) error {
 	return nil
 }
 
-// joinRecords makes one run of all that a benchmark left.
+// joinRecords merges the records of one benchmark run's output files into one run. Metrics with the
+// same key become repeats, and snapshots become facts of the machine.
 func joinRecords(commit string, records []record) measure.Run {
 	run := measure.Run{Commit: commit, Status: joinStatuses(records)}
 	var snapshots []*snapshot.Snapshot
@@ -94,8 +96,7 @@ func joinRecords(commit string, records []record) measure.Run {
 	return run
 }
 
-// joinStatuses returns the status of a run from those of its outputs. Once one output has results,
-// those without any are ignored.
+// joinStatuses returns the status of a run from those of its output files, as Output describes.
 func joinStatuses(records []record) measure.Status {
 	hasMetrics := slices.ContainsFunc(records, func(r record) bool { return r.content == hasResults })
 	status := measure.Skipped
@@ -114,7 +115,8 @@ func joinStatuses(records []record) measure.Status {
 	return status
 }
 
-// joinFacts returns the facts of both. Where they disagree it keeps both values.
+// joinFacts returns the union of two sets of facts. Where they disagree, the values are joined by
+// "; ".
 func joinFacts(a, b measure.Facts) measure.Facts {
 	if len(a) == 0 {
 		return b
@@ -130,7 +132,8 @@ func joinFacts(a, b measure.Facts) measure.Facts {
 	return joined
 }
 
-// poolRepeats joins the metrics that have the same key, in order of first appearance.
+// poolRepeats merges metrics that have the same key into one, whose value is their median and whose
+// samples are their values. It keeps the order of first appearance.
 func poolRepeats(metrics []measure.Metric) (pooled []measure.Metric) {
 	repeats := map[measure.Key][]measure.Metric{}
 	for _, m := range metrics {

@@ -9,16 +9,20 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// coverage is the runs of an argument that covers several commits.
+// coverage holds the runs of one argument that has results for several commits.
 type coverage struct {
 	origin *origin
 	labels []string
 	runsOf map[string][]*record // by commit
 }
 
-// labelParallelOrigins labels the multi-commit files and folders that measure the same metrics on the same
-// commits, as one for each platform does. Those that continue each other stay without a label, and
-// so do those whose paths differ only in dates and run numbers.
+// labelParallelOrigins returns a label for each multi-commit file or folder that runs in parallel
+// with another: the two measure the same metrics on mostly the same commits, as with one file for
+// each platform. The label keeps their series apart.
+//
+// Those that continue each other get no label, nor do those whose paths differ only in dates and
+// run numbers. It warns of those that share too few commits to be parallel, whose shared results
+// are merged as repeats.
 func labelParallelOrigins(records []*record) (labels map[*origin]string, warnings []string) {
 	coverages := coveragesOf(records)
 	var parallel []*coverage
@@ -55,9 +59,10 @@ func labelParallelOrigins(records []*record) (labels map[*origin]string, warning
 	return labels, warnings
 }
 
-// areParallel reports whether two origins that share some commits are series of their own. Files
-// must share most of the shorter one's commits, as otherwise they may be an archive and its sequel.
-// A folder is often a few reruns of another, so folders must share most of the longer one's.
+// areParallel reports whether two origins with this many commits in common are separate series. Two
+// files must share most of the shorter one's commits, since otherwise one may be an archive that
+// the other continues. A folder often holds a few reruns of another, so it must share most of the
+// longer one's.
 func areParallel(a, b *coverage, shared int) bool {
 	if a.origin.kind == multiCommitFile && b.origin.kind == multiCommitFile {
 		return shared > 1 && 2*shared > min(len(a.runsOf), len(b.runsOf))
@@ -85,7 +90,8 @@ func coveragesOf(records []*record) (all []*coverage) {
 	return all
 }
 
-// shortCommit gives the same string for the short and the whole form of a hash.
+// shortCommit shortens a hash to 7 digits, so that its short and full forms compare equal. Other
+// revisions stay as they are.
 func shortCommit(commit string) string {
 	if hashAtStart(commit) == commit && commit != "" {
 		return commit[:7]

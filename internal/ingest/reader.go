@@ -36,12 +36,12 @@ func newReader(open Opener) *reader {
 	return &reader{open: open, keys: map[measure.Key]measure.Key{}, seen: map[fileOfCommit]bool{}, folders: map[string]*origin{}}
 }
 
-// record is a run, and what is needed to tell its file from the other files of its commit.
+// record is a run, with what is needed to tell its file from the other files of its commit.
 type record struct {
 	Run
 	origin *origin
-	// entry labels the name that starts with the hash, and inner the path below that or below
-	// REV=FOLDER. Both are empty for a file that was not found in a commit's folder.
+	// entry and inner are labels, as fileLabel makes them. For 3f2a9c1-arm/serving.json, entry is
+	// "arm" and inner is "serving". Below REV=FOLDER only inner is set, and for REV=FILE neither is.
 	entry, inner string
 	content      contentKind
 }
@@ -53,7 +53,7 @@ const (
 	noFile        contentKind = iota // an empty folder, or a snapshot
 	hasResults                       // at least one metric, though the run may have failed later
 	showsFailure                     // no metric, and it is damaged or shows a failed run
-	blank                            // nothing at all
+	blank                            // an empty file
 	unknownFormat                    // text that no reader knows
 )
 
@@ -78,7 +78,7 @@ func (o *origin) inFolder() bool { return o.kind == singleFolder || o.kind == fo
 // isOneCommit reports whether the argument is one commit's file or folder, as in REV=PATH.
 func (o *origin) isOneCommit() bool { return o.kind == singleFile || o.kind == singleFolder }
 
-// location is a file or folder to read, and what is known about it from outside.
+// location is a file or folder to read, with what its argument and its path say about it.
 type location struct {
 	path         string
 	commit       string // empty if the file must name its commits
@@ -107,7 +107,8 @@ func (r *reader) readArgument(ctx context.Context, argument string) error {
 	return r.readCommit(ctx, location{path: path, commit: revision, named: true, origin: &origin{singleFolder, path}})
 }
 
-// splitArgument splits REV=PATH. An argument that exists is a path, even if it has "=" in it.
+// splitArgument splits REV=PATH. The revision is "" for a URL, an argument without "=", or one that
+// exists as a path. An empty side is a usage error.
 func splitArgument(argument string) (revision, path string, err error) {
 	revision, path, found := strings.Cut(argument, "=")
 	if _, err := os.Stat(argument); err == nil || !found || IsURL(argument) {
@@ -119,7 +120,8 @@ func splitArgument(argument string) (revision, path string, err error) {
 	return revision, path, nil
 }
 
-// add records a run that was read at a location. Its commit must be set.
+// add records a run that was read at a location. Its commit must be set. With r.statusOnly, its
+// metrics and snapshot are dropped.
 func (r *reader) add(at location, run Run, content contentKind) {
 	run.File, run.Named = at.path, at.named && run.Commit == at.commit
 	if r.statusOnly {
@@ -131,8 +133,8 @@ func (r *reader) add(at location, run Run, content contentKind) {
 	r.records = append(r.records, record{Run: run, origin: at.origin, entry: at.entry, inner: at.inner, content: content})
 }
 
-// internKeys makes metrics use the strings of earlier ones with the same key, so that thousands
-// of files do not each keep a copy of every name.
+// internKeys replaces the key strings of metrics with those of earlier metrics that have the same
+// key, so that thousands of files do not each keep a copy of every name.
 func (r *reader) internKeys(metrics []measure.Metric) {
 	for i := range metrics {
 		m := &metrics[i]
@@ -149,7 +151,8 @@ func (r *reader) warnf(format string, args ...any) {
 	r.warnings = append(r.warnings, fmt.Sprintf(format, args...))
 }
 
-// allWarnings returns a bounded number of warnings, since thousands of files can each give one.
+// allWarnings returns the first 25 warnings and a count of the rest, since thousands of files can
+// each give one. It adds a warning that lists the files in unknown formats.
 func (r *reader) allWarnings() []string {
 	const most = 25
 	warnings := r.warnings

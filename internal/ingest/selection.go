@@ -12,8 +12,8 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// Selection holds the globs of --metric, --higher-is-better and --lower-is-better.
-// No Metrics selects all.
+// Selection holds the globs of --metric, --higher-is-better and --lower-is-better. An empty Metrics
+// selects every metric.
 type Selection struct {
 	Metrics, HigherIsBetter, LowerIsBetter []string
 }
@@ -28,9 +28,10 @@ type Choice struct {
 // UnknownDirection is the warning for a metric whose direction neither its file nor a flag gives.
 const UnknownDirection = "which way is better is unknown, so lower is assumed; say which with --higher-is-better or --lower-is-better"
 
-// Resolve applies the globs to metrics, given with their printed names as measure.Names returns
-// them. A --metric that matches nothing is a usage error, and so is a metric that both direction
-// flags match. A direction flag that matches nothing gets a warning.
+// Resolve returns, for each metric, whether it is selected and which direction a flag gives it.
+// Names has the printed names, as measure.Names returns them. A --metric that matches nothing is a
+// usage error, and so is a metric that both direction flags match. A direction flag that matches
+// nothing gets a warning.
 func (s Selection) Resolve(names map[measure.Key]string) (choices map[measure.Key]Choice, warnings []string, err error) {
 	wanted, higher, lower := compileGlobs(s.Metrics), compileGlobs(s.HigherIsBetter), compileGlobs(s.LowerIsBetter)
 	choices = make(map[measure.Key]Choice, len(names))
@@ -71,6 +72,8 @@ func (g globs) unmatched(flag string, names map[measure.Key]string) (messages []
 	return messages
 }
 
+// suggestMetrics returns the end of the message for a glob that matches nothing: the names that
+// contain its text, or else a similar name, or else a few of all the names.
 func suggestMetrics(pattern string, names []string) string {
 	core := strings.ToLower(strings.Trim(pattern, "*"))
 	containing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), core) })

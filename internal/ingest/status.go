@@ -1,11 +1,12 @@
 package ingest
 
-// ignoreAuxiliaryFiles clears the status of the files that lie beside a commit's results without being
+// ignoreAuxiliaryFiles clears the status of files that lie beside a commit's results without being
 // results themselves, such as a server's log or an empty stderr.txt, so that they do not make the
 // commit's run count as failed.
 //
-// A file is not excused if its benchmark has results at any commit, since then those are missing
-// here. A file that shows a failure is excused only if other commits with results have it too.
+// A file keeps its status if a file with the same label has results at any commit, since those
+// results are then missing here. A file that shows a failure is ignored only if it occurs more than
+// once beside results, as a server's log does.
 func ignoreAuxiliaryFiles(records []record) {
 	commitHasResults, benchmarkHasResults := map[string]bool{}, map[string]bool{}
 	for _, r := range records {

@@ -13,8 +13,8 @@ import (
 // job made of one commit share a machine, so they become one run with samples. With statusOnly the
 // runs have no metrics.
 //
-// It leaves out the jobs of pull requests, and those in which nothing ran, whose failures say
-// nothing about a commit.
+// It leaves out the jobs of pull requests, and jobs in which no run succeeded or the machine broke,
+// since their failures say nothing about a commit.
 func readStore(folder string, statusOnly bool) (*results.File, error) {
 	s, err := store.Open(folder)
 	if err != nil {
@@ -45,8 +45,8 @@ func readStore(folder string, statusOnly bool) (*results.File, error) {
 	return file, nil
 }
 
-// poolByCommit makes one run of each commit's runs. It has succeeded if any of them has, and then
-// has only the metrics of those.
+// poolByCommit merges each commit's runs into one. If any of them succeeded, so has the merged run,
+// and it has only the metrics of the successful ones. Otherwise it is the last run.
 func poolByCommit(runs []measure.Run) (pooled []measure.Run) {
 	indexOf := map[string]int{}
 	for _, run := range runs {
@@ -69,8 +69,9 @@ func poolByCommit(runs []measure.Run) (pooled []measure.Run) {
 	return pooled
 }
 
-// separateBenchmarks labels the metrics that more than one benchmark gives, and reports whether
-// there are any. Benchmarks has the hash of each run's command.
+// separateBenchmarks keeps metrics apart that different benchmark commands report under the same
+// key, by prefixing their suite with the start of the command's hash. It modifies runs, and reports
+// whether there were any. Benchmarks has the hash of each run's command.
 func separateBenchmarks(runs []measure.Run, benchmarks []string) bool {
 	first, shared := map[measure.Key]string{}, map[measure.Key]bool{}
 	for i, run := range runs {

@@ -26,8 +26,9 @@ const (
 	specialFile // a broken link, a pipe or a device
 )
 
-// walk visits the files and folders at or below root that are not hidden. It follows links, but enters each
-// folder only once, and never a folder that contains root.
+// walk visits the files and folders at or below root that are not hidden. It follows links, but
+// enters each folder only once, and never a folder that contains root. A path that is not readable,
+// or folders nested too deep (errTooDeep), end it with a usage error.
 func walk(ctx context.Context, root string, visit visitor) error {
 	w := &walker{visit: visit}
 	return w.walk(ctx, root, nil)
@@ -76,7 +77,8 @@ func (w *walker) walk(ctx context.Context, file string, names []string) error {
 	return nil
 }
 
-// enter marks a folder as entered, and reports whether that is the first time.
+// enter marks a folder as entered, and reports whether that is the first time. The first call also
+// marks the folder's ancestors, so that a link cannot lead above the root.
 func (w *walker) enter(folder string) (first bool, err error) {
 	absolute, err := filepath.Abs(folder)
 	if err != nil {

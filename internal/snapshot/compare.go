@@ -26,8 +26,8 @@ const (
 type Difference struct{ Fact, Before, After string }
 
 // Compare returns what changed in the machine, the most serious first. Either snapshot may be nil.
-// A kind of fact that only one side has is not a change, except for a failed health check, a
-// fault or a busy GPU.
+// A kind of fact that only one side has is not a change, except for a failed health check, a faulty
+// GPU or container, or a busy GPU.
 func Compare(before, after *Snapshot) []Difference {
 	c := comparison{before: cmp.Or(before, newSnapshot()), after: cmp.Or(after, newSnapshot())}
 	c.health()
@@ -46,14 +46,15 @@ type comparison struct {
 	differences   []Difference
 }
 
+// add records a difference, unless the two values are equal.
 func (c *comparison) add(fact, before, after string) {
 	if before != after {
 		c.differences = append(c.differences, Difference{fact, before, after})
 	}
 }
 
-// problem compares a fact that is reported whenever it is bad on one side, even if the other side
-// does not have it.
+// problem records a difference in a fact if describe says that it is bad on either side. A side
+// that does not have the fact is shown as "unknown".
 func (c *comparison) problem(fact string, describe func(*Snapshot) (text string, bad bool)) {
 	before, wasBad := describe(c.before)
 	after, isBad := describe(c.after)
@@ -62,6 +63,8 @@ func (c *comparison) problem(fact string, describe func(*Snapshot) (text string,
 	}
 }
 
+// health records the health checks that fail on either side, and changes in the faulty GPUs and
+// containers.
 func (c *comparison) health() {
 	for _, key := range keysOf(c.before.settings, c.after.settings) {
 		c.problem("health check "+key, func(s *Snapshot) (string, bool) { return s.settings.get(key), s.fails(key) })
@@ -75,6 +78,7 @@ func (c *comparison) health() {
 	})
 }
 
+// load records a change in the number of busy GPUs.
 func (c *comparison) load() {
 	c.problem("busy_gpus", func(s *Snapshot) (string, bool) {
 		if busy, known := s.busyGPUs(); known {
@@ -84,8 +88,9 @@ func (c *comparison) load() {
 	})
 }
 
-// counts compares the numbers of nodes, GPUs and containers. Zero usually means that a snapshot
-// does not list them, so it counts only if both snapshots are cluster dumps with node headings.
+// counts records changes in the numbers of nodes, GPUs and containers. Zero usually means that a
+// snapshot does not list them, so a change from or to zero counts only if both snapshots have node
+// headings.
 func (c *comparison) counts() {
 	count := func(fact string, before, after int) {
 		if c.bothByNode() || (before > 0 && after > 0) {
@@ -99,14 +104,16 @@ func (c *comparison) counts() {
 
 func (c *comparison) bothByNode() bool { return len(c.before.nodes) > 0 && len(c.after.nodes) > 0 }
 
-// inventory compares two lists of GPU models or images, if both snapshots have one.
+// inventory records a change in a list of GPU models or images, if both snapshots have one and the
+// lists differ in more than the hash of the commit under test.
 func (c *comparison) inventory(fact, before, after string) {
 	if before != "" && after != "" && !c.differOnlyInCommit(before, after) {
 		c.add(fact, before, after)
 	}
 }
 
-// settings adds the differences in key=value settings, apart from noise and from failed health checks.
+// settings records the changes in key=value settings, except those that isNoise rejects and the
+// failed health checks, which health has recorded.
 func (c *comparison) settings() {
 	before, after := c.before.settings, c.after.settings
 	// A missing key is a change only if both snapshots are the same kind of dump. They are taken
@@ -130,6 +137,7 @@ func (c *comparison) settings() {
 	}
 }
 
+// valueOr returns a key's values for display, or "absent" or "empty".
 func valueOr(values valueSets, key string) string {
 	if values[key] == nil {
 		return absent
@@ -137,8 +145,8 @@ func valueOr(values valueSets, key string) string {
 	return cmp.Or(values.get(key), "empty")
 }
 
-// memory reports the GPU whose memory in use changed most. If the snapshots have no GPU in common, as
-// when the nodes were renamed, it compares the averages.
+// memory records the GPU whose memory in use changed most, if by over 10% and over 1 GiB. If the
+// snapshots have no GPU in common, as when the nodes were renamed, it compares the averages.
 func (c *comparison) memory() {
 	fact, before, after := "", 0, 0
 	consider := func(name string, old, now int) {
@@ -163,6 +171,8 @@ func (c *comparison) memory() {
 
 func distance(a, b int) int { return max(a-b, b-a) }
 
+// packages records the packages that were added, removed or changed, other than the one under test.
+// Both snapshots must list packages.
 func (c *comparison) packages() {
 	before, after := c.before.packages, c.after.packages
 	if len(before) == 0 || len(after) == 0 {
@@ -177,8 +187,9 @@ func (c *comparison) packages() {
 
 var hexRun = regexp.MustCompile(`[0-9a-f]{7,}`)
 
-// isUnderTest reports whether two versions are builds of the commits under test. A package built
-// from a checkout is taken to be one, unless its version names another commit.
+// isUnderTest reports whether two versions of a package are builds of the commits under test, so
+// that their difference is expected. That is so if either version names its snapshot's commit, or
+// if both were built from a checkout and the later one names no other commit.
 func (c *comparison) isUnderTest(before, after string) bool {
 	if mentions(before, c.before.Commit) || mentions(after, c.after.Commit) {
 		return true
@@ -193,8 +204,10 @@ func (c *comparison) differOnlyInCommit(before, after string) bool {
 	return withoutCommit(before, c.before.Commit) == withoutCommit(after, c.after.Commit)
 }
 
+// mentions reports whether value contains the commit's hash, whole or short.
 func mentions(value, commit string) bool { return withoutCommit(value, commit) != value }
 
+// withoutCommit replaces the commit's hash in value, whole or short, with "COMMIT".
 func withoutCommit(value, commit string) string {
 	return hexRun.ReplaceAllStringFunc(value, func(run string) string {
 		if commit != "" && (strings.HasPrefix(commit, run) || strings.HasPrefix(run, commit)) {
@@ -204,6 +217,7 @@ func withoutCommit(value, commit string) string {
 	})
 }
 
+// keysOf returns the sorted union of the keys of a and b.
 func keysOf(a, b valueSets) []string {
 	keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 	slices.Sort(keys)

@@ -13,7 +13,8 @@ var (
 	containerCells  = regexp.MustCompile(`\s*[|\t]\s*|\s{2,}`)
 )
 
-// containerLine reads a line of docker ps: its own table, or a format with a name, an image and a
+// containerLine reports whether text is a line of docker ps, and records its container unless that
+// exited normally. It reads the default table, and custom formats with a name, an image and a
 // status.
 func (p *parser) containerLine(text string) bool {
 	if strings.HasPrefix(text, "CONTAINER ID") || strings.HasPrefix(text, "NAMES ") {

@@ -23,8 +23,8 @@ var (
 	queryCell  = regexp.MustCompile(`^(\d+)(?:[.,]\d+)? ?(MiB|%)?$`)
 )
 
-// gpuLine reads a line of nvidia-smi or npu-smi, and reports whether it was one. A banner or a header
-// sets p.table for the rows below it.
+// gpuLine records a line of nvidia-smi or npu-smi, and reports whether it was one. A banner or a
+// header sets p.table for the rows below it.
 func (p *parser) gpuLine(text string) bool {
 	if m := smiBanner.FindStringSubmatch(text); m != nil && m[1] == "npu-smi" {
 		p.settings.add("driver", m[2])
@@ -43,6 +43,7 @@ func (p *parser) gpuLine(text string) bool {
 	return true
 }
 
+// addMatch records the first submatch of pattern in text as a setting, if there is a match.
 func (p *parser) addMatch(key string, pattern *regexp.Regexp, text string) {
 	if m := pattern.FindStringSubmatch(text); m != nil {
 		p.settings.add(key, m[1])
@@ -52,7 +53,8 @@ func (p *parser) addMatch(key string, pattern *regexp.Regexp, text string) {
 // inBox reports whether a line continues a drawn table.
 func inBox(text string) bool { return strings.HasPrefix(text, "|") && !smiBanner.MatchString(text) }
 
-// nvidiaTable reads plain nvidia-smi, which has a row that names a GPU and one with its usage.
+// nvidiaTable returns the reader of the rows of plain nvidia-smi, which adds a GPU for each pair of
+// rows: one with its name and one with its usage.
 func (p *parser) nvidiaTable() func(string) bool {
 	var device []string
 	return func(text string) bool {
@@ -73,7 +75,7 @@ func (p *parser) nvidiaTable() func(string) bool {
 	}
 }
 
-// npuTable reads npu-smi info for Ascend devices, which count as GPUs: one for each chip.
+// npuTable returns the reader of the rows of npu-smi info, which adds each Ascend chip as a GPU.
 func (p *parser) npuTable() func(string) bool {
 	var device []string
 	return func(text string) bool {
@@ -102,7 +104,8 @@ func parseReading(cell string) int {
 
 var queryFields = strings.Fields("driver_version memory.used memory.total utilization.gpu gpu_name pci.bus_id")
 
-// queryHeader starts the table of nvidia-smi --query-gpu=... --format=csv.
+// queryHeader reports whether text is the header of nvidia-smi --query-gpu=... --format=csv, and if
+// so sets p.table for its rows.
 func (p *parser) queryHeader(text string) bool {
 	for _, separator := range []byte(",;\t|") {
 		fields, _ := textio.SplitRow(strings.ToLower(text), separator)
@@ -143,8 +146,9 @@ func (p *parser) queryTable(fields []string, separator byte) func(string) bool {
 	}
 }
 
-// bareQueryRow reads a query without its header, such as "0, 512 MiB, 0 %", by its units. Of two
-// amounts of memory the larger is the total.
+// bareQueryRow reports whether text is a row of nvidia-smi --query-gpu without a header, such as
+// "0, 512 MiB, 0 %", and if so adds its GPU. The units identify the cells. Of two amounts of
+// memory, the smaller is the one in use.
 func (p *parser) bareQueryRow(text string) bool {
 	cells, _ := textio.SplitRow(text, ',')
 	if len(cells) < 2 || !strings.Contains(text, "MiB") || len(cells[0]) > 3 || strings.Trim(cells[0], "0123456789") != "" {

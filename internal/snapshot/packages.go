@@ -16,7 +16,8 @@ var (
 
 const editable = "-e "
 
-// packageLine reads a line of pip freeze, or the header of pip list.
+// packageLine reports whether text is a line of pip freeze or the header of pip list. It records
+// the package, or sets p.table for the rows of the list.
 func (p *parser) packageLine(text string) bool {
 	if m := pinnedPackage.FindStringSubmatch(strings.TrimPrefix(text, "[pip3] ")); m != nil {
 		p.addPackage(m[1], m[2]+m[3])
@@ -31,6 +32,7 @@ func (p *parser) packageLine(text string) bool {
 	return true
 }
 
+// listedPackage reports whether text is a row of pip list, and records its package.
 func (p *parser) listedPackage(text string) bool {
 	m := listedPackage.FindStringSubmatch(text)
 	if m != nil && m[4] != "" {
@@ -41,7 +43,8 @@ func (p *parser) listedPackage(text string) bool {
 	return m != nil
 }
 
-// addPackage normalizes the name as PEP 503 does, since versions of pip spell names differently.
+// addPackage records a package's version, without any credentials in its URL. It normalizes the
+// name as PEP 503 does, since versions of pip spell names differently.
 func (p *parser) addPackage(name, version string) {
 	p.packages.add(nameSeparators.ReplaceAllString(strings.ToLower(name), "-"), withoutCredentials(version))
 }

@@ -21,9 +21,10 @@ var (
 	decorationLine = regexp.MustCompile("^(?:[-+=|#`~ ]*$|[#$+] |sep=.$)")
 )
 
-// Read reads cluster dumps, the output of nvidia-smi, npu-smi, docker ps, pip freeze and pip
-// list, and key=value lines, alone or one after another. The name is only for messages. Other
-// content gives a usage error that wraps ErrUnrecognized.
+// Read parses a snapshot: the output of nvidia-smi, npu-smi, docker ps, pip freeze and pip list,
+// and key=value lines, alone or one after another, optionally under a heading for each node.
+// Settings that look like secrets are dropped. The name is only for messages. Other content, or
+// more than 4 MiB, gives a usage error that wraps ErrUnrecognized.
 func Read(name string, r io.Reader) (*Snapshot, error) {
 	text, err := io.ReadAll(io.LimitReader(textio.Decode(r), maxSize+1))
 	if err != nil {
@@ -77,6 +78,8 @@ func (p *parser) line(text string) {
 	}
 }
 
+// nodeHeader reports whether text is a heading such as "== node 1 ==", and if so makes that the
+// current node.
 func (p *parser) nodeHeader(text string) bool {
 	m := nodeHeader.FindStringSubmatch(text)
 	if m != nil {

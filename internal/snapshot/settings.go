@@ -45,8 +45,8 @@ func (p *parser) settingLine(text string) bool {
 	return true
 }
 
-// addSetting records a setting unless it looks like a secret. A dump of the environment often has
-// some, and a report may be public.
+// addSetting records a setting, unless it looks like a secret: a dump of the environment often has
+// some, and a report may be public. A setting such as commit=HASH also sets p.Commit.
 func (p *parser) addSetting(key, value string) {
 	if isSecret(key, value) {
 		return
@@ -80,10 +80,12 @@ func hasWord(key string, words ...string) bool {
 	return slices.ContainsFunc(keyWord.FindAllString(key, -1), func(w string) bool { return slices.Contains(words, strings.ToLower(w)) })
 }
 
+// isHealthCheck reports whether a setting has a value such as "healthy" or "down".
 func (s *Snapshot) isHealthCheck(key string) bool {
 	return s.fails(key) || slices.ContainsFunc(passing, func(word string) bool { return s.settings[key][word] })
 }
 
+// fails reports whether a setting is a health check that fails on any node.
 func (s *Snapshot) fails(key string) bool {
 	// LOG_LEVEL=error is not a failed health check.
 	return !hasWord(key, "log", "logging", "level", "verbosity") &&

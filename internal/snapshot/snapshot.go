@@ -34,7 +34,7 @@ type Snapshot struct {
 	settings   valueSets // key=value lines, and what the GPU tools say of the whole machine
 }
 
-// nodeItem identifies a GPU by its index, or a container by its name.
+// nodeItem identifies a GPU by its node and index, or a container by its node and name.
 type nodeItem struct{ node, id string }
 
 type gpu struct {
@@ -75,7 +75,7 @@ func newSnapshot() *Snapshot {
 	}
 }
 
-// addGPU keeps the busier figures of a GPU that is seen twice.
+// addGPU records a GPU. If it was seen before, the higher memory use and utilization are kept.
 func (s *Snapshot) addGPU(id nodeItem, g gpu) {
 	if old, seen := s.gpus[id]; seen {
 		g = gpu{cmp.Or(old.model, g.model), max(old.usedMiB, g.usedMiB), max(old.utilization, g.utilization), cmp.Or(old.fault, g.fault)}
@@ -83,8 +83,8 @@ func (s *Snapshot) addGPU(id nodeItem, g gpu) {
 	s.gpus[id] = g
 }
 
-// Merge joins the snapshots of one commit, which it leaves unchanged. It skips nil ones,
-// and returns nil if all are nil.
+// Merge returns a new snapshot that combines the snapshots of one commit. It skips nil ones, and
+// returns nil if all are nil.
 func Merge(parts ...*Snapshot) *Snapshot {
 	if !slices.ContainsFunc(parts, func(s *Snapshot) bool { return s != nil }) {
 		return nil
@@ -162,6 +162,7 @@ func (s *Snapshot) models() map[string]bool {
 	return models
 }
 
+// busyGPUs counts the GPUs at busyPercent or more. Known is false if no GPU shows its utilization.
 func (s *Snapshot) busyGPUs() (busy int, known bool) {
 	for _, g := range s.gpus {
 		known = known || g.utilization >= 0
@@ -172,6 +173,7 @@ func (s *Snapshot) busyGPUs() (busy int, known bool) {
 	return busy, known
 }
 
+// memoryUsed returns the total GPU memory in use, and the number of GPUs that show theirs.
 func (s *Snapshot) memoryUsed() (mib, gpus int) {
 	for _, g := range s.gpus {
 		if g.usedMiB >= 0 {

@@ -19,12 +19,15 @@ var (
 	amount        = regexp.MustCompile(`(?i)^(\d+(?:\.\d+)?)\s*([kmgt]?)`)
 )
 
-// isVolatile reports whether a key describes the run or the moment, and not the machine.
+// isVolatile reports whether a key is expected to differ on every run, as a date, a run id or a
+// temperature is.
 func isVolatile(key string) bool {
 	return volatileKey.MatchString(key) || hasWord(key, volatileWords...) || slices.Contains(commitKeys, strings.ToLower(key))
 }
 
-// isNoise reports whether a setting changed in a way that says nothing about the machine.
+// isNoise reports whether a setting's change should be ignored: its key is volatile, both values
+// are timestamps or generated host names, or a figure such as the load or free memory moved only a
+// little.
 func isNoise(key, before, after string) bool {
 	switch {
 	case isVolatile(key):

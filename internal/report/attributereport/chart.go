@@ -14,7 +14,7 @@ type chart struct {
 	Metric, Delta, State, Levels, Parts string
 	Worse                               bool
 
-	Line, Dots, OffScale, LevelLines string // paths
+	Line, Dots, OffScale, LevelLines string // SVG paths
 	Window, Step                     *band
 	High, Low, First, Last           string // labels of the axes
 	Columns                          []column
@@ -23,9 +23,10 @@ type chart struct {
 	scale       scale
 }
 
+// band is a vertical strip of the chart.
 type band struct{ X, Width string }
 
-// column names the point under the pointer.
+// column is the strip around one point, with the label that is shown when the mouse is over it.
 type column struct {
 	band
 	Label string
@@ -84,11 +85,13 @@ func (ch chart) x(index float64) float64 {
 
 func (ch chart) y(value float64) float64 { return 93 - 86*ch.scale.fraction(value) }
 
+// between returns the strip between two point indexes, which may be fractional.
 func (ch chart) between(left, right float64) *band {
 	return &band{fmt.Sprintf("%.2f", ch.x(left)), fmt.Sprintf("%.2f", ch.x(right)-ch.x(left))}
 }
 
-// segment is a line across the points from one index up to another.
+// segment returns the SVG path of a straight line over the points [from, to), from the value start
+// to the value end.
 func (ch chart) segment(from, to int, start, end float64) string {
 	return fmt.Sprintf("M%.2f %.1fL%.2f %.1f", ch.x(float64(from)-0.4), ch.y(start), ch.x(float64(to)-0.6), ch.y(end))
 }

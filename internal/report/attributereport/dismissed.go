@@ -8,7 +8,8 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// dismissedFacts says which metrics' jumps were not put down to the code, and why.
+// dismissedFacts returns a line for the report's footer for each cause of dismissed jumps, with the
+// metrics that had them.
 func dismissedFacts(all []attribute.Dismissal) (facts []report.Fact) {
 	for _, kind := range []struct {
 		cause         attribute.Cause

@@ -20,7 +20,8 @@ func delta(s attribute.Shift) string { return report.Delta(s.Before, s.After) }
 
 func levels(s attribute.Shift) string { return report.Levels(s.Before, s.After, s.Unit) }
 
-// latestLevel says where a metric has gone since a change, or returns "" if it has stayed there.
+// latestLevel returns a note such as "now 12 ms" if the metric has changed again since c, or its
+// last value and date if it is retired. Otherwise it returns "".
 func latestLevel(c attribute.Change) string {
 	switch latest := report.Amount(c.Latest, c.Unit, 3); {
 	case c.Retired:
@@ -36,7 +37,7 @@ func levelsWithNote(s attribute.Shift, note string) string {
 	return strings.TrimSuffix(levels(s)+", "+note, ", ")
 }
 
-// around returns the bounds of up to width points of n, with the one at index at as near to the
+// around returns the range [from, to) of up to width out of n points, with index at as near to its
 // middle as the ends allow.
 func around(at, n, width int) (from, to int) {
 	from = max(0, min(at-width/2, n-width))
@@ -46,14 +47,14 @@ func around(at, n, width int) (from, to int) {
 // sparkWidth is the most points that a sparkline has.
 const sparkWidth = 24
 
-// changeSpark returns the values before a change, and those after it.
+// changeSpark returns the sparkline of a change in two halves: before it and after it.
 func changeSpark(c attribute.Change) (before, after string) {
 	from, to := around(c.At, len(c.Points), sparkWidth)
 	bars := sparkline(c.Points[from:to], c.Shift)
 	return string(bars[:c.At-from]), string(bars[c.At-from:])
 }
 
-// driftSpark shows a drift from end to end.
+// driftSpark returns the sparkline of a whole drift, from evenly spaced points.
 func driftSpark(d attribute.Drift) string {
 	points := make([]attribute.Point, min(sparkWidth, d.To-d.From))
 	for i := range points {
@@ -73,8 +74,9 @@ func sparkline(points []attribute.Point, s attribute.Shift) []rune {
 // scale is the range of values that a picture shows.
 type scale struct{ low, high float64 }
 
-// newScale returns the range for some points. So that outliers do not flatten the shift, it leaves
-// out the highest and lowest 5% of values where they are over margin times the shift beyond it.
+// newScale returns the range of values to draw for some points. So that outliers do not flatten the
+// shift, the highest and lowest 5% of values are left off the scale if they lie more than margin
+// times the shift's size beyond its levels.
 func newScale(points []attribute.Point, s attribute.Shift, margin float64) scale {
 	values := append(report.Map(points, func(p attribute.Point) float64 { return p.Value }), s.Before, s.After)
 	slices.Sort(values)

@@ -105,7 +105,8 @@ func newJSONDismissal(d attribute.Dismissal) jsonDismissal {
 	return jsonDismissal{newJSONShift(d.Shift), wholeHash(d.First), d.Jumps, d.Cause}
 }
 
-// environmentOf lists all that changed other than the code.
+// environmentOf returns the JSON field "environment" of a change: the differences in the machine
+// and the workload, and an entry for a commit that gave both levels.
 func environmentOf(c attribute.Change) []snapshot.Difference {
 	differences := slices.Concat(c.Environment, c.Workload)
 	if c.BothLevels != nil {

@@ -110,6 +110,7 @@ func (p page) next(commits []window.Summary) {
 	p.Printf("\n**Measure next:** %s", strings.Join(links, ", "))
 }
 
+// briefs writes the less important findings as a table, with one row for each.
 func (p page) briefs(findings []attribute.Finding) {
 	p.Table(append(slices.Clip(shiftHeader), "Merged", "Suspects"), len(findings), func(i int) []string {
 		f := findings[i]

@@ -10,7 +10,8 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// suspectRow is one suspect, or the suspects of one pull request under the first of them.
+// suspectRow is one suspect, or all the suspects of one pull request, represented by the first of
+// them.
 type suspectRow struct {
 	window.Summary
 	note string

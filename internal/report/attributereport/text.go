@@ -49,7 +49,8 @@ type terminal struct {
 	cut bool // something was left out
 }
 
-// writeSome writes the first few of a list, and counts the others.
+// writeSome writes the first most elements of a list, and then a line such as "and 3 more commits",
+// which sets t.cut. It writes them all if the style is verbose or only one would be left out.
 func writeSome[T any](t *terminal, list []T, most int, noun string, write func(T)) {
 	if t.Verbose || len(list) == most+1 {
 		most = math.MaxInt
@@ -147,6 +148,8 @@ func (t *terminal) briefs(findings []attribute.Finding) {
 	})
 }
 
+// oneLine writes a change's date, size and metric on one line. Others is the number of further
+// metrics that moved with it.
 func (t *terminal) oneLine(c attribute.Change, others int) {
 	start := fmt.Sprintf("  %-10s  %s %s: ", report.Day(c.FirstBad.MergedAt), delta(c.Shift), changeState(c))
 	end := ""
@@ -165,7 +168,8 @@ func (t *terminal) drifts(drifts []attribute.Drift) {
 	})
 }
 
-// stale counts the changes, and lists them if the style is verbose.
+// stale writes the number of regressions from before the window, and lists them if the style is
+// verbose.
 func (t *terminal) stale(changes []attribute.Change) {
 	if len(changes) == 0 {
 		return

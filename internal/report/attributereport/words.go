@@ -15,7 +15,8 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// headline is the result in one line. It names no one, and quotes no input.
+// headline returns the result in one line, such as "2 regressions, 1 improvement". It has no text
+// from commits or result files, so it needs no escaping.
 func headline(r *attribute.Result) string {
 	var worse, unconfirmed, better, recovered, machine int
 	for _, c := range r.Changes() {
@@ -63,7 +64,8 @@ func headline(r *attribute.Result) string {
 	return strings.Join(parts, ", ")
 }
 
-// noRegression is the headline when none was found. It says so if none could have been found.
+// noRegression returns the headline when no regression was found. It says so if there were too few
+// results to find one.
 func noRegression(r *attribute.Result) string {
 	switch {
 	case r.Measured == 0:
@@ -80,7 +82,8 @@ func noRegression(r *attribute.Result) string {
 	return "No regression"
 }
 
-// notices limit what the whole report can show, so they come before all else.
+// notices returns the caveats that apply to the whole report, and are shown at its top: the base of
+// a pull request is not measured, or the newest run failed.
 func notices(r *attribute.Result) (all []string) {
 	if c := r.Comparison; c != nil && c.Behind > 0 {
 		all = append(all, fmt.Sprintf("The nearest measured commit, %s, is %s behind the pull request's base. "+
@@ -106,8 +109,9 @@ const (
 	mostBriefs   = 8
 )
 
-// leadingFindings returns up to n findings to show in full, and the rest. Improvements and recovered
-// regressions are shown in full only if no regression stands.
+// leadingFindings splits the findings into up to n that are shown in full, and the rest, which are
+// shown briefly. Improvements and recovered regressions are shown in full only if there is no
+// unrecovered regression.
 func leadingFindings(r *attribute.Result, n int) (full, brief []attribute.Finding) {
 	if standing := slices.IndexFunc(r.Findings, func(f attribute.Finding) bool { return !f.Stands() }); standing > 0 {
 		n = min(n, standing)
@@ -164,7 +168,8 @@ func changeState(c attribute.Change) string {
 	return state
 }
 
-// partsMoved says which parts of a profiler's total moved, or nothing.
+// partsMoved returns a sentence on which components of a profiler's total moved, or "" if there are
+// none.
 func partsMoved(c attribute.Change) string {
 	if len(c.Parts) == 0 {
 		return ""
@@ -227,6 +232,8 @@ func describeChange(d snapshot.Difference) string {
 	return fmt.Sprintf("%s: %s → %s", d.Fact, cmp.Or(d.Before, "none"), cmp.Or(d.After, "none"))
 }
 
+// formatDifferences returns a line for each of the first eight differences, and one that counts the
+// rest.
 func formatDifferences(facts []snapshot.Difference, describe func(snapshot.Difference) string) []string {
 	const most = 8
 	if len(facts) <= most {
@@ -270,7 +277,8 @@ func suspectNote(s attribute.Suspect) string {
 	return strings.Join(notes, ", ")
 }
 
-// remarks explain why a finding is still uncertain, if measuring another commit would not help.
+// remarks returns the notes below a finding: why it is still uncertain when no commit is left to
+// measure, and whether its other metrics have further suspects.
 func remarks(f attribute.Finding) (all []string) {
 	switch {
 	case len(f.Next) > 0 || len(f.Suspects) == 0:
@@ -289,6 +297,7 @@ func remarks(f attribute.Finding) (all []string) {
 	return all
 }
 
+// bounds returns "last good X, first bad Y", with the hashes formatted by name.
 func bounds(f attribute.Finding, name func(history.Hash) string) string {
 	return "last good " + name(f.LastGood.Hash) + ", first bad " + name(f.FirstBad.Hash)
 }
@@ -333,7 +342,8 @@ const (
 	driftTitle   = "Gradual drift, which no one commit caused"
 )
 
-// facts says what was looked at. Its text is not yet safe to show.
+// facts returns the lines of the report's footer: the window, the amount of results, dismissed
+// jumps and missing measurements. The text is not escaped.
 func facts(r *attribute.Result) []report.Fact {
 	facts := append(report.FrameFacts(r.Frame), report.Fact{Label: "Results", Text: fmt.Sprintf("%s on %s, %d in the window; changes from %s%%",
 		words.Count(r.Metrics, "metric"), words.Count(r.Measured, "commit"), r.Recent, report.Figure(r.Threshold*100, 6))})

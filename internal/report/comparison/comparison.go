@@ -34,7 +34,7 @@ func Summary(rows []measure.Comparison) string {
 	return cmp.Or(strings.Join(parts, ", "), "no metrics")
 }
 
-// worstFirst returns a copy of the rows, sorted by verdict and then by harm.
+// worstFirst returns a copy of the rows, sorted by verdict and then by how much worse each got.
 func worstFirst(rows []measure.Comparison) []measure.Comparison {
 	return slices.SortedStableFunc(slices.Values(rows), func(a, b measure.Comparison) int {
 		return cmp.Or(slices.Index(verdicts, a.Verdict)-slices.Index(verdicts, b.Verdict), cmp.Compare(harm(b), harm(a)))
@@ -51,7 +51,8 @@ func harm(c measure.Comparison) float64 {
 	return size
 }
 
-// fold sorts the rows, and sets the unchanged ones aside if there are many.
+// fold sorts the rows worst first. If more than five are unchanged, it returns those separately, to
+// be collapsed.
 func fold(rows []measure.Comparison) (shown, folded []measure.Comparison) {
 	const mostUnchanged = 5
 	rows = worstFirst(rows)
@@ -66,7 +67,8 @@ func foldedTitle(folded []measure.Comparison) string {
 	return words.Count(len(folded), "metric") + " stayed the same"
 }
 
-// hint says how to settle the unclear rows, or is empty if there are none.
+// hint returns advice on how to settle the unclear rows, or "" if there are none. Metrics that only
+// one commit has do not count.
 func hint(rows []measure.Comparison) string {
 	unclear := slices.DeleteFunc(slices.Clone(rows), func(c measure.Comparison) bool {
 		return c.Verdict != measure.Unclear || c.CountBefore == 0 || c.CountAfter == 0
@@ -80,7 +82,7 @@ func hint(rows []measure.Comparison) string {
 	return ""
 }
 
-// cells are one row's text. The metric's name is not yet safe to show.
+// cells are the text of one row. The metric's name is not escaped.
 type cells struct {
 	Metric, Levels, Change, Interval string
 	Verdict                          measure.Verdict
@@ -98,8 +100,8 @@ func cellsOf(c measure.Comparison) cells {
 	return cells{c.Metric, levels(c), Change(c), Interval(c), c.Verdict}
 }
 
-// levels gives a unit that both figures share only once, as in "1 → 2 allocs/op", to leave room
-// for the metric's name.
+// levels formats a row's values before and after. A unit that both share is written once, as in "1
+// → 2 allocs/op", to leave room for the metric's name.
 func levels(c measure.Comparison) string {
 	both := report.Levels(c.Before, c.After, c.Unit)
 	before, after, _ := strings.Cut(both, " → ")

@@ -45,7 +45,8 @@ func Text(t *report.Terminal, rows []measure.Comparison) (cut bool) {
 // widths are those of the columns before the verdict.
 type widths struct{ metric, levels, change, interval int }
 
-// columnWidths fits the figures first, and gives the names what is left of the line.
+// columnWidths gives the figures the width that they need, and the metric names the rest of the
+// line.
 func columnWidths(table []cells) (w widths) {
 	const fixed = 5*len("  ") + len("unclear")
 	for _, row := range table {
@@ -60,7 +61,7 @@ func columnWidths(table []cells) (w widths) {
 	return w
 }
 
-// line returns a row up to its verdict.
+// line returns a row's cells padded to their columns, without the verdict.
 func (w widths) line(row cells) string {
 	return "  " + strings.Join([]string{
 		report.Pad(report.Plain(row.Metric), w.metric), report.Pad(report.Clip(row.Levels, w.levels), w.levels),
