@@ -52,7 +52,7 @@ func detectChanges(ctx context.Context, t *timeline, all []*series, threshold fl
 		undecided := t.newestRunLacks(s)
 		if undecided {
 			newest := t.Commits[t.measured[len(t.measured)-1]]
-			warnings.add("", s.name, "missing from the newest results (of "+newest.Hash.Short()+"), so a change up to there cannot show")
+			warnings.add("", s.name, "missing from the newest results (of "+newest.Hash.Short()+"), so a change since its last result cannot be detected")
 		}
 		for i, c := range chains[k] {
 			found.steps = append(found.steps, d.stepsOf(c)...)

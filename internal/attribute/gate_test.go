@@ -138,6 +138,6 @@ func TestHistoriesThatTakeTurnsGetAWarning(t *testing.T) {
 		for i, file := range strings.Fields(files) {
 			l.runs[i].MultiCommit, l.runs[i].File = true, file
 		}
-		check(t, files, strings.Contains(fmt.Sprint(l.run().Warnings), "take turns"), warned)
+		check(t, files, strings.Contains(fmt.Sprint(l.run().Warnings), "files alternate"), warned)
 	}
 }

@@ -138,7 +138,7 @@ func (g *gatherer) seriesForNewKey(run *ingest.Run, m *measure.Metric) *growingS
 	if g.byName[name] == nil {
 		if other := g.otherSpelling(name, run); other != "" {
 			g.byName[name] = g.byName[other]
-			g.warnings.add(run.File, name, "taken for another spelling of "+strconv.Quote(other))
+			g.warnings.add(run.File, name, "treated as another spelling of "+strconv.Quote(other))
 		}
 	}
 	sameName := g.byName[name]
@@ -186,14 +186,14 @@ func (g *gatherer) checkValue(s *growingSeries, at int, run *ingest.Run, m *meas
 		g.warnings.add(run.File, s.name, unitChange(s.latestUnit, m.Unit)+", and the values are converted")
 	}
 	if m.Value <= 0 && s.shouldBePositive() && g.timeline.isRecent(at) {
-		g.warnings.add(run.File, s.name, "0 or less is taken for a result; if the run failed, leave the value out")
+		g.warnings.add(run.File, s.name, "a value of 0 or less is treated as a real result; if the run failed, leave the value out")
 	}
 	if !run.MultiCommit || run.File == s.latestFile {
 		return
 	}
 	if slices.Contains(s.earlierFiles, run.File) && s.at[len(s.at)-1] != at {
-		const warning = "these files take turns from commit to commit, and are taken for one series; " +
-			"if they are of different machines, attribute each by itself"
+		const warning = "these files alternate from commit to commit, and are treated as one series; " +
+			"if they are of different machines, run attribute on each separately"
 		g.warnings.add(s.latestFile, s.name, warning)
 		g.warnings.add(run.File, s.name, warning)
 	}

@@ -22,7 +22,7 @@ func TestChoosingMetrics(t *testing.T) {
 	l.options.Selection.Metrics = []string{"start*", "rendre"}
 	l.expectMistake(`"rendre" matches no metric; did you mean render?`)
 	l.options.Selection.Metrics = []string{"start"}
-	l.expectMistake("these hold it: startup")
+	l.expectMistake("these names contain it: startup")
 }
 
 func TestDirections(t *testing.T) {

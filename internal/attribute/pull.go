@@ -59,7 +59,7 @@ func graftPullRequest(y *ancestry, w *window.Window, measured []int) (warnings [
 	if slices.ContainsFunc(measured[:split], y.Ancestors(base, own).Has) {
 		return nil
 	}
-	warning := fmt.Sprintf("pull request #%d lacks %s of %s, with which it is compared, so a difference may be theirs; measure its merge with the base, or rebase it",
+	warning := fmt.Sprintf("pull request #%d lacks %s of %s, with which it is compared, so those may be the cause of a difference; measure its merge with the base, or rebase it",
 		w.PR, words.Count(len(y.Only(base, own)), "commit"), y.Commits[base].Hash.Short())
 	y.Graft(firstOwn, base)
 	return []string{warning}

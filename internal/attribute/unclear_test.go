@@ -50,7 +50,7 @@ func TestAZeroTimeGetsAWarning(t *testing.T) {
 	l := newLab(t, "a b")
 	l.record("a", timing("time", 100), measure.Metric{Name: "allocs", Better: measure.Lower, Value: 3})
 	l.record("b", timing("time", 0), measure.Metric{Name: "allocs", Better: measure.Lower})
-	checkWarning(t, l.run(), `b.txt: "time": 0 or less is taken for a result`)
+	checkWarning(t, l.run(), `b.txt: "time": a value of 0 or less is treated as a real result`)
 }
 
 func TestOtherSpellingsOfANameAreOneSeries(t *testing.T) {
@@ -60,6 +60,6 @@ func TestOtherSpellingsOfANameAreOneSeries(t *testing.T) {
 	l.record("c", timing("de\u0301codage", 130), timing("Get", 1), timing("GET", 9))
 	l.record("d", timing("ｄécodage.", 130), timing("Get", 1), timing("GET", 9))
 	r := l.expect("b..c; suspects c")
-	checkWarning(t, r, `taken for another spelling of "décodage"`)
+	checkWarning(t, r, `treated as another spelling of "décodage"`)
 	check(t, "metrics", r.Metrics, 3)
 }

@@ -66,7 +66,7 @@ func (t *timeline) warningsOfFailedRuns() (warnings []string) {
 		}
 	}
 	if len(empty) > 0 {
-		warnings = append(warnings, fmt.Sprintf("the run of %s left no result (%s); remove what it left to have it measured again",
+		warnings = append(warnings, fmt.Sprintf("the run of %s left no result (%s); delete its files to have it measured again",
 			words.Count(len(empty), "commit"), words.Some(empty)))
 	} else if len(t.measured) == 0 {
 		warnings = append(warnings, "there are no results, so nothing was compared")
@@ -86,7 +86,7 @@ func warningsOfUnconfirmed(steps []*foundStep) []string {
 		switch {
 		case !step.Unconfirmed || !step.Stands():
 		case step.Weak || step.At < len(step.Points)-1:
-			warnings.add("", step.Metric, "among this many metrics such a change may be chance, so it needs more runs; --metric narrows the gate")
+			warnings.add("", step.Metric, "among this many metrics such a change may be chance, so it needs more runs; use --metric to check fewer metrics")
 		default:
 			warnings.add("", step.Metric, "too few results at "+step.FirstBad.Hash.Short()+" to tell a regression from an outlier; it needs one more run")
 		}

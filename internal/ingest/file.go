@@ -60,7 +60,7 @@ func (r *reader) readToolFolder(at location) (recognized bool, err error) {
 }
 
 func errNoCommit(path string) error {
-	return usage.Errorf("%s does not say which commit it is of; write REV=%[1]s, as in HEAD=%[1]s", path)
+	return usage.Errorf("%s does not say which commit was measured; write REV=%[1]s, as in HEAD=%[1]s", path)
 }
 
 // handleReadError decides what an error in reading a file means. It either records a failed or
@@ -136,6 +136,6 @@ func contentOf(run measure.Run) contentKind {
 func (r *reader) warnOfOtherCommit(at location, own string) {
 	given := strings.ToLower(at.commit)
 	if history.LooksLikeHash(own) && history.LooksLikeHash(given) && !strings.HasPrefix(own, given) && !strings.HasPrefix(given, own) {
-		r.warnf("%s says that it is of commit %.10s, but is taken to be of %.10s, under which it was given", at.path, own, given)
+		r.warnf("%s names commit %.10s, but is used for %.10s, as its argument or file name says", at.path, own, given)
 	}
 }

@@ -41,7 +41,7 @@ func (r *reader) readFolder(ctx context.Context, folder string) error {
 	case len(others) == 0:
 		return nil
 	case len(others) < len(names):
-		r.warnf("%s: passed over %s: an entry's name must start with a commit hash", folder, words.Some(others))
+		r.warnf("%s: ignored %s: an entry's name must start with a commit hash", folder, words.Some(others))
 		return nil
 	}
 	before := len(r.records)
@@ -65,7 +65,7 @@ func (r *reader) readFilesWithCommits(ctx context.Context, folder string) error 
 		return err
 	})
 	if len(ignored) > 0 {
-		r.warnf("passed over %s: no results that name their commit", words.Some(ignored))
+		r.warnf("ignored %s: no results that name their commit", words.Some(ignored))
 	}
 	if errors.Is(err, errTooDeep) {
 		return nil

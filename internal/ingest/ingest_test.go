@@ -105,7 +105,7 @@ func TestWhichFilesHoldRepeats(t *testing.T) {
 		},
 		"an archive and its sequel": {
 			files: files{"old.csv": csvOf("x", "1", "2", a, b), "new.csv": csvOf("x", a, b, c, "d")}, arguments: "old.csv new.csv",
-			want: []string{"x: 1 2 a a b b c d"}, warning: "taken for repeats",
+			want: []string{"x: 1 2 a a b b c d"}, warning: "treated as repeats",
 		},
 		"a history run twice": {
 			files: files{"x-run1.csv": csvOf("x", a, b), "x-run2.csv": csvOf("x", a, b)}, arguments: "x-run1.csv x-run2.csv", want: []string{"x: a a b b"},
@@ -119,7 +119,7 @@ func TestWhichFilesHoldRepeats(t *testing.T) {
 		},
 		"a folder of a few reruns": {
 			files: files{"all/" + a: result, "all/" + b: result, "more/" + b: result, "more/" + c: result}, arguments: "all more",
-			want: []string{"BenchmarkParse: a b b c"}, warning: "taken for repeats",
+			want: []string{"BenchmarkParse: a b b c"}, warning: "treated as repeats",
 		},
 		"benchmarks in folders of their own": {
 			files: files{"one/" + a + "-small": result, "two/" + a + "-large": result}, arguments: "one two",
@@ -139,10 +139,10 @@ func TestWhichFilesHoldRepeats(t *testing.T) {
 		"a file named twice": {files: files{"f": result}, arguments: "a=f a=./f", want: []string{"BenchmarkParse: a"}},
 		"files that name their own commits": {
 			files:     files{"saved/linux/0001.txt": "commit: " + a + "\n" + result, "saved/linux/0002.txt": "commit: " + b + "\n" + result, "saved/notes": prose},
-			arguments: "saved", want: []string{"BenchmarkParse: a b"}, warning: "passed over saved/notes",
+			arguments: "saved", want: []string{"BenchmarkParse: a b"}, warning: "ignored saved/notes",
 		},
 		"a file filed under another commit": {
-			files: files{"r/" + a: "commit: " + b + "\n" + result}, arguments: "r", want: []string{"BenchmarkParse: a"}, warning: "says that it is of commit " + b,
+			files: files{"r/" + a: "commit: " + b + "\n" + result}, arguments: "r", want: []string{"BenchmarkParse: a"}, warning: "names commit " + b,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -42,8 +42,8 @@ func labelParallelOrigins(records []*record) (labels map[*origin]string, warning
 		}
 	}
 	if len(pooled) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s have results for a few of the same commits, which are taken for repeats; "+
-			"if they are of different machines or benchmarks, attribute each by itself", words.Some(pooled)))
+		warnings = append(warnings, fmt.Sprintf("%s have results for a few of the same commits, which are treated as repeats; "+
+			"if they are of different machines or benchmarks, run attribute on each separately", words.Some(pooled)))
 	}
 	labels = map[*origin]string{}
 	if len(parallel) == 0 {

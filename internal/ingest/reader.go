@@ -161,7 +161,7 @@ func (r *reader) allWarnings() []string {
 			fmt.Sprintf("%d more warnings about result files; `perfprune inspect FILE` shows a file's own", len(warnings)-most))
 	}
 	if len(r.unknown) > 0 {
-		warnings = append(warnings, words.Some(r.unknown)+": neither benchmark results nor an environment snapshot, so passed over; "+
+		warnings = append(warnings, words.Some(r.unknown)+": neither benchmark results nor an environment snapshot, so ignored; "+
 			"`perfprune inspect FILE` lists the formats")
 	}
 	return warnings

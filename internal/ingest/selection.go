@@ -78,7 +78,7 @@ func suggestMetrics(pattern string, names []string) string {
 	core := strings.ToLower(strings.Trim(pattern, "*"))
 	containing := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !strings.Contains(strings.ToLower(name), core) })
 	if len(containing) > 0 {
-		return "; a glob fits the whole name, and these hold it: " + words.Some(containing)
+		return "; a glob must match the whole name, and these names contain it: " + words.Some(containing)
 	}
 	return cmp.Or(usage.DidYouMean(core, names), "; the results have "+words.Some(names))
 }

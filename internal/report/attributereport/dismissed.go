@@ -27,7 +27,7 @@ func dismissedFacts(all []attribute.Dismissal) (facts []report.Fact) {
 			}
 		}
 		if names != nil {
-			facts = append(facts, report.Fact{Label: kind.label, Text: "jumps in " + words.Some(names) + " blame no one: " + kind.reason})
+			facts = append(facts, report.Fact{Label: kind.label, Text: "jumps in " + words.Some(names) + " are not attributed to a commit: " + kind.reason})
 		}
 	}
 	return facts

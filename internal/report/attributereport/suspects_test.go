@@ -29,7 +29,7 @@ func TestTheReportSaysWhatAJumpWasTakenFor(t *testing.T) {
 	r.Dismissed = []attribute.Dismissal{{Shift: attribute.Shift{Metric: "parse"}, Cause: attribute.SharedSwitch}}
 	r.Findings[0].Environment, r.Findings[0].Changes[0].Shared = nil, true
 	text := strings.Join(strings.Fields(textOf(t, r, report.Style{})), " ")
-	for _, want := range []string{`Machine jumps in "parse" blame no one`, "It was taken for the code"} {
+	for _, want := range []string{`Machine jumps in "parse" are not attributed to a commit`, "It is attributed to the code"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("the report lacks %q:\n%s", want, text)
 		}

@@ -215,7 +215,7 @@ func cautions(f attribute.Finding) (all []caution) {
 	}
 	lead := f.Changes[0]
 	if lead.Shared && f.BothLevels == nil && len(f.Environment) == 0 && !f.SameMachine {
-		all = append(all, caution{Text: "Metrics that usually move with the machine share this step. It was taken for the code, " +
+		all = append(all, caution{Text: "Metrics that usually move with the machine share this step. It is attributed to the code, " +
 			"because they do not switch back and forth; a lasting change of runner would look the same."})
 	}
 	switch {
@@ -338,7 +338,7 @@ func staleTitle(n int) string {
 }
 
 const (
-	staleMeaning = "They blame no one. An older --baseline names their suspects."
+	staleMeaning = "No suspects are listed for these. Give an older --baseline to see them."
 	driftTitle   = "Gradual drift, which no one commit caused"
 )
 

@@ -15,7 +15,7 @@ var csvExamples = []resulttest.Example{
 		Name:    "a column that sets rows apart",
 		Input:   "commit,metric,value,qps\naaaaaaa,ttft_ms,10,1\naaaaaaa,ttft_ms,90,16\n",
 		Want:    []string{"aaaaaaa: ttft_ms = 50 ms lower [10 90]"},
-		Warning: `rows that differ in "qps" are taken for repeats`,
+		Warning: `rows that differ in "qps" are treated as repeats`,
 	},
 	{
 		Name:    "a wide table whose text sets rows apart",
@@ -107,9 +107,9 @@ func TestCSV(t *testing.T) { resulttest.Check(t, "csv", csvExamples) }
 
 func TestCSVRefusals(t *testing.T) {
 	for input, message := range map[string]string{
-		"commit,metric,value\na,x,\"1,234\"\n":             `line 2: "1,234" reads two ways, and the other numbers do not settle it; write 1234 or 1.2340`,
-		"commit;metric;value\na;x;987\nb;x;1.012\n":        `line 3: "1.012" reads two ways`,
-		"commit;metric;value\na;x;1.5\nb;x;2,5\nc;x;1.200": `line 4: "1.200" reads two ways`,
+		"commit,metric,value\na,x,\"1,234\"\n":             `line 2: "1,234" is ambiguous, and the other numbers do not settle it; write 1234 or 1.2340`,
+		"commit;metric;value\na;x;987\nb;x;1.012\n":        `line 3: "1.012" is ambiguous`,
+		"commit;metric;value\na;x;1.5\nb;x;2,5\nc;x;1.200": `line 4: "1.200" is ambiguous`,
 		"commit,metric,value\na,x,1,5\n":                   "line 2 does not fit the header",
 		"commit,metric,value,unit\na,x,1,5\n":              "line 2 does not fit the header",
 		"commit,metric,value\na,x,１，２３４\n":                 "write 1234 or 1.2340",

@@ -65,6 +65,6 @@ func (r *csvReader) thousandsNotation() (notation, error) {
 // separator.
 func ambiguous(at locatedCell, mark string) error {
 	before, after, _ := strings.Cut(width.Fold.String(at.cell), mark)
-	return usage.Errorf("line %d: %q reads two ways, and the other numbers do not settle it; write %s%s or %s.%s0%s",
+	return usage.Errorf("line %d: %q is ambiguous, and the other numbers do not settle it; write %s%s or %s.%s0%s",
 		at.line, at.cell, before, after, before, after[:3], after[3:])
 }

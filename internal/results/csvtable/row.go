@@ -64,7 +64,7 @@ func (r *csvReader) warnOfFalseRepeat(key rowKey, row textio.Row) {
 	}
 	for i, was := range first[:min(len(first), len(r.titles))] {
 		if now := row.Cell(i); was != now && r.isSetting(i, was) && r.isSetting(i, now) {
-			r.out.Warnf(`rows that differ in %q are taken for repeats; if they are other benchmarks, title that column "config"`, r.titles[i])
+			r.out.Warnf(`rows that differ in %q are treated as repeats; if they are other benchmarks, title that column "config"`, r.titles[i])
 		}
 	}
 }

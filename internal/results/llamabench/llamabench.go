@@ -194,7 +194,7 @@ func (r *tableReader) tableRow(cells []string) {
 	fields := r.fieldsOf(cells)
 	rate := rateCell.FindStringSubmatch(fields["t/s"])
 	if rate == nil || rate[2] == "" && format.Decimals(rate[1]) < 2 {
-		r.out.WarnLeftOut(name, "its rate is cut off or no number")
+		r.out.WarnLeftOut(name, "its rate is cut off or not a number")
 		return
 	}
 	r.add(name, format.Float(rate[1]), format.Float(rate[2]), nil, fields)
