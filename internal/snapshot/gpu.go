@@ -92,7 +92,7 @@ func (p *parser) npuTable() func(string) bool {
 	}
 }
 
-// reading returns the whole number in a cell, or -1 for N/A and the like.
+// parseReading returns the whole number in a cell, or -1 for N/A and the like.
 func parseReading(cell string) int {
 	if m := queryCell.FindStringSubmatch(cell); m != nil {
 		if n, err := strconv.ParseInt(m[1], 10, 32); err == nil {

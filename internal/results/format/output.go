@@ -50,7 +50,7 @@ func (o *Output) Claim(format string) {
 	}
 }
 
-// Claims returns how often Claim has been called.
+// ClaimCount returns how often Claim has been called.
 func (o *Output) ClaimCount() int { return o.claims }
 
 // Claimed reports whether any reader has recognized the file.
@@ -73,7 +73,7 @@ func (o *Output) Warnf(format string, args ...any) {
 	}
 }
 
-// Warnings returns how many different warnings there have been.
+// WarningCount returns how many different warnings there have been.
 func (o *Output) WarningCount() int { return len(o.warned) }
 
 // WarnLeftOut adds a warning that a metric has no value in this run, for the given reason.

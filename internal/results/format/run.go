@@ -31,11 +31,12 @@ func (r Run) Add(m measure.Metric) {
 // Fail records that the tool reported the run as failed. The metrics that did finish are kept.
 func (r Run) Fail() { r.state.failed = true }
 
-// Machine records a fact about where the benchmark ran. Leave out what differs between equal
+// AddMachineFact records a fact about where the benchmark ran. Leave out what differs between equal
 // machines, such as a host name or the load. An empty value is ignored.
 func (r Run) AddMachineFact(fact, value string) { r.state.machine.add(fact, value) }
 
-// Workload records a fact about what the benchmark was asked to do. An empty value is ignored.
+// AddWorkloadFact records a fact about what the benchmark was asked to do. An empty value is
+// ignored.
 func (r Run) AddWorkloadFact(fact, value string) { r.state.workload.add(fact, value) }
 
 // Close finalizes the run's metrics and frees the index that detects repeats, which matters in a

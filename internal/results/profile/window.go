@@ -110,7 +110,7 @@ func decodeBatch(windows []*window) float64 {
 	return 1
 }
 
-// report adds a metric for each part of the phase, and warns if its prefill may really be decode.
+// addTo adds a metric for each part of the phase, and warns if its prefill may really be decode.
 func (p phase) addTo(out *format.Output, profile string, parts []string) {
 	if p.mayHoldDecode() {
 		out.Warnf("most prefill windows of %q are small enough to be decode batches of varying size; profile with a fixed batch", profile)
