@@ -87,7 +87,7 @@ func (r *reader) handleReadError(at location, err error) error {
 		r.unknown = append(r.unknown, at.path)
 		r.add(at, run, unknownFormat)
 	default:
-		r.warnf("%v; it counts as a failed run", err)
+		r.warnf("%v; the results in this file are not used", err)
 		r.add(at, run, showsFailure)
 	}
 	return nil
