@@ -24,18 +24,12 @@ type logDir struct {
 	count int
 }
 
-func openLogDir(dir string) (*logDir, error) {
-	dir, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+// create starts the next log. It makes the folder each time, because other jobs that share the store
+// delete the logs of older jobs, and cannot tell that this one is still running.
+func (l *logDir) create(commit, stepName string) (*boundedFile, error) {
+	if err := os.MkdirAll(l.dir, 0o777); err != nil {
 		return nil, fmt.Errorf("cannot make the folder for logs: %w", err)
 	}
-	return &logDir{dir: dir}, nil
-}
-
-func (l *logDir) create(commit, stepName string) (*boundedFile, error) {
 	l.count++
 	return createBounded(filepath.Join(l.dir, fmt.Sprintf("%04d-%.10s-%s.log", l.count, commit, stepName)), logKept)
 }

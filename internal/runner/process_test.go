@@ -42,6 +42,18 @@ func TestHowARunEnds(t *testing.T) {
 	}
 }
 
+// Jobs that share a store delete the logs of older jobs, one of which may still be running.
+func TestAJobOutlivesItsLogFolder(t *testing.T) {
+	t.Parallel()
+	p := newProject(t, 1)
+	r := p.open(Config{Script: "echo measured"})
+	expect(t, r, p.commits[0], "measured")
+	if err := os.RemoveAll(r.config.LogDir); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, r, p.commits[0], "measured")
+}
+
 func TestNoProcessOutlivesARun(t *testing.T) {
 	t.Parallel()
 	const note = `echo $! $$ >>"$NOTES/pids"; `

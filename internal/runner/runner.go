@@ -89,7 +89,7 @@ func Open(ctx context.Context, config Config) (_ *Runner, err error) {
 	if err != nil {
 		return nil, err
 	}
-	logs, err := openLogDir(config.LogDir)
+	logPath, err := filepath.Abs(config.LogDir)
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func Open(ctx context.Context, config Config) (_ *Runner, err error) {
 	}
 	return &Runner{
 		config: config, env: childEnv(config.Environ), scratch: scratch, processes: processes,
-		git: git, userRepo: userRepo, program: program, logs: logs,
+		git: git, userRepo: userRepo, program: program, logs: &logDir{dir: logPath},
 	}, nil
 }
 
