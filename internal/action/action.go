@@ -33,7 +33,7 @@ func Run(ctx context.Context, getenv func(string) string, environ []string, stdo
 	}
 	s := &step{runner: newRunner(getenv, stdout)}
 	s.env = app.NewEnv(s.getenvWithToken, strings.NewReader(""))
-	s.env.GitHub.Notify = s.log
+	s.env.GitHub.Notify, s.env.Warn = s.log, s.log
 	s.env.Environ, s.env.Progress = s.environWithToken(environ), s.logProgress
 	err := s.dispatch(ctx)
 	if err != nil {

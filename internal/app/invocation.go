@@ -33,6 +33,8 @@ type Env struct {
 	JobURL string
 	// Stage, if set, is told what the command is busy with.
 	Stage func(doing string)
+	// Warn, if set, shows a warning at once. It is for one that cannot wait for the report.
+	Warn func(message string)
 	// Environ is the environment that `run` hands on to the benchmark, without the tokens.
 	Environ []string
 	// Progress, if set, is told of each build and run.

@@ -105,8 +105,8 @@ func (inv *Invocation) downloadBranches(ctx context.Context, paths []string) ([]
 // be allowed to push.
 func (inv *Invocation) pushWhileRunning(ctx context.Context, b *branch.Branch) (checkpoint func(), finish func() error) {
 	if inv.Options.PR == 0 {
-		if err := b.CheckAccess(ctx); err != nil && inv.env.GitHub.Notify != nil {
-			inv.env.GitHub.Notify(err.Error())
+		if err := b.CheckAccess(ctx); err != nil && inv.env.Warn != nil {
+			inv.env.Warn(err.Error())
 		}
 	}
 	checkpoint, lastPush := b.KeepPushing(ctx, inv.env.Clock)

@@ -33,7 +33,7 @@ func (p Process) interruptible(run func(ctx context.Context, args []string) erro
 		}
 		atomicfile.AbandonAll()
 		if p.isTerminal(p.Stderr) {
-			fmt.Fprint(p.Stderr, "\r\x1b[K") // clear the progress line
+			fmt.Fprint(p.Stderr, clearLine)
 		}
 		return ctx.Err()
 	}

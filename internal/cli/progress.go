@@ -12,6 +12,9 @@ import (
 // progressDelay is the time until the first progress message, and between later ones.
 const progressDelay = time.Second
 
+// clearLine moves a terminal's cursor to the start of its line, and erases the line.
+const clearLine = "\r\x1b[K"
+
 // progress reports the stage that slow work has reached. On a terminal it rewrites one line, and
 // clears it at the end. Elsewhere it prints a line for each stage.
 type progress struct {
@@ -63,6 +66,16 @@ func (p *progress) hide() {
 	p.shown = p.doing
 }
 
+// above calls write with the terminal's progress line cleared. The next tick draws that line again.
+func (p *progress) above(write func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.onTerminal {
+		fmt.Fprint(p.w, clearLine)
+	}
+	write()
+}
+
 // stop ends the reports. It is safe to call more than once.
 func (p *progress) stop() {
 	p.mu.Lock()
@@ -73,6 +86,6 @@ func (p *progress) stop() {
 	p.timer.Stop()
 	p.timer = nil
 	if p.onTerminal && p.shown != "" {
-		fmt.Fprint(p.w, "\r\x1b[K")
+		fmt.Fprint(p.w, clearLine)
 	}
 }

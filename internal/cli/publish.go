@@ -16,6 +16,7 @@ func (p Process) env() (app.Env, *progress) {
 	status := startProgress(p.Stderr, p.isTerminal(p.Stderr), progressDelay)
 	env := app.NewEnv(p.Getenv, p.Stdin)
 	env.Stage, env.GitHub.Notify = status.stage, status.stage
+	env.Warn = func(message string) { status.above(func() { p.warn([]string{message}) }) }
 	env.Environ = p.Environ
 	return env, status
 }

@@ -23,6 +23,7 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/store"
 	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/testkit/fakegithub"
 )
 
 // printSpeed is a benchmark with no noise: it prints the number in the commit's file "speed".
@@ -413,6 +414,25 @@ func TestTwoJobsShareAStore(t *testing.T) {
 		t.Errorf("%d runs are stored, of %d and %d", stored, first.Runs, second.Runs)
 	}
 	p.run(printSpeed).expect(t, 1, "new regression #6")
+}
+
+// runWithReadOnlyToken runs a job whose store is a branch of a fake GitHub that it may not write to.
+func runWithReadOnlyToken(t *testing.T, flags ...string) runOutput {
+	p := newProject(t)
+	p.grow(1, nil)
+	server := fakegithub.New(t, p.repo.Dir, fakegithub.Options{})
+	server.AddIssue(fakegithub.Issue{Number: 7})
+	testkit.Git(t, p.clone, "remote", "set-url", "origin", server.URL+"/"+server.Repository)
+	cmd := p.command(printSpeed, append(flags, "--store", "branch:results")...)
+	cmd.Env = slices.Concat(cmd.Env, server.Env(), []string{"GH_TOKEN=" + fakegithub.ReadOnlyToken})
+	out := finish(t, cmd)
+	out.expect(t, 3)
+	return out
+}
+
+func TestRunWarnsBeforeItsFirstRunThatItCannotPush(t *testing.T) {
+	beforeFirstRun, _, _ := strings.Cut(runWithReadOnlyToken(t).stderr, "run 1:")
+	expectText(t, beforeFirstRun, "warning: this job will not be able to push")
 }
 
 func TestRunSurvivesSignals(t *testing.T) {
