@@ -1,9 +1,9 @@
 package action
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -63,7 +63,10 @@ func (s *step) run(ctx context.Context, inv *app.Invocation, p plan, in inputs) 
 	if benchmarked.PR != 0 && !s.hasOutput("comment-url") {
 		s.logComparison(benchmarked.Result, inv.Options.CommentKey)
 	}
-	return cmp.Or(err, benchmarked.ExitError())
+	if err != nil {
+		return errors.Join(err, benchmarked.PushErr)
+	}
+	return benchmarked.ExitError()
 }
 
 // credentialSetting matches the ways in which a checkout keeps a token in its git configuration:

@@ -33,9 +33,11 @@ type Benchmarked struct {
 	*job.Result
 	// Notified has the addresses of the comments that --notify posted or edited.
 	Notified []string
+	// PushErr says why the store's branch could not be pushed. The front end must report it after
+	// the report, also if publishing the report fails.
+	PushErr error
 
-	inv     *Invocation
-	pushErr error // held back until the report is out
+	inv *Invocation
 }
 
 // Run benchmarks the window, or the pull request under test. The input, if not nil, is a listing of
@@ -83,7 +85,7 @@ func (inv *Invocation) Run(ctx context.Context, input *ingest.Input, benchmark B
 		return nil, errors.Join(err, pushErr)
 	}
 	result.Warnings = append(result.Warnings, told.Warnings...)
-	return &Benchmarked{Result: result, Notified: told.URLs, inv: inv, pushErr: pushErr}, nil
+	return &Benchmarked{Result: result, Notified: told.URLs, PushErr: pushErr, inv: inv}, nil
 }
 
 // checkNotify finds out before any run that --notify cannot work.
@@ -158,9 +160,9 @@ func (b *Benchmarked) Queue() []window.Summary { return nil }
 // ExitError returns the GateError of --fail-on-regression, if it trips, and any failure to push the store.
 func (b *Benchmarked) ExitError() error {
 	if reason := b.Gate(); b.inv.Options.FailOnRegression && reason != "" {
-		return errors.Join(GateError("--fail-on-regression: "+reason), b.pushErr)
+		return errors.Join(GateError("--fail-on-regression: "+reason), b.PushErr)
 	}
-	return b.pushErr
+	return b.PushErr
 }
 
 // ListWarnings returns the warnings.

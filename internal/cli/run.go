@@ -1,8 +1,8 @@
 package cli
 
 import (
-	"cmp"
 	"context"
+	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -88,5 +88,8 @@ func runBenchmark(ctx context.Context, p Process, settings options.Settings, lis
 	for _, address := range benchmarked.Notified {
 		p.tell("told a culprit's pull request: " + address)
 	}
-	return cmp.Or(p.publish(ctx, inv, benchmarked, status), benchmarked.ExitError())
+	if err := p.publish(ctx, inv, benchmarked, status); err != nil {
+		return errors.Join(err, benchmarked.PushErr)
+	}
+	return benchmarked.ExitError()
 }

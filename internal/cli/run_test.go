@@ -435,6 +435,10 @@ func TestRunWarnsBeforeItsFirstRunThatItCannotPush(t *testing.T) {
 	expectText(t, beforeFirstRun, "warning: this job will not be able to push")
 }
 
+func TestAFailedCommentDoesNotHideAFailedPush(t *testing.T) {
+	expectText(t, runWithReadOnlyToken(t, "--comment", "7").stderr, "#7", "cannot push the results", "They are still in")
+}
+
 func TestRunSurvivesSignals(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
 		t.Run(signal.String(), func(t *testing.T) {
