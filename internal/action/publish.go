@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/app"
@@ -103,7 +102,7 @@ func (s *step) setFileOutputs(r app.Report) error {
 }
 
 func (s *step) writeOutputFile(inv *app.Invocation, r app.Report) error {
-	if !slices.Contains([]string{"", "-"}, inv.Options.Output) {
+	if inv.Options.Output != "" && inv.Options.Output != "-" {
 		return inv.Print(r, io.Discard, report.Style{})
 	}
 	if format := inv.Options.Format; format != options.Text {

@@ -105,8 +105,7 @@ func (s *step) reportRegressions(r *job.Result, fails bool) {
 				cause += fmt.Sprintf(" (#%d)", f.Culprit.PR)
 			}
 		}
-		rows := report.Map(f.Metrics, func(m finding.Metric) measure.Comparison { return m.Comparison })
-		s.annotate(level, "New regression in "+cause+": "+worseMetrics(rows))
+		s.annotate(level, "New regression in "+cause+": "+worseMetrics(f.Rows()))
 	}
 	count := len(regressions)
 	if r.PR != 0 && !r.Accepted && r.Rows(measure.Worse) > 0 {

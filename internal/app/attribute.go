@@ -51,7 +51,8 @@ func (inv *Invocation) Attribute(ctx context.Context, results []string) (*Attrib
 		return nil, read.NamedFailure
 	}
 	if o.FailOnRegression && result.Measured == 0 {
-		return nil, errNothingToGate(result.Warnings)
+		return nil, usage.Errorf("--fail-on-regression: none of the results could be read, so nothing was compared\n%s",
+			strings.Join(result.Warnings, "\n")) // they say why
 	}
 	return &Attributed{result, inv}, nil
 }
@@ -81,11 +82,6 @@ func (a *Attributed) ExitError() error {
 		return GateError("--fail-on-regression: " + reason)
 	}
 	return nil
-}
-
-// errNothingToGate includes the warnings, since they say why no result could be used.
-func errNothingToGate(warnings []string) error {
-	return usage.Errorf("--fail-on-regression: none of the results could be read, so nothing was compared\n%s", strings.Join(warnings, "\n"))
 }
 
 // ListWarnings returns the warnings.

@@ -34,8 +34,8 @@ func addFlags(cmd *cobra.Command, command options.Command) options.Settings {
 }
 
 func suggestFlag(cmd *cobra.Command, err error) error {
-	var unknown *pflag.NotExistError
-	if !errors.As(err, &unknown) {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if !ok {
 		return err
 	}
 	var names []string

@@ -51,14 +51,11 @@ func runPrune(ctx context.Context, p Process, settings options.Settings, args []
 		return err
 	}
 	defer inv.Close()
-	var input *ingest.Input
-	if len(args) == 1 {
-		input, err = env.Open(ctx, args[0])
-		if err != nil {
-			return err
-		}
-		defer input.Close()
+	input, err := openListing(ctx, env, args)
+	if err != nil {
+		return err
 	}
+	defer input.Close()
 	pruned, err := inv.Prune(ctx, input)
 	if err != nil {
 		return err
@@ -70,4 +67,12 @@ func runPrune(ctx context.Context, p Process, settings options.Settings, args []
 		return err
 	}
 	return pruned.ExitError()
+}
+
+// openListing opens the optional LISTING argument. Without one it returns nil, which may be closed.
+func openListing(ctx context.Context, env app.Env, args []string) (*ingest.Input, error) {
+	if len(args) == 0 {
+		return nil, nil
+	}
+	return env.Open(ctx, args[0])
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/perfprune/perfprune/internal/app"
-	"github.com/perfprune/perfprune/internal/ingest"
 	"github.com/perfprune/perfprune/internal/job"
 	"github.com/perfprune/perfprune/internal/options"
 	"github.com/perfprune/perfprune/internal/report/runreport"
@@ -72,14 +71,11 @@ func runBenchmark(ctx context.Context, p Process, settings options.Settings, lis
 		return err
 	}
 	defer inv.Close()
-	var input *ingest.Input
-	if len(listings) == 1 {
-		input, err = env.Open(ctx, listings[0])
-		if err != nil {
-			return err
-		}
-		defer input.Close()
+	input, err := openListing(ctx, env, listings)
+	if err != nil {
+		return err
 	}
+	defer input.Close()
 	benchmarked, err := inv.Run(ctx, input, app.Benchmark{Command: command})
 	if err != nil {
 		return err

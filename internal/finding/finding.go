@@ -95,9 +95,9 @@ type Metric struct {
 // State returns the finding's state in a job whose head is given.
 func (f *Finding) State(head history.Hash) State {
 	switch {
-	case f.ConfirmedAt.IsZero():
+	case !f.IsConfirmed():
 		return Unconfirmed
-	case !f.FixedAt.IsZero():
+	case f.IsFixed():
 		return Fixed
 	case f.Accepted:
 		return Accepted
@@ -105,6 +105,27 @@ func (f *Finding) State(head history.Hash) State {
 		return New
 	}
 	return Open
+}
+
+// IsConfirmed reports whether a job has proved the difference.
+func (f *Finding) IsConfirmed() bool { return !f.ConfirmedAt.IsZero() }
+
+// IsFixed reports whether a job has seen the metrics come back, or the benchmark run again.
+func (f *Finding) IsFixed() bool { return !f.FixedAt.IsZero() }
+
+// IsUnfixedRegression reports whether f is a confirmed regression that is still there. It may have
+// been accepted.
+func (f *Finding) IsUnfixedRegression() bool {
+	return f.Kind == Regression && f.IsConfirmed() && !f.IsFixed() && !f.Withdrawn
+}
+
+// Rows returns f's metrics as the rows of a comparison table.
+func (f *Finding) Rows() []measure.Comparison {
+	rows := make([]measure.Comparison, len(f.Metrics))
+	for i, m := range f.Metrics {
+		rows[i] = m.Comparison
+	}
+	return rows
 }
 
 // Clone returns a copy whose metrics can be changed without changing f's.

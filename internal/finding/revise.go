@@ -17,7 +17,7 @@ func (f *Finding) Reopen() {
 func (f *Finding) ReportAt(head history.Hash) {
 	switch {
 	case !f.Unreported:
-	case !f.FixedAt.IsZero():
+	case f.IsFixed():
 		f.FixedAt = head
 	default:
 		f.ConfirmedAt = head
@@ -47,7 +47,7 @@ func (f *Finding) Reorient(better func(Metric) measure.Direction, head history.H
 	}
 	f.Kind = KindOf(f.Metrics)
 	f.Reopen()
-	if !f.ConfirmedAt.IsZero() {
+	if f.IsConfirmed() {
 		f.ConfirmedAt = head
 	}
 }

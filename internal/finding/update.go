@@ -39,25 +39,25 @@ func Update(earlier []*Finding, seen Observations) []*Finding {
 	for _, change := range seen.Changes {
 		change = change.Clone()
 		i := slices.IndexFunc(all, func(f *Finding) bool { return !seenAgain[f] && isSame(f, change, seen.Position) })
+		newlyConfirmed := change.IsConfirmed()
 		if i < 0 {
 			change.ID = unusedID(all, change)
 			all, i = append(all, change), len(all)
-			creditImprovements(all, change, seen)
 		} else {
-			newlyConfirmed := all[i].absorb(change)
-			if newlyConfirmed {
-				creditImprovements(all, all[i], seen)
-			}
+			newlyConfirmed = all[i].absorb(change)
+		}
+		if newlyConfirmed {
+			creditImprovements(all, all[i], seen)
 		}
 		seenAgain[all[i]] = true
 	}
 	for _, f := range all {
 		switch {
-		case f.Kind == Failure && seen.HeadRuns && f.FixedAt.IsZero():
+		case f.Kind == Failure && seen.HeadRuns && !f.IsFixed():
 			f.FixedAt, f.FixedBy, f.Unfinished = seen.Head, seen.Repair, false
 		case f.Unfinished && !seenAgain[f] && seen.Position(f.From) < 0:
 			// The window has moved past it, so no job can go on with it.
-			f.Unfinished, f.Withdrawn = false, f.ConfirmedAt.IsZero()
+			f.Unfinished, f.Withdrawn = false, !f.IsConfirmed()
 		case f.Unfinished && !seenAgain[f] && seen.Complete:
 			f.Unfinished, f.Withdrawn = false, true
 		}
@@ -92,7 +92,7 @@ func unusedID(all []*Finding, change *Finding) string {
 // absorb takes over newer evidence of the same change, unless it is weaker than what f has. It
 // reports whether that confirmed f for the first time.
 func (f *Finding) absorb(change *Finding) (newlyConfirmed bool) {
-	wasConfirmed := !f.ConfirmedAt.IsZero()
+	wasConfirmed := f.IsConfirmed()
 	switch {
 	case f.Culprit != nil && change.Culprit != nil:
 		for _, m := range change.Metrics {
@@ -100,7 +100,7 @@ func (f *Finding) absorb(change *Finding) (newlyConfirmed bool) {
 				f.Metrics = append(f.Metrics, m)
 			}
 		}
-	case f.Culprit != nil || wasConfirmed && change.ConfirmedAt.IsZero():
+	case f.Culprit != nil || wasConfirmed && !change.IsConfirmed():
 		return false
 	default:
 		f.From, f.To, f.Before, f.After = change.From, change.To, change.Before, change.After
@@ -110,7 +110,7 @@ func (f *Finding) absorb(change *Finding) (newlyConfirmed bool) {
 	if f.Kind != Failure {
 		f.Kind = KindOf(f.Metrics)
 	}
-	return !wasConfirmed && !f.ConfirmedAt.IsZero()
+	return !wasConfirmed && f.IsConfirmed()
 }
 
 // KindOf returns Regression if any of the metrics got worse, and otherwise Improvement.
@@ -136,12 +136,8 @@ func (f *Finding) metric(other Metric) *Metric {
 // creditImprovements sets each metric that a confirmed change improved against the older regressions
 // of that metric, and marks as fixed those whose metrics have all come back.
 func creditImprovements(all []*Finding, change *Finding, seen Observations) {
-	if change.ConfirmedAt.IsZero() {
-		return
-	}
 	standing := slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool {
-		return f.Kind != Regression || f.Withdrawn || f.ConfirmedAt.IsZero() || !f.FixedAt.IsZero() ||
-			seen.Position(f.To) >= seen.Position(change.To)
+		return !f.IsUnfixedRegression() || seen.Position(f.To) >= seen.Position(change.To)
 	})
 	for _, m := range change.Metrics {
 		if m.Size < 0 {

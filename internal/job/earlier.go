@@ -30,7 +30,7 @@ func (s *scope) findingsOfHead(ctx context.Context, stored []*finding.Finding) (
 			continue
 		}
 		f = f.Clone()
-		if !f.FixedAt.IsZero() {
+		if f.IsFixed() {
 			fix := f.FixedAt
 			if f.FixedBy != nil {
 				fix = f.FixedBy.Hash
@@ -51,7 +51,7 @@ func (s *scope) findingsOfHead(ctx context.Context, stored []*finding.Finding) (
 // storedFix returns a copy of f's stored record if findingsOfHead has reopened f, and otherwise nil.
 func (r *Result) storedFix(f *finding.Finding) *finding.Finding {
 	i := slices.IndexFunc(r.stored, func(stored *finding.Finding) bool { return stored.ID == f.ID })
-	if i < 0 || r.stored[i].FixedAt.IsZero() || !f.FixedAt.IsZero() || r.stored[i].Kind != f.Kind {
+	if i < 0 || !r.stored[i].IsFixed() || f.IsFixed() || r.stored[i].Kind != f.Kind {
 		return nil
 	}
 	return r.stored[i].Clone()

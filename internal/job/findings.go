@@ -128,8 +128,7 @@ func (r *Result) findPullNumbers(ctx context.Context, changes []*finding.Finding
 // window stays so, which lets a project remove old entries from its config file.
 func (r *Result) markAccepted(ctx context.Context, s *scope, o Options) {
 	undecided := slices.DeleteFunc(slices.Clone(r.Known), func(f *finding.Finding) bool {
-		return f.Kind != finding.Regression || f.Withdrawn || f.ConfirmedAt.IsZero() || !f.FixedAt.IsZero() ||
-			f.Accepted && s.position(f.To) <= 0
+		return !f.IsUnfixedRegression() || f.Accepted && s.position(f.To) <= 0
 	})
 	pulls := map[int]bool{}
 	for _, f := range undecided {

@@ -143,7 +143,7 @@ func (m *machine) read(commit history.Hash, outcome runner.Outcome) (run measure
 	if outcome.Truncated {
 		warnings = append(warnings, "the command's standard output was too long to keep whole; write the results to $PERFPRUNE_OUTPUT instead")
 	}
-	m.warn(warnings...)
+	m.warnings = append(m.warnings, warnings...)
 
 	hasResults := len(run.Metrics) > 0
 	switch {
@@ -175,8 +175,6 @@ func (m *machine) noteFailure(failure Failure) {
 	m.failures = slices.DeleteFunc(m.failures, func(f Failure) bool { return f.Commit.Hash == failure.Commit.Hash })
 	m.failures = append(m.failures, failure)
 }
-
-func (m *machine) warn(warnings ...string) { m.warnings = append(m.warnings, warnings...) }
 
 func (m *machine) report(progress Progress) {
 	if m.options.Progress != nil {

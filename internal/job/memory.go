@@ -48,7 +48,7 @@ func recall(s *store.Store, benchmark string, o Options) memory {
 	for _, f := range s.Findings() {
 		if f.Benchmark == benchmark {
 			m.findings = append(m.findings, f)
-		} else if f.Kind == finding.Regression && !f.Withdrawn && f.State(history.Hash{}) == finding.Open {
+		} else if f.IsUnfixedRegression() && !f.Accepted {
 			m.openElsewhere++
 		}
 	}
@@ -80,7 +80,7 @@ func (m memory) plan(s *scope, findings []*finding.Finding, o Options) search.Pl
 	}
 	plan.LastSeen = lastSeen(plan.Runs, s, plan.Reference)
 	for _, f := range findings {
-		switch standing := f.FixedAt.IsZero() && !f.ConfirmedAt.IsZero(); {
+		switch standing := !f.IsFixed() && f.IsConfirmed(); {
 		case f.Withdrawn: // it is here only until its comment has been retracted
 		case f.Kind == finding.Failure && standing && f.Unfinished:
 			plan.RanBeforeFailure = f.From
@@ -151,7 +151,7 @@ func (m memory) tries() map[history.Hash]search.Tries {
 }
 
 func toStep(f *finding.Finding) search.Step {
-	step := search.Step{From: f.From, To: f.To, Before: f.Before, After: f.After, Confirmed: !f.ConfirmedAt.IsZero(), Unfinished: f.Unfinished}
+	step := search.Step{From: f.From, To: f.To, Before: f.Before, After: f.After, Confirmed: f.IsConfirmed(), Unfinished: f.Unfinished}
 	if f.Culprit != nil {
 		step.Culprit = f.Culprit.Hash
 	}

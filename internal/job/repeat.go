@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
+	"github.com/perfprune/perfprune/internal/runner"
 )
 
 // Repeat returns a shell command that compares two commits as this job did. It uses an empty store,
@@ -33,7 +34,7 @@ func (r *Result) Repeat(before, after history.Hash) string {
 	args = append(append(args, "--"), commandWords(o.Runner.Command, o.Runner.Script)...)
 	for i, arg := range args {
 		if !plainWord.MatchString(arg) {
-			args[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
+			args[i] = runner.ShellQuote(arg)
 		}
 	}
 	return `perfprune run --store "$(mktemp -d)" ` + strings.Join(args, " ")

@@ -61,11 +61,11 @@ func newResult(s *scope, m *machine, stored []*finding.Finding, outcome search.O
 		Runs:      m.runs, Names: m.metrics.names, Measured: measuredCommits(s, m.runs), Failures: m.failures,
 		Program: m.runner.Program(), Threshold: o.Threshold, options: o, writer: m.writer, stored: stored,
 	}
-	if s.pull != nil && o.Listing != nil {
-		r.warn("with --pr only the pull request and its base are run, so the listing is ignored")
-	}
 	if s.pull != nil {
 		r.Cutoff = time.Time{} // it only served to keep the window empty
+		if o.Listing != nil {
+			r.warn("with --pr only the pull request and its base are run, so the listing is ignored")
+		}
 	}
 	if !outcome.Reference.IsZero() {
 		r.Reference = s.summarize(outcome.Reference)

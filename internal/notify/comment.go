@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/finding"
-	"github.com/perfprune/perfprune/internal/measure"
 	"github.com/perfprune/perfprune/internal/report"
 	"github.com/perfprune/perfprune/internal/report/comparison"
 	"github.com/perfprune/perfprune/internal/report/runreport"
@@ -100,9 +99,8 @@ func (n Notifier) writeEvidence(p *report.Page, f *finding.Finding) {
 		// The end of the log would help, but nothing masks secrets in a comment.
 		p.Printf("\nThe benchmark failed at %s, and ran at its parent %s. The job's log has the error.", culprit, p.CommitLink(f.Before))
 	} else {
-		rows := report.Map(f.Metrics, func(m finding.Metric) measure.Comparison { return m.Comparison })
 		p.Printf("\nThe culprit is %s.", culprit)
-		comparison.Markdown(p, rows)
+		comparison.Markdown(p, f.Rows())
 		p.Printf("\nConfirmed by %s.", runreport.Evidence(f))
 	}
 

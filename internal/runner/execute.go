@@ -38,6 +38,9 @@ type step struct {
 // shell returns the command line of a script that stops at its first failing command.
 func shell(script string) []string { return []string{shellPath, "-e", "-c", script} }
 
+// ShellQuote puts text in single quotes, so that a shell takes it as one literal word.
+func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
+
 // execute runs a build or a benchmark in a checkout, and logs its output.
 func (r *Runner) execute(ctx context.Context, c *checkout, s step) (Outcome, error) {
 	outputDir := filepath.Join(r.scratch.dir, s.name+"-output")

@@ -94,7 +94,7 @@ func (p *program) commandLine(c *checkout) (argv []string, ok bool) {
 	case p.command == nil && p.relative == "":
 		return shell(p.script), true
 	case p.command == nil:
-		return shell("'" + strings.ReplaceAll(path, "'", `'\''`) + "'" + p.script), true
+		return shell(ShellQuote(path) + p.script), true
 	case p.relative == "":
 		path = p.command[0]
 	}

@@ -2,6 +2,7 @@ package search
 
 import (
 	"errors"
+	"maps"
 	"math"
 
 	"github.com/perfprune/perfprune/internal/history"
@@ -52,9 +53,7 @@ func newBench(plan Plan, machine Machine) *bench {
 		tries: map[history.Hash]Tries{}, triedNow: map[history.Hash]bool{}, succeeded: map[history.Hash]bool{},
 		series: map[measure.Key]*series{},
 	}
-	for commit, tries := range plan.Tries {
-		b.tries[commit] = tries
-	}
+	maps.Copy(b.tries, plan.Tries)
 	return b
 }
 

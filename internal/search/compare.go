@@ -53,6 +53,12 @@ func (b *bench) compare(c comparison) []Change {
 	return changes
 }
 
+// compareEnds compares the first and last commits of a line. It fills in c's commits and suspects.
+func (b *bench) compareEnds(line Line, c comparison) []Change {
+	c.before, c.after, c.suspects = line.first(), line.last(), len(line)-1
+	return b.compare(c)
+}
+
 // runPairs adds pairs of runs until no metric needs more.
 //
 // The order of runs is ABBA ABBA, so that a machine which warms up or cools down affects both

@@ -62,8 +62,8 @@ func (t *tracer) measureEnds(line Line, earlier []Change) []Change {
 		}
 		d, measured := s.difference(line.first(), line.last(), 0, s.noise(t.threshold))
 		if ratio := d.Mean / lead.Difference.Mean; !measured || ratio < 0.5 || ratio > 1.5 {
-			again := comparison{before: line.first(), after: line.last(), keys: keysOf(earlier), goal: suggested, purpose: Comparing, suspects: len(line) - 1}
-			return withEvidence(t.compare(again), suggested)
+			again := t.compareEnds(line, comparison{keys: keysOf(earlier), goal: suggested, purpose: Comparing})
+			return withEvidence(again, suggested)
 		}
 		lead.evidence = suggested
 		leads = append(leads, lead)

@@ -182,7 +182,8 @@ func Run(plan Plan, machine Machine) Outcome {
 		out.Settled = out.Settled && b.stopped == nil
 		t.measureQueue(plan.Line, plan.Queue)
 		t.searchMerges()
-		out.Steps = t.sorted(plan.Line)
+		out.Steps = t.steps
+		slices.SortStableFunc(out.Steps, func(a, b Step) int { return plan.Line.Index(a.To) - plan.Line.Index(b.To) })
 	}
 	out.Stopped = b.stopped
 	return out

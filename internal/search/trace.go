@@ -56,11 +56,11 @@ func (t *tracer) traceAll(line Line) (changes []Change, settled bool) {
 
 // trace compares the ends of a line and finds the steps between them. It returns the comparison.
 func (t *tracer) trace(line Line, c comparison) []Change {
-	c.before, c.after, c.purpose, c.suspects = line.first(), line.last(), Comparing, len(line)-1
+	c.purpose = Comparing
 	if len(line) == 2 {
 		c.goal = proved // there is nothing to bisect, so this comparison is the confirmation
 	}
-	changes := t.compare(c)
+	changes := t.compareEnds(line, c)
 	leads := withEvidence(changes, suggested)
 	if t.stopped != nil {
 		leads = slices.DeleteFunc(slices.Clone(changes), func(change Change) bool {
@@ -111,7 +111,7 @@ func (t *tracer) locate(line Line, lead Change, open []Change) (others []Change,
 	}
 	for failed := 0; failed < maxConfirmations; {
 		gap := search.narrow()
-		changes := t.compare(comparison{before: gap.first(), after: gap.last(), keys: keysOf(open), goal: proved, purpose: Confirming, suspects: len(gap) - 1})
+		changes := t.compareEnds(gap, comparison{keys: keysOf(open), goal: proved, purpose: Confirming})
 		// The test is one-sided: a change the other way is not what was sought, and so is likelier to be chance.
 		changes = slices.DeleteFunc(changes, func(c Change) bool {
 			sought, _ := findChange(open, c.Key)
@@ -133,7 +133,7 @@ func (t *tracer) locate(line Line, lead Change, open []Change) (others []Change,
 		search.refute(gap)
 		failed++
 		if lead.evidence < proved { // the lead itself may have been noise
-			again := t.compare(comparison{before: line.first(), after: line.last(), keys: keysOf(open), goal: proved, purpose: Comparing, suspects: len(line) - 1})
+			again := t.compareEnds(line, comparison{keys: keysOf(open), goal: proved, purpose: Comparing})
 			if t.stopped != nil {
 				continue
 			}
@@ -256,11 +256,4 @@ func (t *tracer) traceRemainder(line Line, key measure.Key) {
 func (t *tracer) isCovered(part, line Line, key measure.Key) bool {
 	first, last := line.Index(part.first()), line.Index(part.last())
 	return slices.ContainsFunc(t.stepsIn(line, key), func(s Step) bool { return line.Index(s.From) < last && first < line.Index(s.To) })
-}
-
-// sorted returns this job's steps in the order of a line.
-func (t *tracer) sorted(line Line) []Step {
-	steps := slices.Clone(t.steps)
-	slices.SortStableFunc(steps, func(a, b Step) int { return cmp.Compare(line.Index(a.To), line.Index(b.To)) })
-	return steps
 }

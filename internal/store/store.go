@@ -7,7 +7,6 @@
 package store
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/perfprune/perfprune/internal/atomicfile"
@@ -160,9 +158,8 @@ func (s *Store) Findings() []*finding.Finding {
 // removeOldLogs deletes the logs of all but the newest jobs. Logs are a convenience, so a failure is ignored.
 func (s *Store) removeOldLogs() {
 	const jobsWithLogs = 20
-	entries, _ := os.ReadDir(filepath.Join(s.Dir, logsFolder))
-	slices.SortFunc(entries, func(a, b fs.DirEntry) int { return cmp.Compare(b.Name(), a.Name()) })
-	for _, entry := range entries[min(len(entries), jobsWithLogs):] {
+	oldestFirst, _ := os.ReadDir(filepath.Join(s.Dir, logsFolder))
+	for _, entry := range oldestFirst[:max(0, len(oldestFirst)-jobsWithLogs)] {
 		_ = os.RemoveAll(filepath.Join(s.Dir, logsFolder, entry.Name()))
 	}
 }

@@ -4,6 +4,7 @@
 package runreport
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -32,9 +33,10 @@ func Headline(r *job.Result) string {
 	if r.OutOfTime {
 		parts = append(parts, "out of time")
 	}
-	line := strings.Join(parts, ", ")
-	return strings.ToUpper(line[:1]) + line[1:]
+	return capitalize(strings.Join(parts, ", "))
 }
+
+func capitalize(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 func pullHeadline(r *job.Result) string {
 	worse, better := r.Rows(measure.Worse), r.Rows(measure.Better)
@@ -108,7 +110,7 @@ func sections(r *job.Result) []section {
 }
 
 func newSection(r *job.Result, f *finding.Finding) section {
-	s := section{Finding: f, state: r.State(f), rows: report.Map(f.Metrics, func(m finding.Metric) measure.Comparison { return m.Comparison })}
+	s := section{Finding: f, state: r.State(f), rows: f.Rows()}
 	s.brief = s.state != finding.New && s.state != finding.Unconfirmed && f.Kind != finding.Failure || f.Kind == finding.Improvement || s.state == finding.Fixed
 	s.title = title(f, s.state)
 	if f.Kind == finding.Failure {
@@ -130,9 +132,7 @@ func newSection(r *job.Result, f *finding.Finding) section {
 }
 
 func title(f *finding.Finding, state finding.State) string {
-	label := map[finding.State]string{
-		finding.New: "New", finding.Open: "Open", finding.Fixed: "Fixed", finding.Accepted: "Accepted", finding.Unconfirmed: "Unconfirmed",
-	}[state] + " " + string(f.Kind)
+	label := capitalize(string(state)) + " " + string(f.Kind)
 	switch {
 	case f.Kind == finding.Improvement:
 		label = "Improvement"
@@ -164,7 +164,7 @@ func Evidence(f *finding.Finding) string {
 		newer, older = "it", "its parent "+older
 	}
 	evidence := fmt.Sprintf("%s of %s and %d of %s, in turn on one machine", words.Count(after, "run"), newer, before, older)
-	if !f.ConfirmedAt.IsZero() && before == 1 && after == 1 { // only a metric with no noise is proved by one pair
+	if f.IsConfirmed() && before == 1 && after == 1 { // only a metric with no noise is proved by one pair
 		evidence += ", where repeats have always given equal results"
 	}
 	return evidence
@@ -188,13 +188,14 @@ func changeRemarks(f *finding.Finding, state finding.State) []string {
 }
 
 func failureRemarks(f *finding.Finding) []string {
+	ends := "The benchmark runs on " + f.Before.Short() + " and fails on " + f.After.Short() + "."
 	switch {
 	case f.Culprit != nil:
 		return []string{"The benchmark fails on it each time, and runs on its parent " + f.Before.Short() + "."}
 	case f.Unfinished:
-		return []string{"The benchmark runs on " + f.Before.Short() + " and fails on " + f.After.Short() + ". The next job narrows it."}
+		return []string{ends, "The next job narrows it."}
 	}
-	return []string{"The benchmark runs on " + f.Before.Short() + " and fails on " + f.After.Short() + ". The commits between them are skipped."}
+	return []string{ends, "The commits between them are skipped."}
 }
 
 // notices explain why there is no comparison, or say what the comparison could have missed.
@@ -257,12 +258,7 @@ func couldHaveMissed(rows []measure.Comparison) []string {
 		}
 		return c.High
 	}
-	widest := rows[0]
-	for _, row := range rows {
-		if worstCase(row) > worstCase(widest) {
-			widest = row
-		}
-	}
+	widest := slices.MaxFunc(rows, func(a, b measure.Comparison) int { return cmp.Compare(worstCase(a), worstCase(b)) })
 	switch limit := worstCase(widest); {
 	case math.IsInf(limit, 1):
 		return []string{"There were too few runs to say how large a slowdown could have been missed."}

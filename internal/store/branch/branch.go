@@ -7,6 +7,7 @@
 package branch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,9 +77,7 @@ func Pull(ctx context.Context, config Config) (*Branch, error) {
 	if err := CheckName(config.Name); err != nil {
 		return nil, err
 	}
-	if config.Pause == 0 {
-		config.Pause = 500 * time.Millisecond
-	}
+	config.Pause = cmp.Or(config.Pause, 500*time.Millisecond)
 	remote, err := newRemote(config)
 	if err != nil {
 		return nil, err

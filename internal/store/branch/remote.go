@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/go-git/go-billy/v5/osfs"
@@ -191,7 +190,6 @@ func (r *remote) describe(err error) error {
 // isRefusal reports whether an error of go-git's is about credentials. GitHub answers "not found"
 // for a private repository that the token cannot see.
 func isRefusal(err error) bool {
-	return slices.ContainsFunc(
-		[]error{transport.ErrAuthenticationRequired, transport.ErrAuthorizationFailed, transport.ErrRepositoryNotFound},
-		func(refusal error) bool { return errors.Is(err, refusal) })
+	return errors.Is(err, transport.ErrAuthenticationRequired) || errors.Is(err, transport.ErrAuthorizationFailed) ||
+		errors.Is(err, transport.ErrRepositoryNotFound)
 }
