@@ -191,7 +191,7 @@ func (s *step) relayedMarkdown(content relayed, p plan, limit int) string {
 	return report.FitMarkdown(s.env.GitHub.Server(), s.env.Repository, limit, func(page *report.Page) {
 		page.Printf("### perfprune: %s", runreport.Headline(result))
 		comparison.Markdown(page, result.Comparison)
-		if result.Rows(measure.Worse) > 0 && !result.Accepted {
+		if result.CountRows(measure.Worse) > 0 && !result.Accepted {
 			page.Printf("\nIf this is intended, add the label `%s`.", finding.AcceptLabel)
 		}
 		page.Printf("\n<sub>%s was compared with its base in %d runs on one machine. The figures come from [the pull request's own job](%s), "+

@@ -43,7 +43,7 @@ func (s *step) run(ctx context.Context, inv *app.Invocation, p plan, in inputs) 
 		return err
 	}
 	defer input.Close()
-	if leftCredentials(inv.Options.Repo) {
+	if checkoutKeepsToken(inv.Options.Repo) {
 		s.warn("the checkout has left its token where the benchmark can read it; set `persist-credentials: false` on actions/checkout")
 	}
 	benchmarked, err := inv.Run(ctx, input, app.Benchmark{
@@ -73,7 +73,7 @@ func (s *step) run(ctx context.Context, inv *app.Invocation, p plan, in inputs) 
 // as a header, in a file that it includes, or in a URL.
 var credentialSetting = regexp.MustCompile(`(?im)^\s*(extraheader\s*=\s*"?authorization:|path\s*=.*git-credentials-)|https?://([^/\s]+:|gh[a-z]_|github_pat_)[^/\s]+@`)
 
-func leftCredentials(repo string) bool {
+func checkoutKeepsToken(repo string) bool {
 	config, _ := os.ReadFile(filepath.Join(repo, ".git", "config"))
 	return credentialSetting.Match(config)
 }
@@ -95,7 +95,7 @@ func (s *step) reportRegressions(r *job.Result, fails bool) {
 		PR  *int   `json:"pr"`
 	}
 	culprits := []culprit{}
-	regressions := r.With(finding.Regression, finding.New)
+	regressions := r.FindingsWith(finding.Regression, finding.New)
 	for _, f := range regressions {
 		cause := "one of " + words.Count(len(f.Suspects), "commit") + " up to " + f.To.Short()
 		if f.Culprit != nil {
@@ -108,8 +108,8 @@ func (s *step) reportRegressions(r *job.Result, fails bool) {
 		s.annotate(level, "New regression in "+cause+": "+worseMetrics(f.Rows()))
 	}
 	count := len(regressions)
-	if r.PR != 0 && !r.Accepted && r.Rows(measure.Worse) > 0 {
-		count = r.Rows(measure.Worse)
+	if r.PR != 0 && !r.Accepted && r.CountRows(measure.Worse) > 0 {
+		count = r.CountRows(measure.Worse)
 		s.annotate(level, "This pull request is worse than its base: "+worseMetrics(r.Comparison))
 	}
 	encoded, _ := json.Marshal(culprits) // strings and numbers cannot fail

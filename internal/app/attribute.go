@@ -63,7 +63,7 @@ func (a *Attributed) Render(w io.Writer, format options.Format, style report.Sty
 	case options.JSON:
 		return attributereport.JSON(w, a.Result)
 	case options.Markdown, options.Listing, options.Matrix:
-		return renderAlike(w, a, format)
+		return renderCommonFormat(w, a, format)
 	case options.HTML:
 		return attributereport.HTML(w, a.Result, a.inv.env.GitHub.Server())
 	}

@@ -131,7 +131,7 @@ func (inv *Invocation) prepare(ctx context.Context) error {
 		return err
 	}
 	if inv.Options.Comment != 0 {
-		if err := inv.needClient("--comment"); err != nil {
+		if err := inv.requireClient("--comment"); err != nil {
 			return err
 		}
 	}
@@ -166,7 +166,7 @@ func (inv *Invocation) openRepository() (err error) {
 // fork matches its parent.
 func sameProject(a, b string) bool { return strings.EqualFold(path.Base(a), path.Base(b)) }
 
-func (inv *Invocation) needClient(what string) error {
+func (inv *Invocation) requireClient(what string) error {
 	if inv.Client == nil {
 		return usage.Errorf("%s needs the repository on GitHub; add --github OWNER/NAME", what)
 	}

@@ -158,7 +158,7 @@ func (p *Pruned) Render(w io.Writer, format options.Format, style report.Style) 
 	case options.JSON:
 		return prunereport.JSON(w, p.Result)
 	case options.Markdown, options.Listing, options.Matrix:
-		return renderAlike(w, p, format)
+		return renderCommonFormat(w, p, format)
 	case options.Source:
 		return p.writeSource(w)
 	}

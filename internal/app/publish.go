@@ -56,9 +56,9 @@ func ExitStatus(err error) int {
 // maxReportBytes leaves room in a comment for its marker.
 const maxReportBytes = githubapi.MaxCommentBytes - 512
 
-// renderAlike writes the formats that all commands make in the same way: the two forms of the
+// renderCommonFormat writes the formats that all commands make in the same way: the two forms of the
 // queue, and Markdown.
-func renderAlike(w io.Writer, r Report, format options.Format) error {
+func renderCommonFormat(w io.Writer, r Report, format options.Format) error {
 	switch format {
 	case options.Listing:
 		return report.Listing(w, r.Queue())

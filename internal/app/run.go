@@ -96,14 +96,14 @@ func (inv *Invocation) checkNotify() error {
 	if inv.env.GitHub.Token == nil {
 		return usage.Errorf("--notify needs a token that can comment on pull requests; set GH_TOKEN")
 	}
-	return inv.needClient("--notify")
+	return inv.requireClient("--notify")
 }
 
 func (inv *Invocation) notify(ctx context.Context, result *job.Result) (notify.Result, error) {
 	inv.stage("telling the culprits' pull requests")
 	return notify.Notifier{
 		Client: inv.Client, Server: inv.env.GitHub.Server(), JobURL: inv.env.JobURL, Key: inv.Options.CommentKey,
-		Head: result.Subject.Hash, Repeat: result.Repeat, Save: result.Save,
+		Head: result.Subject.Hash, RepeatCommand: result.RepeatCommand, Save: result.Save,
 	}.Notify(ctx, result.Known)
 }
 
@@ -141,7 +141,7 @@ func (b *Benchmarked) Render(w io.Writer, format options.Format, style report.St
 	case options.JSON:
 		return runreport.JSON(w, b.Result)
 	case options.Markdown:
-		return renderAlike(w, b, format)
+		return renderCommonFormat(w, b, format)
 	case options.HTML:
 		return runreport.HTML(w, b.Result, b.inv.env.GitHub.Server())
 	}
@@ -159,7 +159,7 @@ func (b *Benchmarked) Queue() []window.Summary { return nil }
 
 // ExitError returns the GateError of --fail-on-regression, if it trips, and any failure to push the store.
 func (b *Benchmarked) ExitError() error {
-	if reason := b.Gate(); b.inv.Options.FailOnRegression && reason != "" {
+	if reason := b.GateFailure(); b.inv.Options.FailOnRegression && reason != "" {
 		return errors.Join(GateError("--fail-on-regression: "+reason), b.PushErr)
 	}
 	return b.PushErr

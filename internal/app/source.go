@@ -29,7 +29,7 @@ func withHistory[T outcome](ctx context.Context, inv *Invocation, run func(histo
 	var none T
 	switch {
 	case inv.Options.Source == options.SourceGitHub || inv.local == nil && inv.usesAPI():
-		if err := inv.needClient("--source github"); err != nil {
+		if err := inv.requireClient("--source github"); err != nil {
 			return none, err
 		}
 		inv.stage("reading history from GitHub")
@@ -43,7 +43,7 @@ func withHistory[T outcome](ctx context.Context, inv *Invocation, run func(histo
 		return local, localErr
 	}
 	inv.stage("reading from GitHub what the clone lacks")
-	fromAPI, err := run(cloneNames{remote.New(inv.Client), inv.local})
+	fromAPI, err := run(localNamesFirst{remote.New(inv.Client), inv.local})
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return fromAPI, err
@@ -73,14 +73,14 @@ func (inv *Invocation) apiMayHelp(err error) bool {
 		errors.Is(err, history.ErrNotFound) && inv.env.GitHub.Token != nil
 }
 
-// cloneNames is the API's history, but resolves names in the clone first, so that HEAD is what is
+// localNamesFirst is the API's history, but resolves names in the clone first, so that HEAD is what is
 // checked out.
-type cloneNames struct {
+type localNamesFirst struct {
 	history.Remote
 	clone history.Source
 }
 
-func (c cloneNames) Lookup(ctx context.Context, name string) (history.Ref, error) {
+func (c localNamesFirst) Lookup(ctx context.Context, name string) (history.Ref, error) {
 	if ref, err := c.clone.Lookup(ctx, name); err == nil {
 		if _, err := c.Remote.Lookup(ctx, ref.Hash.String()); !errors.Is(err, history.ErrNotFound) {
 			return ref, err
@@ -119,7 +119,7 @@ func (inv *Invocation) windowOptions(list *listing.Listing) window.Options {
 }
 
 func (inv *Invocation) successfulRuns(ctx context.Context, workflow string) ([]history.Run, error) {
-	if err := inv.needClient("it"); err != nil {
+	if err := inv.requireClient("it"); err != nil {
 		return nil, err
 	}
 	if workflow == "" {

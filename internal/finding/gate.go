@@ -79,7 +79,7 @@ func Reported(all, changed []*Finding, head history.Hash, position func(history.
 func isOnlyAFix(improvement *Finding, all []*Finding, head history.Hash) bool {
 	return improvement.Culprit != nil && !slices.ContainsFunc(improvement.Metrics, func(m Metric) bool {
 		return !slices.ContainsFunc(all, func(f *Finding) bool {
-			return f.FixedAt == head && f.FixedBy != nil && f.FixedBy.Hash == improvement.Culprit.Hash && f.metric(m) != nil
+			return f.FixedAt == head && f.FixedBy != nil && f.FixedBy.Hash == improvement.Culprit.Hash && f.findMetric(m) != nil
 		})
 	})
 }

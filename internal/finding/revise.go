@@ -25,9 +25,9 @@ func (f *Finding) ReportAt(head history.Hash) {
 	f.Unreported = false
 }
 
-// Reorient applies the user's word on which way each metric is better; better returns Unknown where
+// ApplyDirections applies the user's word on which way each metric is better; better returns Unknown where
 // there is none. If that turns an improvement into a regression or the reverse, it is news at head.
-func (f *Finding) Reorient(better func(Metric) measure.Direction, head history.Hash) {
+func (f *Finding) ApplyDirections(better func(Metric) measure.Direction, head history.Hash) {
 	for i := range f.Metrics {
 		m := &f.Metrics[i]
 		direction := better(*m)

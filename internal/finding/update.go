@@ -44,7 +44,7 @@ func Update(earlier []*Finding, seen Observations) []*Finding {
 			change.ID = unusedID(all, change)
 			all, i = append(all, change), len(all)
 		} else {
-			newlyConfirmed = all[i].absorb(change)
+			newlyConfirmed = all[i].mergeEvidence(change)
 		}
 		if newlyConfirmed {
 			creditImprovements(all, all[i], seen)
@@ -75,7 +75,7 @@ func isSame(f, change *Finding, position func(history.Hash) int) bool {
 	}
 	overlap := position(f.From) < position(change.To) && position(change.From) < position(f.To)
 	return overlap && (f.Kind == Failure || slices.ContainsFunc(change.Metrics, func(m Metric) bool {
-		known := f.metric(m)
+		known := f.findMetric(m)
 		return known != nil && known.Size*m.Size > 0
 	}))
 }
@@ -89,14 +89,14 @@ func unusedID(all []*Finding, change *Finding) string {
 	return id
 }
 
-// absorb takes over newer evidence of the same change, unless it is weaker than what f has. It
+// mergeEvidence takes over newer evidence of the same change, unless it is weaker than what f has. It
 // reports whether that confirmed f for the first time.
-func (f *Finding) absorb(change *Finding) (newlyConfirmed bool) {
+func (f *Finding) mergeEvidence(change *Finding) (newlyConfirmed bool) {
 	wasConfirmed := f.IsConfirmed()
 	switch {
 	case f.Culprit != nil && change.Culprit != nil:
 		for _, m := range change.Metrics {
-			if f.metric(m) == nil {
+			if f.findMetric(m) == nil {
 				f.Metrics = append(f.Metrics, m)
 			}
 		}
@@ -123,7 +123,7 @@ func KindOf(metrics []Metric) Kind {
 
 // metric returns f's entry for a metric, or nil. An equal name will do, since another night's
 // machine can change a key, as by its number of processors.
-func (f *Finding) metric(other Metric) *Metric {
+func (f *Finding) findMetric(other Metric) *Metric {
 	i := slices.IndexFunc(f.Metrics, func(m Metric) bool {
 		return m.Key == other.Key || m.Metric == other.Metric && measure.DimensionOf(m.Unit) == measure.DimensionOf(other.Unit)
 	})
@@ -158,7 +158,7 @@ func credit(regressions []*Finding, improvement Metric, threshold float64) {
 	gain := -improvement.Size
 	var losses []*Metric
 	for _, f := range regressions {
-		if m := f.metric(improvement); m != nil && m.Recovered < m.Size {
+		if m := f.findMetric(improvement); m != nil && m.Recovered < m.Size {
 			losses = append(losses, m)
 		}
 	}

@@ -57,9 +57,9 @@ func (r *Result) storedFix(f *finding.Finding) *finding.Finding {
 	return r.stored[i].Clone()
 }
 
-// keepingFixes returns the records to store for changed findings. A reopened one keeps its fix,
+// recordsToStore returns the records to store for changed findings. A reopened one keeps its fix,
 // because heads that have the fix have settled that range, and would never find it again.
-func (r *Result) keepingFixes(changed []*finding.Finding) []*finding.Finding {
+func (r *Result) recordsToStore(changed []*finding.Finding) []*finding.Finding {
 	records := slices.Clone(changed)
 	for i, f := range changed {
 		if fixed := r.storedFix(f); fixed != nil {
@@ -97,9 +97,9 @@ func (s *scope) headContains(ctx context.Context, hash history.Hash) (bool, erro
 	return len(outside) == 0 || !whole, err
 }
 
-// bringUpToDate returns copies of findings, with this job's direction flags applied, and with what
+// prepareFindings returns copies of findings, with this job's direction flags applied, and with what
 // an interrupted job could not report made news at this head.
-func bringUpToDate(findings []*finding.Finding, selection ingest.Selection, head history.Hash) []*finding.Finding {
+func prepareFindings(findings []*finding.Finding, selection ingest.Selection, head history.Hash) []*finding.Finding {
 	directions := ingest.Selection{HigherIsBetter: selection.HigherIsBetter, LowerIsBetter: selection.LowerIsBetter}
 	better := func(m finding.Metric) measure.Direction {
 		choices, _, _ := directions.Resolve(map[measure.Key]string{m.Key: m.Metric}) // the first run reports a conflict
@@ -109,7 +109,7 @@ func bringUpToDate(findings []*finding.Finding, selection ingest.Selection, head
 	for i, f := range findings {
 		current[i] = f.Clone()
 		current[i].ReportAt(head)
-		current[i].Reorient(better, head)
+		current[i].ApplyDirections(better, head)
 	}
 	return current
 }

@@ -69,7 +69,7 @@ func (r *Result) finish(s *scope, stored []*finding.Finding, plan search.Plan, o
 		r.warnf("the reference %s does not run, so %s takes its place; %s after the reference could not be compared",
 			planned.Short(), outcome.Reference.Short(), words.Count(lost, "commit"))
 	}
-	return r.writer.Finish(reached, r.keepingFixes(changed))
+	return r.writer.Finish(reached, r.recordsToStore(changed))
 }
 
 // toFinding turns a step that the search found into a finding. For a step with a culprit, it also adds
@@ -146,7 +146,7 @@ func (r *Result) markAccepted(ctx context.Context, s *scope, o Options) {
 
 // isPullAccepted reports whether the slowdown of the pull request under test is intended.
 func (r *Result) isPullAccepted(ctx context.Context, s *scope, o Options) bool {
-	if r.Gate() == "" || !r.SubjectRuns {
+	if r.GateFailure() == "" || !r.SubjectRuns {
 		return false
 	}
 	tip, _ := s.window.PullTip(ctx) // the scope has read it already

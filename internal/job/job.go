@@ -57,8 +57,8 @@ type Options struct {
 func Run(ctx context.Context, source history.Source, s *store.Store, o Options) (*Result, error) {
 	started := o.Clock()
 	benchmark := benchmarkID(o)
-	remembered := recall(s, benchmark, o)
-	scope, err := openScope(ctx, source, o, remembered.measured())
+	remembered := loadMemory(s, benchmark, o)
+	scope, err := openScope(ctx, source, o, remembered.measuredCommits())
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func Run(ctx context.Context, source history.Source, s *store.Store, o Options) 
 	if err != nil {
 		return nil, err
 	}
-	earlier := bringUpToDate(stored, o.Selection, scope.subject())
+	earlier := prepareFindings(stored, o.Selection, scope.subject())
 	plan := remembered.plan(scope, earlier, o)
 
 	writer, err := s.Begin(store.Header{
@@ -96,7 +96,7 @@ func Run(ctx context.Context, source history.Source, s *store.Store, o Options) 
 		outcome = search.Run(plan, m)
 	}
 	if outcome.NothingRuns {
-		return nil, machineFault(nothingRuns(scope), m.failures[:min(len(m.failures), 1)])
+		return nil, machineFault(describeNothingRuns(scope), m.failures[:min(len(m.failures), 1)])
 	}
 
 	result := newResult(scope, m, remembered.findings, outcome, o)
@@ -129,7 +129,7 @@ func benchmarkID(o Options) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-func nothingRuns(s *scope) string {
+func describeNothingRuns(s *scope) string {
 	if s.pull != nil {
 		return "neither the pull request nor its base runs"
 	}

@@ -80,7 +80,7 @@ func (m *machine) Run(request search.Request) (measure.Run, error) {
 	if err != nil {
 		return measure.Run{}, err
 	}
-	run, reason, err := m.read(request.Commit, outcome)
+	run, reason, err := m.readResults(request.Commit, outcome)
 	if err != nil {
 		return measure.Run{}, err
 	}
@@ -97,12 +97,12 @@ func (m *machine) Run(request search.Request) (measure.Run, error) {
 		}
 	}
 	if run.Status != measure.Succeeded {
-		m.noteFailure(Failure{m.scope.summarize(request.Commit), reason, outcome.Log, outcome.Tail})
+		m.recordFailure(Failure{m.scope.summarize(request.Commit), reason, outcome.Log, outcome.Tail})
 	}
 	m.runs = append(m.runs, run)
 	progress.Status, progress.Reason, progress.Elapsed = run.Status, reason, outcome.Elapsed
 	progress.TimeLeft = m.timeLeft(request.RunsLeft - 1)
-	m.report(progress)
+	m.reportProgress(progress)
 	return run, nil
 }
 
@@ -111,7 +111,7 @@ func (m *machine) Run(request search.Request) (measure.Run, error) {
 func (m *machine) buildAndRun(progress Progress) (runner.Outcome, error) {
 	commit := progress.Commit
 	progress.Building = commit != m.lastBuilt
-	m.report(progress)
+	m.reportProgress(progress)
 	began := m.options.Clock()
 	outcome, err := m.runner.Prepare(m.ctx, commit.String())
 	built := m.options.Clock()
@@ -124,14 +124,14 @@ func (m *machine) buildAndRun(progress Progress) (runner.Outcome, error) {
 		return outcome, err
 	}
 	progress.Building = false
-	m.report(progress)
+	m.reportProgress(progress)
 	outcome, err = m.runner.Run(m.ctx, commit.String())
 	m.runTime.add(m.options.Clock().Sub(built))
 	return outcome, err
 }
 
 // read returns the results of a run. If it has none, it also returns the reason.
-func (m *machine) read(commit history.Hash, outcome runner.Outcome) (run measure.Run, reason string, err error) {
+func (m *machine) readResults(commit history.Hash, outcome runner.Outcome) (run measure.Run, reason string, err error) {
 	empty := measure.Run{Commit: commit.String(), Job: m.writer.ID(), Status: outcome.Status}
 	if outcome.Status != measure.Succeeded {
 		return empty, outcome.Reason, nil
@@ -170,13 +170,13 @@ func (m *machine) read(commit history.Hash, outcome runner.Outcome) (run measure
 	return run, "", nil
 }
 
-// noteFailure keeps the latest failure of each commit, in the order in which they happened.
-func (m *machine) noteFailure(failure Failure) {
+// recordFailure keeps the latest failure of each commit, in the order in which they happened.
+func (m *machine) recordFailure(failure Failure) {
 	m.failures = slices.DeleteFunc(m.failures, func(f Failure) bool { return f.Commit.Hash == failure.Commit.Hash })
 	m.failures = append(m.failures, failure)
 }
 
-func (m *machine) report(progress Progress) {
+func (m *machine) reportProgress(progress Progress) {
 	if m.options.Progress != nil {
 		m.options.Progress(progress)
 	}

@@ -27,9 +27,9 @@ type memory struct {
 	openElsewhere int
 }
 
-// recall gathers from the store what earlier jobs learned about this benchmark: their runs, their
+// loadMemory gathers from the store what earlier jobs learned about this benchmark: their runs, their
 // findings and the ranges that need no further comparison.
-func recall(s *store.Store, benchmark string, o Options) memory {
+func loadMemory(s *store.Store, benchmark string, o Options) memory {
 	var m memory
 	for _, job := range s.Jobs {
 		if job.Benchmark != benchmark || !job.MachineWorked() {
@@ -56,7 +56,7 @@ func recall(s *store.Store, benchmark string, o Options) memory {
 }
 
 // measured returns the commits that have results.
-func (m memory) measured() []string {
+func (m memory) measuredCommits() []string {
 	commits := map[string]bool{}
 	for _, job := range m.jobs {
 		for _, run := range job.Attempts() {

@@ -11,7 +11,7 @@ import (
 
 // Repeat returns a shell command that compares two commits as this job did. It uses an empty store,
 // since the job's own would answer from memory.
-func (r *Result) Repeat(before, after history.Hash) string {
+func (r *Result) RepeatCommand(before, after history.Hash) string {
 	o := r.options
 	args := []string{"--baseline", before.Short(), "--head", after.Short()}
 	if o.Threshold != 0.05 {

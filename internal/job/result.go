@@ -143,12 +143,12 @@ func measuredCommits(s *scope, runs []measure.Run) []window.Summary {
 func (r *Result) State(f *finding.Finding) finding.State { return f.State(r.Subject.Hash) }
 
 // With returns the reported findings of a kind that are in a state.
-func (r *Result) With(kind finding.Kind, state finding.State) []*finding.Finding {
+func (r *Result) FindingsWith(kind finding.Kind, state finding.State) []*finding.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f *finding.Finding) bool { return f.Kind != kind || r.State(f) != state })
 }
 
 // Rows counts the rows of the comparison that have a verdict.
-func (r *Result) Rows(verdict measure.Verdict) (n int) {
+func (r *Result) CountRows(verdict measure.Verdict) (n int) {
 	for _, row := range r.Comparison {
 		if row.Verdict == verdict {
 			n++
@@ -158,15 +158,15 @@ func (r *Result) Rows(verdict measure.Verdict) (n int) {
 }
 
 // Gate returns why --fail-on-regression fails the job, or "" if it passes.
-func (r *Result) Gate() string {
+func (r *Result) GateFailure() string {
 	return finding.Gate(finding.GateFacts{
 		Findings: r.Findings, Head: r.Subject.Hash, PR: r.PR, HeadRuns: r.SubjectRuns,
-		WorseRows: r.Rows(measure.Worse), Accepted: r.Accepted,
+		WorseRows: r.CountRows(measure.Worse), Accepted: r.Accepted,
 		NoTimeToCompare: r.OutOfTime && len(r.Runs) < 2 || r.headStarved,
 	})
 }
 
 // Save stores findings that were changed after the job, as by notifying their pull requests.
 func (r *Result) Save(changed ...*finding.Finding) error {
-	return r.writer.SaveFindings(r.keepingFixes(changed)...)
+	return r.writer.SaveFindings(r.recordsToStore(changed)...)
 }

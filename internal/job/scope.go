@@ -87,7 +87,7 @@ func (s *scope) subject() history.Hash {
 	return s.window.Head.Hash
 }
 
-func (s *scope) load(ctx context.Context, hash history.Hash) (*history.Commit, error) {
+func (s *scope) loadCommit(ctx context.Context, hash history.Hash) (*history.Commit, error) {
 	c, err := s.window.Graph.Commit(ctx, hash)
 	if err == nil {
 		s.commits[hash] = c
@@ -113,7 +113,7 @@ func (s *scope) findPull(ctx context.Context, o Options) error {
 		return errors.Join(fmt.Errorf("the commit that pull request #%d builds on was not found", o.Window.PR), history.ErrShallow)
 	}
 	for _, hash := range []history.Hash{ends.base, ends.tip} {
-		if _, err := s.load(ctx, hash); err != nil {
+		if _, err := s.loadCommit(ctx, hash); err != nil {
 			return err
 		}
 	}
@@ -141,7 +141,7 @@ func (s *scope) testMerge(ctx context.Context, o Options, tip history.Hash) *his
 // findLine follows first parents from head to the edge, and marks the commits that prune would drop.
 func (s *scope) findLine(ctx context.Context, o Options) error {
 	for hash := s.window.Head.Hash; ; {
-		c, err := s.load(ctx, hash)
+		c, err := s.loadCommit(ctx, hash)
 		if err != nil {
 			return err
 		}

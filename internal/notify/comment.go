@@ -33,17 +33,19 @@ func jobURLIn(body string) string {
 func (n Notifier) markdown(findings []*finding.Finding, jobURL string, limit int) string {
 	order := []finding.State{finding.Open, finding.Accepted, finding.Fixed, finding.Retracted}
 	findings = slices.SortedStableFunc(slices.Values(findings), func(a, b *finding.Finding) int {
-		return cmp.Compare(slices.Index(order, n.state(a)), slices.Index(order, n.state(b)))
+		return cmp.Compare(slices.Index(order, n.commentState(a)), slices.Index(order, n.commentState(b)))
 	})
 	return report.FitMarkdown(n.Server, n.Client.Repository(), limit, func(p *report.Page) {
-		p.Printf("### perfprune: %s", headline(findings[0].Kind, n.state(findings[0])))
+		p.Printf("### perfprune: %s", headline(findings[0].Kind, n.commentState(findings[0])))
 		for _, f := range findings[:min(len(findings), maxShown)] {
 			n.writeFinding(p, f)
 		}
 		if len(findings) > maxShown {
 			p.Printf("\nThe job's report has %s.", words.Count(len(findings)-maxShown, "more finding"))
 		}
-		if slices.ContainsFunc(findings, func(f *finding.Finding) bool { return f.Kind == finding.Regression && n.state(f) == finding.Open }) {
+		if slices.ContainsFunc(findings, func(f *finding.Finding) bool {
+			return f.Kind == finding.Regression && n.commentState(f) == finding.Open
+		}) {
 			p.Printf("\n**If this is intended,** add the label `%s` to this pull request, or comment `/perfprune accept` "+
 				"if the repository has the bot. Otherwise, this comment will be updated when a later commit fixes it.", finding.AcceptLabel)
 		}
@@ -71,7 +73,7 @@ func headline(kind finding.Kind, state finding.State) string {
 
 // writeFinding says where a finding stands, and folds the evidence away once it needs no action.
 func (n Notifier) writeFinding(p *report.Page, f *finding.Finding) {
-	switch state := n.state(f); {
+	switch state := n.commentState(f); {
 	case state == finding.Open:
 		n.writeEvidence(p, f)
 		return
@@ -105,7 +107,7 @@ func (n Notifier) writeEvidence(p *report.Page, f *finding.Finding) {
 	}
 
 	const longestCommand = 4000 // bytes
-	if command := n.Repeat(f.Before, f.After); len(command) <= longestCommand {
+	if command := n.RepeatCommand(f.Before, f.After); len(command) <= longestCommand {
 		p.Printf("\nTo repeat the comparison:\n\n%s", runreport.ShellBlock(command))
 	}
 }

@@ -32,8 +32,8 @@ type Notifier struct {
 	// Key keeps apart the comments of jobs that run one benchmark on different kinds of machine.
 	Key  string
 	Head history.Hash
-	// Repeat returns a shell command that compares two commits.
-	Repeat func(before, after history.Hash) string
+	// RepeatCommand returns a shell command that compares two commits.
+	RepeatCommand func(before, after history.Hash) string
 	// Save stores findings whose Notified field has changed.
 	Save func(...*finding.Finding) error
 }
@@ -59,7 +59,7 @@ func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Resu
 	var postponed []string
 	posts, failures := 0, 0
 	for _, t := range n.outdatedThreads(findings) {
-		address, posted, err := n.write(ctx, t, posts < maxPosts)
+		address, posted, err := n.postOrEdit(ctx, t, posts < maxPosts)
 		switch {
 		case ctx.Err() != nil:
 			return result, ctx.Err()
@@ -87,7 +87,7 @@ func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Resu
 			result.URLs = append(result.URLs, address)
 		}
 		for _, f := range t.findings {
-			f.Notified = n.state(f)
+			f.Notified = n.commentState(f)
 		}
 		if err := n.Save(t.findings...); err != nil {
 			return result, err
@@ -101,7 +101,7 @@ func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Resu
 
 // state is what a comment says of a finding, or "" if it says nothing. It makes no difference
 // between new and open.
-func (n Notifier) state(f *finding.Finding) finding.State {
+func (n Notifier) commentState(f *finding.Finding) finding.State {
 	state := f.State(n.Head)
 	blames := f.Kind != finding.Improvement && !f.Withdrawn && state != finding.Unconfirmed
 	switch {
@@ -119,7 +119,7 @@ func (n Notifier) state(f *finding.Finding) finding.State {
 func (n Notifier) outdatedThreads(findings []*finding.Finding) []thread {
 	var threads []thread
 	for _, f := range findings {
-		if f.Culprit == nil || f.Culprit.PR == 0 || n.state(f) == "" {
+		if f.Culprit == nil || f.Culprit.PR == 0 || n.commentState(f) == "" {
 			continue
 		}
 		i := slices.IndexFunc(threads, func(t thread) bool { return t.number == f.Culprit.PR })
@@ -130,7 +130,7 @@ func (n Notifier) outdatedThreads(findings []*finding.Finding) []thread {
 	}
 	slices.Reverse(threads)
 	return slices.DeleteFunc(threads, func(t thread) bool {
-		return !slices.ContainsFunc(t.findings, func(f *finding.Finding) bool { return f.Notified != n.state(f) })
+		return !slices.ContainsFunc(t.findings, func(f *finding.Finding) bool { return f.Notified != n.commentState(f) })
 	})
 }
 
@@ -139,14 +139,14 @@ var errEnoughPosts = errors.New("the job has posted all the comments that it may
 // write edits the thread's comment, or posts it. It returns the comment's address, or "" if there
 // is no comment: good news is not worth a new one. It fails with history.ErrNotFound if the thread
 // is not a pull request.
-func (n Notifier) write(ctx context.Context, t thread, mayPost bool) (address string, posted bool, err error) {
+func (n Notifier) postOrEdit(ctx context.Context, t thread, mayPost bool) (address string, posted bool, err error) {
 	// The number may come from a commit message, and be an issue's or another repository's.
 	if _, err := remote.New(n.Client).PullRequest(ctx, t.number); err != nil {
 		return "", false, err
 	}
 	marker := githubapi.Marker("culprit", n.Key, t.findings[0].Benchmark)
 	existing, err := n.Client.FindComment(ctx, t.number, marker)
-	isBadNews := func(f *finding.Finding) bool { return n.state(f) == finding.Open && f.Notified != finding.Open }
+	isBadNews := func(f *finding.Finding) bool { return n.commentState(f) == finding.Open && f.Notified != finding.Open }
 	jobURL := n.JobURL
 	switch {
 	case err != nil:

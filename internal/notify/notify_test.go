@@ -59,7 +59,7 @@ func (p *project) night(findings ...*finding.Finding) Result {
 	}
 	result, err := Notifier{
 		Client: client, Server: p.URL, JobURL: fmt.Sprint(p.URL, "/runs/", p.nights), Key: "run", Head: history.Hash{byte(p.nights)},
-		Repeat: func(before, after history.Hash) string { return "compare ``` " + before.Short() + " " + after.Short() },
+		RepeatCommand: func(before, after history.Hash) string { return "compare ``` " + before.Short() + " " + after.Short() },
 		Save: func(changed ...*finding.Finding) error {
 			p.saved += len(changed)
 			return nil

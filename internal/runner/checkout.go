@@ -28,7 +28,7 @@ type checkout struct {
 }
 
 // empty removes the folder, and forgets what it held.
-func (c *checkout) empty() error {
+func (c *checkout) remove() error {
 	*c = checkout{dir: c.dir, git: c.git, userRepo: c.userRepo}
 	return removeAll(c.dir)
 }
@@ -38,7 +38,7 @@ func (c *checkout) checkOut(ctx context.Context, commit string) error {
 	err := c.update(ctx, commit)
 	if err != nil && c.commit != "" && ctx.Err() == nil {
 		// A build or a run may have damaged the repository, so start again from nothing.
-		if err := c.empty(); err != nil {
+		if err := c.remove(); err != nil {
 			return err
 		}
 		err = c.update(ctx, commit)

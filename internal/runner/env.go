@@ -51,8 +51,8 @@ func childEnv(environ []string) []string {
 
 var gitSetting = regexp.MustCompile(`^GIT_CONFIG_(?:KEY|VALUE)_(\d+)$`)
 
-// lookup returns a variable's value. Of several entries the last one counts, as in os/exec.
-func lookup(environ []string, name string) string {
+// getenv returns a variable's value. Of several entries the last one counts, as in os/exec.
+func getenv(environ []string, name string) string {
 	for _, entry := range slices.Backward(environ) {
 		if value, ok := strings.CutPrefix(entry, name+"="); ok {
 			return value

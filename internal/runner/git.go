@@ -42,8 +42,8 @@ func newGit(processes *supervisor, scratchDir string, environ []string) (*git, e
 		return nil, fmt.Errorf("checking out commits needs the git program; install it: %w", err)
 	}
 	var tokenHeader []setting
-	if token := cmp.Or(lookup(environ, "GH_TOKEN"), lookup(environ, "GITHUB_TOKEN")); token != "" {
-		server := strings.TrimSuffix(cmp.Or(lookup(environ, "GITHUB_SERVER_URL"), "https://github.com"), "/")
+	if token := cmp.Or(getenv(environ, "GH_TOKEN"), getenv(environ, "GITHUB_TOKEN")); token != "" {
+		server := strings.TrimSuffix(cmp.Or(getenv(environ, "GITHUB_SERVER_URL"), "https://github.com"), "/")
 		tokenHeader = []setting{
 			{"http." + server + "/.extraheader", "Authorization: Basic " + basicCredentials(token)},
 			{"http." + server + "/.followRedirects", "false"},
@@ -65,7 +65,7 @@ func (g *git) run(ctx context.Context, dir string, settings []setting, args ...s
 		// If a benchmark has damaged its repository, git must not find another one further up.
 		env = append(env, "GIT_CEILING_DIRECTORIES="+filepath.Dir(dir))
 	}
-	count, _ := strconv.Atoi(lookup(env, "GIT_CONFIG_COUNT"))
+	count, _ := strconv.Atoi(getenv(env, "GIT_CONFIG_COUNT"))
 	for _, s := range settings {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", count, s.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", count, s.value))
 		count++

@@ -14,9 +14,9 @@ import (
 // adoptOrphans makes this process, and not init, the parent of descendants whose parent has ended.
 func adoptOrphans() { _ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) }
 
-// hideFromChildren keeps unprivileged processes from reading this one's environment and memory,
+// protectFromChildren keeps unprivileged processes from reading this one's environment and memory,
 // which hold the token, through /proc.
-func hideFromChildren() { _ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
+func protectFromChildren() { _ = unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0) }
 
 // killOrphans kills the adopted children that have marker in their environment. These are
 // processes that left their group, as setsid, timeout and daemons do. Killing one orphans its own

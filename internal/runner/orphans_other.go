@@ -7,6 +7,6 @@ package runner
 
 func adoptOrphans() {}
 
-func hideFromChildren() {}
+func protectFromChildren() {}
 
 func killOrphans(string) {}

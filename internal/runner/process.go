@@ -38,7 +38,7 @@ type supervisor struct {
 // shell.
 func newSupervisor(job string) (*supervisor, error) {
 	adoptOrphans()
-	hideFromChildren()
+	protectFromChildren()
 	watchdog := exec.Command(shellPath, "-c", watchdogScript)
 	watchdog.Dir, watchdog.Env = "/", []string{}
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -93,7 +93,7 @@ func Open(ctx context.Context, config Config) (_ *Runner, err error) {
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := openScratch(cmp.Or(lookup(config.Environ, "TMPDIR"), lookup(config.Environ, "RUNNER_TEMP"), os.TempDir()))
+	scratch, err := openScratch(cmp.Or(getenv(config.Environ, "TMPDIR"), getenv(config.Environ, "RUNNER_TEMP"), os.TempDir()))
 	if err != nil {
 		return nil, err
 	}
@@ -180,7 +180,7 @@ func (r *Runner) checkoutFor(commit string) *checkout {
 func (r *Runner) prepare(ctx context.Context, c *checkout, commit string) (outcome Outcome, err error) {
 	defer func() {
 		if err != nil || outcome.Status != measure.Succeeded {
-			err = errors.Join(err, c.empty())
+			err = errors.Join(err, c.remove())
 		}
 	}()
 	outcome = Outcome{Status: measure.Succeeded}
@@ -230,7 +230,7 @@ func (r *Runner) Run(ctx context.Context, commit string) (Outcome, error) {
 	outcome, err = r.execute(ctx, c, step{name: runStep, argv: argv})
 	if err == nil && outcome.Status == measure.Failed && c.reused {
 		// Another commit's ignored files may be the cause, so a retry must start without them.
-		err = c.empty()
+		err = c.remove()
 	}
 	return outcome, err
 }

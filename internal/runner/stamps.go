@@ -144,18 +144,18 @@ func (c *checkout) undoRun(ctx context.Context) (intact bool, err error) {
 		}
 		intact = false
 		if filepath.Base(filepath.Dir(path)) == ".git" {
-			return false, c.empty()
+			return false, c.remove()
 		}
 		// A missing file is left alone, as its path may now lead through a link to other files.
 		// A changed one is removed, or make would take it for up to date.
 		if now != (stamp{}) {
 			if err := os.Remove(path); err != nil {
-				return false, c.empty()
+				return false, c.remove()
 			}
 		}
 	}
 	if err := c.removeAdded(ctx, files); err != nil {
-		return false, c.empty()
+		return false, c.remove()
 	}
 	return intact, nil
 }

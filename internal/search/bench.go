@@ -63,7 +63,7 @@ func (b *bench) run(request Request) bool {
 		if b.runOnce(request) {
 			return true
 		}
-		if b.fails(request.Commit) {
+		if b.alwaysFails(request.Commit) {
 			break
 		}
 	}
@@ -131,7 +131,7 @@ func (b *bench) learnEarlierNoise() {
 			}
 		}
 		for key, s := range past {
-			b.series[key].remember(s.groups())
+			b.series[key].addEarlierScores(s.groups())
 		}
 	}
 }
@@ -144,7 +144,7 @@ func (b *bench) mayRun(commit history.Hash) bool {
 }
 
 // fails reports whether a commit has failed each time, and often enough to be no accident.
-func (b *bench) fails(commit history.Hash) bool {
+func (b *bench) alwaysFails(commit history.Hash) bool {
 	return !b.succeeded[commit] && b.tries[commit].Failed >= triesAtOnce
 }
 

@@ -51,7 +51,7 @@ func (b *bisection) posterior() posterior {
 }
 
 // open returns the part of the line that can still hold the step, between commits that were measured.
-func (b *bisection) open() Line {
+func (b *bisection) remainingRange() Line {
 	from, to := b.posterior().credibleRange(storedTail)
 	for !b.hasValue(from) {
 		from--
@@ -71,7 +71,7 @@ func (b *bisection) narrow() Line {
 		from, to := likeliestGap(p, usable)
 		probe := -1
 		if p.mass(from, to) < confirmAt && runsLeft > 0 {
-			probe = b.awayFromGap(b.bestSplit(p, usable))
+			probe = b.avoidBrokenStretch(b.bestSplit(p, usable))
 		}
 		if probe < 0 {
 			probe = b.shrinkGap(from, to)
@@ -83,25 +83,25 @@ func (b *bisection) narrow() Line {
 		request := Request{Commit: b.line[probe].Hash, Purpose: Bisecting, Suspects: high - low, RunsLeft: bits.Len(uint(high-low)) + typicalComparison}
 		if b.run(request) {
 			runsLeft--
-			b.repeatIfApart(request)
+			b.repeatIfOutlier(request)
 		}
 	}
 }
 
-// standsApart reports whether a commit's results match neither end of the line, and returns its
+// differsFromBothEnds reports whether a commit's results match neither end of the line, and returns its
 // differences from them.
-func (b *bisection) standsApart(commit history.Hash) (before, after sequential.Difference, apart bool) {
+func (b *bisection) differsFromBothEnds(commit history.Hash) (before, after sequential.Difference, apart bool) {
 	noise, test := b.metric.noise(b.threshold), sequential.Test{Threshold: b.threshold}
 	before, measured := b.metric.difference(b.line.first(), commit, 0, noise)
 	after, _ = b.metric.difference(commit, b.line.last(), 0, noise)
 	return before, after, measured && test.Hints(before) && test.Hints(after)
 }
 
-// repeatIfApart repeats a run that matches neither end of the line, since it may have been disturbed.
+// repeatIfOutlier repeats a run that matches neither end of the line, since it may have been disturbed.
 // So may an end that has been run only once.
-func (b *bisection) repeatIfApart(request Request) {
+func (b *bisection) repeatIfOutlier(request Request) {
 	for _, commit := range []history.Hash{request.Commit, b.line.first(), b.line.last()} {
-		if before, after, apart := b.standsApart(request.Commit); !apart || before.Repeated() && after.Repeated() {
+		if before, after, apart := b.differsFromBothEnds(request.Commit); !apart || before.Repeated() && after.Repeated() {
 			return
 		}
 		if len(b.metric.scores(commit, 0)) == 1 {
@@ -122,7 +122,7 @@ func (b *bisection) focus() {
 		if !b.succeeded[b.line[at].Hash] {
 			continue
 		}
-		switch before, after, apart := b.standsApart(b.line[at].Hash); {
+		switch before, after, apart := b.differsFromBothEnds(b.line[at].Hash); {
 		case !apart || !before.Repeated() || !after.Repeated():
 		case before.Mean*b.size > after.Mean*b.size:
 			b.line, b.size, at = b.line[:at+1], before.Mean, 0
@@ -219,10 +219,10 @@ func (b *bisection) bestSplit(p posterior, usable []int) int {
 	return Spread(splits, 1)[0]
 }
 
-// awayFromGap moves a probe that is next to a commit with no value to the middle of the untried
+// avoidBrokenStretch moves a probe that is next to a commit with no value to the middle of the untried
 // commits beyond it. The neighbour of a broken commit is often broken too, so the end of the stretch
 // must be bisected. Any other probe, and -1, is returned as it is.
-func (b *bisection) awayFromGap(probe int) int {
+func (b *bisection) avoidBrokenStretch(probe int) int {
 	if probe <= 0 || !b.untried(probe) {
 		return probe
 	}
@@ -246,7 +246,7 @@ func (b *bisection) shrinkGap(from, to int) int {
 	}
 	for _, end := range []int{from, to} {
 		if b.untried(end) {
-			return b.awayFromGap(end)
+			return b.avoidBrokenStretch(end)
 		}
 	}
 	var inside []int

@@ -47,7 +47,7 @@ type comparison struct {
 func (b *bench) compare(c comparison) []Change {
 	changes := b.runPairs(c)
 	for i, change := range changes {
-		changes[i].Comparison = b.series[change.Key].describe(change.Key, change.Difference)
+		changes[i].Comparison = b.series[change.Key].toComparison(change.Key, change.Difference)
 		changes[i].Verdict = change.verdict()
 	}
 	return changes
@@ -74,7 +74,7 @@ func (b *bench) runPairs(c comparison) []Change {
 	var changes []Change
 	for {
 		if pairs > 0 {
-			changes = b.judge(c, since, pairs, changes)
+			changes = b.testMetrics(c, since, pairs, changes)
 			if !slices.ContainsFunc(changes, func(change Change) bool { return b.needsRuns(change, c.goal, pairs) }) {
 				return changes
 			}
@@ -110,8 +110,8 @@ func (b *bench) thresholdOf(key measure.Key) float64 {
 	return b.threshold
 }
 
-// judge tests each metric after a pair of runs. Previous has the results of the last look.
-func (b *bench) judge(c comparison, since, pairs int, previous []Change) []Change {
+// testMetrics tests each metric after a pair of runs. Previous has the results of the last look.
+func (b *bench) testMetrics(c comparison, since, pairs int, previous []Change) []Change {
 	keys := c.keys
 	if keys == nil {
 		keys = b.keys

@@ -44,7 +44,7 @@ func findEnds(b *bench, plan Plan) Outcome {
 	case !headRuns && !referenceRuns:
 		out.NothingRuns = true
 	case !referenceRuns:
-		_, oldest := boundary(b, line, false, true)
+		_, oldest := bisectFailure(b, line, false, true)
 		// Running it again shows that the failures were the older commits', and not the machine's.
 		if run(line[oldest].Hash) {
 			out.Reference, out.Top = line[oldest].Hash, head
@@ -74,8 +74,8 @@ func tryHead(b *bench, head history.Hash) bool {
 // does not. It also returns the step at which failures begin, unless head was only skipped or that
 // step is already known.
 func findFailure(b *bench, line Line, memory Memory) (top history.Hash, failure *Step) {
-	if !b.fails(line.last()) {
-		good, _ := boundary(b, line, true, true)
+	if !b.alwaysFails(line.last()) {
+		good, _ := bisectFailure(b, line, true, true)
 		return line[good].Hash, nil
 	}
 	if memory.Broken {
@@ -84,7 +84,7 @@ func findFailure(b *bench, line Line, memory Memory) (top history.Hash, failure 
 	if at := line.Index(memory.RanBeforeFailure); at > 0 && b.run(Request{Commit: line[at].Hash, Purpose: Failing, RunsLeft: typicalComparison}) {
 		line = line[at:]
 	}
-	good, bad := boundary(b, line, true, false)
+	good, bad := bisectFailure(b, line, true, false)
 	// Run both once more, in turn: the machine may have broken since, or the failures been bad luck.
 	for b.mayRun(line[bad].Hash) {
 		b.run(Request{Commit: line[good].Hash, Purpose: Confirming, Suspects: bad - good, RunsLeft: 2})
@@ -95,7 +95,7 @@ func findFailure(b *bench, line Line, memory Memory) (top history.Hash, failure 
 		if len(line) == 1 {
 			return line.first(), nil
 		}
-		good, bad = boundary(b, line, true, false)
+		good, bad = bisectFailure(b, line, true, false)
 	}
 	if errors.Is(b.stopped, ErrMachineBroke) {
 		return line.first(), nil
@@ -111,9 +111,9 @@ func findFailure(b *bench, line Line, memory Memory) (top history.Hash, failure 
 // findRepair returns the commit after the last one that fails, or zero if skipped commits hide it.
 func findRepair(b *bench, line Line) history.Hash {
 	for i, c := range slices.Backward(line) {
-		if b.fails(c.Hash) {
+		if b.alwaysFails(c.Hash) {
 			rest := line[i:]
-			bad, good := boundary(b, rest, false, false)
+			bad, good := bisectFailure(b, rest, false, false)
 			if good == bad+1 {
 				return rest[good].Hash
 			}
@@ -123,10 +123,10 @@ func findRepair(b *bench, line Line) history.Hash {
 	return history.Hash{}
 }
 
-// boundary bisects a line of which one end runs and the other does not. It returns the indexes of
+// bisectFailure bisects a line of which one end runs and the other does not. It returns the indexes of
 // two commits that differ in the same way, with nothing between them but skipped commits. If
 // skipIsFailure is set, a skipped commit counts as one that does not run, so the two are neighbours.
-func boundary(b *bench, line Line, firstRuns, skipIsFailure bool) (low, high int) {
+func bisectFailure(b *bench, line Line, firstRuns, skipIsFailure bool) (low, high int) {
 	low, high = 0, len(line)-1
 	skipped := map[int]bool{}
 	for b.stopped == nil {
@@ -145,7 +145,7 @@ func boundary(b *bench, line Line, firstRuns, skipIsFailure bool) (low, high int
 		runs := b.succeeded[commit] || !b.unusable(commit) && b.run(request)
 		switch {
 		case b.stopped != nil:
-		case !runs && !b.fails(commit) && !skipIsFailure:
+		case !runs && !b.alwaysFails(commit) && !skipIsFailure:
 			skipped[probe] = true
 		case runs == firstRuns:
 			low = probe

@@ -32,7 +32,7 @@ func (t *tracer) searchMerge(merge Step) []Step {
 	})
 	var accounted []Change
 	merge.Changes = slices.DeleteFunc(slices.Clone(merge.Changes), func(change Change) bool {
-		sum, _, _ := inside.explained(branch, change.Key)
+		sum, _, _ := inside.sumOfSteps(branch, change.Key)
 		if sum/change.Difference.Mean <= 0.5 {
 			return false
 		}

@@ -20,7 +20,7 @@ func (t *tracer) traceNewMetrics(whole, line Line, lastSeen map[measure.Key]hist
 			known = t.run(Request{Commit: start, Purpose: Comparing, RunsLeft: typicalComparison}) && has(start, missing[0])
 		}
 		if !known {
-			start = t.firstWith(line, func(commit history.Hash) bool { return has(commit, missing[0]) })
+			start = t.firstCommitWhere(line, func(commit history.Hash) bool { return has(commit, missing[0]) })
 		}
 		var keys, rest []measure.Key
 		for _, key := range missing {
@@ -38,9 +38,9 @@ func (t *tracer) traceNewMetrics(whole, line Line, lastSeen map[measure.Key]hist
 	}
 }
 
-// firstWith bisects for the oldest commit whose results pass a test, which the line's last commit
+// firstCommitWhere bisects for the oldest commit whose results pass a test, which the line's last commit
 // does and its first does not.
-func (t *tracer) firstWith(line Line, passes func(history.Hash) bool) history.Hash {
+func (t *tracer) firstCommitWhere(line Line, passes func(history.Hash) bool) history.Hash {
 	low, high := 0, len(line)-1
 	for high-low > 1 && t.stopped == nil {
 		probe := (low + high) / 2

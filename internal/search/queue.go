@@ -33,20 +33,20 @@ func (t *tracer) measureQueue(line Line, queue []history.Hash) {
 	}
 	for i := 1; i < len(measured) && t.stopped == nil; i++ {
 		part := line[measured[i-1] : measured[i]+1]
-		if keys := t.withHints(part, line); len(keys) > 0 {
+		if keys := t.addUnexplainedMetrics(part, line); len(keys) > 0 {
 			t.trace(part, comparison{keys: keys, goal: t.leadGoal})
 		}
 	}
 }
 
-// withHints returns the given metrics, and every other one whose runs so far differ between the
+// addUnexplainedMetrics returns the given metrics, and every other one whose runs so far differ between the
 // ends of a part of a line with no known step to explain it.
-func (t *tracer) withHints(part, line Line, keys ...measure.Key) []measure.Key {
+func (t *tracer) addUnexplainedMetrics(part, line Line, keys ...measure.Key) []measure.Key {
 	for _, key := range t.keys {
 		s := t.series[key]
 		d, ok := s.difference(part.first(), part.last(), 0, s.noise(t.threshold))
 		hinted := ok && sequential.Test{Threshold: t.thresholdOf(key)}.Hints(d)
-		if hinted && !slices.Contains(keys, key) && !t.isCovered(part, line, key) {
+		if hinted && !slices.Contains(keys, key) && !t.overlapsKnownStep(part, line, key) {
 			keys = append(keys, key)
 		}
 	}

@@ -32,7 +32,7 @@ func (t *tracer) narrowAgain(line Line, step Step) bool {
 	if len(line) == 2 {
 		t.trace(line, comparison{keys: keysOf(step.Changes)})
 	} else {
-		t.explain(line, t.measureEnds(line, step.Changes))
+		t.traceLeads(line, t.recheckLeads(line, step.Changes))
 	}
 	for i := first; i < len(t.steps); i++ {
 		if found := &t.steps[i]; found.Unfinished {
@@ -46,9 +46,9 @@ func (t *tracer) narrowAgain(line Line, step Step) bool {
 	return len(t.steps) > first
 }
 
-// measureEnds runs each end of a line on this machine, and returns as leads those of the earlier
+// recheckLeads runs each end of a line on this machine, and returns as leads those of the earlier
 // changes that these runs bear out. If one run of each does not, it compares them properly.
-func (t *tracer) measureEnds(line Line, earlier []Change) []Change {
+func (t *tracer) recheckLeads(line Line, earlier []Change) []Change {
 	for _, end := range []history.Hash{line.first(), line.last()} {
 		if !t.succeeded[end] {
 			t.run(Request{Commit: end, Purpose: Bisecting, Suspects: len(line) - 1, RunsLeft: 2 * typicalComparison})

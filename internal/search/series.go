@@ -52,8 +52,8 @@ func isWhole(v float64) bool {
 	return math.Abs(v-math.Round(v)) <= 1e-12*math.Abs(v)
 }
 
-// remember keeps the repeats of an earlier job, until there are enough to know the noise.
-func (s *series) remember(groups [][]float64) {
+// addEarlierScores keeps the repeats of an earlier job, until there are enough to know the noise.
+func (s *series) addEarlierScores(groups [][]float64) {
 	const enoughRuns = 40
 	for _, group := range groups {
 		if len(group) > 1 && s.earlierRuns < enoughRuns {
@@ -144,8 +144,8 @@ func isCounted(unit string) bool {
 	return dimension.Of != measure.Seconds && dimension.Per != measure.Seconds
 }
 
-// describe turns a difference in scores back into the metric's own values.
-func (s *series) describe(key measure.Key, d sequential.Difference) measure.Comparison {
+// toComparison turns a difference in scores back into the metric's own values.
+func (s *series) toComparison(key measure.Key, d sequential.Difference) measure.Comparison {
 	c := measure.Comparison{
 		Unit: key.Unit, Direction: s.direction, Before: s.value(d.Before), After: s.value(d.After),
 		CountBefore: d.RunsBefore, CountAfter: d.RunsAfter, Low: math.Inf(-1), High: math.Inf(1),

@@ -45,7 +45,7 @@ func (t *tracer) traceAll(line Line) (changes []Change, settled bool) {
 	changes = t.trace(line, comparison{goal: t.leadGoal, continues: true})
 	for i, change := range changes {
 		// The proof of a step in the range also shows that the range's own difference was real.
-		if explained, _, _ := t.explained(line, change.Key); change.evidence == suggested && explained*change.Difference.Mean > 0 {
+		if sum, _, _ := t.sumOfSteps(line, change.Key); change.evidence == suggested && sum*change.Difference.Mean > 0 {
 			changes[i].evidence = proved
 			changes[i].Verdict = changes[i].verdict()
 		}
@@ -67,7 +67,7 @@ func (t *tracer) trace(line Line, c comparison) []Change {
 			return change.evidence < suggested && (change.Difference.Mean < 0 || !t.promising(change))
 		})
 	}
-	t.explain(line, leads)
+	t.traceLeads(line, leads)
 	// Where the ends are equal although a known step lies between them, another has made up for it.
 	for _, change := range changes {
 		if change.evidence < suggested {
@@ -77,18 +77,18 @@ func (t *tracer) trace(line Line, c comparison) []Change {
 	return changes
 }
 
-// explain finds a step for each lead, and further steps where the first leave a remainder.
-func (t *tracer) explain(line Line, leads []Change) {
-	open := t.withoutSteps(line, leads)
-	for untraced := 0; len(open) > 0; open = t.withoutSteps(line, open) {
+// traceLeads finds a step for each lead, and further steps where the first leave a remainder.
+func (t *tracer) traceLeads(line Line, leads []Change) {
+	open := t.untracedLeads(line, leads)
+	for untraced := 0; len(open) > 0; open = t.untracedLeads(line, open) {
 		if len(line) == 2 || untraced == maxUntraced {
-			t.addRange(line, open, len(line) == 2)
+			t.addSteps(line, open, len(line) == 2)
 			break
 		}
 		// The clearest lead is the cheapest to bisect, and its culprit often explains the others.
-		lead := slices.MaxFunc(open, func(a, b Change) int { return cmp.Compare(clarity(a), clarity(b)) })
+		lead := slices.MaxFunc(open, func(a, b Change) int { return cmp.Compare(signalToNoise(a), signalToNoise(b)) })
 		var traced bool
-		open, traced = t.locate(line, lead, open)
+		open, traced = t.traceLead(line, lead, open)
 		if !traced {
 			untraced++
 		}
@@ -98,13 +98,13 @@ func (t *tracer) explain(line Line, leads []Change) {
 	}
 }
 
-func clarity(c Change) float64 {
+func signalToNoise(c Change) float64 {
 	return math.Abs(c.Difference.Mean) / (c.Difference.StdErr + 1e-6)
 }
 
-// locate bisects one lead, and tests all the open leads at the position that it finds. It reports
+// traceLead bisects one lead, and tests all the open leads at the position that it finds. It reports
 // whether that proved the lead's step, and returns the other leads that have not proved false.
-func (t *tracer) locate(line Line, lead Change, open []Change) (others []Change, traced bool) {
+func (t *tracer) traceLead(line Line, lead Change, open []Change) (others []Change, traced bool) {
 	search := newBisection(t.bench, line, lead)
 	without := func(changes []Change) []Change {
 		return slices.DeleteFunc(slices.Clone(changes), func(c Change) bool { return c.Key == lead.Key })
@@ -118,14 +118,14 @@ func (t *tracer) locate(line Line, lead Change, open []Change) (others []Change,
 			return c.Difference.Mean*sought.Difference.Mean < 0
 		})
 		if moved := withEvidence(changes, proved); len(moved) > 0 {
-			t.addRange(gap, moved, len(gap) == 2)
+			t.addSteps(gap, moved, len(gap) == 2)
 		}
 		result, _ := findChange(changes, lead.Key)
 		switch {
 		case result.evidence == proved:
 			return without(open), true
 		case t.stopped != nil, result.evidence == suggested: // more runs might prove it, and the next job makes them
-			t.addUnfinished(line, search.open(), lead)
+			t.addUnfinished(line, search.remainingRange(), lead)
 			return without(open), true
 		case !search.endsAreUsable(gap):
 			continue // one of the two does not run, so the gap widens
@@ -144,12 +144,12 @@ func (t *tracer) locate(line Line, lead Change, open []Change) (others []Change,
 			}
 		}
 	}
-	t.addRange(line, []Change{lead}, false)
+	t.addSteps(line, []Change{lead}, false)
 	return without(open), false
 }
 
-// addRange records changes between the ends of a line as a step, confirmed as far as they are proved.
-func (t *tracer) addRange(line Line, changes []Change, blame bool) {
+// addSteps records changes between the ends of a line as a step, confirmed as far as they are proved.
+func (t *tracer) addSteps(line Line, changes []Change, blame bool) {
 	for _, change := range changes {
 		step := Step{From: line.first(), To: line.last(), Before: line.first(), After: line.last(), Changes: []Change{change}}
 		step.Confirmed = change.evidence == proved
@@ -204,13 +204,13 @@ func (t *tracer) stepsIn(line Line, key measure.Key) []Step {
 	})
 }
 
-func (t *tracer) withoutSteps(line Line, leads []Change) []Change {
+func (t *tracer) untracedLeads(line Line, leads []Change) []Change {
 	return slices.DeleteFunc(slices.Clone(leads), func(lead Change) bool { return len(t.stepsIn(line, lead.Key)) > 0 })
 }
 
-// explained adds up a metric's confirmed steps on a line. It also returns the variance of that sum,
+// sumOfSteps adds up a metric's confirmed steps on a line. It also returns the variance of that sum,
 // and the steps themselves.
-func (t *tracer) explained(line Line, key measure.Key) (sum, variance float64, steps []Step) {
+func (t *tracer) sumOfSteps(line Line, key measure.Key) (sum, variance float64, steps []Step) {
 	for _, step := range t.stepsIn(line, key) {
 		if change, _ := findChange(step.Changes, key); step.Confirmed {
 			sum += change.Difference.Mean
@@ -224,7 +224,7 @@ func (t *tracer) explained(line Line, key measure.Key) (sum, variance float64, s
 // traceRemainder searches between a metric's known steps if they do not add up to the difference
 // between the ends, or if one of them is reverted within the line and so cannot be what lasted.
 func (t *tracer) traceRemainder(line Line, key measure.Key) {
-	sum, variance, steps := t.explained(line, key)
+	sum, variance, steps := t.sumOfSteps(line, key)
 	if len(steps) == 0 || t.stopped != nil {
 		return
 	}
@@ -246,14 +246,14 @@ func (t *tracer) traceRemainder(line Line, key measure.Key) {
 	slices.Sort(cuts)
 	cuts = slices.Compact(cuts)
 	for i := 1; i < len(cuts); i++ {
-		if part := line[cuts[i-1] : cuts[i]+1]; !t.isCovered(part, line, key) {
-			t.trace(part, comparison{keys: t.withHints(part, line, key), goal: t.leadGoal})
+		if part := line[cuts[i-1] : cuts[i]+1]; !t.overlapsKnownStep(part, line, key) {
+			t.trace(part, comparison{keys: t.addUnexplainedMetrics(part, line, key), goal: t.leadGoal})
 		}
 	}
 }
 
-// isCovered reports whether a part of a line overlaps a known step of a metric.
-func (t *tracer) isCovered(part, line Line, key measure.Key) bool {
+// overlapsKnownStep reports whether a part of a line overlaps a known step of a metric.
+func (t *tracer) overlapsKnownStep(part, line Line, key measure.Key) bool {
 	first, last := line.Index(part.first()), line.Index(part.last())
 	return slices.ContainsFunc(t.stepsIn(line, key), func(s Step) bool { return line.Index(s.From) < last && first < line.Index(s.To) })
 }

@@ -42,7 +42,7 @@ func HTML(w io.Writer, r *job.Result, server string) error {
 	for _, s := range sections(r) {
 		commits := report.Map(s.Suspects, func(c window.Summary) report.HTMLCommit { return site.Commit(c, "") })
 		f := htmlFinding{
-			Title: s.title, Remarks: strings.Join(s.remarks, " "), Repeat: report.PlainLines(s.repeat), Open: !s.brief,
+			Title: s.title, Remarks: strings.Join(s.remarks, " "), Repeat: report.PlainLines(s.repeat), Open: !s.folded,
 			Stands:   s.Kind != finding.Improvement && (s.state == finding.New || s.state == finding.Open),
 			Suspects: report.FoldCommits(commits, mostListed),
 		}

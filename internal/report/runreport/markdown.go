@@ -17,7 +17,7 @@ func Markdown(r *job.Result, server string, limit int) string {
 		all := sections(r)
 		shown := all[:min(len(all), p.Rows)]
 		for _, s := range shown {
-			if s.brief {
+			if s.folded {
 				// A pull request's number is left out, as GitHub would link it there and notify the author.
 				summary, _, _ := strings.Cut(s.title, " (#")
 				p.Folded(html.EscapeString(summary), func() { writeMarkdownSection(p, s) })

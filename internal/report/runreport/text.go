@@ -71,7 +71,7 @@ func writeSection(t *report.Terminal, s section) (cut bool) {
 		t.Printf("")
 		t.Paragraph(report.NoColor, 2, strings.Join(s.remarks, " "))
 	}
-	if s.repeat != "" && (!s.brief || t.Verbose) {
+	if s.repeat != "" && (!s.folded || t.Verbose) {
 		t.Printf("  To repeat the comparison:\n    %s", report.PlainLines(s.repeat))
 	}
 	return len(suspects) < len(s.Suspects) || len(rows) < len(s.rows)

@@ -27,7 +27,7 @@ func Headline(r *job.Result) string {
 	} else {
 		parts = findingCounts(r)
 	}
-	if n := r.Rows(measure.Unclear); n > 0 {
+	if n := r.CountRows(measure.Unclear); n > 0 {
 		parts = append(parts, words.Count(n, "metric")+" unclear")
 	}
 	if r.OutOfTime {
@@ -39,7 +39,7 @@ func Headline(r *job.Result) string {
 func capitalize(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
 
 func pullHeadline(r *job.Result) string {
-	worse, better := r.Rows(measure.Worse), r.Rows(measure.Better)
+	worse, better := r.CountRows(measure.Worse), r.CountRows(measure.Better)
 	switch {
 	case !r.SubjectRuns:
 		return "the pull request has no result"
@@ -59,7 +59,7 @@ func pullHeadline(r *job.Result) string {
 
 // findingCounts returns the phrases of the headline, such as "1 new regression".
 func findingCounts(r *job.Result) (parts []string) {
-	count := func(kind finding.Kind, state finding.State) int { return len(r.With(kind, state)) }
+	count := func(kind finding.Kind, state finding.State) int { return len(r.FindingsWith(kind, state)) }
 	if !r.SubjectRuns {
 		parts = append(parts, "head has no result")
 	}
@@ -102,7 +102,7 @@ type section struct {
 	// repeat is a shell command that repeats the comparison, or empty.
 	repeat string
 	// brief says that the finding needs no action now, so that it may be folded.
-	brief bool
+	folded bool
 }
 
 func sections(r *job.Result) []section {
@@ -111,7 +111,7 @@ func sections(r *job.Result) []section {
 
 func newSection(r *job.Result, f *finding.Finding) section {
 	s := section{Finding: f, state: r.State(f), rows: f.Rows()}
-	s.brief = s.state != finding.New && s.state != finding.Unconfirmed && f.Kind != finding.Failure || f.Kind == finding.Improvement || s.state == finding.Fixed
+	s.folded = s.state != finding.New && s.state != finding.Unconfirmed && f.Kind != finding.Failure || f.Kind == finding.Improvement || s.state == finding.Fixed
 	s.title = title(f, s.state)
 	if f.Kind == finding.Failure {
 		s.remarks = failureRemarks(f)
@@ -126,7 +126,7 @@ func newSection(r *job.Result, f *finding.Finding) section {
 	case s.state == finding.Accepted:
 		s.remarks = nil
 	case f.Kind == finding.Regression:
-		s.repeat = r.Repeat(f.Before, f.After)
+		s.repeat = r.RepeatCommand(f.Before, f.After)
 	}
 	return s
 }
@@ -208,7 +208,7 @@ func notices(r *job.Result) (notes []string) {
 	switch {
 	case r.OutOfTime:
 		notes = append(notes, outOfTime(r))
-	case r.PR != 0 && r.Rows(measure.Worse) > 0 && !r.Accepted:
+	case r.PR != 0 && r.CountRows(measure.Worse) > 0 && !r.Accepted:
 		notes = append(notes, "If this is intended, add the label "+finding.AcceptLabel+" to the pull request, and run the job again.")
 	case !r.SubjectRuns || len(r.Compared()) > 0:
 	case r.PR != 0 && r.Reference.Hash.IsZero():
@@ -220,7 +220,7 @@ func notices(r *job.Result) (notes []string) {
 	default:
 		notes = append(notes, "No commit is newer than the baseline and what earlier jobs have compared. To compare again, use another --store.")
 	}
-	if r.Rows(measure.Worse) == 0 {
+	if r.CountRows(measure.Worse) == 0 {
 		notes = append(notes, couldHaveMissed(r.Compared())...)
 	}
 	return notes

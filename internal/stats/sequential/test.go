@@ -69,8 +69,8 @@ func (d Difference) Interval() (low, high float64) {
 	return d.Mean - margin, d.Mean + margin
 }
 
-// tail returns the one-sided p-value of Student's t-test.
-func (d Difference) tail(stdErr float64) float64 {
+// pValue returns the one-sided p-value of Student's t-test.
+func (d Difference) pValue(stdErr float64) float64 {
 	switch t := math.Abs(d.Mean) / stdErr; {
 	case d.DF < 1 || d.Mean == 0:
 		return 1
@@ -109,7 +109,7 @@ func (t Test) Proves(d Difference, pairs int) bool {
 	if !t.Reaches(d) || !d.Repeated() {
 		return false
 	}
-	p, look := d.tail(d.cautiousStdErr), pairs
+	p, look := d.pValue(d.cautiousStdErr), pairs
 	if !d.noise.Exact() || d.DF < minExactDF {
 		p += d.noise.AllDisturbed(d.slowerRuns)
 		look = pairs - minProofPairs + 1
@@ -119,7 +119,7 @@ func (t Test) Proves(d Difference, pairs int) bool {
 
 // Suggests reports whether the difference is likely enough to be worth a search.
 func (t Test) Suggests(d Difference) bool {
-	return t.Reaches(d) && d.Repeated() && d.tail(d.cautiousStdErr) <= leadAlpha/float64(t.Metrics)
+	return t.Reaches(d) && d.Repeated() && d.pValue(d.cautiousStdErr) <= leadAlpha/float64(t.Metrics)
 }
 
 // Promising reports whether more runs are likely to show a difference that reaches the threshold.

@@ -107,7 +107,7 @@ func (b *Branch) CheckAccess(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	defer cancel()
 	_, err := b.remote.tipForPush(ctx)
-	if err := b.remote.describe(err); errors.Is(err, ErrForbidden) {
+	if err := b.remote.cleanError(err); errors.Is(err, ErrForbidden) {
 		return fmt.Errorf("this job will not be able to push its results to the branch %s: %w; %s", b.config.Name, err, adviceOnAccess)
 	}
 	return nil
@@ -158,7 +158,7 @@ func (b *Branch) withRetries(ctx context.Context, transfer func(context.Context,
 	defer local.unlock()
 	for failures, races := 0, 0; ; {
 		limited, cancel := context.WithTimeout(ctx, transferTimeout)
-		err := b.remote.describe(transfer(limited, local))
+		err := b.remote.cleanError(transfer(limited, local))
 		cancel()
 		switch {
 		case err == nil || usage.Is(err) || errors.Is(err, ErrForbidden) || ctx.Err() != nil:

@@ -171,9 +171,9 @@ func (r *remote) tipForPush(ctx context.Context) (plumbing.Hash, error) {
 	return advertised.References[r.ref.String()], nil
 }
 
-// describe makes an error of go-git's fit for a message. Such an error can quote a whole page
+// cleanError makes an error of go-git's fit for a message. Such an error can quote a whole page
 // from the server, and that page the request.
-func (r *remote) describe(err error) error {
+func (r *remote) cleanError(err error) error {
 	if err == nil || usage.Is(err) || errors.Is(err, errRace) || errors.Is(err, context.Canceled) || errors.As(err, new(*rejectedError)) {
 		return err
 	}
