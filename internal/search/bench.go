@@ -18,7 +18,8 @@ const (
 	flakyTries = 5
 )
 
-// ErrMachineBroke ends a search in which a commit that gave results has stopped giving them.
+// ErrMachineBroke ends a search when a commit that gave results earlier in the job fails flakyTries
+// times in a row. The commit has not changed, so the machine must have.
 var ErrMachineBroke = errors.New("the machine has stopped working")
 
 // Tries counts a commit's unsuccessful runs since its last success.
@@ -26,10 +27,11 @@ type Tries struct{ Failed, Skipped int }
 
 func (t Tries) total() int { return t.Failed + t.Skipped }
 
-// bench makes runs on the machine, retries those that fail, and keeps the results.
+// bench runs commits on the machine, retries those that fail, and keeps all results of the job.
 //
-// Once the machine returns an error, run does nothing and reports false, so that the search
-// unwinds with what it has. Code that draws a conclusion from a false must check stopped.
+// Once the machine returns an error, that error is kept in stopped, and every later run reports
+// false without running anything. The search then unwinds with what it has. So a false alone does
+// not show that a commit fails: check stopped too.
 type bench struct {
 	machine   Machine
 	threshold float64 // as a log ratio: log(1 + Plan.Threshold)
@@ -38,7 +40,7 @@ type bench struct {
 	earlier   [][]measure.Run
 
 	stopped   error
-	refuted   int // positions whose confirmation failed
+	refuted   int // how many confirmations have failed
 	tries     map[history.Hash]Tries
 	triedNow  map[history.Hash]bool
 	succeeded map[history.Hash]bool
@@ -57,7 +59,8 @@ func newBench(plan Plan, machine Machine) *bench {
 	return b
 }
 
-// run measures a commit, tries again if that fails, and reports whether it got results.
+// run measures a commit, and reports whether it got results. It retries a failed run, unless the
+// commit has used up its tries or asked to be skipped. It runs nothing if mayRun is false.
 func (b *bench) run(request Request) bool {
 	for b.mayRun(request.Commit) {
 		if b.runOnce(request) {
@@ -70,7 +73,9 @@ func (b *bench) run(request Request) bool {
 	return false
 }
 
-// runOnce makes one run, whatever the commit's record.
+// runOnce makes one run, even of a commit that has no tries left, and reports whether it succeeded.
+// It records the results or counts the failure. It sets b.stopped if the machine returns an error
+// or appears to have broken.
 func (b *bench) runOnce(request Request) bool {
 	if b.stopped != nil {
 		return false
@@ -98,8 +103,8 @@ func (b *bench) runOnce(request Request) bool {
 	return run.Status == measure.Succeeded
 }
 
-// record adds a successful run's values to each metric's series. After the first run, it also takes in
-// the noise that earlier jobs saw.
+// record adds a successful run's values to each metric's series. After the job's first successful
+// run, it also loads the noise of earlier jobs.
 func (b *bench) record(commit history.Hash, run measure.Run) {
 	for _, m := range run.Metrics {
 		if b.series[m.Key()] == nil {
@@ -115,7 +120,8 @@ func (b *bench) record(commit history.Hash, run measure.Run) {
 	}
 }
 
-// learnEarlierNoise hands each metric its repeats from earlier jobs.
+// learnEarlierNoise gives each known metric's series the repeated runs of earlier jobs, from which
+// its noise can be estimated before this job has repeats of its own.
 func (b *bench) learnEarlierNoise() {
 	for _, job := range b.earlier {
 		past := map[measure.Key]*series{}
@@ -136,19 +142,23 @@ func (b *bench) learnEarlierNoise() {
 	}
 }
 
-// mayRun reports whether a commit has a try left.
+// mayRun reports whether a commit may be run now. None may once the search has stopped. Otherwise
+// one that has succeeded in this job always may, and any other unless --skip names it, it was
+// skipped in this job, or it has used up maxTries.
 func (b *bench) mayRun(commit history.Hash) bool {
 	tries := b.tries[commit]
 	skippedNow := tries.Skipped > 0 && b.triedNow[commit]
 	return b.stopped == nil && (b.succeeded[commit] || !b.skip[commit] && !skippedNow && tries.total() < maxTries)
 }
 
-// fails reports whether a commit has failed each time, and often enough to be no accident.
+// alwaysFails reports whether a commit has failed at least twice, counting earlier jobs, and has
+// not succeeded in this job. A skipped run is not a failure.
 func (b *bench) alwaysFails(commit history.Hash) bool {
 	return !b.succeeded[commit] && b.tries[commit].Failed >= triesAtOnce
 }
 
-// unusable reports whether running a commit again would probably give no results.
+// unusable reports whether a commit is known to give no results: it has not succeeded in this job,
+// and it keeps failing, was skipped, or is named by --skip.
 func (b *bench) unusable(commit history.Hash) bool {
 	tries := b.tries[commit]
 	return !b.succeeded[commit] && (b.skip[commit] || tries.Failed >= triesAtOnce || tries.Skipped > 0)

@@ -9,13 +9,15 @@ import (
 )
 
 const (
-	// confirmAt is the probability from which a position is worth the runs of a confirmation.
+	// confirmAt is how probable a position must be before it is tested with a full comparison.
 	confirmAt = 0.85
 	// gapProbes is how many commits are tried inside a stretch that is presumed not to run.
 	gapProbes = 3
-	// usefulShare is the least part of the probability that a run must be able to rule out.
+	// usefulShare is the smallest part of the posterior probability that a run must be able to rule
+	// out, to be worth making.
 	usefulShare = 0.03
-	// storedTail is the probability, at each end, that the suspects of an unfinished search leave out.
+	// storedTail is how much probability is cut from each end of the range that an unfinished search
+	// stores as its suspects.
 	storedTail = 1e-4
 )
 
@@ -26,7 +28,8 @@ type bisection struct {
 	*bench
 	metric    *series
 	threshold float64
-	// line is the part of whole that is in focus. The sizes are the differences between their ends.
+	// whole is the line that is searched, and line the part of it that focus has chosen. wholeSize
+	// and size are the differences in score between their ends.
 	whole, line     Line
 	wholeSize, size float64
 
@@ -34,7 +37,8 @@ type bisection struct {
 	gapProbesLeft int
 }
 
-// newBisection needs a value of the lead's metric at both ends of the line.
+// newBisection starts a search for the lead's step. Both ends of the line must have been measured
+// in the lead's metric.
 func newBisection(b *bench, line Line, lead Change) *bisection {
 	return &bisection{
 		bench: b, metric: b.series[lead.Key], threshold: b.thresholdOf(lead.Key), whole: line, wholeSize: lead.Difference.Mean,
@@ -42,6 +46,7 @@ func newBisection(b *bench, line Line, lead Change) *bisection {
 	}
 }
 
+// posterior returns each commit's probability of being the step, given all runs so far.
 func (b *bisection) posterior() posterior {
 	prior := make([]float64, len(b.line))
 	for i, c := range b.line {
@@ -50,7 +55,8 @@ func (b *bisection) posterior() posterior {
 	return locateStep(b.line, b.metric, b.metric.noise(b.threshold), b.size, prior)
 }
 
-// open returns the part of the line that can still hold the step, between commits that were measured.
+// remainingRange returns the part of the line that can still hold the step, widened so that both of
+// its ends are commits that have been measured.
 func (b *bisection) remainingRange() Line {
 	from, to := b.posterior().credibleRange(storedTail)
 	for !b.hasValue(from) {
@@ -62,8 +68,9 @@ func (b *bisection) remainingRange() Line {
 	return b.line[from : to+1]
 }
 
-// narrow makes runs until it has a likely position. It returns that position, between the nearest
-// commits on either side that can be measured.
+// narrow runs commits until one position of the step is probable enough to test, no run would help,
+// or the search stops. It returns the gap around the likeliest position: a commit and its parent,
+// or a longer part of the line if the commits in between give no results.
 func (b *bisection) narrow() Line {
 	for runsLeft := 2*bits.Len(uint(len(b.whole))) + typicalComparison; ; {
 		b.focus()
@@ -88,8 +95,9 @@ func (b *bisection) narrow() Line {
 	}
 }
 
-// differsFromBothEnds reports whether a commit's results match neither end of the line, and returns its
-// differences from them.
+// differsFromBothEnds reports whether a commit's results differ clearly from both the first and the
+// last commit of the line. It also returns the differences from the first to it, and from it to the
+// last.
 func (b *bisection) differsFromBothEnds(commit history.Hash) (before, after sequential.Difference, apart bool) {
 	noise, test := b.metric.noise(b.threshold), sequential.Test{Threshold: b.threshold}
 	before, measured := b.metric.difference(b.line.first(), commit, 0, noise)
@@ -97,8 +105,9 @@ func (b *bisection) differsFromBothEnds(commit history.Hash) (before, after sequ
 	return before, after, measured && test.Hints(before) && test.Hints(after)
 }
 
-// repeatIfOutlier repeats a run that matches neither end of the line, since it may have been disturbed.
-// So may an end that has been run only once.
+// repeatIfOutlier checks a commit that has just been run. If it differs from both ends of the line,
+// one of the three results may be an outlier, so those with only one run are run again, until the
+// difference disappears.
 func (b *bisection) repeatIfOutlier(request Request) {
 	for _, commit := range []history.Hash{request.Commit, b.line.first(), b.line.last()} {
 		if before, after, apart := b.differsFromBothEnds(request.Commit); !apart || before.Repeated() && after.Repeated() {
@@ -112,10 +121,10 @@ func (b *bisection) repeatIfOutlier(request Request) {
 	}
 }
 
-// focus chooses the part of the whole line to search. A commit whose repeated results match neither
-// end shows that there are several steps, so the search takes the side of it that moves further the
-// way of the whole; the tracer comes back for the other. It is decided anew from all runs each time,
-// so that later runs can correct it.
+// focus sets b.line and b.size to the part of the whole line to search. If repeated runs put a
+// commit at a level that matches neither end, the line has several steps. focus then keeps the side
+// of that commit with more of the overall change, and traceRemainder searches the other side later.
+// It starts from the whole line each time, so that later runs can correct its choice.
 func (b *bisection) focus() {
 	b.line, b.size = b.whole, b.wholeSize
 	for at := 1; at < len(b.line)-1; at++ {
@@ -132,7 +141,8 @@ func (b *bisection) focus() {
 	}
 }
 
-// refute records that the step was not found between the ends of a gap.
+// refute records that a confirmation found no step in a gap. That makes the gap's commits less
+// probable, and makes every later proof in this job stricter.
 func (b *bisection) refute(gap Line) {
 	b.refuted++
 	for _, c := range gap[1:] {
@@ -153,9 +163,9 @@ func (b *bisection) untried(at int) bool {
 	return !b.succeeded[commit] && !b.unusable(commit)
 }
 
-// usable returns the indexes of the commits that have the metric, or may have it. The ends always
-// count. Between two commits that gave no value, with none between them that did, all are presumed
-// to give none: a broken stretch is then found by its ends, and not tried commit by commit.
+// usable returns the indexes of the commits that have a value of the metric, or have not been tried
+// and may have one. The two ends are always included. Untried commits between two that gave no
+// value are presumed to give none either, so that a broken stretch is not tried commit by commit.
 func (b *bisection) usable() []int {
 	usable, untried, afterFailure := []int{0}, []int{}, false
 	for i := 1; i < len(b.line); i++ {
@@ -180,7 +190,8 @@ func (b *bisection) endsAreUsable(gap Line) bool {
 	return slices.Contains(usable, b.line.Index(gap.first())) && slices.Contains(usable, b.line.Index(gap.last()))
 }
 
-// likeliestGap returns the two neighbouring usable commits that most probably have the step between them.
+// likeliestGap returns the indexes of the two successive usable commits that most probably have the
+// step between them.
 func likeliestGap(p posterior, usable []int) (from, to int) {
 	best := -1.0
 	for i := 1; i < len(usable); i++ {
@@ -191,9 +202,10 @@ func likeliestGap(p posterior, usable []int) (from, to int) {
 	return from, to
 }
 
-// bestSplit returns the usable commit nearest to the median, or -1 if no run would tell much. If it
-// can, it avoids a commit that prune would drop, and one that has a change which is later reverted:
-// that change may be slow too, and would lead the search away from the one that lasted.
+// bestSplit returns the index of the usable commit nearest to the posterior's median, or -1 if no
+// run would rule out much. If it can, it avoids commits that prune would drop, and those between a
+// change and its revert: that change may be slow too, and would lead the search away from the one
+// that lasted.
 func (b *bisection) bestSplit(p posterior, usable []int) int {
 	avoid, revertedAt := make([]bool, len(b.line)), 0
 	for i, c := range b.line {
@@ -219,9 +231,10 @@ func (b *bisection) bestSplit(p posterior, usable []int) int {
 	return Spread(splits, 1)[0]
 }
 
-// avoidBrokenStretch moves a probe that is next to a commit with no value to the middle of the untried
-// commits beyond it. The neighbour of a broken commit is often broken too, so the end of the stretch
-// must be bisected. Any other probe, and -1, is returned as it is.
+// avoidBrokenStretch takes the index of the next commit to run. If that commit is untried and its
+// neighbour gave no value, it is probably broken too, so the middle of the untried commits on its
+// other side is returned instead. That bisects for the end of the broken stretch. Any other index,
+// and -1, is returned unchanged.
 func (b *bisection) avoidBrokenStretch(probe int) int {
 	if probe <= 0 || !b.untried(probe) {
 		return probe
@@ -238,8 +251,9 @@ func (b *bisection) avoidBrokenStretch(probe int) int {
 	return probe
 }
 
-// shrinkGap returns a commit to run that may make the gap between two usable commits exact or
-// smaller, or -1 if there is none.
+// shrinkGap returns the index of a commit to run in a gap that has several suspects: an end that
+// has not been tried, or else a commit inside, in case that runs after all. Each of the latter uses
+// up one of the gapProbes. It returns -1 if there is nothing to try.
 func (b *bisection) shrinkGap(from, to int) int {
 	if to == from+1 {
 		return -1

@@ -21,7 +21,8 @@ const (
 	borrowedDF = 4
 )
 
-// evidence is how far a comparison has got with one metric.
+// evidence is what the runs so far show about one metric, from the weakest to the strongest sign of
+// a change.
 type evidence int
 
 const (
@@ -31,7 +32,8 @@ const (
 	proved
 )
 
-// comparison asks for two commits to be run in turn until every metric is cleared or reaches a goal.
+// comparison describes two commits to run in turn, until each metric is cleared, has evidence as
+// strong as goal, or has had all the runs that it may.
 type comparison struct {
 	before, after history.Hash
 	keys          []measure.Key // nil for all
@@ -43,7 +45,9 @@ type comparison struct {
 	continues bool
 }
 
-// compare returns a Change for each metric that both commits have.
+// compare runs two commits in turn, and returns a Change with a verdict for each metric that both
+// have. If a commit does not run or the search stops, it returns the results of the complete pairs,
+// or nil if there are none.
 func (b *bench) compare(c comparison) []Change {
 	changes := b.runPairs(c)
 	for i, change := range changes {
@@ -102,7 +106,8 @@ func (b *bench) promising(change Change) bool {
 	return sequential.Test{Threshold: b.thresholdOf(change.Key)}.Promising(change.Difference)
 }
 
-// thresholdOf returns the threshold in a metric's scores.
+// thresholdOf returns the threshold on the scale of a metric's scores: a log ratio, or a plain
+// fraction if the metric has values of zero or less.
 func (b *bench) thresholdOf(key measure.Key) float64 {
 	if b.series[key].linear {
 		return math.Expm1(b.threshold)
@@ -110,7 +115,9 @@ func (b *bench) thresholdOf(key measure.Key) float64 {
 	return b.threshold
 }
 
-// testMetrics tests each metric after a pair of runs. Previous has the results of the last look.
+// testMetrics returns each metric's difference and evidence, from the runs whose index in b.log is
+// since or later. Previous is what it returned after the last pair: a metric that was cleared then
+// stays cleared while its estimate is under the threshold.
 func (b *bench) testMetrics(c comparison, since, pairs int, previous []Change) []Change {
 	keys := c.keys
 	if keys == nil {
@@ -164,7 +171,8 @@ func (c Change) verdict() measure.Verdict {
 	return measure.Better
 }
 
-// typicalVariances returns the median variance of the noisy metrics of each unit that has several.
+// typicalVariances returns, by unit, the median variance of the metrics that vary at all. A unit
+// with fewer than four such metrics is left out.
 func typicalVariances(noises map[measure.Key]sequential.Noise) map[string]float64 {
 	const several = 4
 	byUnit := map[string][]float64{}

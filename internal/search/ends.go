@@ -8,8 +8,11 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// findEnds runs head and the reference, and finds stand-ins for either if it does not run. The
-// outcome has Reference and Top if there are two commits to compare, or one that is both.
+// findEnds runs head and the reference, and returns an Outcome with the two commits to compare in
+// Reference and Top. If the reference does not run, another commit takes its place. If head does
+// not run, Top is the newest commit found to run, and Failure says where failures begin. If head
+// runs after a known failure, Repair is the commit that fixed it. Reference and Top are zero if
+// neither commit runs, and may be if the search stops.
 func findEnds(b *bench, plan Plan) Outcome {
 	at, head := plan.Reference, plan.Line.last()
 	for at > 0 && b.skip[plan.Line[at].Hash] {
@@ -28,7 +31,7 @@ func findEnds(b *bench, plan Plan) Outcome {
 	case referenceRuns && !headRuns:
 		headRuns = run(head)
 	case headRuns && !referenceRuns:
-		// An older commit in its place leaves nothing uncompared.
+		// Try it again, then its parent, then the edge. An older reference leaves no commit uncompared.
 		for _, older := range slices.Compact([]int{at, max(at-1, 0), 0}) {
 			referenceRuns = run(plan.Line[older].Hash)
 			if referenceRuns {
@@ -61,7 +64,8 @@ func findEnds(b *bench, plan Plan) Outcome {
 	return out
 }
 
-// tryHead runs head even if earlier jobs have used up its tries.
+// tryHead runs head and reports whether it got results. Unlike other commits, head gets one try in
+// each job even if earlier jobs have used up its tries.
 func tryHead(b *bench, head history.Hash) bool {
 	request := Request{Commit: head, Purpose: Comparing, RunsLeft: typicalComparison}
 	if !b.skip[head] && !b.mayRun(head) {
@@ -70,9 +74,10 @@ func tryHead(b *bench, head history.Hash) bool {
 	return b.run(request)
 }
 
-// findFailure returns the newest commit that runs, on a line whose first commit runs and whose last
-// does not. It also returns the step at which failures begin, unless head was only skipped or that
-// step is already known.
+// findFailure bisects a line whose first commit runs and whose last does not. It returns a commit
+// that runs, to compare in head's place, and the step at which failures begin. The step is nil if
+// head was skipped and did not fail, if an earlier job has found the failure, if head runs after
+// all, or if the machine broke.
 func findFailure(b *bench, line Line, memory Memory) (top history.Hash, failure *Step) {
 	if !b.alwaysFails(line.last()) {
 		good, _ := bisectFailure(b, line, true, true)
@@ -108,7 +113,9 @@ func findFailure(b *bench, line Line, memory Memory) (top history.Hash, failure 
 	return from, failure
 }
 
-// findRepair returns the commit after the last one that fails, or zero if skipped commits hide it.
+// findRepair bisects for the commit that made the benchmark run again, after the newest commit of
+// the line that is known to fail. It returns zero if none is known to fail, or if skipped commits
+// or a stopped search leave several candidates.
 func findRepair(b *bench, line Line) history.Hash {
 	for i, c := range slices.Backward(line) {
 		if b.alwaysFails(c.Hash) {
@@ -123,9 +130,10 @@ func findRepair(b *bench, line Line) history.Hash {
 	return history.Hash{}
 }
 
-// bisectFailure bisects a line of which one end runs and the other does not. It returns the indexes of
-// two commits that differ in the same way, with nothing between them but skipped commits. If
-// skipIsFailure is set, a skipped commit counts as one that does not run, so the two are neighbours.
+// bisectFailure bisects a line of which one end runs and the other does not; firstRuns says which.
+// It returns the indexes of the two commits on either side of the change. Only skipped commits lie
+// between them, unless the search stopped early. If skipIsFailure is set, a skipped commit counts
+// as one that does not run.
 func bisectFailure(b *bench, line Line, firstRuns, skipIsFailure bool) (low, high int) {
 	low, high = 0, len(line)-1
 	skipped := map[int]bool{}

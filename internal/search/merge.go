@@ -4,9 +4,8 @@ import (
 	"slices"
 )
 
-// searchMerges looks inside each merge that was blamed. A commit of the merged branch takes the
-// blame for a metric if it is proved against its own parent, and accounts for most of the change.
-// Whatever it does not account for stays with the merge.
+// searchMerges replaces each step of t.steps whose culprit is a merge with the steps that
+// searchMerge finds for it.
 func (t *tracer) searchMerges() {
 	var steps []Step
 	for _, step := range t.steps {
@@ -15,8 +14,10 @@ func (t *tracer) searchMerges() {
 	t.steps = steps
 }
 
-// searchMerge looks for the culprit among the commits that a merge brought in. A metric stays with the
-// merge itself unless those commits account for more than half of its change.
+// searchMerge bisects the branch that a step's culprit merged, and returns the steps that replace
+// it. Commits of the branch take the blame for a metric if each is proved against its own parent,
+// and together they account for more than half of its change. Other metrics stay with the merge. A
+// step whose culprit is no merge is returned unchanged.
 func (t *tracer) searchMerge(merge Step) []Step {
 	if merge.Culprit.IsZero() || t.branch == nil || t.stopped != nil {
 		return []Step{merge}

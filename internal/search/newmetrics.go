@@ -8,9 +8,10 @@ import (
 	"github.com/perfprune/perfprune/internal/measure"
 )
 
-// traceNewMetrics traces the metrics that the last commit of a range has and its first lacks. One
-// that an older commit is known to have is compared from there, and any other from the commit that
-// added it. Whole is the line that the range is part of.
+// traceNewMetrics finds steps in the metrics that the last commit of line has and its first lacks,
+// which the comparison of the ends could not cover. Each is compared from the older commit that
+// lastSeen names, or else from the commit that added it, which is found by bisection. Whole is the
+// full line from the edge to head.
 func (t *tracer) traceNewMetrics(whole, line Line, lastSeen map[measure.Key]history.Hash) {
 	has := func(commit history.Hash, key measure.Key) bool { return len(t.series[key].scores(commit, 0)) > 0 }
 	missing := slices.DeleteFunc(slices.Clone(t.keys), func(key measure.Key) bool { return has(line.first(), key) || !has(line.last(), key) })
@@ -24,7 +25,8 @@ func (t *tracer) traceNewMetrics(whole, line Line, lastSeen map[measure.Key]hist
 		}
 		var keys, rest []measure.Key
 		for _, key := range missing {
-			// From head itself there is nothing to compare, which settles only the metrics that its parent lacks too.
+			// Take along the metrics that start has too. If start is head, nothing will be compared, so
+			// take only those that head's parent lacks as well.
 			if has(start, key) && (start != line.last() || !has(line[len(line)-2].Hash, key)) || key == missing[0] {
 				keys = append(keys, key)
 			} else {
@@ -38,8 +40,8 @@ func (t *tracer) traceNewMetrics(whole, line Line, lastSeen map[measure.Key]hist
 	}
 }
 
-// firstCommitWhere bisects for the oldest commit whose results pass a test, which the line's last commit
-// does and its first does not.
+// firstCommitWhere bisects for the oldest commit for which passes is true, and runs each commit
+// before it asks. Passes must be true of the line's last commit and false of its first.
 func (t *tracer) firstCommitWhere(line Line, passes func(history.Hash) bool) history.Hash {
 	low, high := 0, len(line)-1
 	for high-low > 1 && t.stopped == nil {

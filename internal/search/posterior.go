@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// droppedPrior is how likely a commit that prune would drop is to be the culprit, beside one that it keeps.
+	// droppedPrior is the prior weight of a commit that prune would drop. Any other has weight 1.
 	droppedPrior = 0.01
 	// refutedPrior scales the weight of a position whose confirmation failed. It is not zero,
 	// because a confirmation can miss a faint step.
@@ -22,8 +22,8 @@ const (
 	driftAllowance = 1.2
 )
 
-// posterior is the probability, for each commit of a line, that one metric's step is at that commit.
-// The first commit of the line has none.
+// posterior is the probability, for each commit of a line, that it is the one that changed the
+// metric. That of the first commit is zero, as the step lies after it.
 type posterior []float64
 
 // priorWeight returns how likely a commit is to be the culprit, before any run is looked at.
@@ -35,8 +35,9 @@ func priorWeight(c Commit, refutations int) float64 {
 	return weight
 }
 
-// locateStep applies Bayes' rule to all of a metric's runs on a line, whose ends must both have
-// some. Size is the step that was seen between the ends, and prior has a weight for each commit.
+// locateStep returns the posterior probability of each position of a step, given all of a metric's
+// runs on a line. Both ends must have runs. Size is the difference that was seen between the ends,
+// and prior has a weight for each commit.
 func locateStep(line Line, s *series, noise sequential.Noise, size float64, prior []float64) posterior {
 	var scores []float64
 	runsBefore := make([]int, len(line)) // of the commits before each
@@ -64,8 +65,9 @@ func locateStep(line Line, s *series, noise sequential.Noise, size float64, prio
 	return p
 }
 
-// stepLogLikelihood fits one level to the scores before a step and one to those after it. If the two
-// are much closer than the step that is sought, it keeps one and puts the other at that distance.
+// stepLogLikelihood returns the log likelihood that a step lies between two sets of scores, with
+// each set at its own mean. If the means differ by less than half of size, they are forced to be
+// size apart, so that a position with no step gets a low likelihood.
 func stepLogLikelihood(before, after []float64, noise sequential.Noise, size float64) float64 {
 	first, second := noise.Level(before), noise.Level(after)
 	fit := func(first, second float64) float64 {
@@ -100,7 +102,7 @@ func levelLogLikelihood(scores []float64, level float64, noise sequential.Noise,
 	return sum
 }
 
-// mass returns the probability that the step is after one commit, and at or before another.
+// mass returns the probability that the step is at an index after from, up to and including to.
 func (p posterior) mass(from, to int) (sum float64) {
 	for _, share := range p[from+1 : to+1] {
 		sum += share
@@ -108,7 +110,8 @@ func (p posterior) mass(from, to int) (sum float64) {
 	return sum
 }
 
-// credibleRange leaves out, at each end of the line, the commits that together have a negligible probability.
+// credibleRange returns the range of indexes that remains when less than the negligible probability
+// is cut from each end. As in mass, the step lies after from.
 func (p posterior) credibleRange(negligible float64) (from, to int) {
 	from, to = 0, len(p)-1
 	for tail := p[1]; tail < negligible; tail += p[from+1] {

@@ -8,9 +8,9 @@ import (
 	"github.com/perfprune/perfprune/internal/stats/sequential"
 )
 
-// measureQueue runs each queued commit once, and then traces every difference between neighbouring
-// measured commits that no known step explains. That finds a slowdown which a later speed-up hides
-// from the comparison of the ends.
+// measureQueue runs once each queued commit that this job has not tried. It then looks at each pair
+// of neighbouring measured commits, and traces the differences that no known step explains. That
+// finds a slowdown which a later speed-up hides from the comparison of the ends.
 func (t *tracer) measureQueue(line Line, queue []history.Hash) {
 	if len(queue) == 0 {
 		return
@@ -39,8 +39,8 @@ func (t *tracer) measureQueue(line Line, queue []history.Hash) {
 	}
 }
 
-// addUnexplainedMetrics returns the given metrics, and every other one whose runs so far differ between the
-// ends of a part of a line with no known step to explain it.
+// addUnexplainedMetrics returns keys, followed by each other metric that differs between the ends
+// of part, with no known step there to explain it. It uses the runs so far, and makes none.
 func (t *tracer) addUnexplainedMetrics(part, line Line, keys ...measure.Key) []measure.Key {
 	for _, key := range t.keys {
 		s := t.series[key]

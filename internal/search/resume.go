@@ -6,7 +6,9 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// resume goes on with the steps that earlier jobs left unfinished.
+// resume continues the search for each step that earlier jobs left unfinished, and removes those
+// from t.remembered. An unconfirmed step is compared again, and a confirmed one is bisected
+// further.
 func (t *tracer) resume(line Line) {
 	unfinished := slices.DeleteFunc(slices.Clone(t.remembered), func(s Step) bool { return !s.Unfinished })
 	t.remembered = slices.DeleteFunc(slices.Clone(t.remembered), func(s Step) bool { return s.Unfinished })
@@ -25,8 +27,10 @@ func (t *tracer) resume(line Line) {
 	}
 }
 
-// narrowAgain searches a line for a step whose difference is proved already. Whatever it cannot
-// narrow keeps that proof. It reports false if the difference is not on the line.
+// narrowAgain bisects a line for a step whose difference an earlier job has proved, and adds what
+// it finds to t.steps. If it runs out of time or an end no longer runs, the step stays confirmed,
+// with its earlier figures. It reports false if it added nothing, because the line does not have
+// the difference.
 func (t *tracer) narrowAgain(line Line, step Step) bool {
 	first := len(t.steps)
 	if len(line) == 2 {
@@ -46,8 +50,9 @@ func (t *tracer) narrowAgain(line Line, step Step) bool {
 	return len(t.steps) > first
 }
 
-// recheckLeads runs each end of a line on this machine, and returns as leads those of the earlier
-// changes that these runs bear out. If one run of each does not, it compares them properly.
+// recheckLeads returns those changes of an earlier job that this machine shows too, as leads. It
+// runs each end of the line once, unless it has been run. If every difference is within half of its
+// earlier size, that is enough; otherwise the ends get a full comparison.
 func (t *tracer) recheckLeads(line Line, earlier []Change) []Change {
 	for _, end := range []history.Hash{line.first(), line.last()} {
 		if !t.succeeded[end] {

@@ -1,9 +1,17 @@
 // Package search decides what to measure next. For `perfprune run` it compares head with a
-// reference, bisects each difference and confirms the culprit against its parent; for
-// `perfprune attribute` it picks the commits that split the suspects best.
+// reference, bisects each difference and confirms the culprit against its parent. For `perfprune
+// attribute` it picks the commits that split the suspects best. docs/run-method.md describes the
+// method. These terms are used throughout:
 //
-// It is pure: all that it learns comes through the Machine that it is handed, so tests can drive it
-// with a simulated one. It may import only history, measure and the packages under stats.
+//   - A line is a chain of first-parent commits, oldest first.
+//   - A score is a metric's value on the scale that the statistics use, where higher is worse.
+//   - A lead is a difference between two commits that is likely enough to be worth bisecting.
+//   - A step is a change in one or more metrics, with the commit or the range of commits that has
+//     it.
+//   - To trace a difference is to find the steps that it consists of.
+//
+// The package is pure: all that it learns comes through the Machine that it is handed, so tests can
+// drive it with a simulated one. It may import only history, measure and the packages under stats.
 package search
 
 import (
@@ -21,7 +29,7 @@ type Machine interface {
 	Run(Request) (measure.Run, error)
 }
 
-// Request is one run, and why it is needed.
+// Request asks for one run of a commit. The other fields are only for showing progress.
 type Request struct {
 	Commit  history.Hash
 	Purpose Purpose
@@ -62,7 +70,8 @@ func (l Line) Index(hash history.Hash) int {
 	return slices.IndexFunc(l, func(c Commit) bool { return c.Hash == hash })
 }
 
-// between returns the part of the line from one commit to another, or nil if it lacks either.
+// between returns the part of the line from one commit to another, including both. It returns nil
+// unless both are on the line and from is the older.
 func (l Line) between(from, to history.Hash) Line {
 	first, last := l.Index(from), l.Index(to)
 	if first < 0 || last <= first {
@@ -95,7 +104,7 @@ type Plan struct {
 	Memory
 }
 
-// Memory is what earlier jobs have left for this one.
+// Memory is what a search knows from earlier jobs.
 type Memory struct {
 	// Runs has the runs of recent jobs, a slice for each job, from which noise is learned.
 	Runs [][]measure.Run
@@ -103,11 +112,14 @@ type Memory struct {
 	Tries map[history.Hash]Tries
 	// Steps are the changes that have been found. The search goes on with the unfinished ones.
 	Steps []Step
-	// Watched has the metrics of open regressions, for which an improvement must not be missed.
+	// Watched has the metrics of open regressions. They are tested as carefully for an improvement as
+	// for a slowdown, so that a fix is not missed.
 	Watched map[measure.Key]bool
-	// Broken says that a failure has been traced, and that no later commit has run since.
+	// Broken says that an earlier job found where the benchmark began to fail, and that it is not
+	// known to be fixed.
 	Broken bool
-	// RanBeforeFailure is the newest commit that ran in a search for a failure which was cut short.
+	// RanBeforeFailure is set if an earlier job ran out of time while it bisected a failure. It is
+	// the newest commit that was found to run, from which the bisection goes on.
 	RanBeforeFailure history.Hash
 	// HeadWaits says that the last job spent all its time on unfinished steps, and never compared head.
 	HeadWaits bool
@@ -118,11 +130,13 @@ type Memory struct {
 // Step is a change that lies in the first-parent commits after From, up to and including To.
 type Step struct {
 	From, To history.Hash
-	// Culprit was proved to differ from its parent, or is zero. It is To, or a commit that To merged.
+	// Culprit is the commit that was proved to differ from its parent: To itself, or a commit that To
+	// merged. It is zero if no single commit was proved.
 	Culprit history.Hash
 	// Before and After are the commits that were compared to give Changes.
 	Before, After history.Hash
-	// Changes is empty for a failure.
+	// Changes has the metrics that moved. It is empty for a step at which the benchmark began to
+	// fail.
 	Changes   []Change
 	Confirmed bool
 	// Unfinished says that more runs would narrow or confirm the step.
@@ -162,7 +176,9 @@ type Outcome struct {
 	Stopped error
 }
 
-// Run searches a line for changes.
+// Run compares head with the reference, and finds the commits that changed a metric or broke the
+// benchmark. It also continues the unfinished steps of earlier jobs, and measures the queue. If the
+// machine returns an error, the outcome has what was found until then, and the error in Stopped.
 func Run(plan Plan, machine Machine) Outcome {
 	b := newBench(plan, machine)
 	out := findEnds(b, plan)

@@ -24,13 +24,13 @@ type point struct {
 // way it is negated where higher is better, so that a higher score is always worse.
 type series struct {
 	direction measure.Direction
-	counted   bool
+	counted   bool // see isCounted
 	points    []point
 
 	earlier     [][]float64 // scores of earlier jobs, a slice for each job and commit
 	earlierRuns int
 
-	linear   bool
+	linear   bool // some value is zero or negative, so scores are not logarithms
 	largest  float64
 	decimals int // the most that any value has
 }
@@ -52,7 +52,8 @@ func isWhole(v float64) bool {
 	return math.Abs(v-math.Round(v)) <= 1e-12*math.Abs(v)
 }
 
-// addEarlierScores keeps the repeats of an earlier job, until there are enough to know the noise.
+// addEarlierScores keeps an earlier job's scores, grouped by commit, for estimating noise. It
+// ignores commits with a single run, and stops once it has about 40 runs.
 func (s *series) addEarlierScores(groups [][]float64) {
 	const enoughRuns = 40
 	for _, group := range groups {
@@ -90,7 +91,7 @@ func (s *series) value(score float64) float64 {
 	return rounded + 0 // adding zero turns -0 into 0
 }
 
-// scores returns a commit's scores from the given run on.
+// scores returns a commit's scores, from the runs whose index in the bench's log is since or later.
 func (s *series) scores(commit history.Hash, since int) []float64 {
 	var scores []float64
 	for _, p := range s.points {
@@ -101,7 +102,7 @@ func (s *series) scores(commit history.Hash, since int) []float64 {
 	return scores
 }
 
-// groups returns the scores of each commit.
+// groups returns this job's scores, in one slice for each commit.
 func (s *series) groups() [][]float64 {
 	var groups [][]float64
 	var commits []history.Hash
@@ -120,8 +121,8 @@ func (s *series) noise(threshold float64) sequential.Noise {
 	return sequential.EstimateNoise(s.groups(), s.earlier, threshold)
 }
 
-// difference compares two commits by their runs from the given one on. It reports false if either
-// has no value.
+// difference estimates how much worse after is than before, from the runs whose index is since or
+// later. It reports false if either commit has no such run with this metric.
 func (s *series) difference(before, after history.Hash, since int, noise sequential.Noise) (sequential.Difference, bool) {
 	a, b := s.scores(before, since), s.scores(after, since)
 	if len(a) == 0 || len(b) == 0 {
@@ -144,7 +145,8 @@ func isCounted(unit string) bool {
 	return dimension.Of != measure.Seconds && dimension.Per != measure.Seconds
 }
 
-// toComparison turns a difference in scores back into the metric's own values.
+// toComparison converts a difference in scores to a table row in the metric's own unit, with the
+// relative change and its 95% interval. It leaves the name and the verdict empty.
 func (s *series) toComparison(key measure.Key, d sequential.Difference) measure.Comparison {
 	c := measure.Comparison{
 		Unit: key.Unit, Direction: s.direction, Before: s.value(d.Before), After: s.value(d.After),

@@ -4,11 +4,12 @@ import (
 	"math"
 )
 
-// Split is a commit whose result would divide the suspects.
+// Split is a candidate for the next commit to measure.
 type Split struct {
-	// Commit is the caller's number for it.
+	// Commit is an index into the caller's own list of commits.
 	Commit int
-	// Share is the part of the suspects' total weight that the commit contains, from 0 to 1.
+	// Share is the part of the suspects' total weight that lies in this commit and its ancestors,
+	// from 0 to 1.
 	Share float64
 }
 

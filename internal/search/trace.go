@@ -12,19 +12,21 @@ import (
 const (
 	// maxConfirmations is how many positions are tested for one lead before the search gives up on it.
 	maxConfirmations = 3
-	// maxUntraced is how many leads of one range may come to nothing before the rest are left
-	// untraced too, since a gradual slowdown of many metrics would cost a bisection for each.
+	// maxUntraced is how many leads of one range may be bisected in vain. The other leads are then
+	// reported for the whole range, since a gradual slowdown of many metrics would cost a bisection
+	// for each.
 	maxUntraced = 2
-	// remainderDeviations is how many standard errors of a difference its known steps must leave
-	// unexplained for the search to look for more.
+	// remainderDeviations is how large, in standard errors, the part of a difference that known steps
+	// do not explain must be for the search to look for more steps.
 	remainderDeviations = 3
 )
 
-// tracer turns differences between the ends of a range into steps.
+// tracer finds the steps that make up the differences between the ends of a range. Its methods run
+// commits as they need to, and add what they find to steps.
 type tracer struct {
 	*bench
 	branch   func(history.Hash) Line
-	leadGoal evidence
+	leadGoal evidence // what a difference needs before it is bisected
 
 	remembered []Step // of earlier jobs; resume takes the unfinished ones out
 	steps      []Step // those found by this job
@@ -38,9 +40,9 @@ func newTracer(b *bench, plan Plan) *tracer {
 	return t
 }
 
-// traceAll compares the ends of a line in every metric, and traces each difference. It returns the
-// comparison, and whether that settles the line. A slowdown that is neither cleared nor a lead does
-// not settle it, so the next job's comparison covers these commits again, at no extra cost.
+// traceAll compares the ends of a line in every metric, and finds the steps of each difference. It
+// returns the comparison, and whether later jobs can skip this line. They cannot if the search
+// stopped, or if a slowdown over the threshold was too noisy to be cleared or to become a lead.
 func (t *tracer) traceAll(line Line) (changes []Change, settled bool) {
 	changes = t.trace(line, comparison{goal: t.leadGoal, continues: true})
 	for i, change := range changes {
@@ -54,7 +56,9 @@ func (t *tracer) traceAll(line Line) (changes []Change, settled bool) {
 	return changes, t.stopped == nil && !anyUndecided
 }
 
-// trace compares the ends of a line and finds the steps between them. It returns the comparison.
+// trace compares the ends of a line in c's metrics, bisects the leads, and adds the steps that it
+// finds to t.steps. It returns the comparison of the ends. If the search stops during that
+// comparison, a slowdown that merely looks likely is kept as an unconfirmed step.
 func (t *tracer) trace(line Line, c comparison) []Change {
 	c.purpose = Comparing
 	if len(line) == 2 {
@@ -68,7 +72,7 @@ func (t *tracer) trace(line Line, c comparison) []Change {
 		})
 	}
 	t.traceLeads(line, leads)
-	// Where the ends are equal although a known step lies between them, another has made up for it.
+	// If the ends are equal although a known step lies between them, another step must cancel it.
 	for _, change := range changes {
 		if change.evidence < suggested {
 			t.traceRemainder(line, change.Key)
@@ -77,7 +81,8 @@ func (t *tracer) trace(line Line, c comparison) []Change {
 	return changes
 }
 
-// traceLeads finds a step for each lead, and further steps where the first leave a remainder.
+// traceLeads bisects each lead that has no known step on the line, and adds the results to t.steps.
+// It then looks for further steps wherever those do not add up to the whole difference.
 func (t *tracer) traceLeads(line Line, leads []Change) {
 	open := t.untracedLeads(line, leads)
 	for untraced := 0; len(open) > 0; open = t.untracedLeads(line, open) {
@@ -102,8 +107,12 @@ func signalToNoise(c Change) float64 {
 	return math.Abs(c.Difference.Mean) / (c.Difference.StdErr + 1e-6)
 }
 
-// traceLead bisects one lead, and tests all the open leads at the position that it finds. It reports
-// whether that proved the lead's step, and returns the other leads that have not proved false.
+// traceLead bisects one lead, tests all the open leads at the position that it finds, and adds
+// those that are proved there to t.steps. If the lead is not confirmed there, it tries again, up to
+// maxConfirmations times, and then records the lead for the whole line.
+//
+// It returns the other leads that are still worth tracing. Traced is true if the lead's step was
+// proved, or was recorded as unfinished for the next job.
 func (t *tracer) traceLead(line Line, lead Change, open []Change) (others []Change, traced bool) {
 	search := newBisection(t.bench, line, lead)
 	without := func(changes []Change) []Change {
@@ -148,7 +157,9 @@ func (t *tracer) traceLead(line Line, lead Change, open []Change) (others []Chan
 	return without(open), false
 }
 
-// addSteps records changes between the ends of a line as a step, confirmed as far as they are proved.
+// addSteps records the changes as steps that span the whole line. A proved change is confirmed, and
+// any other is unfinished. If blame is set, the line's last commit is the culprit of the proved
+// ones.
 func (t *tracer) addSteps(line Line, changes []Change, blame bool) {
 	for _, change := range changes {
 		step := Step{From: line.first(), To: line.last(), Before: line.first(), After: line.last(), Changes: []Change{change}}
@@ -161,8 +172,9 @@ func (t *tracer) addSteps(line Line, changes []Change, blame bool) {
 	}
 }
 
-// addUnfinished records a lead whose search was cut short, with the part of the line that is
-// still open. Unfinished steps that overlap become one, as they probably have one cause.
+// addUnfinished records a lead on a line as an unfinished step, whose suspects are the commits of
+// open. If it overlaps an unfinished step from the same comparison, the two are merged, as they
+// probably have one cause.
 func (t *tracer) addUnfinished(line, open Line, lead Change) {
 	step := Step{
 		From: open.first(), To: open.last(), Before: line.first(), After: line.last(),
@@ -180,7 +192,8 @@ func (t *tracer) addUnfinished(line, open Line, lead Change) {
 	t.add(step)
 }
 
-// add records a step, joining it to one at the same place.
+// add appends a step to t.steps. If one with the same range, culprit and state is there, that one
+// gets the step's new metrics instead.
 func (t *tracer) add(step Step) {
 	i := slices.IndexFunc(t.steps, func(s Step) bool {
 		return s.From == step.From && s.To == step.To && s.Culprit == step.Culprit && s.Confirmed == step.Confirmed && s.Unfinished == step.Unfinished
@@ -204,12 +217,13 @@ func (t *tracer) stepsIn(line Line, key measure.Key) []Step {
 	})
 }
 
+// untracedLeads returns the leads whose metrics have no known step on the line.
 func (t *tracer) untracedLeads(line Line, leads []Change) []Change {
 	return slices.DeleteFunc(slices.Clone(leads), func(lead Change) bool { return len(t.stepsIn(line, lead.Key)) > 0 })
 }
 
-// sumOfSteps adds up a metric's confirmed steps on a line. It also returns the variance of that sum,
-// and the steps themselves.
+// sumOfSteps returns the total size of a metric's confirmed steps on a line, the variance of that
+// total, and the steps themselves.
 func (t *tracer) sumOfSteps(line Line, key measure.Key) (sum, variance float64, steps []Step) {
 	for _, step := range t.stepsIn(line, key) {
 		if change, _ := findChange(step.Changes, key); step.Confirmed {
@@ -221,8 +235,9 @@ func (t *tracer) sumOfSteps(line Line, key measure.Key) (sum, variance float64, 
 	return sum, variance, steps
 }
 
-// traceRemainder searches between a metric's known steps if they do not add up to the difference
-// between the ends, or if one of them is reverted within the line and so cannot be what lasted.
+// traceRemainder looks for further steps of a metric in the parts of a line between its confirmed
+// steps. It does so only if those steps do not add up to the difference between the ends, or if one
+// of them is reverted within the line and so cannot be the change that lasted.
 func (t *tracer) traceRemainder(line Line, key measure.Key) {
 	sum, variance, steps := t.sumOfSteps(line, key)
 	if len(steps) == 0 || t.stopped != nil {
@@ -236,7 +251,7 @@ func (t *tracer) traceRemainder(line Line, key measure.Key) {
 			cuts, reverted = append(cuts, revert-1, revert), true
 		}
 	}
-	// The search has taught more about the noise than the comparison's first few runs knew.
+	// Estimate the whole difference again, as the search has added runs and improved the noise estimate.
 	s := t.series[key]
 	whole, _ := s.difference(line.first(), line.last(), 0, s.noise(t.threshold))
 	remainder, stdErr := math.Abs(whole.Mean-sum), math.Sqrt(variance+whole.StdErr*whole.StdErr)
@@ -252,7 +267,6 @@ func (t *tracer) traceRemainder(line Line, key measure.Key) {
 	}
 }
 
-// overlapsKnownStep reports whether a part of a line overlaps a known step of a metric.
 func (t *tracer) overlapsKnownStep(part, line Line, key measure.Key) bool {
 	first, last := line.Index(part.first()), line.Index(part.last())
 	return slices.ContainsFunc(t.stepsIn(line, key), func(s Step) bool { return line.Index(s.From) < last && first < line.Index(s.To) })

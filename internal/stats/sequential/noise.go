@@ -15,11 +15,12 @@ import (
 type Noise struct {
 	// Variance is that of one undisturbed run, estimated with DF degrees of freedom.
 	Variance, DF float64
-	// Cutoff is how much worse than its commit's median a run must be to count as disturbed, as by
-	// a busy neighbour. Disturbed runs are left out of means and variances.
+	// Cutoff is how much worse than its commit's median a run must be to count as disturbed: an
+	// outlier, as when another process was busy. Disturbed runs are left out of means and variances.
 	Cutoff float64
 
-	// disturbed of the repeated runs were far worse than their commit's best.
+	// repeated counts the runs of commits that have several, and disturbed those among them that were
+	// worse than their commit's best by more than Cutoff.
 	disturbed, repeated int
 }
 
@@ -37,8 +38,9 @@ const (
 	medianGap = 0.954
 )
 
-// EstimateNoise pools the variation within groups, each of which holds the scores of one commit in
-// one job. Earlier has the groups of earlier jobs.
+// EstimateNoise returns a metric's pooled variance and its cutoff for outliers. Each group holds
+// the scores of one commit in one job. Current has this job's groups, and earlier those of earlier
+// jobs, which count for at most maxEarlierDF degrees of freedom.
 func EstimateNoise(current, earlier [][]float64, threshold float64) Noise {
 	all := slices.Concat(current, earlier)
 	n := Noise{Cutoff: max(cutoffDeviations*robustDeviation(all), cutoffThresholds*threshold)}
@@ -59,7 +61,8 @@ func EstimateNoise(current, earlier [][]float64, threshold float64) Noise {
 	return n.Pool(variance, min(df, maxEarlierDF))
 }
 
-// Pool returns the noise, combined with another estimate of its variance.
+// Pool returns a copy of n whose variance is averaged with another estimate, each weighted by its
+// degrees of freedom.
 func (n Noise) Pool(variance, df float64) Noise {
 	if df > 0 {
 		n.Variance = (n.Variance*n.DF + variance*df) / (n.DF + df)
@@ -68,7 +71,8 @@ func (n Noise) Pool(variance, df float64) Noise {
 	return n
 }
 
-// Exact reports whether repeats have always given the same value.
+// Exact reports whether the metric has no noise: there have been at least two repeats, and each
+// gave the same value as before.
 func (n Noise) Exact() bool { return n.DF >= 2 && n.Variance == 0 && n.disturbed == 0 }
 
 // AllDisturbed returns the probability that the given number of further runs are all disturbed. It
@@ -111,7 +115,8 @@ func (n Noise) pooledVariance(groups [][]float64) (variance, df float64) {
 	return squares / max(df, 1), df
 }
 
-// robustDeviation estimates the standard deviation from the gaps between successive repeats.
+// robustDeviation estimates the standard deviation from the median difference between successive
+// runs of a commit, which outliers barely affect. It returns 0 if no commit has two runs.
 func robustDeviation(groups [][]float64) float64 {
 	gaps := make([]float64, 0, 64)
 	for _, group := range groups {
@@ -125,14 +130,16 @@ func robustDeviation(groups [][]float64) float64 {
 	return lowerMedian(gaps) / medianGap
 }
 
-// lowerMedian is the smaller of two middle values, since a disturbance only makes a run worse.
+// lowerMedian returns the median, or the smaller of the two middle values if their number is even.
+// The smaller is safer, since a disturbance only makes a run worse.
 func lowerMedian(values []float64) float64 {
 	sorted := slices.Clone(values)
 	slices.Sort(sorted)
 	return sorted[(len(sorted)-1)/2]
 }
 
-// mean returns exactly the common value when all values are equal, which summing them would not.
+// mean returns the arithmetic mean. It sums the offsets from the first value, so that the mean of
+// equal values is exactly that value, with no rounding error.
 func mean(values []float64) float64 {
 	offsets := 0.0
 	for _, v := range values {

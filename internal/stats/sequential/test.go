@@ -10,7 +10,8 @@ const (
 	// ProofAlpha bounds the probability that one comparison proves a slowdown that is not there,
 	// over all its looks and all its metrics.
 	ProofAlpha = 0.002
-	// leadAlpha is the same for a lead at one look. A false lead costs runs, and blames no one.
+	// leadAlpha is the significance level for a difference to be worth bisecting. It can be much
+	// higher, since a mistake there costs runs and blames no one.
 	leadAlpha = 0.02
 	// minProofPairs is how many pairs of runs a noisy metric needs for a proof.
 	minProofPairs = 3
@@ -83,10 +84,11 @@ func (d Difference) pValue(stdErr float64) float64 {
 	}
 }
 
-// Repeated reports whether both commits have been run often enough to notice a disturbed run.
+// Repeated reports whether each commit has at least two undisturbed runs, so that neither mean can
+// be a single outlier. For a metric with no noise, one run is enough.
 func (d Difference) Repeated() bool { return d.noise.Exact() || min(d.RunsBefore, d.RunsAfter) >= 2 }
 
-// Test holds what is fixed in one comparison.
+// Test holds the parameters of the hypothesis tests in one comparison of two commits.
 type Test struct {
 	// Threshold is the smallest difference that counts.
 	Threshold float64
@@ -100,11 +102,12 @@ type Test struct {
 // Reaches reports whether the estimate is at least the threshold, in either direction.
 func (t Test) Reaches(d Difference) bool { return d.Mean != 0 && math.Abs(d.Mean) >= t.Threshold }
 
-// Proves reports whether the difference is beyond the noise, after the given number of pairs of runs.
+// Proves reports whether the difference reaches the threshold and is statistically significant,
+// after the given number of pairs of runs. It is the only test that may blame a commit.
 //
-// The error rate is divided among the metrics (Bonferroni) and spent over the looks: the k-th look
-// gets 1/(k(k+1)) of it, which sums to one however many looks follow. The p-value is that of the
-// t-test, plus the chance that every run of the slower commit was disturbed.
+// The error rate is divided among the metrics (Bonferroni) and spent over the looks at the data:
+// the k-th look gets 1/(k(k+1)) of it, which sums to one however many looks follow. The p-value is
+// that of the t-test, plus the chance that every run of the slower commit was disturbed.
 func (t Test) Proves(d Difference, pairs int) bool {
 	if !t.Reaches(d) || !d.Repeated() {
 		return false
@@ -117,26 +120,30 @@ func (t Test) Proves(d Difference, pairs int) bool {
 	return look >= 1 && p <= ProofAlpha/float64(t.Metrics*look*(look+1)*(t.Refuted+1)*(t.Refuted+1))
 }
 
-// Suggests reports whether the difference is likely enough to be worth a search.
+// Suggests reports whether the difference is worth bisecting: it reaches the threshold, and passes
+// a t-test at leadAlpha, which is far weaker than a proof.
 func (t Test) Suggests(d Difference) bool {
 	return t.Reaches(d) && d.Repeated() && d.pValue(d.cautiousStdErr) <= leadAlpha/float64(t.Metrics)
 }
 
-// Promising reports whether more runs are likely to show a difference that reaches the threshold.
+// Promising reports whether the difference reaches the threshold and two standard errors, so that
+// more runs are likely to prove it.
 func (t Test) Promising(d Difference) bool {
 	const deviations = 2
 	return t.Reaches(d) && math.Abs(d.Mean) >= deviations*d.StdErr
 }
 
-// Hints reports whether runs that were made for another purpose, perhaps one of each commit, differ
-// enough to be worth repeating.
+// Hints reports whether the difference reaches the threshold and three standard errors. It screens
+// runs that were made for another purpose, perhaps one of each commit, for differences that are
+// worth a proper comparison.
 func (t Test) Hints(d Difference) bool {
 	const deviations = 3
 	return t.Reaches(d) && d.DF >= 1 && math.Abs(d.Mean) >= deviations*d.StdErr
 }
 
-// Clears reports whether a slowdown is unlikely enough to stop looking for it. An improvement that
-// is estimated under the threshold is cleared without further runs, unless bothWays is set.
+// Clears reports whether the metric can be called unchanged, so that it needs no more runs. The
+// estimate must be under the threshold, and a real slowdown must be unlikely. If bothWays is set, a
+// real improvement must be unlikely too.
 func (t Test) Clears(d Difference, bothWays bool) bool {
 	if t.Reaches(d) || !d.Repeated() {
 		return false
