@@ -51,7 +51,7 @@ type Finding struct {
 
 	// From and To are first-parent commits. The change is in To, and not in From.
 	From, To history.Hash
-	// Culprit is nil unless one commit was proved to differ from its parent.
+	// Culprit is the commit that was proved to differ from its parent, or nil if there is none.
 	Culprit *window.Summary
 	// Suspects are the commits that can have caused it, newest first. With a culprit, that is the only one.
 	Suspects []window.Summary
@@ -61,12 +61,13 @@ type Finding struct {
 
 	// ConfirmedAt is the head of the job that proved the difference, or zero.
 	ConfirmedAt history.Hash
-	// Unfinished says that the search ran out of time, so that the next job goes on with it.
+	// Unfinished says that more runs are needed to confirm or narrow it, which the next job makes.
 	Unfinished bool
-	// Withdrawn says that a later job looked again, and found no difference.
+	// Withdrawn says that the finding no longer counts: a later job found no difference, or the
+	// window moved past it before it was confirmed.
 	Withdrawn bool
-	// Unreported says that the job which confirmed it or saw it fixed was interrupted before its
-	// report, so that the next job must report that as news.
+	// Unreported says that the job which confirmed it or saw it fixed ended without a report, so that
+	// the next job must report it as new or as fixed.
 	Unreported bool
 	Accepted   bool
 	// FixedAt is the head of the job that saw the metrics come back, or zero.

@@ -24,7 +24,9 @@ type GateFacts struct {
 	NoTimeToCompare bool
 }
 
-// Gate returns why a job fails, or "" if it passes. It never passes when nothing could be measured.
+// Gate returns why --fail-on-regression fails a job, or "" if the job passes. It fails if head or
+// the pull request has no result, a regression is new, a pull request is worse and not accepted, or
+// there was no time to compare head.
 func Gate(job GateFacts) string {
 	regressions := 0
 	for _, f := range job.Findings {
@@ -47,12 +49,12 @@ func Gate(job GateFacts) string {
 	return ""
 }
 
-// Reported returns the findings that a job at head shows, the most urgent first. Changed are those
-// that the job changed, and position is as in Observations.
+// Reported returns the findings that a job at head shows, the most urgent first. Changed has those
+// that the job made or changed. Position is as in Observations.
 //
-// A regression or failure is shown until it is fixed, and once more at the head that saw the fix. An
-// accepted one is shown until the window has moved past it. An improvement is shown at the head that
-// confirmed it, unless it is already shown as the fix of a regression.
+// A regression or failure is shown until it is fixed, and once more at the head that saw the fix.
+// An accepted one is shown until the window has moved past it. An improvement is shown at the head
+// that confirmed it, unless it is already shown as the fix of a regression.
 func Reported(all, changed []*Finding, head history.Hash, position func(history.Hash) int) []*Finding {
 	var shown []*Finding
 	for _, f := range all {
@@ -75,7 +77,8 @@ func Reported(all, changed []*Finding, head history.Hash, position func(history.
 	return shown
 }
 
-// isOnlyAFix reports whether each metric of an improvement belongs to a regression that it fixed.
+// isOnlyAFix reports whether every metric of an improvement belongs to a regression that the same
+// commit fixed at this head. Reporting the improvement too would say the same thing twice.
 func isOnlyAFix(improvement *Finding, all []*Finding, head history.Hash) bool {
 	return improvement.Culprit != nil && !slices.ContainsFunc(improvement.Metrics, func(m Metric) bool {
 		return !slices.ContainsFunc(all, func(f *Finding) bool {

@@ -5,7 +5,7 @@ import (
 	"github.com/perfprune/perfprune/internal/measure"
 )
 
-// Reopen forgets the fix, for a head whose history does not have it.
+// Reopen clears the record of f's fix, and of any partial recovery of its metrics.
 func (f *Finding) Reopen() {
 	f.FixedAt, f.FixedBy = history.Hash{}, nil
 	for i := range f.Metrics {
@@ -13,7 +13,8 @@ func (f *Finding) Reopen() {
 	}
 }
 
-// ReportAt makes an unreported confirmation or fix news at a later head.
+// ReportAt clears Unreported. If that was set, it moves the fix or else the confirmation to head,
+// so that the job at head reports f as fixed or as new.
 func (f *Finding) ReportAt(head history.Hash) {
 	switch {
 	case !f.Unreported:
@@ -25,8 +26,10 @@ func (f *Finding) ReportAt(head history.Hash) {
 	f.Unreported = false
 }
 
-// ApplyDirections applies the user's word on which way each metric is better; better returns Unknown where
-// there is none. If that turns an improvement into a regression or the reverse, it is news at head.
+// ApplyDirections updates f for the user's --higher-is-better and --lower-is-better, which better
+// returns for each metric, or Unknown if neither names it. A metric whose direction is reversed has
+// its size and verdict reversed. If that turns an improvement into a regression or the reverse, f
+// is reopened and, if it was confirmed, is new at head.
 func (f *Finding) ApplyDirections(better func(Metric) measure.Direction, head history.Hash) {
 	for i := range f.Metrics {
 		m := &f.Metrics[i]

@@ -28,8 +28,10 @@ type Observations struct {
 	Position func(history.Hash) int
 }
 
-// Update returns the earlier findings, updated with a job's observations, followed by the new ones.
-// It does not change its arguments.
+// Update returns copies of the earlier findings in their order, updated with a job's observations,
+// followed by the new ones with their IDs. It marks regressions and failures as fixed, and
+// withdraws an unfinished finding that the job looked for and did not find. It does not change its
+// arguments.
 func Update(earlier []*Finding, seen Observations) []*Finding {
 	var all []*Finding
 	for _, f := range earlier {
@@ -65,7 +67,9 @@ func Update(earlier []*Finding, seen Observations) []*Finding {
 	return all
 }
 
-// isSame reports whether a change is an earlier finding, seen again or narrowed.
+// isSame reports whether a job's change is the earlier finding f, seen again or narrowed. They must
+// have the same culprit or, if either has none, overlapping ranges and a metric that moved the same
+// way. For two failures, the overlap is enough.
 func isSame(f, change *Finding, position func(history.Hash) int) bool {
 	switch {
 	case f.Withdrawn || (f.Kind == Failure) != (change.Kind == Failure):
@@ -89,8 +93,10 @@ func unusedID(all []*Finding, change *Finding) string {
 	return id
 }
 
-// mergeEvidence takes over newer evidence of the same change, unless it is weaker than what f has. It
-// reports whether that confirmed f for the first time.
+// mergeEvidence updates f with a later job's observation of the same change. If both have a
+// culprit, f only gains the metrics that it lacked. Otherwise the observation replaces f's range,
+// suspects and metrics, unless that would lose a culprit or a confirmation. It reports whether f
+// was confirmed for the first time.
 func (f *Finding) mergeEvidence(change *Finding) (newlyConfirmed bool) {
 	wasConfirmed := f.IsConfirmed()
 	switch {
@@ -121,8 +127,9 @@ func KindOf(metrics []Metric) Kind {
 	return Improvement
 }
 
-// metric returns f's entry for a metric, or nil. An equal name will do, since another night's
-// machine can change a key, as by its number of processors.
+// findMetric returns f's entry for the same metric as other, or nil. The printed name and the kind
+// of unit are enough to match, since another machine can change a key, as by its number of
+// processors.
 func (f *Finding) findMetric(other Metric) *Metric {
 	i := slices.IndexFunc(f.Metrics, func(m Metric) bool {
 		return m.Key == other.Key || m.Metric == other.Metric && measure.DimensionOf(m.Unit) == measure.DimensionOf(other.Unit)
@@ -133,8 +140,9 @@ func (f *Finding) findMetric(other Metric) *Metric {
 	return nil
 }
 
-// creditImprovements sets each metric that a confirmed change improved against the older regressions
-// of that metric, and marks as fixed those whose metrics have all come back.
+// creditImprovements counts the improvements in a newly confirmed change towards the recovery of
+// older, unfixed regressions in the same metrics. A regression whose metrics have all recovered is
+// marked as fixed by the change's culprit.
 func creditImprovements(all []*Finding, change *Finding, seen Observations) {
 	standing := slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool {
 		return !f.IsUnfixedRegression() || seen.Position(f.To) >= seen.Position(change.To)
@@ -151,9 +159,10 @@ func creditImprovements(all []*Finding, change *Finding, seen Observations) {
 	}
 }
 
-// credit spends one metric's improvement on its regressions, starting with the one whose size is
-// closest. A regression has come back when at least half of it is gone, and the rest is under the
-// threshold or within the noise of the two measurements.
+// credit divides one metric's improvement among the regressions of that metric, by adding to their
+// Recovered fields. It starts with the regression that is closest in size. One counts as fully
+// recovered when over half of it is gone, and the rest is under the threshold plus the noise of the
+// two measurements.
 func credit(regressions []*Finding, improvement Metric, threshold float64) {
 	gain := -improvement.Size
 	var losses []*Metric

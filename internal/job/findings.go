@@ -16,7 +16,9 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// updateFindings sets Known to the earlier findings, updated with a search's outcome.
+// updateFindings sets r.Known to the earlier findings, updated with a search's outcome, and decides
+// which are accepted. It may ask GitHub for pull requests and labels, and adds a warning if that
+// fails. It stores nothing.
 func (r *Result) updateFindings(ctx context.Context, s *scope, earlier []*finding.Finding, outcome search.Outcome, o Options) {
 	seen := finding.Observations{
 		Head: s.subject(), Complete: outcome.Stopped == nil, HeadRuns: outcome.HeadRuns,
@@ -37,8 +39,10 @@ func (r *Result) updateFindings(ctx context.Context, s *scope, earlier []*findin
 	r.markAccepted(ctx, s, o)
 }
 
-// finish chooses the findings to report, and stores the job's outcome and the findings that differ
-// from the stored ones. Interrupted says that there will be no report.
+// finish sets r.Findings to those to report. It writes to the store how far the job got and, unless
+// it is a pull request's job, the findings that differ from the stored ones. It adds a warning if
+// the reference had to be replaced. If interrupted is set, there will be no report, so newly
+// confirmed or fixed findings are stored as unreported.
 func (r *Result) finish(s *scope, stored []*finding.Finding, plan search.Plan, outcome search.Outcome, interrupted bool) error {
 	var changed []*finding.Finding
 	for i, f := range r.Known {
@@ -101,7 +105,8 @@ func (r *Result) toFinding(s *scope, step search.Step, benchmark string) *findin
 	return f
 }
 
-// findPullNumbers fills in the pull requests of culprits whose messages name none, as after a rebase merge.
+// findPullNumbers asks GitHub for the pull requests of culprits whose messages name none, as after
+// a rebase merge, and fills them in. A failure only adds a warning.
 func (r *Result) findPullNumbers(ctx context.Context, changes []*finding.Finding, o Options) {
 	var unnamed []history.Hash
 	for _, f := range changes {
@@ -124,8 +129,9 @@ func (r *Result) findPullNumbers(ctx context.Context, changes []*finding.Finding
 	}
 }
 
-// markAccepted decides anew which regressions are intended. One that was accepted and has left the
-// window stays so, which lets a project remove old entries from its config file.
+// markAccepted sets or clears Accepted on each unfixed regression in r.Known, by --accept and by
+// the label on its pull request. An accepted one stays so if GitHub does not answer. It also stays
+// so once it has left the window, which lets a project remove old entries from its config file.
 func (r *Result) markAccepted(ctx context.Context, s *scope, o Options) {
 	undecided := slices.DeleteFunc(slices.Clone(r.Known), func(f *finding.Finding) bool {
 		return !f.IsUnfixedRegression() || f.Accepted && s.position(f.To) <= 0
@@ -144,7 +150,9 @@ func (r *Result) markAccepted(ctx context.Context, s *scope, o Options) {
 	}
 }
 
-// isPullAccepted reports whether the slowdown of the pull request under test is intended.
+// isPullAccepted reports whether --accept or the label marks the pull request under test as an
+// intended slowdown. It reports false, without asking GitHub, if the pull request passes the gate
+// anyway or has no result.
 func (r *Result) isPullAccepted(ctx context.Context, s *scope, o Options) bool {
 	if r.GateFailure() == "" || !r.SubjectRuns {
 		return false
@@ -157,7 +165,8 @@ func (r *Result) isPullAccepted(ctx context.Context, s *scope, o Options) bool {
 	return labelled[r.PR]
 }
 
-// labelledPulls says which pull requests have the label. It reports false if GitHub did not answer.
+// labelledPulls asks GitHub which of the pull requests have finding.AcceptLabel. If the request
+// fails, it adds a warning and known is false. Without access to GitHub, none has the label.
 func (r *Result) labelledPulls(ctx context.Context, pulls []int, o Options) (labelled map[int]bool, known bool) {
 	if len(pulls) == 0 || o.AcceptedPulls == nil {
 		return nil, true

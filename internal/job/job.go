@@ -38,7 +38,7 @@ type Options struct {
 	Threshold float64 // 0.05 is 5%
 	Selection ingest.Selection
 
-	// Runner lacks LogDir, which the store provides.
+	// Runner says what to build and run. Its LogDir is ignored, as logs go to the store.
 	Runner    runner.Config
 	WallTime  bool
 	TimeLimit time.Duration // 0 for none
@@ -53,7 +53,9 @@ type Options struct {
 }
 
 // Run benchmarks the window of a local repository, or a pull request, and records what it finds in
-// the store. If it returns an error, the store still has every run and finding up to that point.
+// the store. Regressions, failing commits and reaching the time limit are results. An error means
+// bad usage, an interruption, or a fault of the repository or the machine, and the store then still
+// has every run and finding up to that point.
 func Run(ctx context.Context, source history.Source, s *store.Store, o Options) (*Result, error) {
 	started := o.Clock()
 	benchmark := benchmarkID(o)
@@ -122,7 +124,8 @@ func Run(ctx context.Context, source history.Source, s *store.Store, o Options) 
 	return result, nil
 }
 
-// benchmarkID identifies the command and the build script. Stores hold it, so it must never change.
+// benchmarkID returns a hash of the command and the build script, under which the store keeps their
+// runs and findings. Users' stores hold it, so the way in which it is computed must never change.
 func benchmarkID(o Options) string {
 	identity, _ := json.Marshal([]any{append([]string{}, o.Runner.Command...), o.Runner.Script, o.Runner.Build})
 	sum := sha256.Sum256(identity)
@@ -136,7 +139,8 @@ func describeNothingRuns(s *scope) string {
 	return "neither head nor the reference runs"
 }
 
-// machineFault returns the error of a job whose failures cannot be put down to any commit.
+// machineFault returns the error for failures that are the machine's or the command's fault, and no
+// commit's. It quotes the log of the first of the failures, if there is one.
 func machineFault(symptom string, failures []Failure) error {
 	message := symptom + ", so the machine or the command is probably at fault, and no commit is blamed"
 	if len(failures) == 0 {

@@ -66,7 +66,9 @@ func newMachine(ctx context.Context, r *runner.Runner, w *store.Writer, s *scope
 	return m
 }
 
-// Run implements search.Machine.
+// Run implements search.Machine. It builds and runs a commit, writes the run to the store, and
+// returns it with only the selected metrics. It returns errOutOfTime instead if the run would
+// probably end after the deadline, except for the job's first run.
 func (m *machine) Run(request search.Request) (measure.Run, error) {
 	expected := m.runTime.longest()
 	if request.Commit != m.lastBuilt {
@@ -130,7 +132,9 @@ func (m *machine) buildAndRun(progress Progress) (runner.Outcome, error) {
 	return outcome, err
 }
 
-// read returns the results of a run. If it has none, it also returns the reason.
+// readResults parses a run's output, and adds any warnings to m.warnings. A run without usable
+// results comes back as failed or skipped, with the reason. If head succeeds without ever having
+// printed a result, that is a usage error.
 func (m *machine) readResults(commit history.Hash, outcome runner.Outcome) (run measure.Run, reason string, err error) {
 	empty := measure.Run{Commit: commit.String(), Job: m.writer.ID(), Status: outcome.Status}
 	if outcome.Status != measure.Succeeded {
@@ -170,7 +174,7 @@ func (m *machine) readResults(commit history.Hash, outcome runner.Outcome) (run 
 	return run, "", nil
 }
 
-// recordFailure keeps the latest failure of each commit, in the order in which they happened.
+// recordFailure appends a failure to m.failures, and removes any earlier one of the same commit.
 func (m *machine) recordFailure(failure Failure) {
 	m.failures = slices.DeleteFunc(m.failures, func(f Failure) bool { return f.Commit.Hash == failure.Commit.Hash })
 	m.failures = append(m.failures, failure)
@@ -182,7 +186,8 @@ func (m *machine) reportProgress(progress Progress) {
 	}
 }
 
-// timeLeft supposes that every other run needs a build.
+// timeLeft estimates how long the given number of runs will take, if every second one needs a
+// build. It is never more than the time until the deadline.
 func (m *machine) timeLeft(runs int) time.Duration {
 	left := time.Duration(runs) * (m.runTime.longest() + m.buildTime.latest()/2)
 	if !m.deadline.IsZero() {
@@ -191,7 +196,8 @@ func (m *machine) timeLeft(runs int) time.Duration {
 	return max(left, 0)
 }
 
-// recentDurations keeps the last few, since the first build of a job is often much the slowest.
+// recentDurations holds the last three durations. Older ones are forgotten, since the first build
+// of a job is often much slower than the rest.
 type recentDurations []time.Duration
 
 func (r *recentDurations) add(d time.Duration) {

@@ -15,11 +15,13 @@ import (
 // noiseJobs is how many recent jobs a metric's noise is learned from.
 const noiseJobs = 8
 
-// memory is what the store holds of one benchmark.
+// memory is what earlier jobs have stored about one benchmark, that is, one command and build
+// script.
 type memory struct {
 	jobs     []*store.Job // oldest first, without those in which nothing ran
 	findings []*finding.Finding
-	// covered are the ranges that need no comparison again.
+	// covered are the ranges that earlier jobs have settled or could not compare. They are not
+	// compared again.
 	covered []store.Range
 	// headWaits says that the last job did not get to compare its head.
 	headWaits bool
@@ -55,7 +57,7 @@ func loadMemory(s *store.Store, benchmark string, o Options) memory {
 	return m
 }
 
-// measured returns the commits that have results.
+// measuredCommits returns the commits that an earlier job ran successfully.
 func (m memory) measuredCommits() []string {
 	commits := map[string]bool{}
 	for _, job := range m.jobs {
@@ -68,7 +70,8 @@ func (m memory) measuredCommits() []string {
 	return slices.Sorted(maps.Keys(commits))
 }
 
-// plan puts together what the search starts from. Findings are those in head's history.
+// plan returns the search's input: the commits of the scope, and what earlier jobs learned about
+// noise, failing commits and steps. Findings must be those in head's history.
 func (m memory) plan(s *scope, findings []*finding.Finding, o Options) search.Plan {
 	plan := search.Plan{
 		Line: s.line, Reference: m.reference(s), Queue: s.queue, Branch: s.branch, Skip: s.skip,
@@ -96,7 +99,8 @@ func (m memory) plan(s *scope, findings []*finding.Finding, o Options) search.Pl
 	return plan
 }
 
-// lastSeen returns, for each metric, the newest commit of the line before the reference that gave it.
+// lastSeen returns, for each metric, the newest commit before the reference for which one of the
+// earlier jobs has a value. Only commits on the line count.
 func lastSeen(jobs [][]measure.Run, s *scope, reference int) map[measure.Key]history.Hash {
 	seen := map[measure.Key]history.Hash{}
 	for _, run := range slices.Concat(jobs...) {
@@ -111,8 +115,9 @@ func lastSeen(jobs [][]measure.Run, s *scope, reference int) map[measure.Key]his
 	return seen
 }
 
-// reference returns the index of the newest commit up to which everything from the edge is covered.
-// A range's start is an ancestor of its end, so a start that is not on the line lies before the edge.
+// reference returns the index in s.line of the commit to compare head with: the newest one that the
+// covered ranges reach from the edge without a hole. A range whose start is not on the line began
+// before the edge, so it counts from there.
 func (m memory) reference(s *scope) int {
 	covered := slices.Clone(m.covered)
 	slices.SortFunc(covered, func(a, b store.Range) int { return s.position(a.From) - s.position(b.From) })
@@ -135,7 +140,7 @@ func (m memory) tries() map[history.Hash]search.Tries {
 			commit, _ := history.ParseHash(run.Commit)
 			tries := all[commit]
 			switch {
-			case run.Status == measure.Succeeded || ranInJob[run.Commit]: // flaky is not failing
+			case run.Status == measure.Succeeded || ranInJob[run.Commit]: // a flaky commit is not a failing one
 				ranInJob[run.Commit] = true
 				delete(all, commit)
 				continue

@@ -30,7 +30,8 @@ type unitless struct {
 	dimension measure.Dimension
 }
 
-// newMetricSet takes units from earlier jobs, so that noise and findings carry over.
+// newMetricSet starts with the units that earlier jobs used, so that their noise estimates and
+// findings apply to the same metric keys.
 func newMetricSet(selection ingest.Selection, earlier [][]measure.Run) *metricSet {
 	s := &metricSet{selection: selection, units: map[unitless]string{}}
 	for _, runs := range earlier {
@@ -41,8 +42,8 @@ func newMetricSet(selection ingest.Selection, earlier [][]measure.Run) *metricSe
 	return s
 }
 
-// convertUnits expresses each metric in the unit that it had first. Some tools print 999 ns in one
-// run and 1.01 µs in the next.
+// convertUnits converts each metric, in place, to the unit in which it was first seen. Some tools
+// print 999 ns in one run and 1.01 µs in the next.
 func (s *metricSet) convertUnits(metrics []measure.Metric) {
 	for i := range metrics {
 		m := &metrics[i]
@@ -61,8 +62,9 @@ func (s *metricSet) convertUnits(metrics []measure.Metric) {
 	}
 }
 
-// selected returns the metrics of a run that the user chose, with their directions. It fails if the
-// user's globs do not fit the metrics seen so far.
+// selected returns the metrics of a run that --metric selects, with the user's directions applied.
+// When the run has new metrics, it updates the printed names of all. It fails if a --metric glob
+// matches none of the metrics seen so far, or if the two direction flags contradict each other.
 func (s *metricSet) selected(run measure.Run) ([]measure.Metric, error) {
 	if slices.ContainsFunc(run.Metrics, func(m measure.Metric) bool { _, known := s.choices[m.Key()]; return !known }) {
 		s.examples = append(s.examples, run)

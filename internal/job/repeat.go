@@ -9,8 +9,8 @@ import (
 	"github.com/perfprune/perfprune/internal/runner"
 )
 
-// Repeat returns a shell command that compares two commits as this job did. It uses an empty store,
-// since the job's own would answer from memory.
+// RepeatCommand returns a shell command that compares two commits as this job did. It uses an empty
+// store, since the job's own would say that the range is settled, and nothing would be compared.
 func (r *Result) RepeatCommand(before, after history.Hash) string {
 	o := r.options
 	args := []string{"--baseline", before.Short(), "--head", after.Short()}
@@ -46,7 +46,8 @@ var (
 	plainScript = regexp.MustCompile(`^[\w ./=:,+@%-]+$`)
 )
 
-// commandWords returns the command line that runs a command or a shell script.
+// commandWords returns the words to put after "--": the command itself, a script's words if it has
+// no shell syntax, or else "sh -c SCRIPT".
 func commandWords(command []string, script string) []string {
 	script = strings.TrimSpace(script)
 	switch words := strings.Fields(script); {

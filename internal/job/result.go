@@ -18,7 +18,8 @@ import (
 // Result is a finished job.
 type Result struct {
 	window.Frame
-	// Subject is head or, for a pull request, the commit that stands for it.
+	// Subject is the commit under test: head, or a pull request's newest commit or test merge.
+	// SubjectRuns says that it gave results.
 	Subject     window.Summary
 	SubjectRuns bool
 	// Reference and Top are the commits that Comparison is between. Top is Subject if that runs.
@@ -115,12 +116,13 @@ func (r *Result) addOneSidedRows() {
 	}
 }
 
-// Compared returns the rows of the comparison that have both sides.
+// Compared returns the rows of the comparison for the metrics that both commits have.
 func (r *Result) Compared() []measure.Comparison {
 	return slices.DeleteFunc(slices.Clone(r.Comparison), func(c measure.Comparison) bool { return c.CountBefore == 0 || c.CountAfter == 0 })
 }
 
-// measuredCommits returns each commit that was run once, oldest first, with the subject last.
+// measuredCommits lists the commits that have runs, without duplicates, oldest first and with the
+// subject last.
 func measuredCommits(s *scope, runs []measure.Run) []window.Summary {
 	var commits []window.Summary
 	for _, run := range runs {
@@ -142,12 +144,12 @@ func measuredCommits(s *scope, runs []measure.Run) []window.Summary {
 // State returns a finding's state at this job's head.
 func (r *Result) State(f *finding.Finding) finding.State { return f.State(r.Subject.Hash) }
 
-// With returns the reported findings of a kind that are in a state.
+// FindingsWith returns the reported findings that have the given kind and state.
 func (r *Result) FindingsWith(kind finding.Kind, state finding.State) []*finding.Finding {
 	return slices.DeleteFunc(slices.Clone(r.Findings), func(f *finding.Finding) bool { return f.Kind != kind || r.State(f) != state })
 }
 
-// Rows counts the rows of the comparison that have a verdict.
+// CountRows returns how many rows of the comparison have the given verdict.
 func (r *Result) CountRows(verdict measure.Verdict) (n int) {
 	for _, row := range r.Comparison {
 		if row.Verdict == verdict {
@@ -157,7 +159,7 @@ func (r *Result) CountRows(verdict measure.Verdict) (n int) {
 	return n
 }
 
-// Gate returns why --fail-on-regression fails the job, or "" if it passes.
+// GateFailure returns why --fail-on-regression fails the job, or "" if it passes.
 func (r *Result) GateFailure() string {
 	return finding.Gate(finding.GateFacts{
 		Findings: r.Findings, Head: r.Subject.Hash, PR: r.PR, HeadRuns: r.SubjectRuns,
@@ -166,7 +168,8 @@ func (r *Result) GateFailure() string {
 	})
 }
 
-// Save stores findings that were changed after the job, as by notifying their pull requests.
+// Save writes findings to the store again. It is for changes made after Run has returned, such as
+// recording that a pull request has been notified.
 func (r *Result) Save(changed ...*finding.Finding) error {
 	return r.writer.SaveFindings(r.recordsToStore(changed)...)
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// scope is the commits that a job may run.
+// scope holds the commits that a job may run, and what the options say about each.
 type scope struct {
 	source history.Source
 	window *window.Window
@@ -34,7 +34,9 @@ type pullEnds struct{ base, tip history.Hash }
 var errShallow = errors.New("this shallow clone lacks commits that must be built; " +
 	"run `git fetch --unshallow --tags`, or set `fetch-depth: 0` on actions/checkout")
 
-// openScope finds the commits to run. Measured has those with results, which need no place in the queue.
+// openScope finds the commits that the job may run. Measured has the commits that already have
+// results, which are left out of the queue. If a shallow clone lacks any that are needed, the error
+// says how to fetch them.
 func openScope(ctx context.Context, source history.Source, o Options, measured []string) (*scope, error) {
 	s, err := readScope(ctx, source, o, measured)
 	if errors.Is(err, history.ErrShallow) {
@@ -87,6 +89,7 @@ func (s *scope) subject() history.Hash {
 	return s.window.Head.Hash
 }
 
+// loadCommit reads a commit and keeps it in s.commits, where summarize looks for it.
 func (s *scope) loadCommit(ctx context.Context, hash history.Hash) (*history.Commit, error) {
 	c, err := s.window.Graph.Commit(ctx, hash)
 	if err == nil {
@@ -95,8 +98,9 @@ func (s *scope) loadCommit(ctx context.Context, hash history.Hash) (*history.Com
 	return c, err
 }
 
-// findPull chooses the runner's test merge and its first parent if there is such a merge, and
-// otherwise the pull request's newest commit and the one that it builds on.
+// findPull sets s.pull to the two commits to compare: GitHub's test merge and its first parent if
+// there is such a merge, and otherwise the pull request's newest commit and the one that it builds
+// on. With o.OnlyMerged, it refuses a pull request that is not merged.
 func (s *scope) findPull(ctx context.Context, o Options) error {
 	tip, err := s.window.PullTip(ctx)
 	if err != nil {
@@ -121,7 +125,9 @@ func (s *scope) findPull(ctx context.Context, o Options) error {
 	return nil
 }
 
-// testMerge returns the event's or the checked-out test merge of a pull request's tip, or nil.
+// testMerge returns the commit in which GitHub has merged a pull request's tip into head for
+// testing. It looks at the event's commit, or else at HEAD, and returns nil if that is no such
+// merge.
 func (s *scope) testMerge(ctx context.Context, o Options, tip history.Hash) *history.Commit {
 	hash := o.Window.EventPull.TestMerge
 	if o.Window.EventPull.Number != o.Window.PR {
@@ -138,7 +144,8 @@ func (s *scope) testMerge(ctx context.Context, o Options, tip history.Hash) *his
 	return c
 }
 
-// findLine follows first parents from head to the edge, and marks the commits that prune would drop.
+// findLine sets s.line to the first-parent commits from the edge to head, and marks those that
+// prune would drop. It keeps prune's warnings.
 func (s *scope) findLine(ctx context.Context, o Options) error {
 	for hash := s.window.Head.Hash; ; {
 		c, err := s.loadCommit(ctx, hash)
@@ -194,7 +201,8 @@ func (s *scope) findSkipped(ctx context.Context, specs []string) error {
 	return nil
 }
 
-// findQueue prunes the listing or, given only a budget, the window.
+// findQueue sets s.queue to the commits of the window that prune would queue, from the listing or,
+// given only a budget, from history. With neither, the queue stays empty.
 func (s *scope) findQueue(ctx context.Context, o Options, measured []string) error {
 	if o.Listing == nil && o.Budget == 0 {
 		return nil
@@ -224,8 +232,9 @@ func (s *scope) position(hash history.Hash) int {
 	return -1
 }
 
-// branch returns the commits that a merge brought in, along first parents, after their fork point.
-// A fork point that is older than the edge is left out.
+// branch returns the first-parent chain of the branch that a merge brought in, from its fork point
+// to its tip. Commits older than the edge are left out. It returns nil unless the commit is a merge
+// of two parents.
 func (s *scope) branch(merge history.Hash) search.Line {
 	c, lineage := s.commits[merge], s.window.Lineage
 	if c == nil || len(c.Parents) != 2 {

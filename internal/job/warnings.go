@@ -10,7 +10,7 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// warn adds the warnings that the result does not have yet. Many runs give the same ones.
+// warn adds warnings to the result, leaving out duplicates and any beyond the first 30.
 func (r *Result) warn(warnings ...string) {
 	const most = 30
 	for _, warning := range warnings {
@@ -28,8 +28,9 @@ func (r *Result) successfulRuns(commit history.Hash) []measure.Run {
 	return slices.DeleteFunc(slices.Clone(r.Runs), func(run measure.Run) bool { return run.Commit != sha || run.Status != measure.Succeeded })
 }
 
-// warnOfChangedConditions says so if every run of one commit had another workload or machine than
-// every run of the other: a difference may then not be the code's.
+// warnOfChangedConditions adds a warning if a reported fact about the workload or the machine has
+// one value in all runs of before, and another in all runs of after. A difference in their results
+// may then not be due to the code.
 func (r *Result) warnOfChangedConditions(before, after history.Hash) {
 	valuesAt := func(commit history.Hash) map[string][]string {
 		values := map[string][]string{}

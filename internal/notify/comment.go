@@ -18,8 +18,8 @@ import (
 // of its commits is a culprit.
 const maxShown = 5
 
-// jobLink finds the link at the end of a comment, which an edit keeps unless it adds a finding: the
-// job that makes the edit did not measure what the comment shows.
+// jobLink matches the link to the job at the end of a comment. An edit keeps the old link unless it
+// adds a finding, because the job that edits did not measure what the comment shows.
 var jobLink = regexp.MustCompile(`(?m)^<sub>Reported by \[this job\]\((https?://[^\s()]+)\)`)
 
 func jobURLIn(body string) string {
@@ -71,7 +71,8 @@ func headline(kind finding.Kind, state finding.State) string {
 	return "this pull request caused a performance regression"
 }
 
-// writeFinding says where a finding stands, and folds the evidence away once it needs no action.
+// writeFinding writes one finding's part of the comment. The measurements are shown in full while
+// it is open, collapsed once it is accepted or fixed, and left out if it is retracted.
 func (n Notifier) writeFinding(p *report.Page, f *finding.Finding) {
 	switch state := n.commentState(f); {
 	case state == finding.Open:
@@ -112,7 +113,8 @@ func (n Notifier) writeEvidence(p *report.Page, f *finding.Finding) {
 	}
 }
 
-// title returns a commit's title as a code span. Outside a table, an escaped bar would show its backslash.
+// title returns a commit's title as a code span. It removes the backslash that report.Code puts
+// before "|", which would be visible outside a table.
 func title(c window.Summary) string {
 	return strings.ReplaceAll(report.Code(report.Title(c)), `\|`, "|")
 }

@@ -24,7 +24,7 @@ const (
 	maxFailures = 3
 )
 
-// Notifier comments for one job.
+// Notifier posts and edits the comments of one job.
 type Notifier struct {
 	Client *githubapi.Client
 	// Server is GitHub's web address, and JobURL that of the running job, if there is one.
@@ -52,8 +52,10 @@ type thread struct {
 	findings []*finding.Finding
 }
 
-// Notify brings the comments up to date with the findings, which are of one benchmark and oldest
-// first. A comment that cannot be written is only a warning, and the next job tries again.
+// Notify posts or edits a comment on each culprit's pull request whose comment is missing or out of
+// date. It then sets Notified on those findings, and saves them. The findings must be of one
+// benchmark, oldest first. A comment that cannot be written is only a warning, and the next job
+// tries again; an error means that the context ended or that saving failed.
 func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Result, error) {
 	var result Result
 	var postponed []string
@@ -99,8 +101,8 @@ func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Resu
 	return result, nil
 }
 
-// state is what a comment says of a finding, or "" if it says nothing. It makes no difference
-// between new and open.
+// commentState returns the state that a comment should show for a finding. New counts as Open. A
+// finding that blames no one is Retracted if a comment has mentioned it, and otherwise gives "".
 func (n Notifier) commentState(f *finding.Finding) finding.State {
 	state := f.State(n.Head)
 	blames := f.Kind != finding.Improvement && !f.Withdrawn && state != finding.Unconfirmed
@@ -136,9 +138,10 @@ func (n Notifier) outdatedThreads(findings []*finding.Finding) []thread {
 
 var errEnoughPosts = errors.New("the job has posted all the comments that it may")
 
-// write edits the thread's comment, or posts it. It returns the comment's address, or "" if there
-// is no comment: good news is not worth a new one. It fails with history.ErrNotFound if the thread
-// is not a pull request.
+// postOrEdit updates the pull request's comment, or posts one if there is none and a finding has
+// become open. It returns the comment's address, or "" if nothing was worth posting. It fails with
+// errEnoughPosts if a new comment is needed and mayPost is false, and with history.ErrNotFound if
+// the number is not a pull request's.
 func (n Notifier) postOrEdit(ctx context.Context, t thread, mayPost bool) (address string, posted bool, err error) {
 	// The number may come from a commit message, and be an issue's or another repository's.
 	if _, err := remote.New(n.Client).PullRequest(ctx, t.number); err != nil {

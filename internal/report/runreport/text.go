@@ -47,7 +47,8 @@ func Text(w io.Writer, r *job.Result, style report.Style) error {
 	return t.Err()
 }
 
-// writeSection reports whether it left out anything that a verbose style would show.
+// writeSection writes one finding. It reports whether it left out suspects or metrics that
+// --verbose would show.
 func writeSection(t *report.Terminal, s section) (cut bool) {
 	t.Heading(s.title)
 	suspects, rows := s.Suspects, s.rows
@@ -77,8 +78,8 @@ func writeSection(t *report.Terminal, s section) (cut bool) {
 	return len(suspects) < len(s.Suspects) || len(rows) < len(s.rows)
 }
 
-// writeComparison leaves out the rows that a new finding has just shown, unless the style is verbose.
-// It reports whether it left out anything else.
+// writeComparison writes the table of all metrics. Unless the style is verbose, it omits the
+// metrics that a new finding has already shown. It reports whether it left out any other rows.
 func writeComparison(t *report.Terminal, r *job.Result) (cut bool) {
 	t.Heading(comparisonTitle(r))
 	shown := map[string]bool{}

@@ -19,7 +19,7 @@ import (
 	"github.com/perfprune/perfprune/internal/words"
 )
 
-// Headline sums up a job in one line.
+// Headline returns a one-line summary of a job, such as "1 new regression, 2 metrics unclear".
 func Headline(r *job.Result) string {
 	var parts []string
 	if r.PR != 0 {
@@ -91,7 +91,7 @@ func findingCounts(r *job.Result) (parts []string) {
 	return parts
 }
 
-// section is one finding, in words. Its text is not yet safe to show.
+// section holds the text that every format shows for one finding. The text is not escaped.
 type section struct {
 	*finding.Finding
 	state finding.State
@@ -101,7 +101,7 @@ type section struct {
 	rows    []measure.Comparison
 	// repeat is a shell command that repeats the comparison, or empty.
 	repeat string
-	// brief says that the finding needs no action now, so that it may be folded.
+	// folded says that the finding needs no action now, so that its details may be collapsed.
 	folded bool
 }
 
@@ -153,7 +153,8 @@ func name(c window.Summary) string {
 	return fmt.Sprintf("%s (#%d)", c.Hash.Short(), c.PR)
 }
 
-// Evidence says which runs a finding's figures come from.
+// Evidence describes the runs behind a finding, as in "3 runs of it and 3 of its parent 1a2b3c4d5e,
+// in turn on one machine".
 func Evidence(f *finding.Finding) string {
 	before, after := 0, 0
 	for _, m := range f.Metrics {
@@ -198,7 +199,8 @@ func failureRemarks(f *finding.Finding) []string {
 	return []string{ends, "The commits between them are skipped."}
 }
 
-// notices explain why there is no comparison, or say what the comparison could have missed.
+// notices returns the sentences that follow the findings: why there is no result or no comparison,
+// how to accept a pull request's slowdown, and how large a slowdown could have been missed.
 func notices(r *job.Result) (notes []string) {
 	if failure, ok := subjectFailure(r); ok {
 		notes = append(notes, fmt.Sprintf("%s has no result: %s.", failure.Commit.Hash.Short(), failure.Reason))
@@ -238,7 +240,8 @@ func outOfTime(r *job.Result) string {
 	return note
 }
 
-// subjectFailure returns why head or the pull request has no result.
+// subjectFailure returns the last failed or skipped run of head or the pull request. It reports
+// false if that commit has a result, or was never run.
 func subjectFailure(r *job.Result) (job.Failure, bool) {
 	i := slices.IndexFunc(r.Failures, func(f job.Failure) bool { return f.Commit.Hash == r.Subject.Hash })
 	if r.SubjectRuns || i < 0 {
@@ -247,7 +250,8 @@ func subjectFailure(r *job.Result) (job.Failure, bool) {
 	return r.Failures[i], true
 }
 
-// couldHaveMissed names the largest slowdown that lies within a metric's interval.
+// couldHaveMissed returns a sentence that gives the largest slowdown within any metric's 95%
+// interval, or nil if there are no rows.
 func couldHaveMissed(rows []measure.Comparison) []string {
 	if len(rows) == 0 {
 		return nil
@@ -277,7 +281,8 @@ func comparisonTitle(r *job.Result) string {
 	return ends + ": " + comparison.Summary(r.Comparison)
 }
 
-// facts returns the lines of the report's header: what was compared, and in how many runs.
+// facts returns the report's labelled lines: what was compared, in how many runs, and with which
+// program.
 func facts(r *job.Result) []report.Fact {
 	var all []report.Fact
 	if r.PR != 0 {
