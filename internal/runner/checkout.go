@@ -27,13 +27,15 @@ type checkout struct {
 	prepared, byRuns stamps
 }
 
-// empty removes the folder, and forgets what it held.
+// remove deletes the checkout's folder, and resets c so that it can hold another commit.
 func (c *checkout) remove() error {
 	*c = checkout{dir: c.dir, git: c.git, userRepo: c.userRepo}
 	return removeAll(c.dir)
 }
 
-// checkOut writes a commit's files, with its submodules.
+// checkOut writes a commit's files, with its submodules. If that fails in a folder that was used
+// before, it deletes the folder and tries once more. If the clone lacks the commit, the error says
+// how to fetch it.
 func (c *checkout) checkOut(ctx context.Context, commit string) error {
 	err := c.update(ctx, commit)
 	if err != nil && c.commit != "" && ctx.Err() == nil {

@@ -13,7 +13,8 @@ var tokenVariables = []string{
 	"ACTIONS_RUNTIME_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
 }
 
-// hiddenVariables are the others that no child gets.
+// hiddenVariables are the other variables that are removed from the environment of every child
+// process.
 var hiddenVariables = []string{
 	// Writing to these files would change later steps of the workflow.
 	"GITHUB_ENV", "GITHUB_OUTPUT", "GITHUB_PATH", "GITHUB_STATE", "GITHUB_STEP_SUMMARY",
@@ -26,7 +27,8 @@ var hiddenVariables = []string{
 // shortestToken keeps a placeholder such as GH_TOKEN=x from matching most of the environment.
 const shortestToken = 12
 
-// childEnv returns environ without the variables above, and without any that has a copy of a token.
+// childEnv returns the environment for a child process: environ without tokenVariables,
+// hiddenVariables, and any other variable whose value contains a token.
 func childEnv(environ []string) []string {
 	var tokens []string
 	for _, entry := range environ {

@@ -41,7 +41,9 @@ func shell(script string) []string { return []string{shellPath, "-e", "-c", scri
 // ShellQuote puts text in single quotes, so that a shell takes it as one literal word.
 func ShellQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
 
-// execute runs a build or a benchmark in a checkout, and logs its output.
+// execute runs a build or a benchmark in a checkout, with an empty output folder, and logs its
+// output. A failure or a timeout is an Outcome. An error means that the context ended or that the
+// machine is at fault, as when the disk is full.
 func (r *Runner) execute(ctx context.Context, c *checkout, s step) (Outcome, error) {
 	outputDir := filepath.Join(r.scratch.dir, s.name+"-output")
 	if err := errors.Join(removeAll(outputDir), os.Mkdir(outputDir, 0o777)); err != nil {

@@ -94,7 +94,8 @@ func (g *git) download(ctx context.Context, dir string, settings []setting, args
 	return err
 }
 
-// config lists a configuration, which the arguments of git config choose.
+// config returns the settings that `git config --list` prints. The arguments, such as "--local",
+// say which file to read.
 func (g *git) config(ctx context.Context, dir string, args ...string) ([]setting, error) {
 	out, err := g.run(ctx, dir, nil, append([]string{"config", "--list", "-z"}, args...)...)
 	var settings []setting

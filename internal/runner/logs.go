@@ -18,7 +18,7 @@ const (
 	tailLines, tailBytes = 20, 4 << 10
 )
 
-// logDir names each log by its number, its commit and its step.
+// logDir is the folder of a job's logs. Each is named by its number, its commit and its step.
 type logDir struct {
 	dir   string
 	count int
@@ -34,7 +34,7 @@ func (l *logDir) create(commit, stepName string) (*boundedFile, error) {
 	return createBounded(filepath.Join(l.dir, fmt.Sprintf("%04d-%.10s-%s.log", l.count, commit, stepName)), logKept)
 }
 
-// lastLines returns the end of a log.
+// lastLines returns the end of a log, within tailLines and tailBytes, or "" if it cannot be read.
 func lastLines(path string) string {
 	data, _ := os.ReadFile(path)
 	data = data[max(0, len(data)-tailBytes):]
@@ -95,7 +95,8 @@ func (b *boundedFile) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-// Close saves the end of the stream.
+// Close appends the buffered end of the stream and closes the file. If the stream was too long, a
+// note in its middle says how many bytes were left out.
 func (b *boundedFile) Close() error {
 	if !b.truncated() {
 		_, err := b.file.Write(b.overflow[:max(0, b.total-b.kept)])

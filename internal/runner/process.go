@@ -65,7 +65,8 @@ func (s *supervisor) marker(stepName string) string {
 	return "PERFPRUNE_STEP=" + s.job + "/" + stepName
 }
 
-// process is a step with its surroundings. Its standard input is empty.
+// process is a step with its folder, environment, output streams and time limit. Its standard input
+// is empty.
 type process struct {
 	step
 	dir            string
@@ -81,8 +82,10 @@ type exit struct {
 	timedOut bool
 }
 
-// run starts a process in a session of its own, and returns when its whole process group has
-// ended. The session has no terminal, so a prompt fails and does not hang.
+// run starts a process in a session of its own, waits for it, and then kills whatever is left of
+// its process group. The session has no terminal, so a prompt fails and does not hang. A timeout or
+// a non-zero exit status is not an error; failing to start, failing to save the output and the end
+// of ctx are.
 func (s *supervisor) run(ctx context.Context, p process) (exit, error) {
 	if err := ctx.Err(); err != nil {
 		return exit{}, err

@@ -133,8 +133,9 @@ func (r *Runner) Program() string { return r.program.describe() }
 
 var fullHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
 
-// Prepare checks out a commit, given by its full hash, and builds it. The build is left out if
-// this commit was the last one built and no run has changed its files since.
+// Prepare checks out a commit, given by its full hash, and builds it. The build is left out if this
+// commit was the last one built and no run has changed its files since. A failed build is an
+// Outcome, not an error.
 func (r *Runner) Prepare(ctx context.Context, commit string) (Outcome, error) {
 	if !fullHash.MatchString(commit) {
 		return Outcome{}, fmt.Errorf("cannot check out %q: it is not a full commit hash", commit)
@@ -157,7 +158,9 @@ func (r *Runner) Prepare(ctx context.Context, commit string) (Outcome, error) {
 	return outcome, err
 }
 
-// checkoutFor returns the commit's own checkout, or else a new one or the least recently used.
+// checkoutFor returns the checkout that holds a commit, or else an empty one, a new one or the
+// least recently used. It marks that checkout as the most recently used, and does not touch its
+// files.
 func (r *Runner) checkoutFor(commit string) *checkout {
 	i := slices.IndexFunc(r.checkouts, func(c *checkout) bool { return c.commit == commit })
 	if i < 0 {
@@ -176,7 +179,8 @@ func (r *Runner) checkoutFor(commit string) *checkout {
 	return c
 }
 
-// prepare makes c hold the built commit. If it cannot, c is left empty.
+// prepare undoes what the last run did to c, and then checks out and builds the commit unless that
+// is still in place. If it does not succeed, it deletes c's folder.
 func (r *Runner) prepare(ctx context.Context, c *checkout, commit string) (outcome Outcome, err error) {
 	defer func() {
 		if err != nil || outcome.Status != measure.Succeeded {
@@ -215,7 +219,8 @@ func (r *Runner) prepare(ctx context.Context, c *checkout, commit string) (outco
 }
 
 // Run runs the benchmark once on a commit. It prepares the commit first if that is needed, and
-// returns the build's outcome if the build does not succeed.
+// returns the build's outcome if the build does not succeed. After a failed run it deletes a
+// checkout that has held other commits, so that a retry starts clean.
 func (r *Runner) Run(ctx context.Context, commit string) (Outcome, error) {
 	outcome, err := r.Prepare(ctx, commit)
 	if err != nil || outcome.Status != measure.Succeeded {

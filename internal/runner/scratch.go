@@ -54,7 +54,8 @@ func openScratch(parent string) (*scratch, error) {
 	return nil, fmt.Errorf("cannot make a scratch folder in %s (set TMPDIR to another folder): %w", parent, err)
 }
 
-// lockScratch locks a folder of this user's without waiting.
+// lockScratch takes an exclusive lock on a folder. It fails at once if another job holds the lock,
+// or if the folder belongs to another user.
 func lockScratch(dir string) (*scratch, error) {
 	lock, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_NOFOLLOW, 0)
 	if err != nil {

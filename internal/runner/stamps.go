@@ -21,7 +21,8 @@ import (
 // clockTick is the longest that a file system's clock usually stands still.
 const clockTick = 10 * time.Millisecond
 
-// stamp changes when a file does. The zero stamp stands for a missing file.
+// stamp is the metadata by which a change to a file is detected. The zero stamp stands for a
+// missing file.
 type stamp struct {
 	inode                uint64
 	size, modified, mode int64
@@ -32,7 +33,8 @@ type stamps map[string]stamp
 
 func stampOf(path string) stamp { return stampAt(unix.AT_FDCWD, path) }
 
-// stampAt takes a name relative to an open folder, which spares the kernel a walk of the whole path.
+// stampAt returns the stamp of a file, named relative to an open folder. That is faster than
+// looking up its whole path.
 func stampAt(folder int, name string) stamp {
 	var info unix.Stat_t
 	if err := unix.Fstatat(folder, name, &info, unix.AT_SYMLINK_NOFOLLOW); err != nil {
@@ -55,7 +57,8 @@ func stampsOf(paths []string) stamps {
 	return all
 }
 
-// firstWritten returns the first path that was created or rewritten since its stamp was taken.
+// firstWritten returns the first path that was created or rewritten since its stamp was taken, or
+// "".
 func firstWritten(paths []string, before stamps) string {
 	for _, path := range paths {
 		now := stampOf(path)
@@ -66,8 +69,9 @@ func firstWritten(paths []string, before stamps) string {
 	return ""
 }
 
-// scan stamps everything in the checkout, on all processors. Of a .git folder it takes only HEAD,
-// since commands that merely read, such as git status, rewrite the index.
+// scan returns the stamps of all files and folders in the checkout, which it reads in parallel. Of
+// a .git folder it takes only HEAD, since commands that merely read, such as git status, rewrite
+// the index.
 func (c *checkout) scan() stamps {
 	all := make(stamps, len(c.prepared)+len(c.byRuns))
 	var mu sync.Mutex
@@ -97,7 +101,7 @@ func (c *checkout) scan() stamps {
 	return all
 }
 
-// stampFolder returns a folder's entries. Those of an unreadable folder count as missing.
+// stampFolder returns the names and stamps of a folder's entries, or none if it cannot be read.
 func stampFolder(dir string) (names []string, found []stamp) {
 	fd, err := unix.Open(dir, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -113,7 +117,8 @@ func stampFolder(dir string) (names []string, found []stamp) {
 	return names, found
 }
 
-// recordFiles notes the state that each run must start from.
+// recordFiles saves the stamps of the checked-out and built files in c.prepared, so that undoRun
+// can detect changes to them. It may sleep for up to one clockTick.
 func (c *checkout) recordFiles() {
 	c.prepared = c.scan()
 	var newest int64
@@ -128,8 +133,9 @@ func (c *checkout) recordFiles() {
 }
 
 // undoRun removes the files that a run changed, and those that it added unless git ignores them.
-// Ignored files stay because they are the caches of commands such as cargo bench. It reports
-// whether all the prepared files are intact; if not, they must be checked out and built again.
+// Ignored files stay because they are the caches of commands such as cargo bench. If it cannot
+// clean up, it deletes the whole checkout. It reports whether all the prepared files are intact; if
+// not, they must be checked out and built again.
 func (c *checkout) undoRun(ctx context.Context) (intact bool, err error) {
 	if c.commit == "" {
 		return false, nil
@@ -160,8 +166,9 @@ func (c *checkout) undoRun(ctx context.Context) (intact bool, err error) {
 	return intact, nil
 }
 
-// removeAdded has git clean the files and folders that the last run added, and notes those that
-// stay. Unprepared has them, along with those that stayed after earlier runs.
+// removeAdded runs git clean on the files and folders that the last run added, and records in
+// c.byRuns those that remain because git ignores them. Unprepared has everything in the checkout
+// that neither git nor the build wrote.
 func (c *checkout) removeAdded(ctx context.Context, unprepared stamps) error {
 	isNew := func(path string) bool { return unprepared[path] != stamp{} && c.byRuns[path] == stamp{} }
 	pathspecs := map[string][]string{} // by repository

@@ -52,8 +52,8 @@ func listSubmodules(ctx context.Context, g *git, dir string) ([]submodule, error
 	return submodules, ctx.Err()
 }
 
-// submoduleRepo returns the userRepo of one of s's submodules, which borrows from the user's
-// clone of it if there is one.
+// submoduleRepo returns the userRepo of one of s's submodules, and caches it. If the user has
+// cloned the submodule, its objects are borrowed from that clone.
 func (s *userRepo) submoduleRepo(ctx context.Context, g *git, m submodule) (*userRepo, error) {
 	if known := s.submodules[m.name]; known != nil {
 		return known, nil
@@ -76,7 +76,8 @@ func (s *userRepo) submoduleRepo(ctx context.Context, g *git, m submodule) (*use
 }
 
 // fetchSubmodule gets a submodule's pinned commit into the repository in dir, unless it is there.
-// It tries the remote that s knows, then the one that this commit's .gitmodules names.
+// It tries the remote that s knows, then the one that this commit's .gitmodules names. It returns a
+// lostSubmoduleError if the remote answers but lacks the commit.
 func (s *userRepo) fetchSubmodule(ctx context.Context, g *git, dir string, m submodule, parentURL string) error {
 	if s.hasCommit(ctx, g, dir, m.commit) {
 		return nil

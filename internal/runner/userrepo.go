@@ -36,7 +36,9 @@ type userRepo struct {
 
 var accessKey = regexp.MustCompile(`^((http|url|credential|protocol|filter|lfs)\.|core\.(sshcommand|autocrlf|eol)$)`)
 
-// openUserRepo reads the repository that contains dir.
+// openUserRepo reads the location, configuration and tags of the repository that contains dir. It
+// also creates the scratch object folder at the path objects, which borrows that repository's
+// objects.
 func openUserRepo(ctx context.Context, g *git, dir, objects string) (*userRepo, error) {
 	dir, err := realPath(dir)
 	if err != nil {
@@ -84,7 +86,8 @@ func openUserRepo(ctx context.Context, g *git, dir, objects string) (*userRepo, 
 	}, makeObjectDir(objects, filepath.Join(commonDir, "objects"))
 }
 
-// makeObjectDir makes a scratch object folder that borrows from another, if one is given.
+// makeObjectDir creates a git object folder. Unless borrowed is empty, git also looks for objects
+// there, through the alternates file.
 func makeObjectDir(dir, borrowed string) error {
 	return errors.Join(
 		os.MkdirAll(filepath.Join(dir, "pack"), 0o777),

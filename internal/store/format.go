@@ -157,8 +157,8 @@ func convert[From, To any](items []From, f func(From) To) []To {
 	return converted
 }
 
-// encodeJob indents the header, and puts each metric and each run on one line, so that the file
-// reads as a table.
+// encodeJob returns the content of a job's file. It indents the header, and puts each metric and
+// each run on one line, so that the file reads as a table.
 func encodeJob(j *Job, runs []json.RawMessage) ([]byte, error) {
 	toRecord := func(r Range) rangeRecord { return rangeRecord{hash(r.From), hash(r.To)} }
 	header, err := json.MarshalIndent(headerRecord{

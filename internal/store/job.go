@@ -16,7 +16,7 @@ import (
 	"github.com/perfprune/perfprune/internal/measure"
 )
 
-// Header says what a job set out to do.
+// Header holds the settings with which a job started.
 type Header struct {
 	Started time.Time
 	// Benchmark identifies the command and the build script. It is a hash, as they may hold secrets.
@@ -77,8 +77,9 @@ func (j *Job) MachineWorked() bool {
 	return !j.MachineBroke && slices.ContainsFunc(j.runs, func(r runRecord) bool { return r.Status == measure.Succeeded })
 }
 
-// Runs returns the job's runs in order. Each metric has one value for a run, and not the samples
-// behind it: those share the run's luck, so they are no independent repeats.
+// Runs returns the job's runs in order. Each metric has one value for a run. The samples behind
+// that value are left out: they were taken under the same conditions, so they are not independent
+// repeats.
 func (j *Job) Runs() []measure.Run {
 	runs := make([]measure.Run, len(j.runs))
 	for i, r := range j.runs {
@@ -102,7 +103,8 @@ type Writer struct {
 	encodedRuns []json.RawMessage
 }
 
-// Begin starts a job. It writes nothing to the job's file until there is something to record.
+// Begin returns the Writer of a new job. It creates the job's log folder, and deletes the logs of
+// old jobs. The job's file is not written until there is something to record.
 func (s *Store) Begin(header Header) (*Writer, error) {
 	id := header.Started.UTC().Format("20060102T150405.000Z") + "-" + strings.ToLower(rand.Text()[:8])
 	w := &Writer{job: Job{ID: id, Header: header}, dir: s.Dir, columns: map[measure.Key]int{}}
@@ -150,7 +152,8 @@ func (w *Writer) Finish(outcome Outcome, changed []*finding.Finding) error {
 	return w.SaveFindings(changed...)
 }
 
-// SaveFindings records a new revision of each finding, and counts up its Revision field.
+// SaveFindings increments the Revision of each finding, and writes it to the job's file, replacing
+// any record of it that this job wrote before.
 func (w *Writer) SaveFindings(changed ...*finding.Finding) error {
 	for _, f := range changed {
 		f.Revision++

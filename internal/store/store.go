@@ -56,7 +56,8 @@ func Is(dir string) bool {
 	return err == nil
 }
 
-// Create makes a folder a store, unless it is one already. It refuses a folder that holds anything else.
+// Create makes a folder a store, by writing the marker, a .gitignore and a README, unless it is one
+// already. It creates the folder if need be, and refuses one that holds anything else.
 func Create(dir string) error {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
 		return usage.Errorf("the store %s is a file; give --store a folder", dir)
@@ -102,7 +103,7 @@ func CheckMarker(name string, content []byte) error {
 	return nil
 }
 
-// Open reads a store. A damaged job file costs only that job, and a warning.
+// Open reads all the jobs of a store. A job file that cannot be parsed is left out, with a warning.
 func Open(dir string) (*Store, error) {
 	marker, err := os.ReadFile(filepath.Join(dir, MarkerFile))
 	if err != nil {

@@ -116,7 +116,8 @@ func (b *Branch) CheckAccess(ctx context.Context) error {
 const adviceOnAccess = "give the job `permissions: contents: write`, or set GH_TOKEN to a token that has it"
 
 // Push commits the folder's new and changed job files to the branch, which it creates if need be.
-// If another job has pushed since Pull, that job's files are pulled and kept.
+// If another job has pushed since Pull, that job's files are pulled and kept. It does nothing if no
+// file has changed. Its error tells the user what to do, and where the results still are.
 func (b *Branch) Push(ctx context.Context) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
@@ -127,7 +128,7 @@ func (b *Branch) Push(ctx context.Context) error {
 				return err
 			}
 		}
-		stale = true // if this push fails, it may all the same have arrived
+		stale = true // a retry must pull first, as even a failed push may have arrived
 		return b.push(ctx, local)
 	})
 	if err == nil {
@@ -149,7 +150,9 @@ func (b *Branch) Push(ctx context.Context) error {
 // errRace says that another job moved the branch first.
 var errRace = errors.New("other jobs keep pushing first")
 
-// withRetries calls transfer, with the folder locked, until it succeeds or trying again is futile.
+// withRetries locks the folder, and calls transfer until it succeeds, with a random pause between
+// tries. It gives up after maxFailures errors or maxRaces lost races, and at once on a usage error,
+// refused credentials or the end of ctx.
 func (b *Branch) withRetries(ctx context.Context, transfer func(context.Context, *folder) error) error {
 	local, err := lockFolder(ctx, b.config.Dir)
 	if err != nil {
@@ -191,7 +194,7 @@ func (b *Branch) pull(ctx context.Context, local *folder) error {
 		return err
 	}
 	if len(b.tip.top) == 0 {
-		// Whatever became of the branch, the folder may now be the only copy.
+		// The branch is missing or empty, so the folder may be the only copy. Mark all of it as not pushed.
 		return local.saveSynced(nil)
 	}
 	return local.merge(b.tip.jobHashes(), objects.read)

@@ -12,9 +12,10 @@ const (
 	cancelledPushTimeout = 30 * time.Second
 )
 
-// KeepPushing arranges for results to reach the branch even if the job is cut short. It returns a
-// function to call between runs, when a push disturbs no measurement, and one that makes the last
-// push. Only that one reports a failure, since it retries what the others could not do.
+// KeepPushing makes results reach the branch even if the job is cut short. It pushes as soon as ctx
+// is cancelled. Call checkpoint between runs, when a push disturbs no measurement; it pushes at
+// most once in checkpointInterval. Call lastPush at the end. Only lastPush reports a failure, since
+// it retries whatever the other pushes could not do.
 func (b *Branch) KeepPushing(ctx context.Context, clock func() time.Time) (checkpoint func(), lastPush func() error) {
 	// A cancelled Actions job is killed within ten seconds, which removing the checkouts may take.
 	stop := context.AfterFunc(ctx, func() { _ = b.pushEvenIfCancelled(ctx) })
@@ -31,6 +32,8 @@ func (b *Branch) KeepPushing(ctx context.Context, clock func() time.Time) (check
 	}
 }
 
+// pushEvenIfCancelled pushes. If ctx ends before or during the push, it pushes once more, within
+// cancelledPushTimeout.
 func (b *Branch) pushEvenIfCancelled(ctx context.Context) error {
 	if ctx.Err() == nil {
 		err := b.Push(ctx)

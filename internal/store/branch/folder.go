@@ -67,7 +67,8 @@ func (f *folder) unlock() { _ = f.lock.Close() }
 
 func (f *folder) jobPath(name string) string { return filepath.Join(f.dir, store.JobsFolder, name) }
 
-// eachJob calls visit with every job file.
+// eachJob calls visit with every job file, except those that have changed here and are not valid
+// JSON.
 func (f *folder) eachJob(visit func(name string, content []byte)) error {
 	entries, err := os.ReadDir(f.jobPath(""))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -99,7 +100,9 @@ func (f *folder) changedJobs() (map[string][]byte, error) {
 	})
 }
 
-// merge makes the job files those of the branch, except for the ones that have changed here.
+// merge updates the folder to match the branch, whose job files remote lists and read returns. It
+// downloads new and changed files, and deletes those that the branch no longer has. Files with
+// local changes that have not been pushed are left alone.
 func (f *folder) merge(remote hashes, read func(plumbing.Hash) ([]byte, error)) error {
 	local := hashes{}
 	if err := f.eachJob(func(name string, content []byte) { local[name] = hashOf(content) }); err != nil {

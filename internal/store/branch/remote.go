@@ -125,8 +125,9 @@ type rejectedError struct{ reason string }
 
 func (e *rejectedError) Error() string { return "the server declined the push (" + e.reason + ")" }
 
-// push moves the branch from one commit to its child, which the pack holds. The server checks
-// that the branch is still at the first, so no other job's commit can be overwritten.
+// push moves the branch from one commit to its child, which the pack holds. The server checks that
+// the branch is still at the first, so no other job's commit can be overwritten. It returns errRace
+// if the branch has moved, and a rejectedError if the server declines for another reason.
 func (r *remote) push(ctx context.Context, from, to plumbing.Hash, pack []byte) error {
 	session, err := r.transport.NewReceivePackSession(r.endpoint, r.auth)
 	if err != nil {
@@ -157,7 +158,8 @@ func (r *remote) push(ctx context.Context, from, to plumbing.Hash, pack []byte) 
 	return &rejectedError{status.Error().Error()}
 }
 
-// tipForPush takes the first step of a push, which checks the permission and tells the branch's tip.
+// tipForPush returns the branch's newest commit. It asks as a push would, so it fails if the
+// credentials do not allow pushing. It changes nothing.
 func (r *remote) tipForPush(ctx context.Context) (plumbing.Hash, error) {
 	session, err := r.transport.NewReceivePackSession(r.endpoint, r.auth)
 	if err != nil {
@@ -171,8 +173,9 @@ func (r *remote) tipForPush(ctx context.Context) (plumbing.Hash, error) {
 	return advertised.References[r.ref.String()], nil
 }
 
-// cleanError makes an error of go-git's fit for a message. Such an error can quote a whole page
-// from the server, and that page the request.
+// cleanError makes an error of go-git's safe to show: one short line, with the token masked. Such
+// an error can quote a whole page from the server, and that page can quote the request. An error
+// about credentials becomes ErrForbidden. Nil and this package's own errors are returned unchanged.
 func (r *remote) cleanError(err error) error {
 	if err == nil || usage.Is(err) || errors.Is(err, errRace) || errors.Is(err, context.Canceled) || errors.As(err, new(*rejectedError)) {
 		return err

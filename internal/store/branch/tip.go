@@ -90,8 +90,8 @@ func (t tip) jobHashes() hashes {
 	return files
 }
 
-// add returns a child of t with these files written at the top and among the jobs, and a pack of
-// the objects that are new in it.
+// add builds a commit on top of t that adds or replaces files in the top folder and in the jobs
+// folder. It returns the new tip and a packfile of the new objects, and pushes nothing.
 func (t tip) add(topFiles, jobFiles map[string][]byte) (tip, []byte, error) {
 	p := packer{storage: memory.NewStorage()}
 	top, jobs := p.withFiles(t.top, topFiles), p.withFiles(t.jobs, jobFiles)
