@@ -50,12 +50,14 @@ func (s *step) getenvWithToken(name string) string {
 	return s.getenv(name)
 }
 
-// environWithToken is getenvWithToken for the whole environment. Git may need the token to fetch a
-// submodule; the benchmark gets neither token.
+// environWithToken returns environ with GH_TOKEN set as getenvWithToken gives it. Git may need the
+// token to fetch a submodule. Package runner removes it from the benchmark's environment.
 func (s *step) environWithToken(environ []string) []string {
 	return append(slices.Clip(environ), "GH_TOKEN="+s.getenvWithToken("GH_TOKEN"))
 }
 
+// dispatch reads the event, and then answers a comment, posts another workflow's comparison, or
+// runs the command that the inputs name.
 func (s *step) dispatch(ctx context.Context) (err error) {
 	s.event, err = readEvent(s.getenv)
 	if err != nil {
@@ -97,7 +99,7 @@ func (s *step) runCommand(ctx context.Context) error {
 	return s.prune(ctx, inv, p, cmp.Or(in.listing, p.listing))
 }
 
-// openListing returns nil if no listing is named.
+// openListing opens a path or a URL. For "" it returns nil, which may be closed.
 func (s *step) openListing(ctx context.Context, listing string) (*ingest.Input, error) {
 	if listing == "" {
 		return nil, nil

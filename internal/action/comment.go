@@ -16,8 +16,9 @@ import (
 // group cannot do this, because it cancels all waiting runs but one.
 const botPatience = 2 * time.Minute
 
-// answerComment runs the bot on an issue_comment event. It sets no output that a later step could run, and a commenter's
-// mistake does not fail the job.
+// answerComment runs the bot on an issue_comment event, and writes the result to the log and the
+// summary. It sets only the output comment-url, so that a commenter cannot queue commits for a
+// later step. A commenter's mistake does not fail the job.
 func (s *step) answerComment(ctx context.Context) error {
 	defaults, err := s.botDefaults()
 	if err != nil {
@@ -53,7 +54,8 @@ var botEndings = map[bot.Status]string{
 	bot.Done:     "The command is done.",
 }
 
-// botDefaults returns the inputs that every command starts from, and refuses those that it would ignore.
+// botDefaults returns the step's inputs as the default settings of the bot's commands. It returns a
+// usage error for an input that the bot would ignore.
 func (s *step) botDefaults() (options.Settings, error) {
 	in, err := s.readInputs()
 	if err != nil {

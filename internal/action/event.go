@@ -14,7 +14,8 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// event is what started the workflow. Of the payload's parts, those that it lacks are nil.
+// event is what started the workflow. Its exported fields come from the JSON payload, and are zero
+// if the payload lacks them.
 type event struct {
 	name    string
 	payload []byte

@@ -74,8 +74,9 @@ var maintainerEvents = map[string]bool{
 	"push": true, "schedule": true, "workflow_dispatch": true, "repository_dispatch": true, "release": true, "create": true,
 }
 
-// planPullRequest handles every event that names a pull request. On those of a review,
-// GITHUB_SHA is the test merge, as it is on pull_request.
+// planPullRequest returns the plan for an event that names a pull request: that pull request is
+// under test, and gets the comment. Only the pull_request event trusts the checkout. Other events
+// may hold secrets, so they start at the base branch.
 func planPullRequest(e event, in inputs) (p plan) {
 	pull := e.PullRequest
 	if e.name == "pull_request" {
@@ -93,8 +94,9 @@ func planPullRequest(e event, in inputs) (p plan) {
 	return p
 }
 
-// planWorkflowRun makes the finished run's log the default listing, and finds the pull request
-// that the run was for.
+// planWorkflowRun returns the plan for a workflow_run event. The finished run's log is the default
+// listing, and the pull request that it ran for, if any, is under test and gets the comment. The
+// checkout's config file is never trusted.
 func (s *step) planWorkflowRun(ctx context.Context, in inputs) (p plan) {
 	run := s.event.WorkflowRun
 	head := githubapi.Head{Repository: run.GetHeadRepository().GetFullName(), Branch: run.GetHeadBranch(), Commit: hashOf(run.GetHeadSHA())}
@@ -118,9 +120,10 @@ func (s *step) planWorkflowRun(ctx context.Context, in inputs) (p plan) {
 	return p
 }
 
-// planPush reports to the pull request that the push landed, but does not put it under test:
-// that would move head to it, and exempt it from the budget. A push to the branch of an open
-// pull request is a run for that one.
+// planPush returns the plan for a push, and may ask GitHub for its pull request. If the push merged
+// one, that gets the comment but is not put under test, which would move head to it and exempt it
+// from the budget. If the push is to the branch of an open pull request, that is under test, and
+// the checkout is not trusted.
 func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) plan {
 	p := trustedPlan
 	mayBeTopic := head.Branch != "" && !in.declined["pr"] && (head.Branch != s.event.branch || !s.event.protected) &&
@@ -148,7 +151,8 @@ func (s *step) planPush(ctx context.Context, in inputs, head githubapi.Head) pla
 	return p
 }
 
-// isAboutOtherRepository reports whether the step is about another repository than the event is.
+// isAboutOtherRepository reports whether the input github names another repository than the
+// workflow's own.
 func (s *step) isAboutOtherRepository(in inputs) bool {
 	named := in.settings["github"]
 	return named != nil && !strings.EqualFold(named[0], s.env.Repository)

@@ -51,8 +51,9 @@ func (s *step) setVerdictOutputs(r *prune.Result) {
 	s.setOutput("deferred", r.Count(prune.Defer))
 }
 
-// applyFrame refuses a head that is unmerged code, sets the output baseline, and renames head after
-// its branch for the report.
+// applyFrame checks and records the head and baseline that a command chose. It returns an error if
+// head is unmerged code, sets the output baseline, and changes frame.Head.Name to the branch's name
+// for the report.
 func (s *step) applyFrame(inv *app.Invocation, p plan, frame *window.Frame) error {
 	if err := p.checkHead(inv.Options, frame.Head); err != nil {
 		return err
@@ -111,8 +112,9 @@ func (s *step) writeOutputFile(inv *app.Invocation, r app.Report) error {
 	return nil
 }
 
-// comment posts the report. A missing permission is only a warning, because the token is read-only
-// on every pull request from a fork.
+// comment posts or updates the report's comment, if there is a thread to comment on, and sets the
+// output comment-url. A missing permission is only a warning, because the token is read-only on
+// every pull request from a fork.
 func (s *step) comment(ctx context.Context, inv *app.Invocation, r app.Report) error {
 	if inv.Options.Comment == 0 {
 		return nil

@@ -9,8 +9,9 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// findPull asks GitHub for the event's pull request. A failure is only a warning: with no pull
-// request, head is a commit that someone with write access chose, which is safe.
+// findPull calls ask with a client for the workflow's repository, and returns the pull request
+// number that it finds, or 0. A failure is only a warning: with no pull request, head is a commit
+// that someone with write access chose, which is safe.
 func (s *step) findPull(in inputs, ask func(*githubapi.Client) (int, error)) (number int) {
 	if s.isAboutOtherRepository(in) {
 		return 0
@@ -39,8 +40,9 @@ func landedPull(ctx context.Context, client *githubapi.Client, head githubapi.He
 	return pull.Number, nil
 }
 
-// pullOfRun returns the pull request whose newest commit the finished run tested, or 0. The
-// event lists none that comes from a fork, and may list some that go to one.
+// pullOfRun returns the pull request whose newest commit the finished run tested. If there is none,
+// it warns and returns 0. The event's own list is not enough, since it omits pull requests from
+// forks, and may include some that target a fork.
 func (s *step) pullOfRun(ctx context.Context, client *githubapi.Client, head githubapi.Head) (int, error) {
 	for _, pull := range s.event.WorkflowRun.PullRequests {
 		if pull.GetBase().GetRepo().GetID() == s.event.Repository.ID && hashOf(pull.GetHead().GetSHA()) == head.Commit {

@@ -73,7 +73,8 @@ func (f *figure) UnmarshalText(text []byte) error {
 
 func relayPrefix(key string) string { return "perfprune-comparison:" + url.QueryEscape(key) + ":" }
 
-// logComparison prints the line, in a folded group.
+// logComparison prints a pull request's comparison as one encoded line of the log, in a collapsed
+// group, for relayComparison to read in another workflow.
 func (s *step) logComparison(r *job.Result, key string) {
 	content := relayed{r.SubjectRuns, r.Accepted, r.OutOfTime, uint(len(r.Runs)), report.Map(r.Comparison, func(c measure.Comparison) relayedRow {
 		figures := [5]figure{figure(c.Before), figure(c.After), figure(c.Delta), figure(c.Low), figure(c.High)}
@@ -87,7 +88,9 @@ func (s *step) logComparison(r *job.Result, key string) {
 		relayPrefix(key) + base64.StdEncoding.EncodeToString(packed.Bytes()) + "\n::endgroup::")
 }
 
-// relayComparison posts the comparison that the finished run has printed.
+// relayComparison carries out `command: comment`. It reads the comparison that logComparison
+// printed in the finished run's log, and posts it on that run's pull request. It succeeds without
+// posting if the pull request has a newer commit, or the log has no comparison.
 func (s *step) relayComparison(ctx context.Context) error {
 	if s.event.name != "workflow_run" || s.event.WorkflowRun == nil {
 		return usage.Errorf("`command: comment` posts what a finished run has measured, so it needs the workflow_run event")

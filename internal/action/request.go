@@ -13,7 +13,9 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// request builds the job's request from the inputs, with the plan's defaults for those left out.
+// request builds the app.Request from the inputs, with the plan's defaults for those left out. If
+// the checkout is not trusted, `source: auto` becomes `github`, with a warning if the input repo is
+// set.
 func (s *step) request(in inputs, p plan) app.Request {
 	settings := maps.Clone(in.settings)
 	for name, number := range map[string]int{"pr": p.pr, "comment": p.thread} {
@@ -38,7 +40,8 @@ func (s *step) request(in inputs, p plan) app.Request {
 	}
 }
 
-// checkHead refuses inputs that have made the event's unmerged code head: all of it would be queued.
+// checkHead returns a usage error if the input head or `source: git` has made the event's unmerged
+// commit head. All of its commits would then count as merged, and could be queued or run.
 func (p plan) checkHead(o options.Options, head history.Ref) error {
 	if !slices.Contains(p.unmerged, head.Hash) || o.Head == "" && o.Source != options.SourceGit {
 		return nil

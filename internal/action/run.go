@@ -36,7 +36,9 @@ func (s *step) checkMayRun(in inputs, p plan) error {
 	return usage.Errorf("on this %s event the checkout may hold unmerged code, which only the pull_request event may run; %s", s.event.name, advice)
 }
 
-// run benchmarks the window or the pull request.
+// run benchmarks the window or the pull request, sets the outputs and publishes the report. If a
+// pull request's report was not posted as a comment, it prints the comparison for a second workflow
+// to post.
 func (s *step) run(ctx context.Context, inv *app.Invocation, p plan, in inputs) error {
 	input, err := s.openListing(ctx, in.listing)
 	if err != nil {
@@ -73,6 +75,8 @@ func (s *step) run(ctx context.Context, inv *app.Invocation, p plan, in inputs) 
 // as a header, in a file that it includes, or in a URL.
 var credentialSetting = regexp.MustCompile(`(?im)^\s*(extraheader\s*=\s*"?authorization:|path\s*=.*git-credentials-)|https?://([^/\s]+:|gh[a-z]_|github_pat_)[^/\s]+@`)
 
+// checkoutKeepsToken reports whether the checkout's git configuration holds credentials, which the
+// benchmark could read.
 func checkoutKeepsToken(repo string) bool {
 	config, _ := os.ReadFile(filepath.Join(repo, ".git", "config"))
 	return credentialSetting.Match(config)
@@ -84,7 +88,9 @@ func (s *step) logProgress(progress job.Progress) {
 	}
 }
 
-// reportRegressions sets the outputs regressions and culprits, and annotates each new regression.
+// reportRegressions sets the outputs regressions and culprits. It annotates each new regression, or
+// a pull request that is worse than its base: as an error if fails is set, and otherwise as a
+// warning.
 func (s *step) reportRegressions(r *job.Result, fails bool) {
 	level := "warning"
 	if fails {

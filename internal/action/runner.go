@@ -15,8 +15,8 @@ import (
 )
 
 // runner writes logs, annotations, outputs and the summary in the formats of the Actions runner.
-// No text that passes through it can act as a
-// workflow command or set an output. It is safe for concurrent use.
+// Text is escaped, so that it cannot act as a workflow command or set an output. Outputs and the
+// summary are held until flush. It is safe for concurrent use.
 type runner struct {
 	getenv func(string) string
 	stdout io.Writer
@@ -49,13 +49,14 @@ func (r *runner) annotate(level, message string) {
 	r.print("::" + level + " title=perfprune::" + commandEscapes.Replace(report.PlainLines(message)))
 }
 
+// print writes lines to the log without escaping them.
 func (r *runner) print(lines string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	fmt.Fprintln(r.stdout, lines)
 }
 
-// warn annotates the run and the summary.
+// warn shows a warning as an annotation, and at the top of the summary.
 func (r *runner) warn(message string) {
 	r.annotate("warning", message)
 	r.alert("WARNING", message)
@@ -99,7 +100,7 @@ func (r *runner) hasOutput(name string) bool {
 	return r.outputs[name] != ""
 }
 
-// flush hands the outputs and the summary to the runner.
+// flush appends the outputs and the summary to the files that the Actions runner reads.
 func (r *runner) flush() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -76,7 +76,8 @@ func (a *Attributed) Markdown(limit int) string {
 	return attributereport.Markdown(a.Result, a.inv.env.GitHub.Server(), limit)
 }
 
-// ExitError returns the GateError of --fail-on-regression, if it trips.
+// ExitError returns a GateError if --fail-on-regression is set and the result fails it, and
+// otherwise nil.
 func (a *Attributed) ExitError() error {
 	if reason := a.GateFailure(); a.inv.Options.FailOnRegression && reason != "" {
 		return GateError("--fail-on-regression: " + reason)
@@ -84,5 +85,5 @@ func (a *Attributed) ExitError() error {
 	return nil
 }
 
-// ListWarnings returns the warnings.
+// ListWarnings implements Report.
 func (a *Attributed) ListWarnings() []string { return a.Warnings }

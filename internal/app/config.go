@@ -50,7 +50,9 @@ func (inv *Invocation) openConfig(ctx context.Context, name string) (io.ReadClos
 	return inMemory(inv.committedConfig(ctx))
 }
 
-// committedConfig reads the default file from HEAD, for a bare clone or a sparse checkout.
+// committedConfig reads the default config file from the commit HEAD, for a bare clone or a sparse
+// checkout. It returns fs.ErrNotExist if there is none. If a partial clone lacks the file's
+// contents, it asks GitHub.
 func (inv *Invocation) committedConfig(ctx context.Context) ([]byte, error) {
 	head, err := inv.local.Lookup(ctx, "HEAD")
 	if err != nil {

@@ -61,7 +61,8 @@ type Request struct {
 	Command  options.Command
 	Settings options.Settings
 
-	// Start stands in for HEAD. Unlike --head, it is moved back to where it stood at "now".
+	// Start is the revision to use in place of HEAD when --head is not given. Like HEAD, it is moved
+	// back to where it stood at --now.
 	Start string
 	// EventPull is the pull request of the event that started the workflow, as it was at that time.
 	EventPull history.PullRequest
@@ -72,7 +73,8 @@ type Request struct {
 	DefaultBranchConfig bool
 	// OnlyMerged queues only commits of head, whatever the options ask for.
 	OnlyMerged bool
-	// NeedsQueue says that a queue will be made of the result, whatever its format.
+	// NeedsQueue says that the caller will use the queue whatever the format, so that an incomplete
+	// queue is an error.
 	NeedsQueue bool
 }
 
@@ -91,7 +93,8 @@ type Invocation struct {
 	temporaryDirs []string
 }
 
-// Start checks a request and merges the config file into its options.
+// Start parses a request's options, opens the repository, and merges in the config file. The caller
+// must close the Invocation.
 func Start(ctx context.Context, env Env, request Request) (*Invocation, error) {
 	flags, err := options.Parse(request.Command, request.Settings)
 	if err != nil {
@@ -142,7 +145,9 @@ func (inv *Invocation) prepare(ctx context.Context) error {
 	return err
 }
 
-// openRepository finds the clone and the repository on GitHub, of which either may be absent.
+// openRepository sets inv.local to the clone and inv.Client to a client for the repository on
+// GitHub. Either may stay nil. Failing to open the clone is not an error yet: the reason is kept in
+// inv.noLocal.
 func (inv *Invocation) openRepository() (err error) {
 	name := cmp.Or(inv.Options.GitHub, inv.env.Repository)
 	if !inv.request.NoCheckout {
@@ -166,6 +171,8 @@ func (inv *Invocation) openRepository() (err error) {
 // fork matches its parent.
 func sameProject(a, b string) bool { return strings.EqualFold(path.Base(a), path.Base(b)) }
 
+// requireClient returns a usage error, about the option or feature that what names, if no GitHub
+// repository is known.
 func (inv *Invocation) requireClient(what string) error {
 	if inv.Client == nil {
 		return usage.Errorf("%s needs the repository on GitHub; add --github OWNER/NAME", what)

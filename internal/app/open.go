@@ -19,7 +19,8 @@ func (e Env) Open(ctx context.Context, argument string) (*ingest.Input, error) {
 	return ingest.OpenFile(ctx, argument)
 }
 
-// openStdin reads through a pipe, since an interrupt does not end a read from a terminal.
+// openStdin returns standard input as an Input whose reads fail once ctx ends. It copies through a
+// pipe, since an interrupt does not end a read from a terminal.
 func (e Env) openStdin(ctx context.Context) *ingest.Input {
 	r, w := io.Pipe()
 	stop := context.AfterFunc(ctx, func() { w.CloseWithError(ctx.Err()) })

@@ -83,8 +83,10 @@ func (inv *Invocation) rereadsListing() bool {
 	return inv.Options.Write || inv.Options.Format == options.Source
 }
 
-// watchListing checks that --write can be done, and returns the check for a listing that changes
-// during the run. The verdicts would then be applied to other entries, and new ones would be lost.
+// watchListing refuses a --write that cannot be done. It returns a function that fails if the
+// listing's file has changed since this call, because rewriting it would then apply the verdicts to
+// other entries and lose new ones. If the listing is not written out again, that function never
+// fails.
 func (inv *Invocation) watchListing(input *ingest.Input) (unchanged func() error, err error) {
 	switch o := inv.Options; {
 	case o.Write && (input == nil || input.Path == ""):
@@ -103,7 +105,7 @@ func isSameFile(a, b string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
-// readListing returns nil if there is no input.
+// readListing parses the input as a listing. It returns nil if input is nil.
 func (inv *Invocation) readListing(ctx context.Context, input *ingest.Input) (list *listing.Listing, err error) {
 	if input == nil {
 		return nil, nil
@@ -138,8 +140,9 @@ func (inv *Invocation) readMeasured(ctx context.Context) (entries []window.Entry
 	return entries, nil
 }
 
-// checkQueue passes err on. For a queue, whatever a shallow clone hides is a failure of the
-// repository: the queue would be short, and nothing in it could say so.
+// checkQueue returns err, unless the output is a queue and a shallow clone has hidden commits, as
+// incomplete or err says. It then returns an error with exit status 3, since a queue has no way to
+// warn that commits are missing from it.
 func (inv *Invocation) checkQueue(incomplete bool, err error) error {
 	switch {
 	case !inv.request.NeedsQueue && !inv.Options.Format.IsQueue():
@@ -171,7 +174,8 @@ func (p *Pruned) Markdown(limit int) string {
 	return prunereport.Markdown(p.Result, p.inv.env.GitHub.Server(), limit)
 }
 
-// writeSource writes the listing without its dropped entries.
+// writeSource writes the listing's own text without its dropped entries, and fails if its file has
+// changed meanwhile. If there was no listing, it lists the commits that were not dropped.
 func (p *Pruned) writeSource(w io.Writer) error {
 	if p.listing == nil {
 		var staying []window.Summary
@@ -199,7 +203,7 @@ func (p *Pruned) RewriteListing() error {
 	return atomicfile.Update(p.input.Path, p.writeSource, p.unchanged)
 }
 
-// ExitError returns the GateError of --strict, if it trips.
+// ExitError returns a GateError if --strict is set and a commit is unknown, and otherwise nil.
 func (p *Pruned) ExitError() error {
 	if unknown := len(p.Because(prune.Unknown)); p.inv.Options.Strict && unknown > 0 {
 		return GateError("--strict: " + words.Count(unknown, "unknown commit"))
@@ -207,5 +211,5 @@ func (p *Pruned) ExitError() error {
 	return nil
 }
 
-// ListWarnings returns the warnings.
+// ListWarnings implements Report.
 func (p *Pruned) ListWarnings() []string { return p.Warnings }

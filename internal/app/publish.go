@@ -28,7 +28,8 @@ type Report interface {
 	ListWarnings() []string
 }
 
-// GateError says that a gate which the user asked for has tripped.
+// GateError says that a check which the user asked for, such as --strict or --fail-on-regression,
+// has failed. Its exit status is 1.
 type GateError string
 
 func (e GateError) Error() string { return string(e) }
@@ -56,8 +57,8 @@ func ExitStatus(err error) int {
 // maxReportBytes leaves room in a comment for its marker.
 const maxReportBytes = githubapi.MaxCommentBytes - 512
 
-// renderCommonFormat writes the formats that all commands make in the same way: the two forms of the
-// queue, and Markdown.
+// renderCommonFormat writes a report as a listing, a matrix or Markdown, which is done in the same
+// way for every command.
 func renderCommonFormat(w io.Writer, r Report, format options.Format) error {
 	switch format {
 	case options.Listing:
@@ -77,7 +78,7 @@ func (inv *Invocation) Print(r Report, stdout io.Writer, style report.Style) err
 	return atomicfile.Write(inv.Options.Output, func(w io.Writer) error { return r.Render(w, inv.Options.Format, report.Style{}) })
 }
 
-// Marker returns the first line of the comment that --comment-key selects.
+// Marker returns the hidden first line by which the comment for this --comment-key is found again.
 func (inv *Invocation) Marker() string { return githubapi.Marker(inv.Options.CommentKey) }
 
 // Comment posts or updates the report on a pull request or an issue, and returns the comment's
@@ -90,7 +91,8 @@ func (inv *Invocation) Comment(ctx context.Context, thread int, r Report, hidden
 	return comment.URL, err
 }
 
-// checkOutput refuses an unusable --output early, before any work is done.
+// checkOutput returns a usage error if the --output path is a folder, or is in a folder that does
+// not exist.
 func checkOutput(path string) error {
 	if path == "" {
 		return nil

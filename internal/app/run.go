@@ -41,7 +41,9 @@ type Benchmarked struct {
 }
 
 // Run benchmarks the window, or the pull request under test. The input, if not nil, is a listing of
-// further commits to measure.
+// further commits to measure. It creates or fetches the store, comments on culprits' pull requests
+// if --notify is set, and pushes the store's branch even if the job fails. If only the push fails,
+// that error is in the result's PushErr.
 func (inv *Invocation) Run(ctx context.Context, input *ingest.Input, benchmark Benchmark) (*Benchmarked, error) {
 	switch {
 	case inv.Options.Source == options.SourceGitHub:
@@ -88,7 +90,8 @@ func (inv *Invocation) Run(ctx context.Context, input *ingest.Input, benchmark B
 	return &Benchmarked{Result: result, Notified: told.URLs, PushErr: pushErr, inv: inv}, nil
 }
 
-// checkNotify finds out before any run that --notify cannot work.
+// checkNotify returns a usage error if --notify is set without a token or a GitHub repository, so
+// that this is known before any benchmark runs.
 func (inv *Invocation) checkNotify() error {
 	if !inv.Options.Notify {
 		return nil
@@ -157,7 +160,8 @@ func (b *Benchmarked) Markdown(limit int) string {
 // Queue returns nothing, since `run` has measured what it needs.
 func (b *Benchmarked) Queue() []window.Summary { return nil }
 
-// ExitError returns the GateError of --fail-on-regression, if it trips, and any failure to push the store.
+// ExitError returns a GateError if --fail-on-regression is set and the job fails it, joined with
+// PushErr. It returns nil if there is neither.
 func (b *Benchmarked) ExitError() error {
 	if reason := b.GateFailure(); b.inv.Options.FailOnRegression && reason != "" {
 		return errors.Join(GateError("--fail-on-regression: "+reason), b.PushErr)
@@ -165,5 +169,5 @@ func (b *Benchmarked) ExitError() error {
 	return b.PushErr
 }
 
-// ListWarnings returns the warnings.
+// ListWarnings implements Report.
 func (b *Benchmarked) ListWarnings() []string { return b.Warnings }

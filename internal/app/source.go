@@ -16,15 +16,16 @@ import (
 	"github.com/perfprune/perfprune/internal/window"
 )
 
-// outcome is a result that knows whether its source was enough.
+// outcome is the result of any command that withHistory runs.
 type outcome interface {
 	// IsPartial reports whether a fuller source might give another result.
 	IsPartial() bool
 	Warn(message string)
 }
 
-// withHistory runs the rules on the source that --source asks for. With auto that is the clone
-// and then, if it was not enough, the API. When the API fails as well, the clone's answer stands.
+// withHistory calls run with the source of history that --source selects. With auto that is the
+// clone and then, if the clone lacked something, the API, so run may be called twice. If the API
+// fails as well, the clone's partial result is returned with a warning.
 func withHistory[T outcome](ctx context.Context, inv *Invocation, run func(history.Source) (T, error)) (T, error) {
 	var none T
 	switch {
@@ -73,8 +74,9 @@ func (inv *Invocation) apiMayHelp(err error) bool {
 		errors.Is(err, history.ErrNotFound) && inv.env.GitHub.Token != nil
 }
 
-// localNamesFirst is the API's history, but resolves names in the clone first, so that HEAD is what is
-// checked out.
+// localNamesFirst reads history from the API, but resolves names in the clone first, so that HEAD
+// is the commit that is checked out. It asks GitHub for a name if the clone lacks it, or if GitHub
+// lacks the commit that it names there.
 type localNamesFirst struct {
 	history.Remote
 	clone history.Source

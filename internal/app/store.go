@@ -14,7 +14,9 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// openStore opens the store that --store names. The branch is nil for a folder.
+// openStore opens the store that --store names, and creates it if need be. For branch:NAME it first
+// fetches the branch into a local folder, and also returns the Branch to push; for a folder that is
+// nil.
 func (inv *Invocation) openStore(ctx context.Context) (*store.Store, *branch.Branch, error) {
 	defaultDir := filepath.Join(inv.local.Root(), store.DefaultFolder)
 	name, onBranch := strings.CutPrefix(inv.Options.Store, branch.Prefix)
@@ -39,7 +41,8 @@ func (inv *Invocation) openStore(ctx context.Context) (*store.Store, *branch.Bra
 	return opened, pulled, err
 }
 
-// pullBranch copies a branch of origin into dir. The token is used only on the configured server.
+// pullBranch copies the store on a branch of origin into dir. It sends perfprune's token only to
+// the configured GitHub server. For another server it uses any credentials in origin's URL.
 func (inv *Invocation) pullBranch(ctx context.Context, name, dir string) (*branch.Branch, error) {
 	var origin, repository string
 	switch {
@@ -101,8 +104,9 @@ func (inv *Invocation) downloadBranches(ctx context.Context, paths []string) ([]
 	return replaced, nil
 }
 
-// pushWhileRunning returns the functions of Branch.KeepPushing. It warns at once if the job will not
-// be allowed to push.
+// pushWhileRunning starts Branch.KeepPushing, and returns a function to call between runs and one
+// that makes the last push. It warns at once if the job will not be allowed to push. For a pull
+// request's job, a lack of permission is neither a warning nor an error.
 func (inv *Invocation) pushWhileRunning(ctx context.Context, b *branch.Branch) (checkpoint func(), finish func() error) {
 	if inv.Options.PR == 0 {
 		if err := b.CheckAccess(ctx); err != nil && inv.env.Warn != nil {

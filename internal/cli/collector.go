@@ -6,11 +6,11 @@ import (
 	"runtime/metrics"
 )
 
-// tuneCollector fits the garbage collector to the size of the live heap.
+// tuneCollector adjusts the garbage collector's GOGC percentage, now and after each collection.
 //
 // The first collection waits until the heap has 16 MB, instead of 4 MB. Most runs end before that,
-// and save a tenth of their time. A large heap is mostly results that stay to the end, so it may grow
-// by only a third between collections, instead of doubling.
+// and save a tenth of their time. A large heap is mostly results that stay to the end, so it may
+// grow by only a third between collections, instead of doubling.
 func tuneCollector() {
 	usual := debug.SetGCPercent(400)
 	afterEachCollection(func() {

@@ -33,6 +33,7 @@ func addFlags(cmd *cobra.Command, command options.Command) options.Settings {
 	return settings
 }
 
+// suggestFlag adds the name of a similar flag, if there is one, to the error about an unknown flag.
 func suggestFlag(cmd *cobra.Command, err error) error {
 	unknown, ok := errors.AsType[*pflag.NotExistError](err)
 	if !ok {

@@ -13,9 +13,10 @@ import (
 // interruptGrace is how long interrupted work has to stop by itself.
 const interruptGrace = 400 * time.Millisecond
 
-// interruptible wraps a command that has nothing to clean up but the files that it is replacing.
-// Not every stage can watch the context: a library may be parsing a huge file, or a write may be
-// blocked on a full pipe. Such work is abandoned, and ends with the process.
+// interruptible wraps a command so that an interrupt ends it within interruptGrace, even in a stage
+// that cannot watch the context, such as a library parsing a huge file or a write to a full pipe.
+// Such work is abandoned, and its temporary files are removed. Use it only for commands that have
+// nothing else to clean up.
 func (p Process) interruptible(run func(ctx context.Context, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		ctx := cmd.Context()

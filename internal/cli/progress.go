@@ -59,7 +59,8 @@ func (p *progress) tick(delay time.Duration) {
 	p.timer.Reset(delay)
 }
 
-// hide keeps stages out of a log until the next one, as `run` writes a line of its own for each run.
+// hide marks the current stage as printed, so that a log does not get a line for it. `run` writes a
+// line of its own for each run.
 func (p *progress) hide() {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -11,7 +11,8 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// env returns the environment for a command, and its progress, which must be stopped.
+// env returns the app.Env for a command, and starts the progress display, which the caller must
+// stop.
 func (p Process) env() (app.Env, *progress) {
 	status := startProgress(p.Stderr, p.isTerminal(p.Stderr), progressDelay)
 	env := app.NewEnv(p.Getenv, p.Stdin)
@@ -21,11 +22,12 @@ func (p Process) env() (app.Env, *progress) {
 	return env, status
 }
 
-// errNotRewritten must reach the user, even after a closed pipe, which otherwise ends quietly.
+// errNotRewritten says that --write was not done because printing the report failed. It is shown
+// even if the cause is a closed pipe, which otherwise ends the process without a message.
 var errNotRewritten = errors.New("--write has left the listing as it was")
 
-// publish posts the comment, if one is asked for, and then prints the report and its warnings. In
-// that order, a failure of GitHub leaves no file written.
+// publish posts the comment, if one is asked for, stops the progress display, and prints the report
+// and its warnings. If the comment fails, nothing is printed and no file is written.
 func (p Process) publish(ctx context.Context, inv *app.Invocation, r app.Report, status *progress) (err error) {
 	var commentURL string
 	if inv.Options.Comment != 0 {

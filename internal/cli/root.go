@@ -20,7 +20,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// Process is what a command may touch of the process that it runs in.
+// Process holds the streams and the environment of the process, so that tests can replace them.
 type Process struct {
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -95,7 +95,8 @@ Exit status: 0 done, 1 a gate that you asked for tripped, 2 bad usage or input,
 	return root
 }
 
-// tell writes a message to standard error. It may quote any input.
+// tell writes a message to standard error. It neutralises terminal escapes and workflow commands,
+// so the message may quote untrusted input.
 func (p Process) tell(message string) {
 	fmt.Fprintln(p.Stderr, "perfprune:", report.PlainLines(message))
 }

@@ -20,7 +20,8 @@ const DefaultConfig = ".github/perfprune.yml"
 
 const maxConfigBytes = 1 << 20
 
-// ReadConfig reads and checks a config file, for every command. The name is only for messages.
+// ReadConfig parses a YAML config file, and validates its keys and values for all commands at once.
+// A mistake is a usage error, with the line if that is known. The name is only for messages.
 func ReadConfig(name string, r io.Reader) (Settings, error) {
 	content, err := io.ReadAll(io.LimitReader(r, maxConfigBytes+1))
 	if err != nil {

@@ -38,7 +38,8 @@ const (
 // Settings are options as the user wrote them, by name.
 type Settings map[string][]string
 
-// Options are checked settings. A zero field was not given, unless it has a default.
+// Options are the parsed and validated settings. A field whose option was not given has its
+// default, or else its zero value.
 type Options struct {
 	Repo, GitHub, Source, Config string
 
@@ -72,7 +73,9 @@ type Options struct {
 	pathspecs []string
 }
 
-// Parse checks a command's settings, and ignores those that only other commands have.
+// Parse converts a command's settings to Options, with defaults for those that are missing. It
+// returns a usage error for an invalid value or combination, and ignores settings that only other
+// commands have.
 func Parse(command Command, settings Settings) (Options, error) {
 	o := Options{Source: SourceAuto, Order: prune.Listed, Threshold: 0.05, Format: Text, CommentKey: string(command)}
 	for _, option := range For(command) {
@@ -105,7 +108,8 @@ func (o Options) Cutoff(now time.Time) time.Time {
 	return o.Since
 }
 
-// Over returns a merge of s and weaker, in which s wins.
+// Over returns the settings of both s and weaker. For an option that both have, the values in s
+// replace those in weaker.
 func (s Settings) Over(weaker Settings) Settings {
 	merged := Settings{}
 	maps.Copy(merged, weaker)

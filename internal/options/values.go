@@ -13,6 +13,7 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
+// asText returns the value unchanged, and refuses one that is blank.
 func asText(value string) (string, error) {
 	if strings.TrimSpace(value) == "" {
 		return "", errors.New("the value is empty; give one, or leave the option out")
@@ -20,6 +21,7 @@ func asText(value string) (string, error) {
 	return value, nil
 }
 
+// oneOf returns a parser that accepts any of the choices, ignoring case.
 func oneOf[T ~string](choices ...T) func(string) (T, error) {
 	return func(value string) (T, error) {
 		var names []string
@@ -45,6 +47,7 @@ func parseRepository(value string) (string, error) {
 	return value, nil
 }
 
+// parseThread reads the number of a pull request or an issue.
 func parseThread(value string) (int, error) {
 	n := history.ParsePR(value)
 	if n == 0 {
@@ -105,6 +108,8 @@ func parseDuration(value string) (time.Duration, error) {
 	return d, nil
 }
 
+// parsePercent reads a percentage as a fraction, so "5%" and "5" give 0.05. It refuses a bare
+// number above 0 and up to 1, which could be meant as either.
 func parsePercent(value string) (float64, error) {
 	amount, unit, ok := parseQuantity(value)
 	switch {
