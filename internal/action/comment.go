@@ -33,7 +33,7 @@ func (s *step) answerComment(ctx context.Context) error {
 		outcome, err = bot.Bot{Env: s.env, Defaults: defaults, Patience: botPatience}.Handle(ctx, *event)
 	}
 	if err != nil {
-		return fmt.Errorf("the command is not finished, and a re-run of this job takes it up again: %w", err)
+		return fmt.Errorf("the command is not finished; re-run this job to try it again: %w", err)
 	}
 	if outcome.Cause != nil {
 		s.annotate("warning", outcome.Cause.Error())
@@ -48,7 +48,7 @@ func (s *step) answerComment(ctx context.Context) error {
 
 var botEndings = map[bot.Status]string{
 	bot.Ignored:  "The event is not a person's new comment with a command.",
-	bot.Repeated: "The command was finished before.",
+	bot.Repeated: "The command had already been carried out.",
 	bot.Denied:   "The command was not run: only people with write access may give one.",
 	bot.Refused:  "The command cannot be done, and the reply says why.",
 	bot.Done:     "The command is done.",

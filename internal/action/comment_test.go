@@ -85,6 +85,6 @@ func TestBotJobFailsUntilARerunFinishes(t *testing.T) {
 	wantText(t, o.log, "re-run")
 	p.wantAnswer(issue, "", "eyes")
 	p.run(e, nil).wantStatus(0)
-	wantText(t, p.run(e, nil).summary, "finished before")
+	wantText(t, p.run(e, nil).summary, "already been carried out")
 	p.wantAnswer(issue, "3 of 3 commits kept", "eyes", "rocket")
 }

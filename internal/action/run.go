@@ -58,7 +58,7 @@ func (s *step) run(ctx context.Context, inv *app.Invocation, p plan, in inputs) 
 		return err
 	}
 	for _, address := range benchmarked.Notified {
-		s.log("Told a culprit's pull request: " + address)
+		s.log("Commented on a culprit's pull request: " + address)
 	}
 	s.reportRegressions(benchmarked.Result, inv.Options.FailOnRegression)
 	err = s.publish(ctx, inv, benchmarked)

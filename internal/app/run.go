@@ -103,7 +103,7 @@ func (inv *Invocation) checkNotify() error {
 }
 
 func (inv *Invocation) notify(ctx context.Context, result *job.Result) (notify.Result, error) {
-	inv.stage("telling the culprits' pull requests")
+	inv.stage("commenting on the culprits' pull requests")
 	return notify.Notifier{
 		Client: inv.Client, Server: inv.env.GitHub.Server(), JobURL: inv.env.JobURL, Key: inv.Options.CommentKey,
 		Head: result.Subject.Hash, RepeatCommand: result.RepeatCommand, Save: result.Save,

@@ -56,7 +56,7 @@ func withHistory[T outcome](ctx context.Context, inv *Invocation, run func(histo
 	case usage.Is(err):
 		return none, err
 	}
-	return none, usage.AsFailure(fmt.Errorf("%w; GitHub could not stand in: %w", localErr, err))
+	return none, usage.AsFailure(fmt.Errorf("%w; reading from GitHub instead also failed: %w", localErr, err))
 }
 
 // usesAPI reports whether history may come from GitHub. With --source auto it may not if --repo

@@ -82,7 +82,7 @@ func runBenchmark(ctx context.Context, p Process, settings options.Settings, lis
 	}
 	status.hide()
 	for _, address := range benchmarked.Notified {
-		p.tell("told a culprit's pull request: " + address)
+		p.tell("commented on a culprit's pull request: " + address)
 	}
 	if err := p.publish(ctx, inv, benchmarked, status); err != nil {
 		return errors.Join(err, benchmarked.PushErr)

@@ -119,7 +119,7 @@ func (r *Result) findPullNumbers(ctx context.Context, changes []*finding.Finding
 	}
 	numbers, err := o.PullNumbers(ctx, unnamed)
 	if err != nil {
-		r.warnf("only pull requests that commit messages name are known: %v", err)
+		r.warnf("could not ask GitHub which pull requests the culprits came from: %v", err)
 	}
 	for _, f := range changes {
 		if f.Culprit != nil && f.Culprit.PR == 0 {

@@ -69,10 +69,10 @@ func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Resu
 			postponed = append(postponed, fmt.Sprint("#", t.number))
 			continue
 		case errors.Is(err, history.ErrNotFound):
-			result.Warnings = append(result.Warnings, fmt.Sprintf("a culprit's message names #%d, which is no pull request of %s, so no one is told",
+			result.Warnings = append(result.Warnings, fmt.Sprintf("a culprit's message names #%d, which is no pull request of %s, so no comment is posted",
 				t.number, n.Client.Repository()))
 		case err != nil:
-			result.Warnings = append(result.Warnings, fmt.Sprintf("#%d has not been told, and the next job will try again: %v", t.number, err))
+			result.Warnings = append(result.Warnings, fmt.Sprintf("the comment on #%d was not written, and the next job will try again: %v", t.number, err))
 			// A refusal costs little and may concern one thread alone, as when that is locked.
 			if !errors.Is(err, githubapi.ErrForbidden) {
 				failures++
@@ -96,7 +96,7 @@ func (n Notifier) Notify(ctx context.Context, findings []*finding.Finding) (Resu
 		}
 	}
 	if len(postponed) > 0 {
-		result.Warnings = append(result.Warnings, fmt.Sprintf("a job posts at most %d comments; later jobs will tell %s", maxPosts, words.Some(postponed)))
+		result.Warnings = append(result.Warnings, fmt.Sprintf("a job posts at most %d comments; later jobs will comment on %s", maxPosts, words.Some(postponed)))
 	}
 	return result, nil
 }

@@ -89,7 +89,7 @@ var catalog = []Option{
 		list(func(o *Options) *[]string { return &o.Keep })},
 	{"order", "`ORDER` of the output: listed (default), newest or oldest", forPrune | policy,
 		field(oneOf(prune.Listed, prune.Newest, prune.Oldest), func(o *Options) *prune.Order { return &o.Order })},
-	{"write", "replace the listing with its source form", forPrune | Switch,
+	{"write", "remove the dropped entries from the listing's file", forPrune | Switch,
 		field(parseSwitch, func(o *Options) *bool { return &o.Write })},
 	{"strict", "exit 1 if any commit is unknown", forPrune | Switch,
 		field(parseSwitch, func(o *Options) *bool { return &o.Strict })},
@@ -134,7 +134,7 @@ var catalog = []Option{
 		field(parseThread, func(o *Options) *int { return &o.Comment })},
 	{"comment-key", "`KEY` that tells one report on a thread from another (default: the command's name)", 0,
 		field(parseKey, func(o *Options) *string { return &o.CommentKey })},
-	{"config", "read policy from `FILE` (default " + DefaultConfig + ")", 0,
+	{"config", "the config `FILE` (default " + DefaultConfig + ")", 0,
 		field(asText, func(o *Options) *string { return &o.Config })},
 }
 

@@ -112,7 +112,7 @@ func TestEveryFormSaysTheSame(t *testing.T) {
 		{quietResult("x"), []string{"No new regression", "A slowdown of up to 4.3% could have been missed"}},
 		{busyResult("x", 1), []string{
 			"Head has no result, 1 new regression, 1 unconfirmed slowdown, 1 open regression, 1 fixed regression, 1 accepted regression, 1 improvement",
-			"Confirmed by 4 runs of it and 3 of its parent", "no one is blamed", "perfprune run --store", "Fixed by",
+			"Confirmed by 4 runs of it and 3 of its parent", "no commit is blamed", "perfprune run --store", "Fixed by",
 		}},
 	} {
 		text, markdown, html, _ := render(t, c.result)

@@ -173,7 +173,7 @@ func Evidence(f *finding.Finding) string {
 
 func changeRemarks(f *finding.Finding, state finding.State) []string {
 	if state == finding.Unconfirmed {
-		return []string{"Seen in " + Evidence(f) + ". That is no proof, so no one is blamed. The next job goes on with it."}
+		return []string{"Seen in " + Evidence(f) + ". That is not enough for a proof, so no commit is blamed. The next job continues the search."}
 	}
 	remarks := []string{"Confirmed by " + Evidence(f) + "."}
 	switch {
@@ -181,7 +181,7 @@ func changeRemarks(f *finding.Finding, state finding.State) []string {
 		remarks = append(remarks, "The merge "+f.To.Short()+" brought it in.")
 	case f.Culprit != nil:
 	case f.Unfinished:
-		remarks = append(remarks, "No commit is proved yet. The next job goes on with it.")
+		remarks = append(remarks, "The culprit is not known yet. The next job continues the search.")
 	default:
 		remarks = append(remarks, "No single commit could be proved: those in between give no result, or each adds only a little.")
 	}
@@ -267,7 +267,7 @@ func couldHaveMissed(rows []measure.Comparison) []string {
 	case math.IsInf(limit, 1):
 		return []string{"There were too few runs to say how large a slowdown could have been missed."}
 	case limit <= 0:
-		return []string{"The runs leave no room for a slowdown in any metric."}
+		return []string{"Every metric's 95% interval rules out a slowdown."}
 	default:
 		return []string{fmt.Sprintf("A slowdown of up to %.1f%% could have been missed, in %s. That is the worst end of any 95%% interval.", 100*limit, widest.Metric)}
 	}
