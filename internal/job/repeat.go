@@ -31,7 +31,7 @@ func (r *Result) RepeatCommand(before, after history.Hash) string {
 	if o.Runner.Build != "" {
 		args = append(args, "--build", o.Runner.Build)
 	}
-	args = append(append(args, "--"), commandWords(o.Runner.Command, o.Runner.Script)...)
+	args = append(append(args, "--"), r.command...)
 	for i, arg := range args {
 		if !plainWord.MatchString(arg) {
 			args[i] = runner.ShellQuote(arg)
@@ -47,14 +47,14 @@ var (
 )
 
 // commandWords returns the words to put after "--": the command itself, a script's words if it has
-// no shell syntax, or else "sh -c SCRIPT".
-func commandWords(command []string, script string) []string {
-	script = strings.TrimSpace(script)
+// no shell syntax, or else a shell that runs the script.
+func commandWords(config runner.Config, r *runner.Runner) []string {
+	script := strings.TrimSpace(config.Script)
 	switch words := strings.Fields(script); {
 	case script == "":
-		return command
+		return config.Command
 	case plainScript.MatchString(script) && !strings.Contains(words[0], "="):
 		return words
 	}
-	return []string{"sh", "-c", script}
+	return r.ScriptCommand()
 }

@@ -49,6 +49,7 @@ type Result struct {
 	Known []*finding.Finding
 
 	options Options
+	command []string // the words after "--" that run the same benchmark
 	writer  *store.Writer
 	stored  []*finding.Finding // as the job found them
 	// headStarved says that neither this job nor the last had the time to compare head.
@@ -60,7 +61,7 @@ func newResult(s *scope, m *machine, stored []*finding.Finding, outcome search.O
 		Frame: s.window.Frame, Subject: s.summarize(s.subject()), SubjectRuns: outcome.HeadRuns,
 		OutOfTime: errors.Is(outcome.Stopped, errOutOfTime),
 		Runs:      m.runs, Names: m.metrics.names, Measured: measuredCommits(s, m.runs), Failures: m.failures,
-		Program: m.runner.Program(), Threshold: o.Threshold, options: o, writer: m.writer, stored: stored,
+		Program: m.runner.Program(), Threshold: o.Threshold, options: o, command: commandWords(o.Runner, m.runner), writer: m.writer, stored: stored,
 	}
 	if s.pull != nil {
 		r.Cutoff = time.Time{} // it only served to keep the window empty

@@ -148,6 +148,10 @@ func TestRelativePrograms(t *testing.T) {
 		if r.Program() != c.program {
 			t.Errorf("%+v: the program is %q", c.config, r.Program())
 		}
+		if c.config.Script != "" && c.config.StartDir == "" {
+			c.config.Command, c.config.Script = r.ScriptCommand(), ""
+			expect(t, p.open(c.config), p.commits[0], c.want)
+		}
 	}
 
 	r := p.open(Config{Command: []string{"build/bench"}, Build: "grep 1 number || exit 0; " + build})

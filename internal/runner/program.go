@@ -103,6 +103,16 @@ func (p *program) commandLine(c *checkout) (argv []string, ok bool) {
 	return slices.Concat(shell(`exec "$@"`), []string{"perfprune", path}, p.command[1:]), true
 }
 
+// anchoredScript returns the script with its first word written from $PERFPRUNE_ROOT, if that word
+// was taken from the start folder. Otherwise it returns "".
+func (p *program) anchoredScript(root string) string {
+	if p.command != nil || p.origin != fromStartDir {
+		return ""
+	}
+	fromRoot, _ := filepath.Rel(root, filepath.Join(p.startDir, p.relative))
+	return `"$PERFPRUNE_ROOT"/` + ShellQuote(fromRoot) + p.script
+}
+
 func (p *program) describe() string {
 	if p.origin == "" {
 		return ""

@@ -131,6 +131,12 @@ func (r *Runner) Close() error {
 // perfprune was started". It is empty if the program's path is not relative, and before any run.
 func (r *Runner) Program() string { return r.program.describe() }
 
+// ScriptCommand returns a Config.Command that does what Config.Script has done in this runner, so that
+// a user can repeat it. A relative program still comes from the start folder.
+func (r *Runner) ScriptCommand() []string {
+	return []string{"sh", "-ec", cmp.Or(r.program.anchoredScript(r.userRepo.root), r.config.Script)}
+}
+
 var fullHash = regexp.MustCompile(`^[0-9a-f]{40}$`)
 
 // Prepare checks out a commit, given by its full hash, and builds it. The build is left out if this
