@@ -26,21 +26,32 @@ func (p Process) env() (app.Env, *progress) {
 // even if the cause is a closed pipe, which otherwise ends the process without a message.
 var errNotRewritten = errors.New("--write has left the listing as it was")
 
-// publish posts the comment, if one is asked for, stops the progress display, and prints the report
-// and its warnings. If the comment fails, nothing is printed and no file is written.
-func (p Process) publish(ctx context.Context, inv *app.Invocation, r app.Report, status *progress) (err error) {
-	var commentURL string
-	if inv.Options.Comment != 0 {
-		commentURL, err = inv.Comment(ctx, inv.Options.Comment, r, "")
-		if err != nil {
-			return err
-		}
+// publish posts the comment, if one is asked for, and prints the report. If the comment fails,
+// nothing is printed and no file is written.
+func (p Process) publish(ctx context.Context, inv *app.Invocation, r app.Report, status *progress) error {
+	commentURL, err := postComment(ctx, inv, r)
+	if err != nil {
+		return err
 	}
+	return p.printReport(ctx, inv, r, status, commentURL)
+}
+
+// postComment returns the comment's address, or "" if no comment is asked for.
+func postComment(ctx context.Context, inv *app.Invocation, r app.Report) (string, error) {
+	if inv.Options.Comment == 0 {
+		return "", nil
+	}
+	return inv.Comment(ctx, inv.Options.Comment, r, "")
+}
+
+// printReport stops the progress display, and prints the report, its warnings and the address of
+// its comment, if it has one.
+func (p Process) printReport(ctx context.Context, inv *app.Invocation, r app.Report, status *progress, commentURL string) error {
 	status.stop()
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	err = inv.Print(r, p.Stdout, p.style())
+	err := inv.Print(r, p.Stdout, p.style())
 	switch {
 	case err != nil && inv.Options.Write:
 		return usage.AsFailure(fmt.Errorf("%w, so %w", err, errNotRewritten))

@@ -84,8 +84,11 @@ func runBenchmark(ctx context.Context, p Process, settings options.Settings, lis
 	for _, address := range benchmarked.Notified {
 		p.tell("commented on a culprit's pull request: " + address)
 	}
-	if err := p.publish(ctx, inv, benchmarked, status); err != nil {
-		return errors.Join(err, benchmarked.PushErr)
+	// The runs may have taken hours, so the report is printed even if the comment fails.
+	commentURL, commentErr := postComment(ctx, inv, benchmarked)
+	printErr := p.printReport(ctx, inv, benchmarked, status, commentURL)
+	if commentErr != nil || printErr != nil {
+		return errors.Join(commentErr, printErr, benchmarked.PushErr)
 	}
 	return benchmarked.ExitError()
 }

@@ -435,8 +435,10 @@ func TestRunWarnsBeforeItsFirstRunThatItCannotPush(t *testing.T) {
 	expectText(t, beforeFirstRun, "warning: this job will not be able to push")
 }
 
-func TestAFailedCommentDoesNotHideAFailedPush(t *testing.T) {
-	expectText(t, runWithReadOnlyToken(t, "--comment", "7").stderr, "#7", "cannot push the results", "They are still in")
+func TestAFailedCommentHidesNeitherTheReportNorAFailedPush(t *testing.T) {
+	out := runWithReadOnlyToken(t, "--comment", "7")
+	expectText(t, out.stderr, "#7", "cannot push the results", "They are still in")
+	expectText(t, out.stdout, `"comparison"`)
 }
 
 func TestRunSurvivesSignals(t *testing.T) {
