@@ -16,7 +16,7 @@ const (
 
 // commitRows speeds up a long walk through history by keeping part of an index in memory. git puts
 // commits at the start of a pack, newest first, so it holds the rows whose offset is below a limit.
-// The limit doubles as the walk goes on.
+// The limit grows fourfold as the walk goes on.
 type commitRows struct {
 	rows   []indexRow // in order of hash
 	fanout []uint32   // fanout[k] is the number of rows whose first two bytes are below k
@@ -52,7 +52,7 @@ func (x *index) noteCommit(offset int64) {
 	if x.commits.misses*missCost < x.size {
 		return
 	}
-	x.commits.misses, x.commits.limit = 0, min(2*offset, largeOffset)
+	x.commits.misses, x.commits.limit = 0, min(4*offset, largeOffset)
 	if rows, ok := x.rowsBelow(x.commits.limit); ok {
 		x.commits.rows, x.commits.fanout = rows, fanoutOf(rows)
 	}

@@ -2,7 +2,6 @@ package pack
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -21,7 +20,7 @@ type entryReader struct {
 	cursor   packCursor
 	buffer   *bufio.Reader
 	inflater io.ReadCloser
-	peeked   bytes.Reader
+	peeker   peeker
 	commit   []byte // a buffer that each commit reuses
 }
 
@@ -109,7 +108,7 @@ func (r *entryReader) data(h entryHeader, buffer []byte) ([]byte, error) {
 	if h.size > MaxObjectSize {
 		return nil, ErrTooLarge
 	}
-	if err := r.inflateFrom(r.buffer); err != nil {
+	if err := r.resetInflater(); err != nil {
 		return nil, err
 	}
 	data := slices.Grow(buffer[:0], int(h.size))[:h.size]
@@ -121,27 +120,23 @@ func (r *entryReader) data(h entryHeader, buffer []byte) ([]byte, error) {
 
 // start inflates the start of the entry whose header was read last. For a commit, that includes
 // the committer's line unless the names are long or there are many parents.
-func (r *entryReader) start() ([]byte, error) {
-	const deflatedSize, maxSize = 248, 1024
+func (r *entryReader) start(h entryHeader) ([]byte, error) {
+	const deflatedSize, maxSize = 512, 1024
 	deflated, _ := r.buffer.Peek(deflatedSize) // the pack may end sooner
-	r.peeked.Reset(deflated)
-	if err := r.inflateFrom(&r.peeked); err != nil {
-		return nil, err
+	r.commit = slices.Grow(r.commit[:0], maxSize)
+	if len(deflated) > zlibHeaderSize && r.peeker.start(deflated[zlibHeaderSize:]) {
+		return r.peeker.inflate(r.commit[:0:maxSize], "committer "), nil
 	}
-	r.commit = slices.Grow(r.commit[:0], maxSize)[:maxSize]
-	n, _ := io.ReadFull(r.inflater, r.commit) // the input ends early, and it returns what it has
-	return r.commit[:n], nil
+	return r.data(h, r.commit)
 }
 
-func (r *entryReader) inflateFrom(input flate.Reader) error {
-	for range zlibHeaderSize {
-		if _, err := input.ReadByte(); err != nil {
-			return err
-		}
+func (r *entryReader) resetInflater() error {
+	if _, err := r.buffer.Discard(zlibHeaderSize); err != nil {
+		return err
 	}
 	if r.inflater == nil {
-		r.inflater = flate.NewReader(input)
+		r.inflater = flate.NewReader(r.buffer)
 		return nil
 	}
-	return r.inflater.(flate.Resetter).Reset(input, nil)
+	return r.inflater.(flate.Resetter).Reset(r.buffer, nil)
 }

@@ -170,7 +170,7 @@ func (p *pack) commitStartAt(offset int64) ([]byte, error) {
 	}
 	if header.kind == plumbing.CommitObject {
 		p.index.noteCommit(offset)
-		return p.entries.start()
+		return p.entries.start(header)
 	}
 	o, err := p.objectAt(offset) // a delta cannot be read in part
 	if err != nil || o.Type != plumbing.CommitObject {
