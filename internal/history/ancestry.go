@@ -17,7 +17,8 @@ func (g *Graph) Settle(ctx context.Context, commits ...Hash) error {
 	for _, id := range ids {
 		oldest = min(oldest, g.nodes[id].date)
 	}
-	return g.settle(ctx, oldest, func() []nodeID { return ids })
+	_, err = g.settle(ctx, oldest, func() []nodeID { return ids })
+	return err
 }
 
 // Only returns, parents first, the commits that tip contains and other does not, and settles
@@ -37,16 +38,17 @@ func (g *Graph) Only(ctx context.Context, tip, other Hash) (commits []*Commit, w
 		}
 		oldBefore = g.nodes[others[0]].date
 	}
-	if err := g.settle(ctx, oldBefore, func() []nodeID { return g.difference(tips, others) }); err != nil {
+	only, err := g.settle(ctx, oldBefore, func() []nodeID { return g.difference(tips, others) })
+	if err != nil {
 		return nil, false, err
 	}
-	only := g.difference(tips, others)
 	for _, id := range only {
 		if c := g.nodes[id].commit; c != nil {
 			commits = append(commits, c)
 		}
 	}
-	return commits, len(commits) == len(only) && g.descendFrom(g.frontierOf(others), only), nil
+	whole = len(commits) == len(only) && (!g.hasGaps || g.descendFrom(g.frontierOf(others), only))
+	return commits, whole, nil
 }
 
 // NewestContained returns, for each tip, the least i for which the graph shows that the tip
@@ -90,12 +92,12 @@ func (g *Graph) MayHide(tip Hash) func(Hash) bool {
 }
 
 // settle expands the frontier until the targets are settled, and then reads their descendants in
-// full. The targets may change as the graph grows. Commits before oldBefore are not expected to be
-// among those descendants.
+// full. The targets may change as the graph grows, and it returns the final ones. Commits before
+// oldBefore are not expected to be among those descendants.
 //
 // A check visits the whole graph, so the batches between checks double. A batch also goes on while
 // the dates show that the targets cannot be settled yet, but not far, because dates can be wrong.
-func (g *Graph) settle(ctx context.Context, oldBefore int64, targets func() []nodeID) error {
+func (g *Graph) settle(ctx context.Context, oldBefore int64, targets func() []nodeID) ([]nodeID, error) {
 	const uncheckedReads = 1024
 	oldestTarget := oldBefore
 	ids := targets()
@@ -116,11 +118,11 @@ func (g *Graph) settle(ctx context.Context, oldBefore int64, targets func() []no
 			return g.expanded < start+batch || next.childDate > oldestTarget && g.expanded < 2*start+uncheckedReads
 		})
 		if err != nil {
-			return err
+			return nil, err
 		}
 		ids = targets()
 	}
-	return g.readOutlinedAround(ctx, ids)
+	return ids, g.readOutlinedAround(ctx, ids)
 }
 
 // readOutlinedAround reads in full those of the targets, their descendants and their parents of

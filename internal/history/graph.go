@@ -33,6 +33,7 @@ type Graph struct {
 	read         int      // commits read in full
 	expanded     int      // commits whose parents are known
 	outlined     []nodeID // commits that were expanded from an outline, roughly newest first
+	hasGaps      bool     // a commit could not be read; until then, settling always succeeds
 	// oldReadsLeft counts down the old commits that are read in full before outlines are used. Most
 	// walks end sooner, and would only read some commits twice.
 	oldReadsLeft int
@@ -70,7 +71,7 @@ func (g *Graph) Commit(ctx context.Context, hash Hash) (*Commit, error) {
 	}
 	c, err := g.source.Commit(ctx, hash)
 	if err != nil {
-		g.nodes[id].hidden = errors.Is(err, ErrShallow)
+		g.noteFailure(id, err)
 		return nil, err
 	}
 	if !g.nodes[id].expanded {
@@ -87,12 +88,18 @@ func (g *Graph) Commit(ctx context.Context, hash Hash) (*Commit, error) {
 func (g *Graph) outline(ctx context.Context, source Outliner, id nodeID) error {
 	outline, err := source.Outline(ctx, g.nodes[id].hash)
 	if err != nil {
-		g.nodes[id].hidden = errors.Is(err, ErrShallow)
+		g.noteFailure(id, err)
 		return err
 	}
 	g.expand(id, outline.Parents, outline.Time)
 	g.outlined = append(g.outlined, id)
 	return nil
+}
+
+// noteFailure records that a commit could not be read. One that is cut off is not asked for again.
+func (g *Graph) noteFailure(id nodeID, err error) {
+	g.nodes[id].hidden = errors.Is(err, ErrShallow)
+	g.hasGaps = true
 }
 
 // expand records a commit's parents, and puts the new ones on the frontier.
