@@ -112,12 +112,34 @@ func IsBinary(content []byte) bool { return bytes.IndexByte(content, 0) >= 0 }
 
 var seed = maphash.MakeSeed()
 
-// Weight sums the hashes of a file's lines. Two edits that are the Same change the sum by the
-// same amount, so it is a cheap filter for the pairs worth comparing. The hash seed differs between
-// processes, so a weight must not be stored.
-func Weight(content []byte) (sum uint64) {
+// Weight is a pair of checksums of a file. How an edit changes them is a cheap filter for the edits
+// that are worth comparing. The hash seed differs between processes, so a weight must not be stored.
+type Weight struct {
+	// Lines sums the hashes of the lines. Two edits that are the Same change it by the same amount.
+	Lines uint64
+	// Context sums the hashes of all runs of four lines. Two such edits change it by the same amount
+	// if the three lines on each side of each hunk are equal too, which git's patch ID also requires.
+	Context uint64
+}
+
+// Weigh returns a file's weight.
+func Weigh(content []byte) (w Weight) {
+	var run uint64 // each line moves the earlier ones up by a quarter of the word
 	for line := range bytes.Lines(content) {
-		sum += maphash.Bytes(seed, line)
+		hash := maphash.Bytes(seed, line)
+		run = run<<16 + hash
+		w.Lines += hash
+		w.Context += run * (run >> 32) // without mixing, the sum would not depend on the order
 	}
-	return sum
+	return w
+}
+
+// Plus returns w + factor*other.
+func (w Weight) Plus(factor uint64, other Weight) Weight {
+	return Weight{w.Lines + factor*other.Lines, w.Context + factor*other.Context}
+}
+
+// Minus returns w - other.
+func (w Weight) Minus(other Weight) Weight {
+	return Weight{w.Lines - other.Lines, w.Context - other.Context}
 }

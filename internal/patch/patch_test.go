@@ -86,7 +86,7 @@ func TestSameFollowsThePlace(t *testing.T) {
 		if got := Same(x, y); got != (i == j) {
 			t.Fatalf("f%d of %v against f%d of %v: Same = %v", i, ours, j, theirs, got)
 		}
-		if Weight(x.After)-Weight(x.Before) != Weight(y.After)-Weight(y.Before) {
+		if Weigh(x.After).Minus(Weigh(x.Before)).Lines != Weigh(y.After).Minus(Weigh(y.Before)).Lines {
 			t.Fatal("adding one line changes weights by different amounts")
 		}
 	}
@@ -99,7 +99,7 @@ func FuzzSame(f *testing.F) {
 		if !Same(x, x) {
 			t.Error("an edit is not the same as itself")
 		}
-		if Same(x, y) && Weight(b)-Weight(a) != Weight(d)-Weight(c) {
+		if Same(x, y) && Weigh(b).Minus(Weigh(a)).Lines != Weigh(d).Minus(Weigh(c)).Lines {
 			t.Error("the same edits add or remove different lines")
 		}
 		if string(a) != string(b) && x.FateIn(c) == 0 {

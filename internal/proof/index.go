@@ -17,12 +17,18 @@ type index struct {
 	prover *Prover
 	keys   map[history.Hash]changeKey
 	open   map[changeKey][]*history.Commit
+	// contexts has the Context part of each commit's editSum, whose Lines part is in its key.
+	contexts map[history.Hash]uint64
+	misses   map[changeKey]int // comparisons that found no match
 }
 
 // newIndex prepares to match commits of one list with those of the other, which may be the
 // same list. Merges never match, as one would count its branch twice.
 func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit) (*index, error) {
-	x := &index{prover: p, keys: map[history.Hash]changeKey{}, open: map[changeKey][]*history.Commit{}}
+	x := &index{
+		prover: p, keys: map[history.Hash]changeKey{}, open: map[changeKey][]*history.Commit{},
+		contexts: map[history.Hash]uint64{}, misses: map[changeKey]int{},
+	}
 	p.Expect(slices.Concat(these, those))
 	ours, err := p.groupByPaths(ctx, these)
 	if err != nil {
@@ -47,7 +53,8 @@ func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit) (
 		if err != nil {
 			return nil, err
 		}
-		x.keys[c.Hash] = changeKey{pathsHash(p.changes[c.Hash]), editSum}
+		x.keys[c.Hash] = changeKey{pathsHash(p.changes[c.Hash]), editSum.Lines}
+		x.contexts[c.Hash] = editSum.Context
 	}
 	return x, nil
 }
@@ -81,19 +88,24 @@ func (x *index) add(c *history.Commit) {
 
 // take removes and returns an added commit that c repeats or undoes, or returns nil. If eligible is
 // not nil, only the commits that it accepts are tried.
+//
+// Many commits can share a key: all that only move lines, or that flip one flag in different places.
+// Comparing every pair would take quadratic time. So once a key has had a few misses, its commits are
+// compared only if the lines around their edits are equal too.
 func (x *index) take(ctx context.Context, c *history.Commit, d direction, eligible func(*history.Commit) bool) (*history.Commit, error) {
-	const maxTries = 64 // commits that only move lines share a key, and there may be thousands
+	const maxTries, fewMisses = 64, 8
 	k, ok := x.keys[c.Hash]
 	if !ok {
 		return nil, nil
 	}
+	around := x.contexts[c.Hash]
 	if d == undoes {
-		k.editSum = -k.editSum
+		k.editSum, around = -k.editSum, -around
 	}
 	open := x.open[k]
 	for i := len(open) - 1; i >= max(0, len(open)-maxTries); i-- {
 		other := open[i]
-		if eligible != nil && !eligible(other) {
+		if x.misses[k] >= fewMisses && x.contexts[other.Hash] != around || eligible != nil && !eligible(other) {
 			continue
 		}
 		match, err := x.prover.matches(ctx, c, d, other)
@@ -104,6 +116,7 @@ func (x *index) take(ctx context.Context, c *history.Commit, d direction, eligib
 			x.open[k] = slices.Delete(open, i, i+1)
 			return other, nil
 		}
+		x.misses[k]++
 	}
 	return nil, nil
 }

@@ -19,7 +19,7 @@ type Prover struct {
 	source  history.Source
 	remote  history.Remote // nil for a local source
 	changes map[history.Hash][]history.Change
-	weights map[history.Hash]uint64
+	weights map[history.Hash]patch.Weight
 	binary  map[history.Hash]bool // by blob
 	lacking map[history.Hash]bool // by commit or blob
 
@@ -31,7 +31,7 @@ func New(source history.Source) *Prover {
 	remote, _ := source.(history.Remote)
 	return &Prover{
 		source: source, remote: remote,
-		changes: map[history.Hash][]history.Change{}, weights: map[history.Hash]uint64{}, lacking: map[history.Hash]bool{},
+		changes: map[history.Hash][]history.Change{}, weights: map[history.Hash]patch.Weight{}, lacking: map[history.Hash]bool{},
 		binary: map[history.Hash]bool{}, landings: map[landingKey]landing{},
 	}
 }
@@ -84,13 +84,13 @@ func pathsHash(changes []history.Change) (sum uint64) {
 
 // editSum is a checksum of the lines that a commit adds, less those that it removes. It is equal for
 // commits that make the same change, and negated for a commit's exact inverse.
-func (p *Prover) editSum(ctx context.Context, c *history.Commit) (sum uint64, err error) {
+func (p *Prover) editSum(ctx context.Context, c *history.Commit) (sum patch.Weight, err error) {
 	for _, change := range p.changes[c.Hash] {
 		difference, err := p.weightChange(ctx, c, change)
 		if err != nil {
-			return 0, err
+			return sum, err
 		}
-		sum += difference * (maphash.String(seed, change.Path) | 1)
+		sum = sum.Plus(maphash.String(seed, change.Path)|1, difference)
 	}
 	return sum, nil
 }
@@ -98,30 +98,32 @@ func (p *Prover) editSum(ctx context.Context, c *history.Commit) (sum uint64, er
 // weightChange returns the weight of a file after a change, less its weight before. A change to or
 // from a binary file only ever matches one between the same two versions. So their hashes serve as
 // weights, and once one side is known to be binary the other need not be read.
-func (p *Prover) weightChange(ctx context.Context, c *history.Commit, change history.Change) (uint64, error) {
+func (p *Prover) weightChange(ctx context.Context, c *history.Commit, change history.Change) (patch.Weight, error) {
 	hasBinary := func() bool { return p.binary[change.Old.Hash] || p.binary[change.New.Hash] }
-	var weights [2]uint64
+	var weights [2]patch.Weight
 	for i, f := range []history.File{change.New, change.Old} {
 		if hasBinary() {
 			break
 		}
 		weight, err := p.weigh(ctx, c, f)
 		if err != nil {
-			return 0, err
+			return weight, err
 		}
 		weights[i] = weight
 	}
 	if hasBinary() {
-		return hashWeight(change.New) - hashWeight(change.Old), nil
+		return hashWeight(change.New).Minus(hashWeight(change.Old)), nil
 	}
-	return weights[0] - weights[1], nil
+	return weights[0].Minus(weights[1]), nil
 }
 
-func hashWeight(f history.File) uint64 { return maphash.Comparable(seed, f.Hash) }
+func hashWeight(f history.File) patch.Weight {
+	return patch.Weight{Lines: maphash.Comparable(seed, f.Hash)}
+}
 
 // weigh returns a file's patch.Weight. If the contents cannot be had it uses the hash, which still
 // finds a revert when nothing else changed the file in between.
-func (p *Prover) weigh(ctx context.Context, c *history.Commit, f history.File) (uint64, error) {
+func (p *Prover) weigh(ctx context.Context, c *history.Commit, f history.File) (patch.Weight, error) {
 	weight, known := p.weights[f.Hash]
 	if !known {
 		weight = hashWeight(f)
@@ -131,11 +133,11 @@ func (p *Prover) weigh(ctx context.Context, c *history.Commit, f history.File) (
 			case errors.Is(err, history.ErrNoContent):
 				p.lacking[f.Hash] = true
 			case err != nil:
-				return 0, err
+				return weight, err
 			case patch.IsBinary(content):
 				p.binary[f.Hash] = true
 			default:
-				weight = patch.Weight(content)
+				weight = patch.Weigh(content)
 			}
 		}
 		p.weights[f.Hash] = weight
