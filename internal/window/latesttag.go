@@ -107,22 +107,20 @@ func (f baselineFinder) isOfProject(r release) bool {
 // lastOfOnlyFamily returns the last release if the releases before head all have one prefix, and
 // fails if they have several.
 func (f baselineFinder) lastOfOnlyFamily(ctx context.Context, releases []release) (*forkedRelease, error) {
-	var only *forkedRelease
-	for len(releases) > 0 {
-		newest := newestOf(releases)
-		var family []release
-		family, releases = partition(releases, func(r release) bool { return r.family == newest.family })
-		found, err := f.lastOf(ctx, family)
-		switch {
-		case err != nil:
-			return nil, err
-		case found != nil && only != nil:
-			return nil, usage.Errorf("the tags have several prefixes, such as %s and %s, and none is the repository's name; "+
-				"choose one, as in --baseline %s, or use --max-age 14d", only.Name, found.Name, only.spec())
-		}
-		only = cmp.Or(only, found)
+	last, err := f.lastOf(ctx, releases)
+	if err != nil || last == nil {
+		return nil, err
 	}
-	return only, nil
+	others := filter(releases, func(r release) bool { return r.family != last.family })
+	other, err := f.lastOf(ctx, others)
+	switch {
+	case err != nil:
+		return nil, err
+	case other != nil:
+		return nil, usage.Errorf("the tags have several prefixes, such as %s and %s, and none is the repository's name; "+
+			"choose one, as in --baseline %s, or use --max-age 14d", last.Name, other.Name, last.spec())
+	}
+	return f.lastOf(ctx, filter(releases, func(r release) bool { return r.family == last.family }))
 }
 
 // lastOf returns the release that leaves head's history latest, or nil. It takes a young one only

@@ -2,12 +2,16 @@ package window_test
 
 import (
 	"context"
+	"runtime"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/perfprune/perfprune/internal/gitrepo"
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/testkit"
+	"github.com/perfprune/perfprune/internal/testkit/apitest"
 	"github.com/perfprune/perfprune/internal/usage"
 	"github.com/perfprune/perfprune/internal/window"
 )
@@ -135,5 +139,31 @@ func TestOldSuccessGetsAWarning(t *testing.T) {
 				t.Errorf("a run of age %s gave %+v and error %v", age, w, err)
 			}
 		})
+	}
+}
+
+// A monorepo's packages may each have a prefix, and all be released after head.
+func TestManyPrefixesCostNoMoreThanManyTags(t *testing.T) {
+	allocated := func(packages int) uint64 {
+		r := tagged(t, "core-1.0")
+		r.Branch("later", r.Tip())
+		r.Switch("later")
+		r.Commit("Release", testkit.Empty())
+		for i := range packages {
+			r.Tag("pkg-" + strings.Map(func(digit rune) rune { return digit - '0' + 'a' }, strconv.Itoa(i)) + "/v1.0")
+		}
+		source := apitest.Must(gitrepo.Open(r.Dir))(t)
+		defer source.Close()
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		w := apitest.Must(window.Open(t.Context(), source, window.Options{Now: r.Clock, Head: "main"}, nil))(t)
+		runtime.ReadMemStats(&after)
+		if w.Baseline.Name != "core-1.0" {
+			t.Errorf("the baseline is %s", w.Baseline.Name)
+		}
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if few, many := allocated(50), allocated(500); many > 20*few {
+		t.Errorf("50 prefixes allocate %d bytes, and 500 allocate %d", few, many)
 	}
 }
