@@ -17,6 +17,7 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/perfprune/perfprune/internal/history"
 	"github.com/perfprune/perfprune/internal/testkit"
@@ -44,6 +45,14 @@ func main() {
 	flag.StringVar(&options.Repository, "repository", "", "the repository's `OWNER/NAME`")
 	flag.BoolVar(&options.Enterprise, "enterprise", false, "use the paths of GitHub Enterprise Server")
 	rate := flag.Float64("fail", 0, "the `share` of requests that fail")
+	flag.Func("limit", "allow `N` requests an hour", func(digits string) error {
+		limit, err := strconv.Atoi(digits)
+		steps = append(steps, func(s *fakegithub.Server) error {
+			s.SetRateLimit(limit, time.Hour)
+			return nil
+		})
+		return err
+	})
 	flag.Parse()
 	if flag.NArg() != 1 {
 		log.Fatal("usage: serve [flags] DIR; -help lists the flags")
