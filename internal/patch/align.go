@@ -1,6 +1,8 @@
 package patch
 
 import (
+	"bytes"
+	"context"
 	"slices"
 	"sort"
 	"strings"
@@ -12,17 +14,20 @@ const unmatched = -1
 type alignment struct {
 	from, to []string
 	match    []int // for each line of from, its line in to, or unmatched
+	// done is closed if nobody waits for the result any more. Most lines are then left unmatched.
+	done <-chan struct{}
 }
 
 func splitLines(content []byte) []string {
-	return slices.Collect(strings.Lines(string(content)))
+	lines := make([]string, 0, bytes.Count(content, []byte("\n"))+1)
+	return slices.AppendSeq(lines, strings.Lines(string(content)))
 }
 
 // align is a patience diff: it pairs only lines that are unique in a region, and their equal
 // neighbours. A minimal diff would also pair unrelated braces and blank lines, and so
 // misplace a change.
-func align(from, to []string) alignment {
-	a := alignment{from, to, slices.Repeat([]int{unmatched}, len(from))}
+func align(ctx context.Context, from, to []string) alignment {
+	a := alignment{from, to, slices.Repeat([]int{unmatched}, len(from)), ctx.Done()}
 	// Pair unique lines before trimming the common prefix and suffix. Trimming first could pair
 	// the body of the last function with the equal body of a function that was added after it.
 	whole := region{span{0, len(from)}, span{0, len(to)}}
@@ -67,23 +72,39 @@ type linePair struct{ from, to int }
 
 // anchors returns the longest common subsequence of the lines that occur exactly once on each side.
 func (a alignment) anchors(r region) []linePair {
-	type tally struct{ inFrom, inTo, at int }
-	tallies := make(map[string]tally, r.from.end-r.from.start)
-	for _, line := range a.from[r.from.start:r.from.end] {
-		tallies[line] = tally{inFrom: tallies[line].inFrom + 1}
+	if !a.goesOn(0) {
+		return nil
 	}
-	for at := r.to.start; at < r.to.end; at++ {
+	type tally struct{ inFrom, inTo, at int32 }
+	tallies := make(map[string]tally, r.from.end-r.from.start)
+	for at := r.from.start; at < r.from.end && a.goesOn(at); at++ {
+		tallies[a.from[at]] = tally{inFrom: tallies[a.from[at]].inFrom + 1}
+	}
+	for at := r.to.start; at < r.to.end && a.goesOn(at); at++ {
 		if t, ok := tallies[a.to[at]]; ok {
-			tallies[a.to[at]] = tally{t.inFrom, t.inTo + 1, at}
+			tallies[a.to[at]] = tally{t.inFrom, t.inTo + 1, int32(at)}
 		}
 	}
 	var pairs []linePair
-	for at := r.from.start; at < r.from.end; at++ {
+	for at := r.from.start; at < r.from.end && a.goesOn(at); at++ {
 		if t := tallies[a.from[at]]; t.inFrom == 1 && t.inTo == 1 {
-			pairs = append(pairs, linePair{at, t.at})
+			pairs = append(pairs, linePair{at, int(t.at)})
 		}
 	}
 	return longestInOrder(pairs)
+}
+
+// goesOn checks for cancellation at every 1,024th line.
+func (a alignment) goesOn(line int) bool {
+	if line%1024 != 0 {
+		return true
+	}
+	select {
+	case <-a.done:
+		return false
+	default:
+		return true
+	}
 }
 
 // longestInOrder returns the longest subsequence of pairs in which to increases.

@@ -5,6 +5,7 @@ package patch
 
 import (
 	"bytes"
+	"context"
 	"hash/maphash"
 	"slices"
 )
@@ -14,12 +15,13 @@ type Edit struct{ Before, After []byte }
 
 // Same reports whether two edits make the same change in the same place: applying one to the
 // file that the other started from gives exactly the other's result. When it cannot tell, the
-// answer is no.
-func Same(x, y Edit) bool {
+// answer is no. It fails only if ctx ends.
+func Same(ctx context.Context, x, y Edit) (bool, error) {
 	if x.isBinary() || y.isBinary() {
-		return bytes.Equal(x.Before, y.Before) && bytes.Equal(x.After, y.After)
+		return bytes.Equal(x.Before, y.Before) && bytes.Equal(x.After, y.After), nil
 	}
-	return x.reproduces(y) || y.reproduces(x)
+	same := x.reproduces(ctx, y) || ctx.Err() == nil && y.reproduces(ctx, x)
+	return same && ctx.Err() == nil, ctx.Err()
 }
 
 // Fate says what later changes did to an edit. It is a bit set, because each hunk has its own fate.
@@ -35,19 +37,19 @@ const (
 // Has reports whether any hunk has any of the fates in other.
 func (f Fate) Has(other Fate) bool { return f&other != 0 }
 
-// FateIn returns what has become of the edit in a later version of the file.
-func (e Edit) FateIn(later []byte) (fate Fate) {
+// FateIn returns what has become of the edit in a later version of the file. It fails only if ctx ends.
+func (e Edit) FateIn(ctx context.Context, later []byte) (fate Fate, err error) {
 	switch {
 	case bytes.Equal(later, e.After):
-		return Stands
+		return Stands, nil
 	case bytes.Equal(later, e.Before):
-		return Undone
+		return Undone, nil
 	case e.isBinary() || IsBinary(later):
-		return Rewritten
+		return Rewritten, nil
 	}
 	before, after, now := splitLines(e.Before), splitLines(e.After), splitLines(later)
-	sinceBefore, sinceAfter := align(before, now), align(after, now)
-	for _, h := range align(before, after).hunks() {
+	sinceBefore, sinceAfter := align(ctx, before, now), align(ctx, after, now)
+	for _, h := range align(ctx, before, after).hunks() {
 		switch {
 		case sinceAfter.preserves(h.added):
 			fate |= Stands
@@ -57,7 +59,7 @@ func (e Edit) FateIn(later []byte) (fate Fate) {
 			fate |= Rewritten
 		}
 	}
-	return fate
+	return fate, ctx.Err()
 }
 
 // preserves reports whether a span of a.from is unchanged in a.to. An empty span, which marks
@@ -71,9 +73,12 @@ func (a alignment) preserves(s span) bool {
 }
 
 // reproduces reports whether applying e to other.Before gives other.After.
-func (e Edit) reproduces(other Edit) bool {
-	change := align(splitLines(e.Before), splitLines(e.After))
-	toTarget := align(change.from, splitLines(other.Before))
+func (e Edit) reproduces(ctx context.Context, other Edit) bool {
+	change := align(ctx, splitLines(e.Before), splitLines(e.After))
+	toTarget := align(ctx, change.from, splitLines(other.Before))
+	if ctx.Err() != nil {
+		return false
+	}
 	scopes := newScopeComparer(toTarget)
 	want := splitLines(other.After)
 	for _, insertFirst := range []bool{true, false} {

@@ -1,6 +1,8 @@
 package patch
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -38,7 +40,7 @@ func TestSame(t *testing.T) {
 		"a change against its own undo": {edit("a|b|", "a| b|"), edit("a| b|", "a|b|"), false},
 	}
 	for name, test := range tests {
-		if Same(test.x, test.y) != test.want || Same(test.y, test.x) != test.want {
+		if same(t, test.x, test.y) != test.want || same(t, test.y, test.x) != test.want {
 			t.Errorf("%s: want %v", name, test.want)
 		}
 	}
@@ -55,7 +57,7 @@ func TestFateIn(t *testing.T) {
 		"a|B|c|d|new|e|f|g|end": Stands | Undone,
 		"\x00":                  Rewritten,
 	} {
-		if got := e.FateIn(file(later)); got != want {
+		if got := fateIn(t, e, file(later)); got != want {
 			t.Errorf("FateIn(%s) = %03b, want %03b", later, got, want)
 		}
 	}
@@ -83,7 +85,7 @@ func TestSameFollowsThePlace(t *testing.T) {
 		i, j := random.IntN(8), random.IntN(8)
 		ours, theirs := some(i, j), some(i, j)
 		x, y := Edit{render(ours, -1), render(ours, i)}, Edit{render(theirs, -1), render(theirs, j)}
-		if got := Same(x, y); got != (i == j) {
+		if got := same(t, x, y); got != (i == j) {
 			t.Fatalf("f%d of %v against f%d of %v: Same = %v", i, ours, j, theirs, got)
 		}
 		if Weigh(x.After).Minus(Weigh(x.Before)).Lines != Weigh(y.After).Minus(Weigh(y.Before)).Lines {
@@ -96,13 +98,13 @@ func FuzzSame(f *testing.F) {
 	f.Add(file("a|b|c|"), file("a|B|c|"), file("0|a|b|c|"), file("0|a|B|c|"))
 	f.Fuzz(func(t *testing.T, a, b, c, d []byte) {
 		x, y := Edit{a, b}, Edit{c, d}
-		if !Same(x, x) {
+		if !same(t, x, x) {
 			t.Error("an edit is not the same as itself")
 		}
-		if Same(x, y) && Weigh(b).Minus(Weigh(a)).Lines != Weigh(d).Minus(Weigh(c)).Lines {
+		if same(t, x, y) && Weigh(b).Minus(Weigh(a)).Lines != Weigh(d).Minus(Weigh(c)).Lines {
 			t.Error("the same edits add or remove different lines")
 		}
-		if string(a) != string(b) && x.FateIn(c) == 0 {
+		if string(a) != string(b) && fateIn(t, x, c) == 0 {
 			t.Error("an edit has no fate")
 		}
 	})
@@ -121,10 +123,34 @@ func BenchmarkSameWithManyHunks(b *testing.B) {
 		x, y := Edit{lockFile(1, "a"), lockFile(1, "b")}, Edit{lockFile(2, "a"), lockFile(2, "b")}
 		b.Run(fmt.Sprint(entries), func(b *testing.B) {
 			for b.Loop() {
-				if !Same(x, y) {
+				if same, _ := Same(b.Context(), x, y); !same {
 					b.Fatal("the edits differ")
 				}
 			}
 		})
+	}
+}
+
+func same(t *testing.T, x, y Edit) bool {
+	result, _ := Same(t.Context(), x, y)
+	return result
+}
+
+func fateIn(t *testing.T, e Edit, later []byte) Fate {
+	result, _ := e.FateIn(t.Context(), later)
+	return result
+}
+
+func TestACancelledComparisonStops(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if a := align(ctx, []string{"a", "same", "b"}, []string{"A", "same", "B"}); a.match[1] != unmatched {
+		t.Error("it went on to look for unique lines")
+	}
+	e := Edit{file("a|b|"), file("a|B|")}
+	result, sameErr := Same(ctx, e, e)
+	_, fateErr := e.FateIn(ctx, file("a|B|c|"))
+	if result || !errors.Is(sameErr, context.Canceled) || !errors.Is(fateErr, context.Canceled) {
+		t.Errorf("got %v, %v and %v", result, sameErr, fateErr)
 	}
 }

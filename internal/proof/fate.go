@@ -68,5 +68,5 @@ func (p *Prover) fateIn(ctx context.Context, change history.Change, now history.
 	if err != nil {
 		return unreadable, err
 	}
-	return edit.FateIn(content), nil
+	return edit.FateIn(ctx, content)
 }

@@ -192,7 +192,10 @@ func (p *Prover) sameChange(ctx context.Context, x, y history.Change) (bool, err
 		return false, err
 	}
 	second, err := p.edit(ctx, y)
-	return err == nil && patch.Same(first, second), err
+	if err != nil {
+		return false, err
+	}
+	return patch.Same(ctx, first, second)
 }
 
 func editsText(change history.Change) bool { return change.Old.IsRegular() && change.New.IsRegular() }
