@@ -78,22 +78,18 @@ func (s *objectStore) withPrefixes(ctx context.Context, prefixes []pack.Prefix) 
 		return nil, err
 	}
 	found := make([][]history.Hash, len(prefixes))
+	if err := s.packs.AppendMatches(ctx, found, prefixes); err != nil {
+		return nil, err
+	}
 	for i, prefix := range prefixes {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
 		start, _ := slices.BinarySearchFunc(loose, prefix.First, pack.CompareHashes)
 		for ; start < len(loose) && pack.CompareHashes(loose[start], prefix.Last) <= 0; start++ {
 			found[i] = append(found[i], loose[start])
 		}
-		found[i], err = s.packs.AppendMatches(found[i], prefix)
-		if err != nil {
-			return nil, err
-		}
 		slices.SortFunc(found[i], pack.CompareHashes)
 		found[i] = slices.Compact(found[i])
 	}
-	return found, nil
+	return found, ctx.Err()
 }
 
 // looseCandidates returns, in order, the loose objects that share a first byte with a prefix.

@@ -2,6 +2,7 @@ package pack
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -157,11 +158,16 @@ func (s *Set) PeekCommit(hash history.Hash) []byte {
 	return start
 }
 
-// AppendMatches appends the hashes that have a prefix. They are unsorted, and may repeat.
-func (s *Set) AppendMatches(hashes []history.Hash, prefix Prefix) ([]history.Hash, error) {
-	err := s.each(func(p *pack) (stop bool, err error) {
-		hashes, err = p.index.appendMatches(hashes, prefix)
-		return false, p.indexError(err)
+// AppendMatches appends to found[i] the hashes that have prefixes[i]. They are unsorted, and may
+// repeat. It finishes one pack before the next, as there may be more than can be open at once.
+func (s *Set) AppendMatches(ctx context.Context, found [][]history.Hash, prefixes []Prefix) error {
+	return s.each(func(p *pack) (stop bool, err error) {
+		for i, prefix := range prefixes {
+			found[i], err = p.index.appendMatches(found[i], prefix)
+			if err != nil || ctx.Err() != nil {
+				break
+			}
+		}
+		return false, cmp.Or(p.indexError(err), ctx.Err())
 	})
-	return hashes, err
 }
