@@ -58,10 +58,7 @@ func (g *Graph) NewestContained(line, tips []Hash) []int {
 	for i, hash := range line {
 		newest[g.index[hash]] = i
 	}
-	ids := make([]nodeID, len(tips))
-	for i, tip := range tips {
-		ids[i] = g.index[tip]
-	}
+	ids := g.idsOf(tips)
 	g.parentsFirst(ids, func(id nodeID) {
 		for _, parent := range g.parentsOf(id) {
 			newest[id] = min(newest[id], newest[parent])
@@ -84,10 +81,10 @@ func (g *Graph) Contain(tips []Hash, ancestor Hash) []bool {
 	return contains
 }
 
-// MayHide returns a test for whether tip might contain a settled commit by a path that a
-// shallow clone has cut. Both must have been read.
-func (g *Graph) MayHide(tip Hash) func(Hash) bool {
-	cuts := slices.DeleteFunc(g.frontierOf([]nodeID{g.index[tip]}), func(id nodeID) bool { return !g.nodes[id].hidden })
+// MayHide returns a test for whether one of the tips might contain a settled commit by a path that a
+// shallow clone has cut. All must have been read.
+func (g *Graph) MayHide(tips ...Hash) func(Hash) bool {
+	cuts := slices.DeleteFunc(g.frontierOf(g.idsOf(tips)), func(id nodeID) bool { return !g.nodes[id].hidden })
 	return func(hash Hash) bool { return !g.descendFrom(cuts, []nodeID{g.index[hash]}) }
 }
 
@@ -204,6 +201,15 @@ func (g *Graph) wholeFrontier() (unread []nodeID) {
 		}
 	}
 	return unread
+}
+
+// idsOf returns the nodes of commits that have been read.
+func (g *Graph) idsOf(commits []Hash) []nodeID {
+	ids := make([]nodeID, len(commits))
+	for i, hash := range commits {
+		ids[i] = g.index[hash]
+	}
+	return ids
 }
 
 func (g *Graph) require(ctx context.Context, commits ...Hash) ([]nodeID, error) {

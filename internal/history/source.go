@@ -16,6 +16,8 @@ var (
 	ErrShallow = errors.New("beyond the shallow clone's edge")
 	// ErrNoContent means that a tree or a file's contents cannot be had, as in a partial clone.
 	ErrNoContent = errors.New("contents are not available")
+	// ErrBudget means that a Remote may make no more requests of this kind.
+	ErrBudget = errors.New("this run has spent its share of GitHub's hourly allowance")
 )
 
 // Source supplies one repository's history. It need not be safe for concurrent use.
@@ -52,7 +54,8 @@ type Source interface {
 
 // Remote is a Source that pays for each request, and that knows pull requests which no message
 // names. The rules ask it for fewer contents, and tell it in advance which, so that it can read
-// them in batches. Once its budget is spent, contents that it has not read are ErrNoContent.
+// them in batches. Once its budget is spent, what it has not read is ErrBudget, and contents are also
+// ErrNoContent.
 type Remote interface {
 	Source
 	// ExpectChanges says that Changes is about to be called for the commits. It makes no request.

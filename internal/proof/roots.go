@@ -24,7 +24,10 @@ func (p *Prover) CheckPathsExist(ctx context.Context, paths *pathspec.Set, head 
 		}
 	}
 	files, err := p.source.Files(ctx, fileRefs)
-	if errors.Is(err, history.ErrNoContent) {
+	switch {
+	case errors.Is(err, history.ErrBudget):
+		return nil, p.unlessHarmless(ctx, err, paths, commits)
+	case errors.Is(err, history.ErrNoContent):
 		return nil, nil // then no commit is off the path either
 	}
 	var missing []string
@@ -51,4 +54,18 @@ func (p *Prover) CheckPathsExist(ctx context.Context, paths *pathspec.Set, head 
 		}
 	}
 	return nil, usage.Errorf("%s", message)
+}
+
+// unlessHarmless returns the error that kept the paths from being checked, if a mistyped path could
+// drop a commit: some are known to be off the paths, and none to be on them.
+func (p *Prover) unlessHarmless(ctx context.Context, unchecked error, paths *pathspec.Set, commits []*history.Commit) (result error) {
+	for _, c := range commits {
+		switch off, known, err := p.OffPath(ctx, c, paths); {
+		case err != nil || known && !off:
+			return err
+		case off:
+			result = unchecked
+		}
+	}
+	return result
 }

@@ -53,7 +53,7 @@ func (f baselineFinder) beforeChange(ctx context.Context, argument string) (choi
 		}
 		at, value, err := f.firstDifference(ctx, p, fileRefs)
 		switch {
-		case errors.Is(err, history.ErrNoContent):
+		case errors.Is(err, history.ErrNoContent) && !errors.Is(err, history.ErrBudget):
 			return choice{}, usage.Errorf("reading %s: %w; use a clone without --filter, or --source github", p.path, history.ErrNoContent)
 		case err != nil:
 			return choice{}, err

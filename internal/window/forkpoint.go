@@ -93,6 +93,9 @@ func (f baselineFinder) leavingLatest(ctx context.Context, releases []release, l
 			latest = append(latest, releases[i])
 		}
 	}
+	if f.budget.Shallow() && f.graph.MayHide(commitsOf(releases)...)(line[best]) {
+		return nil, leavesAt, f.budget.spent // a later release's branch may be unread
+	}
 	return latest, line[best], nil
 }
 

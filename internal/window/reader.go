@@ -11,13 +11,18 @@ import (
 type reader struct {
 	options Options
 	source  history.Source
+	budget  *budgeted // is the source if that is remote, and otherwise is never spent
 	graph   *history.Graph
 	// numbers caches what the source has said about the pull requests of commits. 0 means none.
 	numbers map[history.Hash]int
 }
 
 func newReader(source history.Source, options Options) *reader {
-	return &reader{options: options, source: source, graph: history.NewGraph(source), numbers: map[history.Hash]int{}}
+	budget := &budgeted{}
+	if remote, ok := source.(history.Remote); ok {
+		budget.Remote, source = remote, budget
+	}
+	return &reader{options: options, source: source, budget: budget, graph: history.NewGraph(source), numbers: map[history.Hash]int{}}
 }
 
 func (r *reader) isRemote() bool {

@@ -27,7 +27,7 @@ func (w *Window) Select(ctx context.Context, flag string, specs []string) (Selec
 	var all Selections
 	for _, spec := range specs {
 		s := &Selection{Spec: spec, window: w, hashes: map[history.Hash]bool{}}
-		switch err := s.resolve(ctx); {
+		switch err := w.reader.budget.blame(s.resolve(ctx)); {
 		case errors.Is(err, history.ErrShallow):
 			s.warning = fmt.Sprintf("%s %s has no effect: %v", flag, spec, err)
 		case err != nil:

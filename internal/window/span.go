@@ -104,11 +104,17 @@ func (s *Span) mergeBase() *history.Commit {
 	return nil
 }
 
-func (s *Span) warnings(baselineName string) (warnings []string) {
+// warnings is given the reason why the API's history was cut off, if it was.
+func (s *Span) warnings(baselineName string, budgetSpent error) (warnings []string) {
 	if head := s.Lineage.Tip(); s.InBaseline(head) && s.baseline.Tip() != head {
 		warnings = append(warnings, fmt.Sprintf("the baseline %s is newer than head, so no commit is recent", baselineName))
 	}
-	if s.Truncated {
+	switch {
+	case s.Truncated && budgetSpent != nil:
+		warnings = append(warnings, fmt.Sprintf("the window may lack commits, and no revert or backport is proved: %v", budgetSpent))
+	case budgetSpent != nil:
+		warnings = append(warnings, fmt.Sprintf("older commits are treated as beyond a shallow clone's edge, and kept: %v", budgetSpent))
+	case s.Truncated:
 		warnings = append(warnings, "this shallow clone ends inside the window, so commits may be missing and no revert or backport is proved; "+history.Unshallow)
 	}
 	return warnings

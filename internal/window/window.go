@@ -76,10 +76,13 @@ func Open(ctx context.Context, source history.Source, options Options, entries [
 	}
 	r := newReader(source, options)
 	from, err := r.findStart(ctx)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		w, err = openFrom(ctx, r, from, entries)
 	}
-	return openFrom(ctx, r, from, entries)
+	if err != nil {
+		return nil, r.budget.blame(err)
+	}
+	return r.budget.finish(w)
 }
 
 // openFrom builds the window once it is known where head starts.
@@ -117,8 +120,8 @@ func openFrom(ctx context.Context, r *reader, from start, entries []Entry) (*Win
 			Head: head, Rewound: rewound, Baseline: chosen.describe(span),
 		},
 		Span: span, Pulls: pulls, Graph: r.graph, Targets: targets,
-		Partial:  chosen.partial || span.Truncated || branch.partial || fullerSourceMayFind(entries, targets),
-		Warnings: slices.Concat(chosen.warnings, span.warnings(chosen.name)),
+		Partial:  chosen.partial || span.Truncated || branch.partial || r.budget.Shallow() || fullerSourceMayFind(entries, targets),
+		Warnings: slices.Concat(chosen.warnings, span.warnings(chosen.name, r.budget.spent)),
 		tip:      from.tip.Hash,
 	}, nil
 }

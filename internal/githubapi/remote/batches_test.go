@@ -100,13 +100,22 @@ func TestAWalkStopsBeforeTheAllowanceIsSpent(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it makes many requests or commits")
 	}
-	repo := importHistory(t, 3500, 0)
-	f := apitest.Serve(t, repo, fakegithub.Options{})
-	f.SetRateLimit(25, time.Hour)
-	source := historyOf(f)
-	c, err := source.Commit(t.Context(), revParse(repo, "main"))
-	for err == nil && len(c.Parents) > 0 {
-		c, err = source.Commit(t.Context(), c.Parents[0])
+	repo := importHistory(t, 7000, 0)
+	for _, test := range []struct{ allowance, spentByOthers int }{{25, 0}, {200, 186}} {
+		f := apitest.Serve(t, repo, fakegithub.Options{})
+		f.SetRateLimit(test.allowance, time.Hour)
+		for range test.spentByOthers {
+			apitest.Must(f.Client().CanWrite(t.Context(), "someone"))(t)
+		}
+		source := historyOf(f)
+		c, err := source.Commit(t.Context(), revParse(repo, "main"))
+		for err == nil && len(c.Parents) > 0 {
+			c, err = source.Commit(t.Context(), c.Parents[0])
+		}
+		apitest.WantError(t, err, fmt.Sprintf("allowance of %d points", test.allowance), "full clone")
+		_, err = source.Files(t.Context(), []history.FileRef{{Commit: revParse(repo, "main"), Path: "a"}})
+		if !errors.Is(err, history.ErrNoContent) {
+			t.Errorf("a path that cannot be looked up must only prove nothing, but: %v", err)
+		}
 	}
-	apitest.WantError(t, err, "whole allowance of 25 points", "full clone")
 }

@@ -10,18 +10,18 @@ import (
 
 // All workflows of a repository share one hourly allowance, so no run may spend all of it.
 // Contents only serve proofs, and a run that lacks them keeps more commits, so they are cut off
-// first. Without commits there is no answer at all, so those are read for longer.
+// first. Commits decide the window itself, so those are read for longer.
 const (
 	workflowAllowance = 1000 // of a workflow's token; assumed where GitHub states no limit
 	contentsPercent   = 50
 	totalPercent      = 90
-	// reservePercent of the allowance is left to other workflows, by any run that has cost
-	// more than smallRun points.
+	// A run that has cost more than smallRun points leaves a reserve to other workflows. It stops
+	// reading contents at reservePercent, and commits at half of that.
 	reservePercent = 10
 	smallRun       = 20
 )
 
-var errBudgetSpent = fmt.Errorf("%w: this run has spent its share of GitHub's hourly allowance", history.ErrNoContent)
+var errBudgetSpent = fmt.Errorf("%w: %w", history.ErrNoContent, history.ErrBudget)
 
 // spent estimates the run's cost in GraphQL points: one for each request, and by GitHub's
 // formula one more for each 100 commits, since each comes with a list of parents.
@@ -37,7 +37,7 @@ func (s *source) checkContentsBudget() error {
 	switch {
 	case spent >= budget:
 		reason = fmt.Sprintf("this run has spent its budget of %d API points", budget)
-	case spent > smallRun && (isNearlySpent(usage.GraphQL) || isNearlySpent(usage.REST)):
+	case spent > smallRun && (isBelow(reservePercent, usage.GraphQL) || isBelow(reservePercent, usage.REST)):
 		reason = fmt.Sprintf("less than %d%% of the token's hourly allowance is left", reservePercent)
 	default:
 		return nil
@@ -49,14 +49,15 @@ func (s *source) checkContentsBudget() error {
 	return errBudgetSpent
 }
 
-func isNearlySpent(a transport.Allowance) bool { return a.Remaining < a.Limit*reservePercent/100 }
+func isBelow(percent int, a transport.Allowance) bool { return a.Remaining < a.Limit*percent/100 }
 
-// checkTotalBudget fails if no more requests may be made at all.
+// checkTotalBudget fails if no more requests may be made for commits or paths either.
 func (s *source) checkTotalBudget() error {
-	limit := s.client.Usage().GraphQL.Limit
-	if limit == 0 || s.spent() < max(smallRun, limit*totalPercent/100) {
+	allowance, spent := s.client.Usage().GraphQL, s.spent()
+	isSpent := spent >= allowance.Limit*totalPercent/100 || isBelow(reservePercent/2, allowance)
+	if allowance.Limit == 0 || spent < smallRun || !isSpent {
 		return nil
 	}
-	return fmt.Errorf("cannot %s: stopped after %d commits, as more would spend the token's whole allowance of %d points an hour; "+
-		"use a full clone, or a newer baseline", s.reading().What, len(s.commits), limit)
+	return fmt.Errorf("cannot %s beyond %d commits: %w of %d points; use a full clone, or a newer baseline",
+		s.reading().What, len(s.commits), history.ErrBudget, allowance.Limit)
 }

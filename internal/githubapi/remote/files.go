@@ -35,10 +35,10 @@ func (s *source) Files(ctx context.Context, fileRefs []history.FileRef) ([]histo
 }
 
 // readFiles is exempt from the budget for contents, because the rules also use Files to check
-// the user's options, which must not be skipped.
+// the user's options.
 func (s *source) readFiles(ctx context.Context, fileRefs []history.FileRef) error {
 	if err := s.checkTotalBudget(); err != nil {
-		return err
+		return fmt.Errorf("%w: %w", history.ErrNoContent, err)
 	}
 	type commit struct{ File treeEntry } // zero if the commit has no such file
 	commits, err := githubapi.AskEach[commit](ctx, s.client, s.reading(), fileRefs, githubapi.NewBatch(len(fileRefs)), func(q *githubapi.Query, fileRef history.FileRef) {
