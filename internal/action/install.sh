@@ -96,11 +96,12 @@ use_release() {
 	use "$work/perfprune"
 }
 
-# as_number turns the first Go version in its input, such as 1.26.3, into a number such as 26003.
+# as_number turns the first Go version in its input, such as 1.26.3, into a number such as 26004.
+# A prerelease such as 1.26rc1 has no patch number, and comes before 1.26.0.
 as_number() {
 	sed -n 's/^go \(version \)\{0,1\}\(devel \)\{0,1\}\(go\)\{0,1\}1\.\([0-9][0-9]*\)\.\{0,1\}\([0-9]*\).*/\4 \5/p' | {
 		read -r minor patch || :
-		echo $((${minor:-0} * 1000 + ${patch:-0}))
+		echo $((${minor:-0} * 1000 + ${patch:--1} + 1))
 	}
 }
 
