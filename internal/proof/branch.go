@@ -19,7 +19,7 @@ type Branch struct {
 
 // Branch returns the release branch that has these commits, parents first. The lineage is its tip's.
 func (p *Prover) Branch(ctx context.Context, commits []*history.Commit, lineage *history.Lineage) (*Branch, error) {
-	pairs, err := p.Reverts(ctx, commits, lineage)
+	pairs, err := p.pairReverts(ctx, commits, lineage, thorough)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +152,7 @@ func (b *Branch) match(ctx context.Context, own, heads []*history.Commit, d dire
 	if len(own) == 0 {
 		return found, nil
 	}
-	x, err := b.prover.newIndex(ctx, own, heads)
+	x, err := b.prover.newIndex(ctx, own, heads, thorough)
 	if err != nil {
 		return nil, err
 	}

@@ -10,11 +10,22 @@ import (
 // changeKey is equal for commits that may make the same change. Equal keys still need a comparison.
 type changeKey struct{ pathsHash, editSum uint64 }
 
+// effort says how hard an index looks for a match among many similar edits.
+type effort bool
+
+const (
+	// quick may miss a match, and is for searches in which a miss only keeps a commit.
+	quick effort = false
+	// thorough is for a release branch, where a revert that is missed can drop a commit.
+	thorough effort = true
+)
+
 // index finds, among the commits added to it, one that another commit repeats or undoes.
 // It reads trees of all the commits that it was made for, but file contents only of those
 // that change the same paths as another.
 type index struct {
 	prover *Prover
+	effort effort
 	keys   map[history.Hash]changeKey
 	open   map[changeKey][]*history.Commit
 	// contexts has the Context part of each commit's editSum, whose Lines part is in its key.
@@ -24,9 +35,9 @@ type index struct {
 
 // newIndex prepares to match commits of one list with those of the other, which may be the
 // same list. Merges never match, as one would count its branch twice.
-func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit) (*index, error) {
+func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit, e effort) (*index, error) {
 	x := &index{
-		prover: p, keys: map[history.Hash]changeKey{}, open: map[changeKey][]*history.Commit{},
+		prover: p, effort: e, keys: map[history.Hash]changeKey{}, open: map[changeKey][]*history.Commit{},
 		contexts: map[history.Hash]uint64{}, misses: map[changeKey]int{},
 	}
 	p.Expect(slices.Concat(these, those))
@@ -90,8 +101,8 @@ func (x *index) add(c *history.Commit) {
 // not nil, only the commits that it accepts are tried.
 //
 // Many commits can share a key: all that only move lines, or that flip one flag in different places.
-// Comparing every pair would take quadratic time. So once a key has had a few misses, its commits are
-// compared only if the lines around their edits are equal too.
+// Comparing every pair would take quadratic time. So once a key has had a few misses, a quick search
+// compares its commits only if the lines around their edits are equal too.
 func (x *index) take(ctx context.Context, c *history.Commit, d direction, eligible func(*history.Commit) bool) (*history.Commit, error) {
 	const maxTries, fewMisses = 64, 8
 	k, ok := x.keys[c.Hash]
@@ -105,7 +116,8 @@ func (x *index) take(ctx context.Context, c *history.Commit, d direction, eligib
 	open := x.open[k]
 	for i := len(open) - 1; i >= max(0, len(open)-maxTries); i-- {
 		other := open[i]
-		if x.misses[k] >= fewMisses && x.contexts[other.Hash] != around || eligible != nil && !eligible(other) {
+		unlikely := x.effort == quick && x.misses[k] >= fewMisses && x.contexts[other.Hash] != around
+		if unlikely || eligible != nil && !eligible(other) {
 			continue
 		}
 		match, err := x.prover.matches(ctx, c, d, other)

@@ -69,3 +69,43 @@ func TestSimilarEditsAreNotComparedInPairs(t *testing.T) {
 		}
 	}
 }
+
+// A revert on the release branch is the only reason to keep its target, so it must not be missed.
+func TestARevertOnTheBranchIsFoundAmongSimilarEdits(t *testing.T) {
+	const commits, linesPerEntry = 12, 10
+	var lines []string
+	for i := range commits * linesPerEntry {
+		lines = append(lines, fmt.Sprintln("line", i))
+	}
+	entries := slices.Collect(slices.Chunk(lines, linesPerEntry))
+	for _, entry := range entries {
+		entry[1] = "cache: on\n"
+	}
+	repo := testkit.NewRepo(t)
+	commit := func() history.Hash { return repo.Commit("Update", testkit.Write("config", strings.Join(lines, ""))) }
+	start := commit()
+	var edits []history.Hash
+	for _, entry := range entries {
+		entry[1] = "cache: off\n"
+		edits = append(edits, commit())
+	}
+	head := repo.Tip()
+	entries[0][3] = "a line nearby\n"
+	commit()
+	entries[0][1] = "cache: on\n"
+	revert := commit()
+
+	source := apitest.Must(gitrepo.Open(repo.Dir))(t)
+	defer source.Close()
+	graph := history.NewGraph(source)
+	only := func(tip, other history.Hash) []*history.Commit {
+		commits, _, err := graph.Only(t.Context(), tip, other)
+		return apitest.Must(commits, err)(t)
+	}
+	shared, own := only(head, start), only(revert, head)
+	branch := apitest.Must(proof.New(source).Branch(t.Context(), own, graph.Lineage(revert, "")))(t)
+	undone := apitest.Must(branch.Undid(t.Context(), shared, graph.Lineage(head, "")))(t)
+	if c := undone[edits[0]]; len(undone) != 1 || c == nil || c.Hash != revert {
+		t.Errorf("the branch undid %v", undone)
+	}
+}

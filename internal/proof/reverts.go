@@ -15,8 +15,12 @@ type Pair struct{ Applied, Revert *history.Commit }
 // apply, revert and reapply, the reapply is left over. The commits come parents first, and
 // are all in the lineage.
 func (p *Prover) Reverts(ctx context.Context, commits []*history.Commit, lineage *history.Lineage) ([]Pair, error) {
+	return p.pairReverts(ctx, commits, lineage, quick)
+}
+
+func (p *Prover) pairReverts(ctx context.Context, commits []*history.Commit, lineage *history.Lineage, e effort) ([]Pair, error) {
 	candidates, _ := p.worthComparing(commits, commits, mentionsRevert)
-	x, err := p.newIndex(ctx, candidates, candidates)
+	x, err := p.newIndex(ctx, candidates, candidates, e)
 	if err != nil {
 		return nil, err
 	}
