@@ -19,6 +19,7 @@ func TestAWalkPastTheBudgetLeavesCommitsUnknown(t *testing.T) {
 	testkit.SkipIfShort(t)
 	r := testkit.NewRepo(t)
 	ancient := r.Commit("Start")
+	oldPull := r.Commit("Old work", testkit.Empty())
 	for range 4000 {
 		r.Commit("Work", testkit.Empty())
 	}
@@ -30,6 +31,7 @@ func TestAWalkPastTheBudgetLeavesCommitsUnknown(t *testing.T) {
 	r.Switch("main")
 	recent := r.Commit("Recent", testkit.Empty())
 	f := apitest.Serve(t, r, fakegithub.Options{})
+	f.AddPull(fakegithub.Pull{Number: 7, Head: oldPull, Landed: oldPull})
 	open := func(baseline string) (*window.Window, error) {
 		f.SetRateLimit(30, time.Hour)
 		entries := []window.Entry{{Hash: ancient.String()}, {Hash: released.String()}, {Hash: recent.String()}}
@@ -50,6 +52,7 @@ func TestAWalkPastTheBudgetLeavesCommitsUnknown(t *testing.T) {
 	// Going on would drop commits without proof in these cases, so they are failures.
 	_, unreadRange := w.Select(t.Context(), "--keep", []string{ancient.String() + ".." + released.String()})
 	_, unreadBaseline := open("HEAD~3900")
+	_, unreadPull := open("#7")
 	_, unreadBranch := open("release")
 	r.Switch("release")
 	for range 200 {
@@ -57,7 +60,7 @@ func TestAWalkPastTheBudgetLeavesCommitsUnknown(t *testing.T) {
 	}
 	r.Tag("v1.1")
 	_, unreadRelease := open("") // v1.0 would pass for the latest
-	for _, err := range []error{unreadRange, unreadBaseline, unreadBranch, unreadRelease} {
+	for _, err := range []error{unreadRange, unreadBaseline, unreadPull, unreadBranch, unreadRelease} {
 		if !errors.Is(err, history.ErrBudget) || usage.Is(err) {
 			t.Errorf("got %v, want a failure that names the budget", err)
 		}

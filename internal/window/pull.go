@@ -144,6 +144,8 @@ func (r *reader) findLandingInClone(ctx context.Context, tip, pullHead history.H
 
 func (r *reader) pullNotFound(number int, searched string) error {
 	switch {
+	case r.budget.spent != nil:
+		return r.budget.spent // its commit may be among those that could not be read
 	case r.isRemote():
 		return usage.Errorf("pull request #%d was %w in %s", number, history.ErrNotFound, r.options.Repository)
 	case r.source.Shallow():
