@@ -52,10 +52,15 @@ const (
 	Foreign           // it links into another repository
 )
 
+// useFullClone must also be good advice without a clone, because a walk through the API that runs
+// out of budget leaves entries Hidden too.
+const useFullClone = "use a full clone (`git fetch --unshallow --tags`, or `fetch-depth: 0` on actions/checkout), " +
+	"or --source github unless its budget has run out"
+
 var problemWords = map[Problem]struct{ cause, remedy string }{
 	NotFound:  {"not found in the repository", "run `git fetch`, or check --repo and --github"},
 	Ambiguous: {"the short hash fits several commits", "list longer hashes"},
-	Hidden:    {"beyond the shallow clone's edge", history.Unshallow},
+	Hidden:    {"beyond the shallow clone's edge", useFullClone},
 	Foreign:   {"a link into another repository", "check --github"},
 }
 
