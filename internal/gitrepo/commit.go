@@ -152,7 +152,7 @@ func toUTF8(text []byte, encoding string) string {
 			}
 		}
 	}
-	if utf8.Valid(text) {
+	if utf8.Valid(text) { // much faster than ToValidUTF8
 		return string(text)
 	}
 	return strings.ToValidUTF8(string(text), "\uFFFD")

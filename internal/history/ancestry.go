@@ -213,12 +213,10 @@ func (g *Graph) idsOf(commits []Hash) []nodeID {
 }
 
 func (g *Graph) require(ctx context.Context, commits ...Hash) ([]nodeID, error) {
-	ids := make([]nodeID, len(commits))
-	for i, hash := range commits {
+	for _, hash := range commits {
 		if _, err := g.Commit(ctx, hash); err != nil {
 			return nil, err
 		}
-		ids[i] = g.index[hash]
 	}
-	return ids, nil
+	return g.idsOf(commits), nil
 }

@@ -30,10 +30,7 @@ type arrival struct {
 // Lineage returns what has been read of tip's history. The repository, "owner/name" or
 // empty, decides which pull request trailers count.
 func (g *Graph) Lineage(tip Hash, repository string) *Lineage {
-	l := &Lineage{graph: g, repository: repository, positions: make([]int32, len(g.nodes))}
-	for id := range l.positions {
-		l.positions[id] = absent
-	}
+	l := &Lineage{graph: g, repository: repository, positions: slices.Repeat([]int32{absent}, len(g.nodes))}
 	if id, ok := g.index[tip]; ok && g.nodes[id].commit != nil {
 		g.parentsFirst([]nodeID{id}, func(id nodeID) {
 			if c := g.nodes[id].commit; c != nil {

@@ -38,9 +38,7 @@ func (p *Prover) prefetchFates(ctx context.Context, commits []*history.Commit, l
 	}
 	var fileRefs []history.FileRef
 	for _, c := range commits {
-		for _, change := range p.changes[c.Hash] {
-			fileRefs = append(fileRefs, history.FileRef{Commit: later, Path: change.Path})
-		}
+		fileRefs = append(fileRefs, changedFilesIn(later, p.changes[c.Hash])...)
 	}
 	_, err := p.remote.Files(ctx, fileRefs)
 	if errors.Is(err, history.ErrNoContent) {

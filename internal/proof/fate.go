@@ -18,11 +18,7 @@ func (p *Prover) fate(ctx context.Context, c *history.Commit, later history.Hash
 	if err != nil || len(changes) == 0 && p.lacking[c.Hash] {
 		return unreadable, err
 	}
-	fileRefs := make([]history.FileRef, len(changes))
-	for i, change := range changes {
-		fileRefs[i] = history.FileRef{Commit: later, Path: change.Path}
-	}
-	files, err := p.source.Files(ctx, fileRefs)
+	files, err := p.source.Files(ctx, changedFilesIn(later, changes))
 	if err != nil {
 		return unreadable, p.ignoreMissing(c, err)
 	}
@@ -38,6 +34,15 @@ func (p *Prover) fate(ctx context.Context, c *history.Commit, later history.Hash
 		whole |= part
 	}
 	return whole, nil
+}
+
+// changedFilesIn returns a reference to each changed path in another commit.
+func changedFilesIn(commit history.Hash, changes []history.Change) []history.FileRef {
+	fileRefs := make([]history.FileRef, len(changes))
+	for i, change := range changes {
+		fileRefs[i] = history.FileRef{Commit: commit, Path: change.Path}
+	}
+	return fileRefs
 }
 
 // isDeletedReleaseNote reports whether a change added a release note that is gone now. Many projects

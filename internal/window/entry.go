@@ -2,7 +2,6 @@ package window
 
 import (
 	"strconv"
-	"strings"
 
 	"github.com/perfprune/perfprune/internal/history"
 )
@@ -24,10 +23,8 @@ func EntryName(entry Entry) string {
 }
 
 // isForeign reports whether an entry links into another repository. The entry must have been through
-// withoutOwnLinks.
-func isForeign(entry Entry, repository string) bool {
-	return entry.Repo != "" && !strings.EqualFold(entry.Repo, repository)
-}
+// withoutOwnLinks, which clears Repo for links into this one.
+func (e Entry) isForeign() bool { return e.Repo != "" }
 
 // Target is the commit that an entry stands for.
 type Target struct {

@@ -127,8 +127,7 @@ func (f baselineFinder) chooseAmong(ctx context.Context, releases []release, lea
 func (f baselineFinder) ownSeries(releases []release, fork history.Hash) []release {
 	atFork, onBranches := partition(releases, func(r release) bool { return r.Commit == fork })
 	if len(atFork) > 0 {
-		own := filter(releases, newestOf(atFork).sameSeries)
-		return own
+		return filter(releases, newestOf(atFork).sameSeries)
 	}
 	// No tag is in head's history. Take the lowest version, and what was released from its branch.
 	first := slices.MinFunc(onBranches, func(a, b release) int { return slices.Compare(a.version, b.version) })

@@ -111,7 +111,7 @@ func (f baselineFinder) lastOfOnlyFamily(ctx context.Context, releases []release
 	if err != nil || last == nil {
 		return nil, err
 	}
-	others := filter(releases, func(r release) bool { return r.family != last.family })
+	sameFamily, others := partition(releases, func(r release) bool { return r.family == last.family })
 	other, err := f.lastOf(ctx, others)
 	switch {
 	case err != nil:
@@ -120,7 +120,7 @@ func (f baselineFinder) lastOfOnlyFamily(ctx context.Context, releases []release
 		return nil, usage.Errorf("the tags have several prefixes, such as %s and %s, and none is the repository's name; "+
 			"choose one, as in --baseline %s, or use --max-age 14d", last.Name, other.Name, last.spec())
 	}
-	return f.lastOf(ctx, filter(releases, func(r release) bool { return r.family == last.family }))
+	return f.lastOf(ctx, sameFamily)
 }
 
 // lastOf returns the release that leaves head's history latest, or nil. It takes a young one only

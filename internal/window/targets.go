@@ -92,7 +92,7 @@ func (f targetFinder) listedCommit(ctx context.Context, hash history.Hash) (*his
 func (f targetFinder) findByPR(ctx context.Context, entries []Entry) (map[int]*history.Commit, error) {
 	numbers := map[int]int{}
 	for i, entry := range entries {
-		if entry.Hash == "" && !isForeign(entry, f.options.Repository) {
+		if entry.Hash == "" && !entry.isForeign() {
 			numbers[i] = entry.PR
 		}
 	}
@@ -112,7 +112,7 @@ func (f targetFinder) findStandIns(ctx context.Context, entries []Entry, targets
 	limit := onlyWhatIsRead
 	for i, entry := range entries {
 		t := targets[i]
-		if entry.Hash == "" || t.Problem != 0 || isForeign(entry, f.options.Repository) || t.Commit != nil && lineage.Has(t.Commit.Hash) {
+		if entry.Hash == "" || t.Problem != 0 || entry.isForeign() || t.Commit != nil && lineage.Has(t.Commit.Hash) {
 			continue
 		}
 		key := pullKey{entry.PR, history.Title(entry.Subject)}
@@ -149,7 +149,7 @@ func (f targetFinder) searchLimit() int {
 
 func (f targetFinder) whyNotFound(entry Entry) Problem {
 	switch {
-	case isForeign(entry, f.options.Repository):
+	case entry.isForeign():
 		return Foreign
 	case f.source.Shallow():
 		return Hidden
