@@ -6,8 +6,9 @@ import (
 	"slices"
 )
 
-// Settle reads until the graph holds every path to the given commits from any commit in it,
-// or until a shallow clone has no more to give. A Lineage made after that is exact for them.
+// Settle reads more history until it is certain which commits in the graph contain the given ones, or
+// until a shallow clone has no more to give. A Lineage made afterwards is exact for them. See Graph
+// for what settled means.
 func (g *Graph) Settle(ctx context.Context, commits ...Hash) error {
 	ids, err := g.require(ctx, commits...)
 	if err != nil {
@@ -21,9 +22,10 @@ func (g *Graph) Settle(ctx context.Context, commits ...Hash) error {
 	return err
 }
 
-// Only returns, parents first, the commits that tip contains and other does not, and settles
-// them. The zero Hash contains nothing. If a shallow clone's boundary leaves the answer in doubt,
-// whole is false: commits may be missing, and other may contain some of those returned.
+// Only is `git rev-list other..tip`: it returns, parents first, the commits that tip contains and
+// other does not. It reads history until those are settled. If other is the zero Hash, the result is
+// all of tip's history. Whole is false if a shallow clone lacks history that could change the answer:
+// commits may then be missing, and other may contain some of those returned.
 func (g *Graph) Only(ctx context.Context, tip, other Hash) (commits []*Commit, whole bool, err error) {
 	tips, err := g.require(ctx, tip)
 	if err != nil {
@@ -51,8 +53,9 @@ func (g *Graph) Only(ctx context.Context, tip, other Hash) (commits []*Commit, w
 	return commits, whole, nil
 }
 
-// NewestContained returns, for each tip, the least i for which the graph shows that the tip
-// contains line[i], or len(line) if it shows none. All must have been read.
+// NewestContained takes a line of commits, newest first, and returns for each tip the index of the
+// newest one that it contains, or len(line) if it contains none. It reads nothing, so the commits must
+// be in the graph, and only paths that have been read count.
 func (g *Graph) NewestContained(line, tips []Hash) []int {
 	newest := slices.Repeat([]int{len(line)}, len(g.nodes))
 	for i, hash := range line {
@@ -71,8 +74,8 @@ func (g *Graph) NewestContained(line, tips []Hash) []int {
 	return result
 }
 
-// Contain reports, for each tip, whether the graph shows that it contains the ancestor. All must
-// have been read.
+// Contain reports, for each tip, whether it contains ancestor. Like NewestContained it reads nothing,
+// so false is certain only if ancestor is settled.
 func (g *Graph) Contain(tips []Hash, ancestor Hash) []bool {
 	contains := make([]bool, len(tips))
 	for i, at := range g.NewestContained([]Hash{ancestor}, tips) {
@@ -81,19 +84,18 @@ func (g *Graph) Contain(tips []Hash, ancestor Hash) []bool {
 	return contains
 }
 
-// MayHide returns a test for whether one of the tips might contain a settled commit by a path that a
-// shallow clone has cut. All must have been read.
+// MayHide returns a function that reports whether one of the tips might contain a commit through
+// history that a shallow clone lacks. The tips must be in the graph, and the commit must be settled.
 func (g *Graph) MayHide(tips ...Hash) func(Hash) bool {
 	cuts := slices.DeleteFunc(g.frontierOf(g.idsOf(tips)), func(id nodeID) bool { return !g.nodes[id].hidden })
 	return func(hash Hash) bool { return !g.descendFrom(cuts, []nodeID{g.index[hash]}) }
 }
 
-// settle expands the frontier until the targets are settled, and then reads their descendants in
-// full. The targets may change as the graph grows, and it returns the final ones. Commits before
-// oldBefore are not expected to be among those descendants.
-//
-// A check visits the whole graph, so the batches between checks double. A batch also goes on while
-// the dates show that the targets cannot be settled yet, but not far, because dates can be wrong.
+// settle reads frontier commits until those that targets returns are settled, and then reads their
+// descendants in full. It calls targets again as the graph grows, and returns the last result. Commits
+// dated before oldBefore may be read as outlines. Each check visits the whole graph, so the number of
+// commits read between checks doubles. A batch is also extended while the dates show that the targets
+// cannot be settled yet, but not far, because dates can be wrong.
 func (g *Graph) settle(ctx context.Context, oldBefore int64, targets func() []nodeID) ([]nodeID, error) {
 	const uncheckedReads = 1024
 	oldestTarget := oldBefore
@@ -174,6 +176,7 @@ func (g *Graph) descendFrom(ancestors, commits []nodeID) bool {
 	return true
 }
 
+// difference returns, parents first, the nodes that the tips reach and the others do not.
 func (g *Graph) difference(tips, others []nodeID) (only []nodeID) {
 	excluded := make([]bool, len(g.nodes))
 	g.parentsFirst(others, func(id nodeID) { excluded[id] = true })
@@ -185,6 +188,7 @@ func (g *Graph) difference(tips, others []nodeID) (only []nodeID) {
 	return only
 }
 
+// frontierOf returns the ancestors of the tips whose own parents are not known yet.
 func (g *Graph) frontierOf(tips []nodeID) (unread []nodeID) {
 	g.parentsFirst(tips, func(id nodeID) {
 		if !g.nodes[id].expanded {
@@ -212,6 +216,7 @@ func (g *Graph) idsOf(commits []Hash) []nodeID {
 	return ids
 }
 
+// require reads the commits into the graph, and returns their nodes.
 func (g *Graph) require(ctx context.Context, commits ...Hash) ([]nodeID, error) {
 	for _, hash := range commits {
 		if _, err := g.Commit(ctx, hash); err != nil {

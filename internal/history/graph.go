@@ -60,7 +60,8 @@ func NewGraph(source Source) *Graph {
 // Len returns the number of commits read in full.
 func (g *Graph) Len() int { return g.read }
 
-// Commit returns a commit, and adds it to the graph. It fails with ErrShallow.
+// Commit returns a commit, reading it into the graph if need be. The error wraps ErrShallow if a
+// shallow clone lacks it.
 func (g *Graph) Commit(ctx context.Context, hash Hash) (*Commit, error) {
 	id, _ := g.intern(hash)
 	switch n := g.nodes[id]; {
@@ -96,7 +97,8 @@ func (g *Graph) outline(ctx context.Context, source Outliner, id nodeID) error {
 	return nil
 }
 
-// noteFailure records that a commit could not be read. One that is cut off is not asked for again.
+// noteFailure records that a commit could not be read. If a shallow clone lacks it, it is marked as
+// hidden and not asked for again.
 func (g *Graph) noteFailure(id nodeID, err error) {
 	g.nodes[id].hidden = errors.Is(err, ErrShallow)
 	g.hasGaps = true
@@ -137,8 +139,9 @@ func (g *Graph) Grow(ctx context.Context, n int) (bool, error) {
 // noOldCommits is a date before that of any commit.
 const noOldCommits = -1 << 63
 
-// expandWhile expands frontier commits, newest first, while more returns true and any are left.
-// It may use outlines for those before oldBefore.
+// expandWhile reads frontier commits, newest first, while more returns true and any are left. For
+// those dated before oldBefore it may read only an outline. A commit that a shallow clone lacks is
+// skipped, and is no error.
 func (g *Graph) expandWhile(ctx context.Context, oldBefore int64, more func(next frontierEntry) bool) error {
 	outliner, canOutline := g.source.(Outliner)
 	for g.canGrow() && more(g.frontier[0]) {
@@ -163,7 +166,8 @@ func (g *Graph) expandWhile(ctx context.Context, oldBefore int64, more func(next
 	return nil
 }
 
-// canGrow reports whether a commit is left to expand. If so, one is on top of the heap.
+// canGrow reports whether the frontier has a commit that can still be read. It first pops those that
+// cannot, so that on true the top of the heap is one.
 func (g *Graph) canGrow() bool {
 	for len(g.frontier) > 0 {
 		if top := &g.nodes[g.frontier[0].id]; !top.expanded && !top.hidden {

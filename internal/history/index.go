@@ -22,7 +22,8 @@ func NewIndex(head *Lineage) *Index {
 	return x
 }
 
-// Add numbers a commit, unless it has a number. Its parents must have been added.
+// Add gives a commit the next position, unless it has one. Parents that have not been added are
+// ignored.
 func (x *Index) Add(c *Commit, mainLine bool) {
 	if _, known := x.Positions[c.Hash]; known {
 		return
@@ -37,7 +38,8 @@ func (x *Index) Add(c *Commit, mainLine bool) {
 	x.Commits, x.Parents, x.MainLine = append(x.Commits, c), append(x.Parents, parents), append(x.MainLine, mainLine)
 }
 
-// Graft makes a commit count as containing an earlier one.
+// Graft adds onto to the parents of commit, as a git graft does. Both are positions, and onto must be
+// the lower.
 func (x *Index) Graft(commit, onto int) { x.Parents[commit] = append(x.Parents[commit], onto) }
 
 // AncestorSet is the commits that some tips contain: every position up to floor, and those in side.
@@ -83,8 +85,8 @@ func (x *Index) Only(tip int, others ...int) (commits []int) {
 	return commits
 }
 
-// SumOverAncestors returns, for each commit from first on, the sum of the weights of those that it
-// contains. Weights[0] is that of first.
+// SumOverAncestors returns, for each commit from position first on, the sum of its own weight and
+// those of its ancestors. Both slices start at position first, and earlier commits weigh nothing.
 func (x *Index) SumOverAncestors(first int, weights []float64) []float64 {
 	sums := make([]float64, len(weights))
 	all := 0.0

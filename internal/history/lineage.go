@@ -43,9 +43,10 @@ func (g *Graph) Lineage(tip Hash, repository string) *Lineage {
 	return l
 }
 
-// traceArrivals searches depth first and first parents first, so each commit is reached through
-// the oldest merge that contains it. A first parent shares its child's merge; any other parent has
-// the child as its merge. Commits of which the graph has only an outline are passed through.
+// traceArrivals fills l.arrivals with the merges that brought each commit in. It searches depth first
+// and first parents first, so each commit is reached through the oldest merge that contains it. A
+// first parent shares its child's merge; any other parent has the child as its merge. Commits of which
+// the graph has only an outline are passed through.
 func (l *Lineage) traceArrivals() {
 	l.arrivals = make([]arrival, len(l.Commits))
 	if len(l.Commits) == 0 {
@@ -108,13 +109,15 @@ func (l *Lineage) Landing(hash Hash) *Commit {
 	return nil
 }
 
-// OnFirstParentLine reports whether a commit is its own landing.
+// OnFirstParentLine reports whether a commit is the tip or is reached from it through first parents
+// alone.
 func (l *Lineage) OnFirstParentLine(hash Hash) bool {
 	at := l.Position(hash)
 	return at != absent && l.arrivals[at].merge == absent
 }
 
-// PR returns the innermost pull request that messages say brought a commit in, or 0.
+// PR returns the number of the pull request that brought a commit in, going by commit messages, or 0
+// if none is named. Where pull requests are nested, it is the innermost.
 func (l *Lineage) PR(hash Hash) int {
 	if at := l.Position(hash); at != absent {
 		return l.prAt(int32(at))

@@ -50,7 +50,8 @@ func innerPR(c *Commit, repository string, outer int) int {
 	return outer
 }
 
-// trailerPR returns the trailer that agrees with the subject, else the last one.
+// trailerPR returns the number in a "Pull Request resolved:" or "PR-URL:" trailer for this repository,
+// or 0 if there is none. Of several, it prefers the one that equals fromSubject, and then the last.
 func trailerPR(message, repository string, fromSubject int) int {
 	if !strings.Contains(message, "esolved:") && !strings.Contains(message, "-URL:") {
 		return 0 // a quick test, as the regexp is slow

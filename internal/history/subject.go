@@ -41,7 +41,8 @@ func Title(subject string) string {
 	return strings.Join(strings.Fields(subject[:start]+subject[end:]), " ")
 }
 
-// ownSuffix finds the last "(#N)" that is not part of a quoted title.
+// ownSuffix returns the number and the byte range of the last "(#N)" in a subject that is not part of
+// a quoted title, or zeros if there is none.
 func ownSuffix(subject string) (pr, start, end int) {
 	for rest := subject; ; rest = subject[:start] {
 		start = strings.LastIndex(rest, "(#")

@@ -32,23 +32,23 @@ const (
 	None        = "none"
 )
 
-// Kind returns the part of a baseline's spec before any colon.
+// Kind returns the part of a value of --baseline before any colon, such as "changed".
 func Kind(spec string) string {
 	kind, _, _ := strings.Cut(spec, ":")
 	return kind
 }
 
-// choice is the outcome of resolving a baseline's spec.
+// choice is the commit that a value of --baseline resolved to, and how it was chosen.
 type choice struct {
 	name      string
 	commit    history.Hash // zero for no baseline
 	branchTip history.Hash // the release's tag, if commit is its fork point
 	how       string
 	warnings  []string
-	partial   bool // a fuller source might choose another
+	partial   bool // the clone is shallow, so a full one might give another baseline
 }
 
-// describe returns the baseline for reports, or nil for none.
+// describe returns the Baseline that reports show, or nil if there is no baseline.
 func (c choice) describe(span *Span) *Baseline {
 	if c.commit.IsZero() {
 		return nil
@@ -63,7 +63,7 @@ func (c choice) describe(span *Span) *Baseline {
 	return &Baseline{Ref: history.Ref{Name: c.name, Hash: c.commit}, BranchTip: cmp.Or(c.branchTip, c.commit), MergedAt: landing.Time, How: how}
 }
 
-// baselineFinder resolves the baseline's spec for a head.
+// baselineFinder resolves the value of --baseline to a commit, for a given head.
 type baselineFinder struct {
 	*reader
 	head history.Ref
@@ -121,6 +121,8 @@ func (f baselineFinder) revision(ctx context.Context, spec string) (choice, erro
 // cutoffInstead is the advice that works in any repository.
 const cutoffInstead = "--baseline none --max-age 14d needs no baseline"
 
+// landedPull resolves a baseline of the form "#N" to the commit that landed that pull request. It is a
+// usage error if the pull request is unknown or not merged.
 func (f baselineFinder) landedPull(ctx context.Context, spec string) (choice, error) {
 	number, err := parsePullSpec(spec)
 	if err != nil {
@@ -141,6 +143,7 @@ func (f baselineFinder) landedPull(ctx context.Context, spec string) (choice, er
 // isPullSpec reports whether the value of a flag is meant as "#N".
 func isPullSpec(spec string) bool { return strings.HasPrefix(spec, "#") }
 
+// parsePullSpec returns the number in "#N", or a usage error.
 func parsePullSpec(spec string) (int, error) {
 	number := history.ParsePR(spec)
 	if number == 0 {

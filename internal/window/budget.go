@@ -8,18 +8,21 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// budgeted makes a remote source whose budget runs out look like a shallow clone that ends there.
-// Ancestry that was proved before then holds, and the rules already keep what such a clone hides.
+// budgeted wraps a remote source. When the API's budget runs out, it behaves like a shallow clone
+// whose history ends at that point. Ancestry that was proved before then still holds, and the rules
+// already keep the commits that a shallow clone cannot place.
 type budgeted struct {
 	history.Remote
 	spent error // why history was cut off, or nil
-	// opened says that the window was found without a cut. It then has no warning of one, so a walk
-	// that runs out later fails.
+	// opened is set if Open finished within the budget. The window then carries no warning about the
+	// budget, so a later walk that runs out must fail instead of being cut short.
 	opened bool
 }
 
+// Shallow reports whether the budget has cut history short.
 func (b *budgeted) Shallow() bool { return b.spent != nil }
 
+// Commit returns ErrShallow in place of ErrBudget, and records the original error in b.spent.
 func (b *budgeted) Commit(ctx context.Context, hash history.Hash) (*history.Commit, error) {
 	c, err := b.Remote.Commit(ctx, hash)
 	if errors.Is(err, history.ErrBudget) && !b.opened {
@@ -29,16 +32,18 @@ func (b *budgeted) Commit(ctx context.Context, hash history.Hash) (*history.Comm
 	return c, err
 }
 
-// blame replaces an error about a shallow clone with its real cause, if that is the budget.
-func (b *budgeted) blame(err error) error {
+// realCause returns the budget's error in place of an ErrShallow that the budget caused. Other errors,
+// and nil, are returned unchanged.
+func (b *budgeted) realCause(err error) error {
 	if b.spent != nil && errors.Is(err, history.ErrShallow) {
 		return b.spent
 	}
 	return err
 }
 
-// finish returns a window unless history was cut off and the baseline has a branch of its own,
-// because a revert there can be the only reason to keep a commit, and would not be seen.
+// finish is the last step of Open. It fails with the budget's error if history was cut short and the
+// baseline is on a release branch: a revert on that branch can be the only reason to keep a commit,
+// and would go unseen. If history was not cut short, it sets b.opened.
 func (b *budgeted) finish(w *Window) (*Window, error) {
 	switch {
 	case b.spent == nil:

@@ -13,12 +13,14 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// pin is a file, or the lines of it that match a pattern, whose last change sets a baseline.
+// pin is what --baseline changed:PATH[:REGEX] watches: a file, or those of its lines that match a
+// pattern. Typically that is a dependency's pinned version.
 type pin struct {
 	path  string
 	lines *regexp.Regexp // nil for the whole file
 }
 
+// parsePin reads PATH[:REGEX]. An empty path or an invalid pattern is a usage error.
 func parsePin(argument string) (p pin, err error) {
 	name, pattern, _ := strings.Cut(argument, ":")
 	p.path = strings.TrimPrefix(path.Clean("/"+name), "/")
@@ -34,8 +36,9 @@ func parsePin(argument string) (p pin, err error) {
 	return p, nil
 }
 
-// beforeChange returns the parent of the last first-parent commit that changed the pin, or no
-// baseline if that is the root.
+// beforeChange resolves --baseline changed:ARGUMENT to the parent of the last first-parent commit that
+// changed the pin. If the pin is as old as the root commit, there is no baseline. It is a usage error
+// if the pin never existed, or if the clone lacks the history or the contents to tell.
 func (f baselineFinder) beforeChange(ctx context.Context, argument string) (choice, error) {
 	p, err := parsePin(argument)
 	if err != nil {
@@ -69,8 +72,8 @@ func (f baselineFinder) beforeChange(ctx context.Context, argument string) (choi
 	}
 }
 
-// firstDifference returns the index of the first commit at which the pin differs from the one
-// before, or 0 if it never does, and the pin's value until then.
+// firstDifference reads the pin in each of fileRefs, which are newest first. It returns the index of
+// the first in which the pin has another value, or 0 if there is none, and the value up to there.
 func (f baselineFinder) firstDifference(ctx context.Context, p pin, fileRefs []history.FileRef) (at int, value string, err error) {
 	files, err := f.source.Files(ctx, fileRefs)
 	if err != nil {
@@ -89,7 +92,8 @@ func (f baselineFinder) firstDifference(ctx context.Context, p pin, fileRefs []h
 	return 0, value, nil
 }
 
-// valueOf returns what must stay equal for the pin to be unchanged. It is empty if there is no pin.
+// valueOf returns a string that changes whenever the pin does: the file's mode and hash, or its
+// matching lines. It is empty if the file does not exist or no line matches.
 func (f baselineFinder) valueOf(ctx context.Context, p pin, file history.File) (string, error) {
 	switch {
 	case !file.Exists():
@@ -110,7 +114,8 @@ func (f baselineFinder) valueOf(ctx context.Context, p pin, file history.File) (
 	return string(matching), err
 }
 
-// neverChanged is no error if the pin has been there since the root commit: all history is then recent.
+// neverChanged handles a pin that has had the same value since the root commit. If the pin exists, the
+// result is no baseline and a warning. If it never existed, that is a usage error.
 func (f baselineFinder) neverChanged(p pin, value string) (choice, error) {
 	switch {
 	case value != "":

@@ -33,7 +33,7 @@ type crossing struct {
 // oldCommits are the commits that come before a crossing.
 type oldCommits struct {
 	*history.Lineage
-	evidence *history.Commit // that the others landed later
+	evidence *history.Commit // shows that all other commits landed later
 }
 
 func (r *reader) oldCommits(crossings []crossing) (old []oldCommits) {
@@ -52,9 +52,10 @@ type cutoffSearch struct {
 	late map[history.Hash]bool
 }
 
-// findCutoff returns the crossings of head's branch, or none if there is no cutoff. If there is a
-// baseline, the commits since must have been read. If not, it reads the commits after the
-// crossings, and complete says whether a shallow clone had them all.
+// findCutoff returns the points at which the first-parent lines of head's branch cross the cutoff, or
+// none if there is no cutoff. With a baseline, the caller must already have read the commits since it.
+// Without one, findCutoff reads the commits after the crossings, and complete is false if a shallow
+// clone lacks some of them.
 func (r *reader) findCutoff(ctx context.Context, head history.Ref, baseline history.Hash) (crossings []crossing, complete bool, err error) {
 	if r.options.Cutoff.IsZero() {
 		return nil, true, nil
@@ -110,7 +111,9 @@ func (l line) oldestLate() *history.Commit {
 	return l.late[0]
 }
 
-// follow splits the line that starts at tip, leaving out the commits of lines followed before.
+// follow splits the first-parent line that starts at tip into the commits that landed before the
+// cutoff and those that did not, and records each in s.late. It leaves out commits that an earlier
+// call saw.
 func (s cutoffSearch) follow(ctx context.Context, tip history.Hash) (line, error) {
 	commits, joined, err := s.walk(ctx, tip)
 	if err != nil {
@@ -141,8 +144,9 @@ func (s cutoffSearch) follow(ctx context.Context, tip history.Hash) (line, error
 	return l, nil
 }
 
-// walk returns a commit and its first parents, until they are well past the cutoff or reach a
-// commit of a line that was followed before. That commit is joined.
+// walk returns tip and its first parents, newest first. It stops after many commits in a row that are
+// dated before the cutoff, or at a commit that follow has seen before. In the second case it returns
+// that commit as joined.
 func (s cutoffSearch) walk(ctx context.Context, tip history.Hash) (commits []*history.Commit, joined history.Hash, err error) {
 	lookback := localLookback
 	if s.isRemote() {
@@ -167,6 +171,7 @@ func (s cutoffSearch) walk(ctx context.Context, tip history.Hash) (commits []*hi
 
 func (s cutoffSearch) isDatedLate(c *history.Commit) bool { return !c.Time.Before(s.options.Cutoff) }
 
+// foxtrotsAmong returns the foxtrot merges among commits, except those that the baseline contains.
 func (s cutoffSearch) foxtrotsAmong(ctx context.Context, commits []*history.Commit, head history.Hash) (foxtrots []*history.Commit, err error) {
 	if !slices.ContainsFunc(commits, (*history.Commit).IsMerge) {
 		return nil, nil

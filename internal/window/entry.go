@@ -61,7 +61,7 @@ var problemWords = map[Problem]struct{ cause, remedy string }{
 	Foreign:   {"a link into another repository", "check --github"},
 }
 
-// Cause says what is wrong with the entry, as a phrase.
+// Cause says what is wrong with the entry, as a phrase for messages.
 func (p Problem) Cause() string { return problemWords[p].cause }
 
 // Explain gives the cause, and what the user can do about it.

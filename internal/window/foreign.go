@@ -26,10 +26,10 @@ func ForeignTest(entries []Entry, repository string) func(Entry) bool {
 	return func(e Entry) bool { return e.Repo != "" && len(named) > 1 }
 }
 
-// withoutOwnLinks returns a copy of entries in which only those that may link into another
-// repository have a Repo. Such a link can still be into this repository if its name is unknown, or
-// if only the owner differs, as after a move. A landed pull request with the same number and title
-// proves that it is.
+// withoutOwnLinks returns a copy of entries with Repo cleared wherever the link is into this
+// repository. If this repository's name is unknown, or only the owner differs, as after a transfer, it
+// searches tip's history: a landed pull request with the same number and title proves that the link is
+// ours.
 func (r *reader) withoutOwnLinks(ctx context.Context, tip history.Hash, entries []Entry) ([]Entry, error) {
 	repository := r.options.Repository
 	mayBeForeign := ForeignTest(entries, repository)

@@ -57,12 +57,12 @@ func (f baselineFinder) latestFork(ctx context.Context, releases []release) (*fo
 		near := filter(releases, func(r release) bool {
 			return end != stopped || onLine[r.Commit] || !r.Time.Before(oldest.Add(-clockSkew))
 		})
-		latest, leavesAt, err := f.leavingLatest(ctx, near, line)
+		latest, forkPoint, err := f.withNewestFork(ctx, near, line)
 		switch {
 		case err != nil:
 			return nil, err
 		case len(latest) > 0:
-			return f.chooseAmong(ctx, latest, leavesAt)
+			return f.chooseAmong(ctx, latest, forkPoint)
 		case end != stopped:
 			return nil, nil
 		}
@@ -70,19 +70,20 @@ func (f baselineFinder) latestFork(ctx context.Context, releases []release) (*fo
 	return nil, nil
 }
 
-// leavingLatest returns the releases that contain the newest commit of the line that any of them
-// does, and that commit. It ignores those that contain the line's first commit, which is head.
-func (f baselineFinder) leavingLatest(ctx context.Context, releases []release, line []history.Hash) (latest []release, leavesAt history.Hash, err error) {
+// withNewestFork takes head's first-parent line, newest first, and returns the releases whose fork
+// point on it is the newest, and that fork point. It ignores releases that contain head or no commit
+// of the line. It fails if the API's budget ran out before a newer fork point could be ruled out.
+func (f baselineFinder) withNewestFork(ctx context.Context, releases []release, line []history.Hash) (latest []release, forkPoint history.Hash, err error) {
 	if len(releases) == 0 {
-		return nil, leavesAt, nil
+		return nil, forkPoint, nil
 	}
 	for _, r := range releases {
 		if _, err := f.graph.Commit(ctx, r.Commit); err != nil {
-			return nil, leavesAt, err
+			return nil, forkPoint, err
 		}
 	}
 	if err := f.graph.Settle(ctx, line[len(line)-1]); err != nil {
-		return nil, leavesAt, err
+		return nil, forkPoint, err
 	}
 	best := len(line) - 1
 	for i, at := range f.graph.NewestContained(line, commitsOf(releases)) {
@@ -94,15 +95,16 @@ func (f baselineFinder) leavingLatest(ctx context.Context, releases []release, l
 		}
 	}
 	if f.budget.Shallow() && f.graph.MayHide(commitsOf(releases)...)(line[best]) {
-		return nil, leavesAt, f.budget.spent // a later release's branch may be unread
+		return nil, forkPoint, f.budget.spent // a later release's branch may be unread
 	}
 	return latest, line[best], nil
 }
 
-// chooseAmong chooses among releases that leave the first-parent line at one commit. Head may have
-// merged some of their branches back, so it first keeps those of which head contains most.
-func (f baselineFinder) chooseAmong(ctx context.Context, releases []release, leavesAt history.Hash) (*forkedRelease, error) {
-	if _, _, err := f.graph.Only(ctx, f.head.Hash, leavesAt); err != nil {
+// chooseAmong picks one of several releases that have the same fork point on head's first-parent line.
+// Head may have merged some of their branches back, so it prefers those with the newest merge base,
+// and among those the newest release of their ownSeries.
+func (f baselineFinder) chooseAmong(ctx context.Context, releases []release, forkPoint history.Hash) (*forkedRelease, error) {
+	if _, _, err := f.graph.Only(ctx, f.head.Hash, forkPoint); err != nil {
 		return nil, err
 	}
 	commits := f.lineage(f.head.Hash).Commits

@@ -93,7 +93,9 @@ func (b *branch) isMergedBy(c *history.Commit) bool {
 	return merges("main") || merges("master") || pullsRepository || slices.ContainsFunc(b.guesses(), merges) || b.pointsAtHead(from)
 }
 
-// isFoxtrot reports whether a commit of head's lineage is a foxtrot merge.
+// isFoxtrot reports whether c, a commit of head's lineage, is a foxtrot merge. It may read more
+// history. If a shallow clone lacks a parent of a likely one, the answer is yes, since that only keeps
+// commits.
 func (b *branch) isFoxtrot(ctx context.Context, c *history.Commit, lineage *history.Lineage) (bool, error) {
 	if !c.IsMerge() {
 		return false, nil

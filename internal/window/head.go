@@ -10,14 +10,18 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// start is head before it is moved back in time, and the pull request that decided it.
+// start is the commit that head starts from, before rewind moves it back in time, and the pull request
+// under test.
 type start struct {
 	tip  history.Ref
 	pull *history.PullRequest // under test, or nil
 }
 
+// start returns the revision that head starts from.
 func (o Options) start() string { return cmp.Or(o.Head, o.Start, "HEAD") }
 
+// rewinds reports whether head is to be moved back to Now. Naming a head or a pull request prevents
+// that.
 func (o Options) rewinds() bool { return o.Rewind && o.Head == "" && o.PR == 0 }
 
 func (r *reader) findStart(ctx context.Context) (start, error) {
@@ -36,8 +40,9 @@ func (r *reader) resolveStart(ctx context.Context) (history.Ref, error) {
 	return ref, nil
 }
 
-// rewind returns the commit at which tip's branch stood at Now, and how many first parents back
-// that is. It never goes back so far that a listed commit is lost.
+// rewind follows tip's first parents back to the commit at which its branch stood at Now, and returns
+// that commit and the number of steps. It stops early rather than leave a listed commit out of head's
+// history. It returns tip if the options ask for no rewind, and a usage error if history ends first.
 func (r *reader) rewind(ctx context.Context, tip history.Ref, listed []history.Hash) (head history.Ref, steps int, err error) {
 	if !r.options.rewinds() {
 		return tip, 0, nil

@@ -23,8 +23,9 @@ const (
 	wholeHistory   = math.MaxInt
 )
 
-// findLanded returns, for each key, the newest commit of tip's history that matches it. It looks
-// through what has been read, and reads on until the graph holds limit commits.
+// findLanded searches the commit messages of tip's history, and returns the newest commit that matches
+// each key. A key without a match is left out, and is no error. It searches the commits already read,
+// and then reads more until all keys are found or the graph holds limit commits.
 func (r *reader) findLanded(ctx context.Context, tip history.Hash, keys []pullKey, limit int) (map[pullKey]*history.Commit, error) {
 	if len(keys) == 0 {
 		return nil, nil
@@ -77,8 +78,9 @@ func newestMatches(lineage *history.Lineage, wanted map[pullKey]bool) (map[pullK
 	return found, hashes
 }
 
-// findPulls returns the commit that landed each pull request. For one that has not landed, open
-// has its head, if the source knows that.
+// findPulls returns the commit that landed each pull request or, in open, the head of one that is not
+// merged. It searches commit messages first and then asks the source, whose answers it caches in
+// r.numbers. A pull request that cannot be found has no commit in either map, and is no error.
 func (r *reader) findPulls(ctx context.Context, tip history.Hash, numbers []int) (landed, open map[int]*history.Commit, err error) {
 	keys := make([]pullKey, len(numbers))
 	for i, n := range numbers {

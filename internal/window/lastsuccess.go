@@ -14,7 +14,8 @@ import (
 // staleSuccess is the age from which the last success gets a warning.
 const staleSuccess = 14 * 24 * time.Hour
 
-// lastSuccess returns the nearest ancestor of head, head included, on which a workflow succeeded.
+// lastSuccess returns the nearest ancestor of head, head included, on which a workflow succeeded. It
+// is a usage error if there is none.
 func (f baselineFinder) lastSuccess(ctx context.Context, workflow string) (choice, error) {
 	runs, err := f.options.SuccessfulRuns(ctx, workflow)
 	if err != nil {
@@ -47,7 +48,7 @@ func (f baselineFinder) lastSuccess(ctx context.Context, workflow string) (choic
 	lineage := f.lineage(f.head.Hash)
 	for _, c := range slices.Backward(slices.Insert(since, 0, last)) {
 		if succeeded(c) && (!succeeded(last) || lineage.IsAncestor(last.Hash, c.Hash)) {
-			return f.chooseRun(newestRun[c.Hash]), nil
+			return f.baselineAtRun(newestRun[c.Hash]), nil
 		}
 	}
 	if end == atShallowBoundary {
@@ -57,7 +58,8 @@ func (f baselineFinder) lastSuccess(ctx context.Context, workflow string) (choic
 		"for its first run, %s", f.head.Name, cutoffInstead)
 }
 
-func (f baselineFinder) chooseRun(run history.Run) choice {
+// baselineAtRun makes a run's commit the baseline, with a warning if the run is two weeks old or more.
+func (f baselineFinder) baselineAtRun(run history.Run) choice {
 	c := choice{name: run.Commit.Short(), commit: run.Commit, how: fmt.Sprintf("the last success of the workflow, run %d", run.Number)}
 	if age := f.options.Now.Sub(run.Started); !run.Started.IsZero() && age >= staleSuccess {
 		c.warnings = []string{fmt.Sprintf("the last success, run %d, is %s old; check whether the workflow has been failing or is disabled, "+

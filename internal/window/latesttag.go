@@ -24,8 +24,9 @@ const (
 	abandoned = 365 * 24 * time.Hour
 )
 
-// latestTag chooses the last release among the tags that match a glob or, if that is empty,
-// among the tags that the project seems to use for its releases.
+// latestTag resolves --baseline latest-tag to the fork point of the last release. It chooses among the
+// tags that match glob or, if that is empty, among those that the project seems to use for releases.
+// It is a usage error if there is none.
 func (f baselineFinder) latestTag(ctx context.Context, glob string) (choice, error) {
 	releases, err := f.listReleases(ctx, glob)
 	if err != nil {
@@ -45,7 +46,7 @@ func (f baselineFinder) latestTag(ctx context.Context, glob string) (choice, err
 	}
 	c := choice{name: found.Name, commit: found.fork.Hash, branchTip: found.Commit, how: found.describe(), partial: f.source.Shallow()}
 	if glob == "" {
-		c.warnings, err = f.warnOfNewer(ctx, found, releases)
+		c.warnings, err = f.newerReleaseWarnings(ctx, found, releases)
 	}
 	return c, err
 }
@@ -73,8 +74,9 @@ func (f baselineFinder) listReleases(ctx context.Context, glob string) ([]releas
 	return releases, err
 }
 
-// lastOfPreferred returns the last release, or nil. Without a glob it prefers plain versions, then
-// tags with the project's name, and then those of the only other prefix.
+// lastOfPreferred returns the last release, or nil if there is none. Without a glob it prefers plain
+// versions such as v1.2, then tags that start with the project's name, and then tags with any other
+// prefix, provided that only one is in use.
 func (f baselineFinder) lastOfPreferred(ctx context.Context, releases []release, glob string) (*forkedRelease, error) {
 	if glob != "" {
 		return f.lastOf(ctx, releases)
@@ -123,8 +125,8 @@ func (f baselineFinder) lastOfOnlyFamily(ctx context.Context, releases []release
 	return f.lastOf(ctx, sameFamily)
 }
 
-// lastOf returns the release that leaves head's history latest, or nil. It takes a young one only
-// if there is no other.
+// lastOf returns the release with the newest fork point in head's history, or nil if there is none. It
+// skips releases that are under three days old, unless there is no other.
 func (f baselineFinder) lastOf(ctx context.Context, releases []release) (*forkedRelease, error) {
 	now := f.options.Now
 	young, older := partition(releases, func(r release) bool { return now.Sub(r.Time) < youngRelease })
@@ -142,9 +144,9 @@ func (f baselineFinder) lastOf(ctx context.Context, releases []release) (*forked
 	return found, nil
 }
 
-// warnOfNewer names a much newer release with another kind of tag, since the project may have
-// changed how it tags its releases.
-func (f baselineFinder) warnOfNewer(ctx context.Context, chosen *forkedRelease, releases []release) ([]string, error) {
+// newerReleaseWarnings returns a warning if a release with another kind of tag is much newer than the
+// chosen one, since the project may have changed how it tags its releases.
+func (f baselineFinder) newerReleaseWarnings(ctx context.Context, chosen *forkedRelease, releases []release) ([]string, error) {
 	threshold := chosen.fork.Time.Add(muchNewer)
 	majors := map[int]bool{} // for which a plain vN is a floating tag
 	for _, r := range releases {
@@ -154,8 +156,8 @@ func (f baselineFinder) warnOfNewer(ctx context.Context, chosen *forkedRelease, 
 	}
 	candidates := filter(releases, func(r release) bool {
 		otherPrefix := r.isStable() && r.family != chosen.family
-		singleNumber := r.family == "" && r.mayFloat() && !r.isBuild() && !majors[r.version[0]] && chosen.isStable()
-		return (otherPrefix || singleNumber) && r.Time.After(threshold) && !r.Time.After(f.options.Now)
+		plainNumber := r.family == "" && r.isSingleNumber() && !r.isBuild() && !majors[r.version[0]] && chosen.isStable()
+		return (otherPrefix || plainNumber) && r.Time.After(threshold) && !r.Time.After(f.options.Now)
 	})
 	named, others := partition(candidates, f.isOfProject)
 	for _, group := range [][]release{named, others} {
@@ -171,6 +173,8 @@ func (f baselineFinder) warnOfNewer(ctx context.Context, chosen *forkedRelease, 
 	return nil, nil
 }
 
+// noRelease returns the usage error for finding no release. Matching is the number of tags that were
+// considered.
 func (f baselineFinder) noRelease(glob string, matching int) error {
 	switch {
 	case f.source.Shallow():

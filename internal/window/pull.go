@@ -10,8 +10,9 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// describePull returns what the event and the source say of a pull request. It fails with
-// history.ErrNotFound if neither knows it.
+// describePull returns a pull request's commits. If the event that started the job is about that pull
+// request, its commits take precedence over the source's. The error wraps history.ErrNotFound if
+// neither knows it.
 func (r *reader) describePull(ctx context.Context, number int) (history.PullRequest, error) {
 	current, err := r.source.PullRequest(ctx, number)
 	event := r.options.EventPull
@@ -105,6 +106,7 @@ func (r *reader) findEventBase(ctx context.Context) (history.Ref, error) {
 	return history.Ref{Name: event.Base.Name, Hash: base.Hash}, nil
 }
 
+// baseOfTestMerge returns the first parent of GitHub's test merge, which is the pull request's base.
 func (r *reader) baseOfTestMerge(ctx context.Context, merge history.Hash) (history.Ref, error) {
 	base, err := r.graph.Resolve(ctx, merge.String()+"^")
 	if err != nil {
@@ -142,6 +144,8 @@ func (r *reader) findLandingInClone(ctx context.Context, tip, pullHead history.H
 	return history.Hash{}, err
 }
 
+// pullNotFound returns the error for a pull request that could not be found, with advice that fits the
+// source. Searched names the branch whose messages were searched.
 func (r *reader) pullNotFound(number int, searched string) error {
 	switch {
 	case r.budget.spent != nil:
@@ -155,9 +159,9 @@ func (r *reader) pullNotFound(number int, searched string) error {
 		"run `git fetch origin pull/%[1]d/head:refs/pull/%[1]d/head`, or use --source github", number, history.ErrNotFound, searched)
 }
 
-// newestOf returns the newest commit of a pull request: its head or, once it is merged, the commit
-// that landed it. A merge that happened after the event does not count.
-func (r *reader) newestOf(ctx context.Context, pull *history.PullRequest) (*history.Commit, error) {
+// newestCommitOf returns the newest commit of a pull request: its head or, once it is merged, the
+// commit that landed it. If it was still open when the event fired, that is its head at the time.
+func (r *reader) newestCommitOf(ctx context.Context, pull *history.PullRequest) (*history.Commit, error) {
 	event := r.options.EventPull
 	openAtEvent := event.Number == r.options.PR && !event.TestMerge.IsZero()
 	if pull.Landed.IsZero() || openAtEvent {
@@ -177,6 +181,7 @@ type pullBranch struct {
 }
 
 // readPullBranch finds the pull request's commits that head does not contain, and their merge base.
+// The result is empty if pull is nil, or if it is merged and the source lacks its branch.
 func (r *reader) readPullBranch(ctx context.Context, pull *history.PullRequest, head history.Hash) (pullBranch, error) {
 	if pull == nil || pull.Head.IsZero() {
 		return pullBranch{}, nil
@@ -199,8 +204,8 @@ func (r *reader) readPullBranch(ctx context.Context, pull *history.PullRequest, 
 	return pullBranch{commits: own, mergeBase: mergeBase}, err
 }
 
-// newestParentOutside returns the newest parent that a pull request's commits have outside
-// themselves. There are several such parents if the base branch was merged into it.
+// newestParentOutside returns the merge base of a pull request: the newest parent of its commits that
+// is not itself one of them. There are several such parents if the base branch was merged into it.
 func (r *reader) newestParentOutside(ctx context.Context, commits []*history.Commit, own map[history.Hash]bool) (newest history.Hash, err error) {
 	for _, c := range commits {
 		for _, parent := range c.Parents {

@@ -16,7 +16,8 @@ type Pulls struct {
 	branch    pullBranch           // of that pull request
 }
 
-// PROf returns a commit's pull request, or 0. It is never a guess.
+// PROf returns the number of a commit's pull request, from commit messages or from what the source has
+// said so far, or 0 if that is unknown. It makes no request; see AskForPRs.
 func (p *Pulls) PROf(c *history.Commit) int {
 	r := p.reader
 	switch {
@@ -44,17 +45,18 @@ func (p *Pulls) PullTip(ctx context.Context) (*history.Commit, error) {
 	if p.underTest == nil {
 		return nil, nil
 	}
-	return p.reader.newestOf(ctx, p.underTest)
+	return p.reader.newestCommitOf(ctx, p.underTest)
 }
 
-// pushedAfterEvent reports whether an unmerged commit that claims to belong to the event's pull
-// request is not among the commits that the event was about.
+// pushedAfterEvent reports whether c belongs to the event's pull request but was pushed to it after
+// the event, so that nobody has approved running it.
 func (p *Pulls) pushedAfterEvent(c *history.Commit) bool {
 	event := p.reader.options.EventPull
 	return event.Number != 0 && p.PROf(c) == event.Number && !p.lineage.Has(c.Hash) && c.Hash != event.Head && !p.UnderTest(c)
 }
 
-// fetchNumbers asks a remote source about the commits whose pull request is not known yet.
+// fetchNumbers asks a remote source for the pull requests of the commits that have none yet, and
+// caches the answers for PROf. It asks about each commit only once, and does nothing for a clone.
 func (p *Pulls) fetchNumbers(ctx context.Context, commits []*history.Commit) error {
 	r := p.reader
 	remote, ok := r.source.(history.Remote)

@@ -11,7 +11,7 @@ import (
 type reader struct {
 	options Options
 	source  history.Source
-	budget  *budgeted // is the source if that is remote, and otherwise is never spent
+	budget  *budgeted // wraps a remote source; for a clone it is an empty value that is never spent
 	graph   *history.Graph
 	// numbers caches what the source has said about the pull requests of commits. 0 means none.
 	numbers map[history.Hash]int
@@ -44,7 +44,8 @@ const (
 	atShallowBoundary
 )
 
-// walkFirstParents visits a commit and then its first parents, while visit returns true.
+// walkFirstParents visits a commit and then its first parents, while visit returns true. The result
+// says why it ended. Reaching a shallow clone's boundary is no error.
 func (r *reader) walkFirstParents(ctx context.Context, from history.Hash, visit func(*history.Commit) bool) (walkEnd, error) {
 	for next := from; ctx.Err() == nil; {
 		c, err := r.graph.Commit(ctx, next)

@@ -21,13 +21,14 @@ type Selection struct {
 	warning string // set if a shallow clone cannot see the commits
 }
 
-// Select reads the values of a flag: each a revision, "#PR" or a range "A..B". One that a
-// shallow clone cannot see selects nothing, and is among the result's Warnings.
+// Select resolves the values of --skip or --keep, each a revision, "#PR" or a range "A..B". Flag is
+// the name to use in messages. A value that a shallow clone cannot resolve selects nothing and gets a
+// warning; see Selections.Warnings. Any other value that cannot be resolved is an error.
 func (w *Window) Select(ctx context.Context, flag string, specs []string) (Selections, error) {
 	var all Selections
 	for _, spec := range specs {
 		s := &Selection{Spec: spec, window: w, hashes: map[history.Hash]bool{}}
-		switch err := w.reader.budget.blame(s.resolve(ctx)); {
+		switch err := w.reader.budget.realCause(s.resolve(ctx)); {
 		case errors.Is(err, history.ErrShallow):
 			s.warning = fmt.Sprintf("%s %s has no effect: %v", flag, spec, err)
 		case err != nil:
@@ -91,7 +92,8 @@ func (s *Selection) Has(c *history.Commit) bool {
 // Selections are all the values of one flag.
 type Selections []*Selection
 
-// Warnings names the values that a shallow clone cannot see. A fuller source might find them.
+// Warnings returns a warning for each value that had no effect because a shallow clone lacks its
+// commits.
 func (all Selections) Warnings() (warnings []string) {
 	for _, s := range all {
 		if s.warning != "" {

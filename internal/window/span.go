@@ -25,8 +25,8 @@ type Span struct {
 	old      []oldCommits     // none without a cutoff
 }
 
-// readSpan reads head's history back to the baseline or, if that is the zero Hash, to the cutoff.
-// It also settles the listed commits.
+// readSpan reads head's history back to the baseline or, if that is the zero Hash, to the cutoff. It
+// also reads far enough to know for certain whether head and the baseline contain each listed commit.
 func (r *reader) readSpan(ctx context.Context, head history.Ref, baseline history.Hash, listed []history.Hash) (*Span, error) {
 	settled := append(slices.Clone(listed), head.Hash)
 	complete := true
@@ -104,7 +104,8 @@ func (s *Span) mergeBase() *history.Commit {
 	return nil
 }
 
-// warnings is given the reason why the API's history was cut off, if it was.
+// warnings returns a warning if the baseline is newer than head, and one if history was cut short.
+// BudgetSpent is the API's error if its budget was the cause, and otherwise nil.
 func (s *Span) warnings(baselineName string, budgetSpent error) (warnings []string) {
 	if head := s.Lineage.Tip(); s.InBaseline(head) && s.baseline.Tip() != head {
 		warnings = append(warnings, fmt.Sprintf("the baseline %s is newer than head, so no commit is recent", baselineName))

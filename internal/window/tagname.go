@@ -69,16 +69,16 @@ func (r release) isBuild() bool {
 	return buildWord.MatchString(r.Name) || devVersion.MatchString(r.suffix) || slices.Contains(trialPrefixes, r.family)
 }
 
-// mayFloat reports whether the tag has a single number, like the v1 that is moved to each release
-// of a series, or the issue-12 that is no release at all. A large number alone, such as v255 or a
-// date, is a version.
-func (r release) mayFloat() bool {
+// isSingleNumber reports whether the tag's version is one number, like the floating v1 that is moved
+// to each release of a series, or issue-12, which is no release at all. A number of 100 or more
+// without a prefix, such as v255 or a date, is a real version and does not count.
+func (r release) isSingleNumber() bool {
 	const highestMajor = 99
 	return len(r.version) == 1 && (r.version[0] <= highestMajor || r.family != "")
 }
 
 // isStable reports whether the tag is a release or a release candidate.
-func (r release) isStable() bool { return !r.isBuild() && !r.mayFloat() }
+func (r release) isStable() bool { return !r.isBuild() && !r.isSingleNumber() }
 
 // sameSeries reports whether two versions have the same major and minor number.
 func (r release) sameSeries(other release) bool {

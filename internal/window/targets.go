@@ -16,7 +16,8 @@ type targetFinder struct {
 	from start
 }
 
-// find returns one target for each entry. It fails if there are entries and none is found.
+// find returns one target for each entry. An entry that is not found gets a Problem and is no error,
+// unless none at all is found.
 func (f targetFinder) find(ctx context.Context, entries []Entry) ([]Target, error) {
 	if len(entries) == 0 {
 		return nil, nil
@@ -83,12 +84,13 @@ func (f targetFinder) listedCommit(ctx context.Context, hash history.Hash) (*his
 	c, err := f.graph.Commit(ctx, hash)
 	pull := f.from.pull
 	if err == nil && pull != nil && (hash == pull.TestMerge || history.IsTestMerge(c) && c.Parents[1] == pull.Head) {
-		return f.newestOf(ctx, pull)
+		return f.newestCommitOf(ctx, pull)
 	}
 	return c, err
 }
 
-// findByPR returns, by index, the commits of the entries that name only a pull request.
+// findByPR returns, by index, the commits of the entries that name a pull request and no hash. The
+// commit is nil if the pull request was not found.
 func (f targetFinder) findByPR(ctx context.Context, entries []Entry) (map[int]*history.Commit, error) {
 	numbers := map[int]int{}
 	for i, entry := range entries {
@@ -104,8 +106,9 @@ func (f targetFinder) findByPR(ctx context.Context, entries []Entry) (map[int]*h
 	return commits, err
 }
 
-// findStandIns returns, by index, the landed commits that replace hashes which were squashed,
-// rebased or force-pushed away.
+// findStandIns handles entries whose hash is not in head, as after a squash, a rebase or a force push.
+// It returns, by index, the landed commit with the same pull request and title, or nil if there is
+// none.
 func (f targetFinder) findStandIns(ctx context.Context, entries []Entry, targets []Target) (map[int]*history.Commit, error) {
 	lineage := f.lineage(f.from.tip.Hash)
 	keys := map[int]pullKey{}
@@ -188,8 +191,8 @@ type WrongRepositoryError struct {
 func (e *WrongRepositoryError) Error() string { return e.Cause.Error() + "; " + e.Advice }
 func (e *WrongRepositoryError) Unwrap() error { return e.Cause }
 
-// markHidden returns the targets, with Hidden set on those that seem unmerged but that head may
-// contain by a path which a shallow clone has cut.
+// markHidden returns the targets, with the problem Hidden on each commit that seems unmerged but that
+// head may contain through history which a shallow clone lacks.
 func (r *reader) markHidden(targets []Target, span *Span, pulls *Pulls) []Target {
 	if !r.source.Shallow() {
 		return targets

@@ -16,7 +16,7 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// Options say where a window lies.
+// Options choose the head, the baseline and the cutoff.
 type Options struct {
 	Repository string    // "owner/name", or empty if unknown
 	Project    string    // the repository's name without its owner, which may start its release tags
@@ -80,7 +80,7 @@ func Open(ctx context.Context, source history.Source, options Options, entries [
 		w, err = openFrom(ctx, r, from, entries)
 	}
 	if err != nil {
-		return nil, r.budget.blame(err)
+		return nil, r.budget.realCause(err)
 	}
 	return r.budget.finish(w)
 }
@@ -126,10 +126,10 @@ func openFrom(ctx context.Context, r *reader, from start, entries []Entry) (*Win
 	}, nil
 }
 
-// openSkippingNewer is a faster Open for an old log, which does not read the commits made since.
-// It skims head's first parents back to just after Now, and opens the window from there. That
-// gives the same window if the commit there contains every entry. If it does not, or anything
-// fails, the result is nil.
+// openSkippingNewer is a fast path of Open for an old log. It skips the commits made after Now without
+// reading them in full, and opens the window from there. That gives the same window provided that
+// every entry is in it or before it. It returns nil if that is not so, if little would be skipped, or
+// on any error; Open then takes the usual path.
 func openSkippingNewer(ctx context.Context, source history.Source, options Options, entries []Entry) *Window {
 	const fewestWorthSkipping = 64
 	skimmer, canSkim := source.(history.Skimmer)
@@ -189,8 +189,9 @@ func (w *Window) Summarize(c *history.Commit) Summary {
 	return s
 }
 
-// AskForPRs asks a remote source, in one batch, about the commits whose messages name no pull
-// request, so that PROf knows them. A failure is only a warning, as it cannot cause a drop.
+// AskForPRs asks a remote source, in one batch, for the pull requests of commits whose messages name
+// none, so that PROf knows them. A failed request is returned as a warning. The error is set only if
+// ctx has ended.
 func (w *Window) AskForPRs(ctx context.Context, commits []*history.Commit) (warnings []string, err error) {
 	if err := w.fetchNumbers(ctx, commits); err != nil {
 		warnings = []string{fmt.Sprintf("only pull requests that messages name are known: %v", err)}
