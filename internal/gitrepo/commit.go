@@ -33,6 +33,7 @@ func (r *Repo) Commit(ctx context.Context, hash history.Hash) (*history.Commit, 
 	return c, nil
 }
 
+// treeOf returns a commit's root tree, from the cache if the commit has been read.
 func (r *Repo) treeOf(ctx context.Context, commit history.Hash) (history.Hash, error) {
 	if tree, known := r.trees[commit]; known {
 		return tree, ctx.Err()
@@ -55,6 +56,7 @@ func (r *Repo) readCommit(ctx context.Context, hash history.Hash) ([]byte, error
 	return data, nil
 }
 
+// readAs returns an object's data, and fails if the object is of another type.
 func (r *Repo) readAs(ctx context.Context, kind plumbing.ObjectType, hash history.Hash) ([]byte, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err

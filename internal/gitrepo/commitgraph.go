@@ -76,8 +76,9 @@ func (g *commitGraph) outline(hash history.Hash) (outline history.Outline, ok bo
 	return outline, true
 }
 
-// loadCommitGraph returns the longest start of a chain that is intact, or nil. A file names
-// parents by their position in the chain, so it must list exactly the files before it as its bases.
+// loadCommitGraph loads a chain of commit-graph files up to the first that is missing or damaged, and
+// returns nil if that is the first. A file names parents by their position in the chain, so it must
+// list exactly the files before it as its bases.
 func loadCommitGraph(paths []string) (chain commitgraph.Index) {
 	const baseCountOffset = 7
 	var bases []byte // the checksums of the files so far

@@ -12,7 +12,8 @@ import (
 // settings is the repository's own config file. Includes are not followed.
 type settings struct{ *config.Config }
 
-// readSettings fails with ErrUnsupported. A missing file means git's defaults.
+// readSettings reads a repository's config file. A missing file means git's defaults. The error wraps
+// ErrUnsupported if the repository has a format that this package cannot read.
 func readSettings(gitDir string) (settings, error) {
 	path := filepath.Join(gitDir, "config")
 	text, err := readOptional(path)

@@ -16,7 +16,8 @@ type layout struct {
 	common  string // the one with objects, refs and config; it differs from private only in a linked worktree
 }
 
-// discover searches dir and the folders above it, as git does.
+// discover finds the repository that holds dir, by searching it and the folders above it as git does.
+// If there is none, it returns a usage error that wraps ErrNoRepository.
 func discover(dir string) (layout, error) {
 	folder, err := realPath(dir)
 	if isAbsent(err) {

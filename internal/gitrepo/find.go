@@ -11,7 +11,8 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// Find returns the commit that each whole or short hash names.
+// Find returns one Match for each whole or short hash. A hash that fits no commit, or several, is no
+// error, but a damaged pack index is.
 func (r *Repo) Find(ctx context.Context, digits []string) ([]history.Match, error) {
 	prefixes := make([]pack.Prefix, len(digits))
 	for i := range digits {
@@ -43,7 +44,8 @@ func (r *Repo) Find(ctx context.Context, digits []string) ([]history.Match, erro
 	return matches, nil
 }
 
-// verifyExpansion reads the commit that a short hash was expanded to, in case the index is damaged.
+// verifyExpansion reads the commit that a short hash was expanded to, and so fails if a damaged index
+// gave a wrong hash.
 func (r *Repo) verifyExpansion(ctx context.Context, asked pack.Prefix, found history.Hash) (err error) {
 	if !asked.IsWhole() {
 		_, err = r.readCommit(ctx, found)

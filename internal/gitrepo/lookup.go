@@ -36,6 +36,7 @@ func (r *Repo) Lookup(ctx context.Context, name string) (history.Ref, error) {
 	return onlyCandidate(name, candidates)
 }
 
+// head resolves HEAD, and names it after its branch. A branch with no commit yet is a usage error.
 func (r *Repo) head(ctx context.Context) (history.Ref, error) {
 	branch, hash, err := r.refs.resolve("HEAD")
 	if err == nil {

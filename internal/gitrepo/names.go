@@ -65,7 +65,8 @@ func (r *Repo) taggedCommit(ctx context.Context, name string, listed history.Has
 	return r.Commit(ctx, hash)
 }
 
-// PullRequest reads the refs that a mirror or a runner's checkout has of a pull request.
+// PullRequest reads refs/pull/N/head and refs/pull/N/merge, which a mirror or a runner's checkout has.
+// The error wraps history.ErrNotFound if neither exists.
 func (r *Repo) PullRequest(ctx context.Context, number int) (pull history.PullRequest, err error) {
 	pull.Number = number
 	pull.Head, err = r.pullRef(ctx, number, "head")
@@ -91,6 +92,7 @@ func (r *Repo) PullRequest(ctx context.Context, number int) (pull history.PullRe
 	return pull, nil
 }
 
+// pullRef returns the commit of a pull request's "head" or "merge" ref, or the zero hash.
 func (r *Repo) pullRef(ctx context.Context, number int, end string) (history.Hash, error) {
 	for _, folder := range []string{"refs/pull", "refs/remotes/pull"} {
 		if hash, err := r.commitOfRef(ctx, fmt.Sprintf("%s/%d/%s", folder, number, end)); err != nil || !hash.IsZero() {

@@ -74,8 +74,9 @@ func (s refStore) path(name string) string {
 	return filepath.Join(s.common, name)
 }
 
-// list returns the refs in a folder such as "refs/tags/", keyed by their names below it. A loose
-// ref is not read, and has the zero hash. A packed tag may be peeled.
+// list returns the refs in a folder such as "refs/tags/", keyed by their names below it. Loose refs
+// are listed without being read, so their hash is zero. For a packed annotated tag, the hash is that
+// of its target if the file records it.
 func (s refStore) list(folder string) (map[string]history.Hash, error) {
 	refs := map[string]history.Hash{}
 	err := fs.WalkDir(os.DirFS(s.path(folder)), ".", func(name string, entry fs.DirEntry, err error) error {

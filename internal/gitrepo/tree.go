@@ -70,6 +70,8 @@ func (r *Repo) fileAt(ctx context.Context, root history.Hash, path string) (hist
 	return file, nil
 }
 
+// readContent reads a tree or a blob. If it is missing or too large, the error wraps
+// history.ErrNoContent.
 func (r *Repo) readContent(ctx context.Context, kind plumbing.ObjectType, hash history.Hash) ([]byte, error) {
 	data, err := r.readAs(ctx, kind, hash)
 	if isUnavailable(err) {

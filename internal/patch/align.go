@@ -72,21 +72,21 @@ type linePair struct{ from, to int }
 
 // anchors returns the longest common subsequence of the lines that occur exactly once on each side.
 func (a alignment) anchors(r region) []linePair {
-	if !a.goesOn(0) {
+	if !a.notCancelled(0) {
 		return nil
 	}
 	type tally struct{ inFrom, inTo, at int32 }
 	tallies := make(map[string]tally, r.from.end-r.from.start)
-	for at := r.from.start; at < r.from.end && a.goesOn(at); at++ {
+	for at := r.from.start; at < r.from.end && a.notCancelled(at); at++ {
 		tallies[a.from[at]] = tally{inFrom: tallies[a.from[at]].inFrom + 1}
 	}
-	for at := r.to.start; at < r.to.end && a.goesOn(at); at++ {
+	for at := r.to.start; at < r.to.end && a.notCancelled(at); at++ {
 		if t, ok := tallies[a.to[at]]; ok {
 			tallies[a.to[at]] = tally{t.inFrom, t.inTo + 1, int32(at)}
 		}
 	}
 	var pairs []linePair
-	for at := r.from.start; at < r.from.end && a.goesOn(at); at++ {
+	for at := r.from.start; at < r.from.end && a.notCancelled(at); at++ {
 		if t := tallies[a.from[at]]; t.inFrom == 1 && t.inTo == 1 {
 			pairs = append(pairs, linePair{at, int(t.at)})
 		}
@@ -94,8 +94,9 @@ func (a alignment) anchors(r region) []linePair {
 	return longestInOrder(pairs)
 }
 
-// goesOn checks for cancellation at every 1,024th line.
-func (a alignment) goesOn(line int) bool {
+// notCancelled reports whether the alignment should continue. To save time it checks only at every
+// 1,024th line.
+func (a alignment) notCancelled(line int) bool {
 	if line%1024 != 0 {
 		return true
 	}

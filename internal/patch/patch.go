@@ -37,7 +37,8 @@ const (
 // Has reports whether any hunk has any of the fates in other.
 func (f Fate) Has(other Fate) bool { return f&other != 0 }
 
-// FateIn returns what has become of the edit in a later version of the file. It fails only if ctx ends.
+// FateIn reports whether the edit is still present in a later version of the file, has been undone, or
+// has been rewritten. It fails only if ctx ends.
 func (e Edit) FateIn(ctx context.Context, later []byte) (fate Fate, err error) {
 	switch {
 	case bytes.Equal(later, e.After):

@@ -17,7 +17,8 @@ type Branch struct {
 	inEffect []*history.Commit
 }
 
-// Branch returns the release branch that has these commits, parents first. The lineage is its tip's.
+// Branch returns the release branch that has these commits, parents first. The lineage is that of its
+// tip. It compares contents, to leave out the commits that revert each other.
 func (p *Prover) Branch(ctx context.Context, commits []*history.Commit, lineage *history.Lineage) (*Branch, error) {
 	pairs, err := p.pairReverts(ctx, commits, lineage, thorough)
 	if err != nil {
@@ -26,8 +27,9 @@ func (p *Prover) Branch(ctx context.Context, commits []*history.Commit, lineage 
 	return &Branch{p, lineage, Unpaired(commits, pairs)}, nil
 }
 
-// Backports maps each of head's commits to its backport on the branch, unless the branch later
-// undid the backport. If several commits make the same change, a backport counts only for the earliest.
+// Backports maps each of commits, which are head's, to its exact backport on the branch. It leaves out
+// those that have none, whose backport the branch later undid, or whose files cannot be read. If
+// several commits make the same change, a backport counts only for the earliest.
 func (b *Branch) Backports(ctx context.Context, commits []*history.Commit) (map[history.Hash]*history.Commit, error) {
 	copies, originals := b.prover.worthComparing(b.inEffect, commits, anyCommit)
 	found, err := b.match(ctx, copies, originals, repeats)
@@ -64,8 +66,8 @@ func (b *Branch) Backports(ctx context.Context, commits []*history.Commit) (map[
 	return found, nil
 }
 
-// MayHave reports whether the branch may have some of the change of one of head's commits, as
-// after a backport that met conflicts.
+// MayHave reports whether the branch may have all or part of the change that c, one of head's commits,
+// makes, as after a backport with conflicts. If the files cannot be read, the answer is yes.
 func (b *Branch) MayHave(ctx context.Context, c *history.Commit) (bool, error) {
 	fate, err := b.prover.fate(ctx, c, b.lineage.Tip())
 	if fate.Has(patch.Stands|unreadable) || !fate.Has(patch.Rewritten) {
@@ -75,9 +77,9 @@ func (b *Branch) MayHave(ctx context.Context, c *history.Commit) (bool, error) {
 	return slices.ContainsFunc(b.inEffect, func(own *history.Commit) bool { return len(known.namedBy(own)) > 0 }), err
 }
 
-// Undid finds the commits that the branch has reverted while head still has some of their change,
-// and maps each to its revert. The merge that landed such a commit is included. The shared commits
-// are those to check, which both the branch and head contain. The lineage is head's.
+// Undid finds those of shared that the branch has reverted while head still has some of their change,
+// and maps each to its revert. The merge that landed such a commit is included. Shared are commits
+// that both the branch and head contain, and the lineage is head's.
 func (b *Branch) Undid(ctx context.Context, shared []*history.Commit, lineage *history.Lineage) (map[history.Hash]*history.Commit, error) {
 	reverts, targets := b.prover.worthComparing(b.inEffect, shared, mentionsRevert)
 	newestFirst := slices.Clone(targets)
@@ -106,9 +108,9 @@ func (b *Branch) Undid(ctx context.Context, shared []*history.Commit, lineage *h
 	return found, nil
 }
 
-// addInexactReverts adds the commits that the branch only claims to revert, directly or by reverting
-// their merge, unless its tip still has their whole change. Such a revert may have had conflicts, so
-// it is no exact inverse, and keeping the commit is the safe side.
+// addInexactReverts adds to found the commits that a message on the branch claims to revert, directly
+// or by reverting their merge, unless the branch's tip still has their whole change. Such a revert may
+// have had conflicts, and so is no exact inverse, but keeping the commit is the safe choice.
 func (b *Branch) addInexactReverts(ctx context.Context, found map[history.Hash]*history.Commit, shared []*history.Commit, lineage *history.Lineage) error {
 	named := slices.Clone(shared)
 	for _, c := range shared {
@@ -145,8 +147,8 @@ func (b *Branch) claimedReverts(commits []*history.Commit) map[*history.Commit][
 	return reverts
 }
 
-// match pairs each of head's commits, in order, with the branch's earliest unpaired commit that
-// repeats or undoes it.
+// match maps each of heads, in order, to the earliest of own, the branch's commits, that repeats or
+// undoes it, as d says. Each of own is matched at most once.
 func (b *Branch) match(ctx context.Context, own, heads []*history.Commit, d direction) (map[history.Hash]*history.Commit, error) {
 	found := map[history.Hash]*history.Commit{}
 	if len(own) == 0 {

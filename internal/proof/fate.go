@@ -11,8 +11,9 @@ import (
 // unreadable extends patch.Fate, for a file whose contents are not available.
 const unreadable = patch.Rewritten << 1
 
-// fate looks for c's change in the files of a later commit. The result has a flag for each outcome
-// that some part of the change has had: still there, undone, rewritten or unreadable.
+// fate checks whether c's change is still present in the files of a later commit. The result has a
+// flag for each outcome that some part of the change has had: still there, undone, rewritten or
+// unreadable. Missing contents give unreadable, and are no error.
 func (p *Prover) fate(ctx context.Context, c *history.Commit, later history.Hash) (patch.Fate, error) {
 	changes, err := p.changesOf(ctx, c)
 	if err != nil || len(changes) == 0 && p.lacking[c.Hash] {
@@ -20,7 +21,7 @@ func (p *Prover) fate(ctx context.Context, c *history.Commit, later history.Hash
 	}
 	files, err := p.source.Files(ctx, changedFilesIn(later, changes))
 	if err != nil {
-		return unreadable, p.ignoreMissing(c, err)
+		return unreadable, p.recordIfMissing(c, err)
 	}
 	var whole patch.Fate
 	for i, change := range changes {
@@ -28,7 +29,7 @@ func (p *Prover) fate(ctx context.Context, c *history.Commit, later history.Hash
 			continue
 		}
 		part, err := p.fateIn(ctx, change, files[i])
-		if err := p.ignoreMissing(c, err); err != nil {
+		if err := p.recordIfMissing(c, err); err != nil {
 			return unreadable, err
 		}
 		whole |= part

@@ -33,8 +33,9 @@ type index struct {
 	misses   map[changeKey]int // comparisons that found no match
 }
 
-// newIndex prepares to match commits of one list with those of the other, which may be the
-// same list. Merges never match, as one would count its branch twice.
+// newIndex reads the commits' changes and computes the keys by which one of these can be matched with
+// one of those, which may be the same list. The index starts empty; see add. Merges never match, as
+// one would count its branch twice.
 func (p *Prover) newIndex(ctx context.Context, these, those []*history.Commit, e effort) (*index, error) {
 	x := &index{
 		prover: p, effort: e, keys: map[history.Hash]changeKey{}, open: map[changeKey][]*history.Commit{},

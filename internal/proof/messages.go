@@ -27,11 +27,13 @@ func ClaimsRevert(c *history.Commit) bool {
 	return strings.Contains(c.Message, "This reverts commit") || titledRevert(c)
 }
 
+// titledRevert reports whether c's subject starts with a verb such as "Revert", "Reapply" or "Roll
+// back".
 func titledRevert(c *history.Commit) bool { return revertSubject.MatchString(c.Subject()) }
 
-// revertsOlder reports whether c, whose subject says that it is a revert, has its target outside the
-// index: it refers to no indexed commit that precedes it. If the message has "This reverts commit
-// HASH", only that hash counts.
+// revertsOlder reports whether c, whose subject says that it is a revert, reverts a commit from before
+// those in the index. That is assumed if its message names no indexed commit for which precedes is
+// true. If the message has "This reverts commit HASH", only that hash counts. A reapply never counts.
 func (d nameIndex) revertsOlder(c *history.Commit, precedes func(*history.Commit) bool) bool {
 	if reapplySubject.MatchString(revertSubject.FindString(c.Subject())) {
 		return false
@@ -42,7 +44,8 @@ func (d nameIndex) revertsOlder(c *history.Commit, precedes func(*history.Commit
 	return !slices.ContainsFunc(d.namedBy(c), precedes)
 }
 
-// names returns the ways in which another message may refer to c.
+// names returns the keys by which another message may refer to c: its short hash, its title, its pull
+// request and its Phabricator revision.
 func names(c *history.Commit) []string {
 	found := []string{c.Hash.String()[:7], titleKey(c.Subject())}
 	if pr := history.SubjectPR(c.Subject()); pr != 0 {

@@ -20,12 +20,12 @@ func (p *Prover) OffPathIn(ctx context.Context, c *history.Commit, lineage *hist
 	}
 	changed, err := p.pathsOf(ctx, c)
 	if err != nil {
-		return false, false, p.ignoreMissing(c, err)
+		return false, false, p.recordIfMissing(c, err)
 	}
 	for merge := range lineage.Merges(c.Hash) {
 		m, err := p.landing(ctx, merge, paths)
 		if err != nil {
-			return false, false, p.ignoreMissing(c, err)
+			return false, false, p.recordIfMissing(c, err)
 		}
 		if slices.ContainsFunc(changed, m.mayMoveOntoPath) {
 			return false, true, nil
@@ -54,6 +54,8 @@ type landingKey struct {
 	paths *pathspec.Set
 }
 
+// landing compares a merge with its parents to find where it puts its branch's files, and caches the
+// result.
 func (p *Prover) landing(ctx context.Context, merge *history.Commit, paths *pathspec.Set) (landing, error) {
 	key := landingKey{merge.Hash, paths}
 	if l, ok := p.landings[key]; ok {
@@ -116,7 +118,7 @@ func (p *Prover) SameFiles(ctx context.Context, a, b *history.Commit, paths *pat
 	}
 	changes, err := p.source.Diff(ctx, a, b)
 	if err != nil {
-		return false, p.ignoreMissing(b, err)
+		return false, p.recordIfMissing(b, err)
 	}
 	return !slices.ContainsFunc(changes, func(change history.Change) bool { return paths.Match(change.Path) }), nil
 }

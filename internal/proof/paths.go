@@ -17,11 +17,13 @@ func (p *Prover) OffPath(ctx context.Context, c *history.Commit, paths *pathspec
 	}
 	changed, err := p.pathsOf(ctx, c)
 	if err != nil {
-		return false, false, p.ignoreMissing(c, err)
+		return false, false, p.recordIfMissing(c, err)
 	}
 	return !slices.ContainsFunc(changed, paths.Match), true, nil
 }
 
+// pathsOf returns the paths that c changes. Unlike changesOf, it returns an error if its trees are not
+// available.
 func (p *Prover) pathsOf(ctx context.Context, c *history.Commit) (paths []string, err error) {
 	changes := p.changes[c.Hash]
 	if len(changes) == 0 {

@@ -36,7 +36,8 @@ func New(source history.Source) *Prover {
 	}
 }
 
-// Lacks reports whether some check of c could not be made because contents were not available.
+// Lacks reports whether some check of commit c has been skipped so far, because contents were not
+// available.
 func (p *Prover) Lacks(c history.Hash) bool { return p.lacking[c] }
 
 // Remedy tells the user how to get the contents that were missing.
@@ -47,13 +48,14 @@ func (p *Prover) Remedy() string {
 	return "use a clone without --filter, or --source github"
 }
 
-// changesOf returns a commit's changes, or none if its trees are not available.
+// changesOf returns a commit's changes, and caches them. If its trees are not available, it records
+// that for Lacks and returns no changes and no error.
 func (p *Prover) changesOf(ctx context.Context, c *history.Commit) ([]history.Change, error) {
 	if changes, ok := p.changes[c.Hash]; ok {
 		return changes, nil
 	}
 	changes, err := p.source.Changes(ctx, c)
-	err = p.ignoreMissing(c, err)
+	err = p.recordIfMissing(c, err)
 	if err != nil {
 		return nil, err
 	}
@@ -61,9 +63,9 @@ func (p *Prover) changesOf(ctx context.Context, c *history.Commit) ([]history.Ch
 	return changes, nil
 }
 
-// ignoreMissing returns nil for an error which only says that contents are not available, and
-// records that for Lacks. It returns any other error as it is.
-func (p *Prover) ignoreMissing(c *history.Commit, err error) error {
+// recordIfMissing handles an error which only says that contents are not available: it records that
+// for Lacks, and returns nil. It returns any other error as it is.
+func (p *Prover) recordIfMissing(c *history.Commit, err error) error {
 	if errors.Is(err, history.ErrNoContent) || errors.Is(err, history.ErrShallow) {
 		p.lacking[c.Hash] = true
 		return nil
@@ -121,8 +123,9 @@ func hashWeight(f history.File) patch.Weight {
 	return patch.Weight{Lines: maphash.Comparable(seed, f.Hash)}
 }
 
-// weigh returns a file's patch.Weight. If the contents cannot be had it uses the hash, which still
-// finds a revert when nothing else changed the file in between.
+// weigh returns a file's patch.Weight, and caches it. For a binary file, a link or a submodule it
+// derives the weight from the hash. It does the same if the contents are missing, which still finds a
+// revert when nothing else changed the file in between, and then records that for Lacks(c).
 func (p *Prover) weigh(ctx context.Context, c *history.Commit, f history.File) (patch.Weight, error) {
 	weight, known := p.weights[f.Hash]
 	if !known {
@@ -167,7 +170,7 @@ func (p *Prover) matches(ctx context.Context, later *history.Commit, d direction
 			y.Old, y.New = y.New, y.Old
 		}
 		if same, err := p.sameChange(ctx, xs[i], y); !same {
-			return false, p.ignoreMissing(later, err)
+			return false, p.recordIfMissing(later, err)
 		}
 	}
 	return true, nil
@@ -198,6 +201,7 @@ func (p *Prover) sameChange(ctx context.Context, x, y history.Change) (bool, err
 	return patch.Same(ctx, first, second)
 }
 
+// editsText reports whether the path is an ordinary file both before and after the change.
 func editsText(change history.Change) bool { return change.Old.IsRegular() && change.New.IsRegular() }
 
 func (p *Prover) edit(ctx context.Context, change history.Change) (e patch.Edit, err error) {

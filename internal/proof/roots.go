@@ -26,7 +26,7 @@ func (p *Prover) CheckPathsExist(ctx context.Context, paths *pathspec.Set, head 
 	files, err := p.source.Files(ctx, fileRefs)
 	switch {
 	case errors.Is(err, history.ErrBudget):
-		return nil, p.unlessHarmless(ctx, err, paths, commits)
+		return nil, p.failIfTypoCouldDrop(ctx, err, paths, commits)
 	case errors.Is(err, history.ErrNoContent):
 		return nil, nil // then no commit is off the path either
 	}
@@ -56,9 +56,10 @@ func (p *Prover) CheckPathsExist(ctx context.Context, paths *pathspec.Set, head 
 	return nil, usage.Errorf("%s", message)
 }
 
-// unlessHarmless returns the error that kept the paths from being checked, if a mistyped path could
-// drop a commit: some are known to be off the paths, and none to be on them.
-func (p *Prover) unlessHarmless(ctx context.Context, unchecked error, paths *pathspec.Set, commits []*history.Commit) (result error) {
+// failIfTypoCouldDrop is for when --path could not be checked against head. It returns unchecked, the
+// reason for that, if a mistyped path could drop a commit: some commits are known to change nothing
+// under the paths, and none is known to change something. Otherwise it returns nil.
+func (p *Prover) failIfTypoCouldDrop(ctx context.Context, unchecked error, paths *pathspec.Set, commits []*history.Commit) (result error) {
 	for _, c := range commits {
 		switch off, known, err := p.OffPath(ctx, c, paths); {
 		case err != nil || known && !off:

@@ -9,8 +9,9 @@ import (
 // spotCheckCost is how many bytes of an index can be checksummed in the time of one spot check.
 const spotCheckCost = 512 << 10
 
-// ConfirmAbsent checks that a search for a prefix did not miss an object because an index is
-// damaged. It makes spot checks until they have cost as much as the checksum of the whole index.
+// ConfirmAbsent is called after a search for a prefix found nothing. It returns an error if an index
+// is damaged, so that the search may have missed an object. It checks only the rows around the prefix
+// at first, and verifies the whole index once such spot checks have cost as much as that.
 func (s *Set) ConfirmAbsent(ctx context.Context, prefix Prefix) error {
 	return s.each(func(p *pack) (bool, error) {
 		p.spotChecks++
@@ -50,6 +51,8 @@ func (p *pack) spotCheck(prefix Prefix) bool {
 	return true
 }
 
+// checkRow returns the hash in a row of the index, and whether the row leads to an object with that
+// hash.
 func (p *pack) checkRow(position int64) (name history.Hash, intact bool) {
 	name, err := p.index.name(position)
 	if err != nil {

@@ -117,6 +117,7 @@ func (r rope) run(instructions []byte, size int, emit func(part []byte)) error {
 	return nil
 }
 
+// emitRange emits the bytes of r from start up to end, as slices of its parts.
 func (r rope) emitRange(start, end int, emit func(part []byte)) {
 	for i := sort.SearchInts(r.ends, start+1); start < end; i++ {
 		partStart := r.ends[i] - len(r.parts[i])

@@ -179,6 +179,8 @@ func (p *pack) commitStartAt(offset int64) ([]byte, error) {
 	return o.Data, nil
 }
 
+// checkedObjectAt reads the object at an offset, and fails with ErrWrongHash unless it has the given
+// hash.
 func (p *pack) checkedObjectAt(offset int64, hash history.Hash) (Object, error) {
 	o, err := p.objectAt(offset)
 	if err == nil && o.Hash() != hash {

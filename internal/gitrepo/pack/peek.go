@@ -22,9 +22,9 @@ type peeker struct {
 	lengths, literals, distances huffmanCode
 }
 
-// start reads the header of a stream's first block, which gives the code lengths of its literals and
-// distances in a third code. It reports false unless the block has such dynamic codes, as that of
-// nearly every commit has.
+// start reads the header of a stream's first block, and builds its Huffman codes for literals and
+// distances. It returns false if the header is invalid or the block does not use dynamic codes, which
+// nearly every commit does. The caller must then use a general inflater.
 func (p *peeker) start(deflated []byte) bool {
 	const dynamicBlock = 2
 	p.input = bitReader{data: deflated}
@@ -74,8 +74,9 @@ func (p *peeker) start(deflated []byte) bool {
 	return in.isValid()
 }
 
-// inflate appends to out, which must be empty, until it is full or the input or the block ends. It
-// also stops soon after a whole line that starts with prefix.
+// inflate decodes the block that start opened into out, which must be empty. It stops at out's
+// capacity, at the end of the input or the block, at invalid data, or soon after a whole line that
+// starts with prefix. It reports no error, so the caller must check that it got what it needs.
 func (p *peeker) inflate(out []byte, prefix string) []byte {
 	in := &p.input
 	for lineStart := 0; ; {
@@ -142,7 +143,8 @@ type huffmanCode struct {
 	short [1 << shortBits]uint16
 }
 
-// add must be called in the order of the symbols. Length 0 means that a symbol is not used.
+// add gives a symbol a code of that length, where 0 means that it is not used. Symbols must be added
+// in ascending order.
 func (c *huffmanCode) add(symbol, length int) {
 	c.symbols[length][c.counts[length]] = uint16(symbol)
 	c.counts[length]++

@@ -114,8 +114,9 @@ func (s *Set) each(visit func(*pack) (stop bool, err error)) error {
 	return nil
 }
 
-// search calls read with the object's offset in each pack that has it, until a call succeeds.
-// So an intact copy makes up for a damaged one.
+// search calls read with the object's offset in each pack that has it, until a call succeeds, so an
+// intact copy makes up for a damaged one. It moves that pack to the front for the next search. The
+// error is ErrMissing if no pack has the object.
 func search[T any](s *Set, hash history.Hash, read func(p *pack, offset int64) (T, error)) (result T, err error) {
 	var holder *pack
 	var damage error
