@@ -7,7 +7,8 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// accept labels the pull request. The label is the only record, so removing it undoes the command.
+// accept adds the label that marks a pull request's slowdown as intended, and replies. On an issue it
+// returns a usage error. The label is the only record, so removing it undoes the command.
 func (t *task) accept(ctx context.Context) (Outcome, error) {
 	if !t.IsPull {
 		return Outcome{}, usage.Errorf("this is an issue; post `/perfprune accept` on the pull request whose slowdown is intended")

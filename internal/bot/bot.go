@@ -87,8 +87,9 @@ func (b Bot) newTask(e Event) (t *task, err error) {
 	return t, err
 }
 
-// Handle carries out a comment's command. After an error the command is not finished, and Handle
-// may be called again.
+// Handle carries out the command in a comment, posts the report or a reply, and marks the comment with
+// a reaction. A mistake in the command is no error: it gets a reply, and the status Refused. After an
+// error the command is not finished, and Handle may be called again.
 func (b Bot) Handle(ctx context.Context, e Event) (Outcome, error) {
 	t, err := b.newTask(e)
 	if err != nil {
@@ -106,7 +107,8 @@ func (b Bot) Handle(ctx context.Context, e Event) (Outcome, error) {
 	})
 }
 
-// Abandon closes a command that Handle keeps failing on, with a reply that gives the cause.
+// Abandon gives up on a command that Handle keeps failing on. It posts a reply that gives the cause,
+// and marks the command as finished.
 func (b Bot) Abandon(ctx context.Context, e Event, cause error) (Outcome, error) {
 	t, err := b.newTask(e)
 	if err != nil {
@@ -149,7 +151,8 @@ func (t *task) runIfAllowed(ctx context.Context, work func() (Outcome, error)) (
 	return outcome, err
 }
 
-// checkAllowed returns an Outcome with no Status if the command may run, and otherwise the reason.
+// checkAllowed returns an Outcome with no Status if the command may run. The Status is Repeated if the
+// command is already finished, and Denied if its author has no write access.
 func (t *task) checkAllowed(ctx context.Context) (Outcome, error) {
 	reactions, err := t.client.OwnReactions(ctx, t.Comment)
 	if err != nil || slices.ContainsFunc(reactions, isClosing) {
@@ -169,8 +172,8 @@ func (t *task) checkAllowed(ctx context.Context) (Outcome, error) {
 	return Outcome{}, nil
 }
 
-// run parses the command and carries it out. Commands that read or set the report first wait for
-// earlier ones.
+// run parses the command and carries it out. Commands that read or write the thread's report first
+// wait for earlier ones to finish.
 func (t *task) run(ctx context.Context) (Outcome, error) {
 	c, err := parseCommand(t.comment.commandLines())
 	switch {
@@ -187,16 +190,19 @@ func (t *task) run(ctx context.Context) (Outcome, error) {
 	if c.verb == whyVerb {
 		return t.why(ctx, c.argument)
 	}
-	return t.report(ctx, c)
+	return t.updateReport(ctx, c)
 }
 
-// reply posts an answer. Its marker holds the command's ID, so a retry edits the first reply.
+// reply posts a comment in answer to the command, and returns the status Done. Its marker holds the
+// command's ID, so a retry edits that comment and does not post another.
 func (t *task) reply(ctx context.Context, markdown string) (Outcome, error) {
 	marker := githubapi.Marker("reply", strconv.FormatInt(t.Comment, 10)) + "\n"
 	comment, err := t.client.Upsert(ctx, t.Thread, marker, marker+markdown)
 	return Outcome{Status: Done, URL: comment.URL, Markdown: markdown}, err
 }
 
+// refuse posts a reply that explains cause, and returns the status Refused. The error is set only if
+// posting fails.
 func (t *task) refuse(ctx context.Context, cause error) (Outcome, error) {
 	outcome, err := t.reply(ctx, errorReply(cause))
 	outcome.Status, outcome.Cause = Refused, cause

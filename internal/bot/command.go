@@ -34,7 +34,8 @@ func (c command) writesReport() bool { return c.verb == pruneVerb || c.verb == h
 // GitHub's editor turns an address that is pasted over text into a link.
 var markdownLink = regexp.MustCompile(`\[[^\[\]]*\]\((https?://[^\s()]+)\)|<(https?://[^\s<>]+)>`)
 
-// parseCommand reads a comment's command lines, of which there must be some.
+// parseCommand parses the text after /perfprune, given once for each line that has it. There must be
+// at least one line, and more than one is a usage error, as is any other mistake.
 func parseCommand(lines []string) (command, error) {
 	const longest = 2000 // bytes
 	switch {
@@ -114,6 +115,8 @@ func isOption(word string) bool {
 	return name != "" && checkName(name) == nil
 }
 
+// readArgument stores a word that is no option as the listing's URL. It is a usage error if the word
+// is no URL, or if the command already names a listing.
 func (c *command) readArgument(word string) error {
 	switch {
 	case !ingest.IsURL(word):
@@ -138,6 +141,7 @@ func optionNames() (names []string) {
 	return names
 }
 
+// checkName returns a usage error unless a comment may give the option with this name.
 func checkName(name string) error {
 	allowed := optionNames()
 	switch {

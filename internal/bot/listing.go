@@ -25,7 +25,8 @@ type chosenListing struct {
 	guessed bool
 }
 
-// listingInComment returns the listing that the command's own comment gives, if it gives one.
+// listingInComment returns the listing that the command's own comment names or contains, and whether
+// there is one. A fenced block with no commits, or a URL outside this repository, is a usage error.
 func (t *task) listingInComment(ctx context.Context, c command) (_ chosenListing, found bool, err error) {
 	switch {
 	case c.verb == historyVerb:
@@ -52,6 +53,8 @@ func noEntries(where string) error {
 	return usage.Errorf("%w in %s; a listing has a hash or a PR number on each line, as `git log --oneline` prints", listing.ErrNoEntries, where)
 }
 
+// listingAt returns the listing at a URL, without reading it. A URL outside this repository is a usage
+// error.
 func (t *task) listingAt(address string) (chosenListing, error) {
 	link, err := weblink.Parse(t.env.GitHub, address)
 	if err != nil || !strings.EqualFold(link.Repository, t.Repository) {
@@ -77,7 +80,7 @@ func (t *task) listingAddresses(prose string) (addresses []string) {
 	return addresses
 }
 
-// fencedListing joins the blocks that list commits.
+// fencedListing returns the text of all fenced blocks that list commits, or "" if none does.
 func (t *task) fencedListing(ctx context.Context, d *document) string {
 	var joined strings.Builder
 	for _, b := range d.blocks {
@@ -97,7 +100,9 @@ func (t *task) listsCommits(ctx context.Context, text string) bool {
 	return len(list.Entries) > 0
 }
 
-// listingInThread returns the listing in the thread's text, else the log that it links to, else history.
+// listingInThread reads the text of the issue or pull request. It returns that text if it lists
+// commits, else the first log of this repository that it links to, else the zero value, which stands
+// for history.
 func (t *task) listingInThread(ctx context.Context) (chosenListing, error) {
 	text, err := t.client.ThreadText(ctx, t.Thread)
 	if err != nil {
@@ -119,7 +124,8 @@ func (t *task) threadLocation() location {
 	return locationOf(weblink.Link{Kind: weblink.Thread, Thread: t.Thread})
 }
 
-// open returns the chosen listing, or nil for history.
+// open opens the chosen listing, downloading it if need be. It returns nil if the commits are to come
+// from history.
 func (t *task) open(ctx context.Context, s chosenListing) (input *ingest.Input, err error) {
 	switch {
 	case s.isHistory():

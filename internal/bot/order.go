@@ -9,7 +9,8 @@ import (
 	"github.com/perfprune/perfprune/internal/githubapi"
 )
 
-// laterCommand returns the address of a later command that has set the thread's report, or "".
+// laterCommand returns the URL of a later comment whose command has already written the thread's
+// report, or "" if there is none.
 func (t *task) laterCommand(ctx context.Context) (string, error) {
 	isLater := func(c githubapi.Post) bool { return c.ID > t.Comment }
 	isDone := func(reactions []string) bool { return slices.Contains(reactions, done) }
@@ -40,8 +41,8 @@ func (t *task) waitForEarlier(ctx context.Context) (waited bool, err error) {
 	return waited, nil
 }
 
-// findReportCommand returns the thread's newest command that sets the report and passes both
-// tests, or the zero Post. The second test is given the bot's reactions to the comment.
+// findReportCommand returns the newest comment on the thread whose command writes the report and that
+// passes both tests, or the zero Post. WantReactions is given the bot's reactions to the comment.
 func (t *task) findReportCommand(ctx context.Context, wantPost func(githubapi.Post) bool, wantReactions func([]string) bool) (githubapi.Post, error) {
 	posts, err := t.client.Posts(ctx, t.Thread)
 	for _, post := range slices.Backward(posts) {

@@ -15,8 +15,9 @@ import (
 	"github.com/perfprune/perfprune/internal/report"
 )
 
-// start begins a prune that reads history from GitHub and the config file from the default branch.
-func (t *task) start(ctx context.Context, settings options.Settings) (*app.Invocation, error) {
+// startPrune prepares a prune that reads history through the API and the config file from the default
+// branch. On a pull request it sets --pr. The caller must close the result.
+func (t *task) startPrune(ctx context.Context, settings options.Settings) (*app.Invocation, error) {
 	fixed := options.Settings{"source": {options.SourceGitHub}}
 	if t.IsPull {
 		fixed["pr"] = []string{strconv.Itoa(t.Thread)}
@@ -26,8 +27,10 @@ func (t *task) start(ctx context.Context, settings options.Settings) (*app.Invoc
 	})
 }
 
-// storedReport returns the thread's report and its state. Either may be nil.
-func (t *task) storedReport(ctx context.Context, inv *app.Invocation) (*githubapi.Comment, *state, error) {
+// fetchReport fetches the thread's report comment, and decodes the state hidden in it. The comment is
+// nil if there is no report, and the state is nil if the report has none. A state that is damaged, or
+// is from a newer perfprune, is a usage error.
+func (t *task) fetchReport(ctx context.Context, inv *app.Invocation) (*githubapi.Comment, *state, error) {
 	marker := inv.Marker()
 	comment, err := t.client.FindComment(ctx, t.Thread, marker)
 	if comment == nil {
@@ -37,9 +40,10 @@ func (t *task) storedReport(ctx context.Context, inv *app.Invocation) (*githubap
 	return comment, s, err
 }
 
-// report prunes, and posts or updates the thread's report.
-func (t *task) report(ctx context.Context, c command) (Outcome, error) {
-	inv, err := t.start(ctx, c.settings)
+// updateReport prunes the listing, and posts or edits the thread's report. If it finds an earlier
+// command still running afterwards, it waits for that one and starts again.
+func (t *task) updateReport(ctx context.Context, c command) (Outcome, error) {
+	inv, err := t.startPrune(ctx, c.settings)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -60,12 +64,13 @@ func (t *task) report(ctx context.Context, c command) (Outcome, error) {
 	case err != nil:
 		return Outcome{}, err
 	case waited: // an earlier command started late, and may have changed the listing
-		return t.report(ctx, c)
+		return t.updateReport(ctx, c)
 	}
 	return t.publish(ctx, inv, result, c.settings)
 }
 
-// publish writes the report, unless a later command has.
+// publish posts or edits the report, with the hidden state that later commands read. If a later
+// command has already written the report, it leaves that alone and posts a reply that says so.
 func (t *task) publish(ctx context.Context, inv *app.Invocation, result pruned, settings options.Settings) (Outcome, error) {
 	// Storing the time lets a later "why" reproduce this report's window.
 	pinned := options.Settings{"now": {result.Now.Format(time.RFC3339)}}
@@ -85,13 +90,15 @@ func (t *task) publish(ctx context.Context, inv *app.Invocation, result pruned, 
 	return Outcome{Status: Done, URL: url, Markdown: result.Markdown(githubapi.MaxCommentBytes)}, err
 }
 
-// chooseListing picks the listing: the comment's, else the report's, else the thread's.
+// chooseListing returns the listing that the comment gives, else the one that the existing report was
+// made from, else the thread's. A report with damaged state is an error unless the comment gives a
+// listing, and one from a newer perfprune always is.
 func (t *task) chooseListing(ctx context.Context, inv *app.Invocation, c command) (chosenListing, error) {
 	s, given, err := t.listingInComment(ctx, c)
 	if err != nil {
 		return s, err
 	}
-	_, stored, err := t.storedReport(ctx, inv)
+	_, stored, err := t.fetchReport(ctx, inv)
 	switch {
 	case given && (err == nil || errors.Is(err, errDamagedState)):
 		return s, nil

@@ -27,7 +27,8 @@ const (
 
 var errDamagedState = errors.New("the hidden state of the report on this thread is damaged")
 
-// encode returns the state's line. JSON escapes ">", so no value can close the HTML comment.
+// encode returns the HTML comment that stores the state, or a usage error if that would be too long.
+// JSON escapes ">", so no value can close the comment.
 func (s state) encode() (string, error) {
 	s.Version = stateVersion
 	encoded, err := json.Marshal(s)
@@ -40,8 +41,9 @@ func (s state) encode() (string, error) {
 	return stateOpen + string(encoded) + stateClose + "\n", nil
 }
 
-// decodeState reads the state of a report, given without its marker. It returns nil for a report
-// that has none, as one from the command line or from another event.
+// decodeState reads the state from a report's text, given without its marker. It returns nil for a
+// report that has none, such as one posted from the command line. A state from a newer perfprune is a
+// usage error, and so is a damaged one, which also wraps errDamagedState.
 func decodeState(report string) (*state, error) {
 	line, _, _ := strings.Cut(report, "\n")
 	encoded, has := strings.CutPrefix(strings.TrimSpace(line), stateOpen)

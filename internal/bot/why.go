@@ -21,7 +21,8 @@ var errWhyWhat = usage.Errorf("why takes one pull request, or a hash of 7 or mor
 
 var askedHash = regexp.MustCompile(`^(?:commit/|pull/\d+/commits/)?([0-9a-f]{7,40})$`)
 
-// parseAsked reads a hash, a number, or the URL of either. Seven or more digits are a hash.
+// parseAsked reads the argument of why: a hash, a pull request's number, or the URL of either. Seven
+// or more digits are a hash. Anything else is a usage error.
 func (t *task) parseAsked(word string) (listing.Entry, error) {
 	word = strings.TrimRight(strings.ToLower(word), "?.,/")
 	word = strings.TrimPrefix(word, strings.ToLower(t.address(location{})))
@@ -34,7 +35,8 @@ func (t *task) parseAsked(word string) (listing.Entry, error) {
 	return listing.Entry{}, errWhyWhat
 }
 
-// why prunes again as the report did, and explains one verdict.
+// why prunes again with the report's listing, options and time, and replies with the verdict on the
+// commit or pull request that word names. It does not change the report.
 func (t *task) why(ctx context.Context, word string) (Outcome, error) {
 	asked, err := t.parseAsked(word)
 	if err != nil {
@@ -44,12 +46,12 @@ func (t *task) why(ctx context.Context, word string) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	job, err := t.start(ctx, basis.settings)
+	inv, err := t.startPrune(ctx, basis.settings)
 	if err != nil {
 		return Outcome{}, err
 	}
-	defer job.Close()
-	result, err := t.prune(ctx, job, basis.listing)
+	defer inv.Close()
+	result, err := t.prune(ctx, inv, basis.listing)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -71,14 +73,15 @@ type basis struct {
 	note     string
 }
 
-// findBasis returns the basis of the thread's report, or that of a plain command if there is none.
+// findBasis returns the listing and options that the thread's report was made with. If there is no
+// report, or it does not record them, it returns those that a plain /perfprune would use.
 func (t *task) findBasis(ctx context.Context) (basis, error) {
-	job, err := t.start(ctx, nil)
+	inv, err := t.startPrune(ctx, nil)
 	if err != nil {
 		return basis{}, err
 	}
-	defer job.Close()
-	comment, stored, err := t.storedReport(ctx, job)
+	defer inv.Close()
+	comment, stored, err := t.fetchReport(ctx, inv)
 	if err != nil {
 		return basis{}, err
 	}
@@ -107,15 +110,16 @@ func verdictsOn(r *prune.Result, asked listing.Entry) (verdicts []prune.Commit) 
 	return verdicts
 }
 
-// ifListed judges a commit alone, in the window of an earlier result.
+// ifListed returns the verdict that an unlisted commit would get, by pruning it alone with the head
+// and time of r. It is a usage error if there is no such commit or pull request.
 func (t *task) ifListed(ctx context.Context, settings options.Settings, r *prune.Result, asked listing.Entry) ([]prune.Commit, error) {
 	same := options.Settings{"head": {r.Head.Hash.String()}, "now": {r.Now.Format(time.RFC3339)}}
-	job, err := t.start(ctx, same.Over(settings))
+	inv, err := t.startPrune(ctx, same.Over(settings))
 	if err != nil {
 		return nil, err
 	}
-	defer job.Close()
-	alone, err := job.PruneEntry(ctx, asked)
+	defer inv.Close()
+	alone, err := inv.PruneEntry(ctx, asked)
 	if errors.Is(err, history.ErrNotFound) {
 		return nil, usage.Errorf("%s is not in the listing, and %s has no such commit or pull request; check it for a typing error", asked.Name(), t.Repository)
 	}
@@ -132,7 +136,7 @@ func (t *task) explain(r *prune.Result, verdicts []prune.Commit) string {
 		parts = append(parts, prunereport.VerdictMarkdown(r, c, t.env.GitHub.Server()))
 	}
 	if len(verdicts) > most {
-		parts = append(parts, fmt.Sprintf("That fits %d more. Ask about one by its whole hash.\n", len(verdicts)-most))
+		parts = append(parts, fmt.Sprintf("That matches %d more. Ask about one by its whole hash.\n", len(verdicts)-most))
 	}
 	return strings.Join(parts, "\n")
 }

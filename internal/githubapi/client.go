@@ -91,7 +91,7 @@ func (c *Client) REST() (rest *github.Client, owner, name string) { return c.res
 // Usage returns how many requests the client has made, and what is left of the token's limits.
 func (c *Client) Usage() transport.Usage { return c.transport.Usage() }
 
-// Notify tells the user of a wait or a fallback.
+// Notify passes a progress message, such as one about a wait or a fallback, to Config.Notify.
 func (c *Client) Notify(message string) { c.config.Notify(message) }
 
 // everyPage reads a REST list to its end.

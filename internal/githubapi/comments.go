@@ -78,8 +78,9 @@ func Marker(parts ...string) string {
 	return MarkerPrefix + strings.Join(escaped, ":") + " -->"
 }
 
-// Upsert leaves exactly one own comment that starts with marker on the thread, with that body.
-// It makes no edit when nothing changed. If a race has left several, it keeps the oldest.
+// Upsert posts a comment on an issue or a pull request or, if the token's owner already has one that
+// starts with marker, edits that one. Body must start with marker. It makes no edit if the text is
+// unchanged. If a race has left several such comments, it keeps the oldest and deletes the others.
 func (c *Client) Upsert(ctx context.Context, thread int, marker, body string) (Comment, error) {
 	t := Task{fmt.Sprintf("comment on %s#%d", c.Repository(), thread), ThreadPermission("write")}
 	switch {
@@ -142,7 +143,9 @@ func (c *Client) create(ctx context.Context, t Task, thread int, marker, body st
 	return c.keepFirst(ctx, own, body)
 }
 
-// keepFirst gives the first comment the body, and deletes the others.
+// keepFirst edits the first comment to have the body, unless it does already, and deletes the others.
+// If the first has been deleted meanwhile, it returns a TemporaryError so that the caller starts
+// again.
 func (c *Client) keepFirst(ctx context.Context, own []Comment, body string) (Comment, error) {
 	kept := own[0]
 	if normalized(kept.Body) != normalized(body) {

@@ -35,7 +35,9 @@ func (c *Client) RequireToken(t Task) error {
 	return usage.Errorf("cannot %s: %w; %s", t.What, ErrNoToken, transport.HowToGetToken)
 }
 
-// Explain turns a request's error into one that names the cause and the way out.
+// Explain turns a request's error into a message with the task, the cause and what to do. A rejected
+// token, a 404 and a 410 become usage errors, and a missing permission wraps ErrForbidden. It returns
+// nil for nil.
 func (c *Client) Explain(t Task, err error) error {
 	if err == nil {
 		return nil

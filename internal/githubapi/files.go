@@ -10,7 +10,8 @@ import (
 	"github.com/perfprune/perfprune/internal/usage"
 )
 
-// ReadFile reads a file of at most 1 MiB from the default branch. It wraps fs.ErrNotExist.
+// ReadFile reads a file of at most 1 MiB from the default branch. If there is no such file, the error
+// wraps fs.ErrNotExist.
 func (c *Client) ReadFile(ctx context.Context, path string) ([]byte, error) {
 	const limit = 1 << 20
 	t := Task{fmt.Sprintf("read %q from %s", path, c.Repository()), "contents: read"}

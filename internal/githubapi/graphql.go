@@ -108,7 +108,8 @@ func (q *Query) document() string {
 	return document
 }
 
-// Ask runs q and returns the value of each field, nil where there is none.
+// Ask runs q in one request, and returns the value of each field in the order in which they were
+// added. A field that GitHub did not find is nil, and is no error.
 func Ask[T any](ctx context.Context, c *Client, t Task, q *Query) ([]*T, error) {
 	variables := map[string]any{"owner": c.owner, "name": c.name}
 	maps.Copy(variables, q.variables)
@@ -136,7 +137,8 @@ func NewBatch(limit int) *Batch { return &Batch{limit, limit} }
 
 func (b *Batch) grow() { b.size = min(b.limit, b.size+b.size/8+1) }
 
-// AskEach calls add for each item, to add one field, and returns the fields' values.
+// AskEach queries one field for each item, which add adds, and returns the values in the order of the
+// items. It sends them in batches, and halves the batch after a timeout or a reply that is too large.
 func AskEach[T, Item any](ctx context.Context, c *Client, t Task, items []Item, batch *Batch, add func(*Query, Item)) ([]*T, error) {
 	values := make([]*T, 0, len(items))
 	for len(values) < len(items) {

@@ -13,12 +13,13 @@ import (
 	"github.com/perfprune/perfprune/internal/githubapi/transport"
 )
 
-// Login returns who the token is, as a comment's author is named.
+// Login returns the user name under which the token's comments appear. It asks GitHub once, and caches
+// the answer.
 func (c *Client) Login(ctx context.Context) (string, error) {
 	if login := c.login.Load(); login != nil {
 		return *login, nil
 	}
-	t := Task{"learn whose the token is", "metadata: read"}
+	t := Task{"find out who the token belongs to", "metadata: read"}
 	// Only GraphQL answers for an App's token or a workflow's.
 	var data struct{ Viewer struct{ Login string } }
 	err := c.graphQL(ctx, t, "query { viewer { login } }", map[string]any{}, nil, &data)
@@ -33,16 +34,17 @@ func (c *Client) Login(ctx context.Context) (string, error) {
 	return login, nil
 }
 
-// learnLogin records the author of something that the client has just created. That is more
-// certain than Login's answer.
+// learnLogin caches the author of a comment or reaction that the client has just created as the
+// token's login, replacing what Login found or guessed.
 func (c *Client) learnLogin(author *github.User) {
 	if login := author.GetLogin(); login != "" {
 		c.login.Store(&login)
 	}
 }
 
-// loginByREST assumes that a token which belongs to no user is a workflow's, unless it is known
-// to be an App's. If that is wrong, the first comment or reaction corrects it.
+// loginByREST asks the REST API for the token's user. If that is refused, it guesses
+// "github-actions[bot]", unless the token is known to be an App's. The first comment or reaction
+// corrects a wrong guess.
 func (c *Client) loginByREST(ctx context.Context, t Task) (string, error) {
 	user, _, err := c.rest.Users.Get(ctx, "")
 	_, ofApp := c.config.Token.(transport.NewTokenSource)
@@ -64,7 +66,8 @@ func (c *Client) CanWrite(ctx context.Context, login string) (bool, error) {
 	return level.GetPermission() == "admin" || level.GetPermission() == "write", nil
 }
 
-// React puts a reaction, such as "eyes" or "rocket", on a comment. A second one has no effect.
+// React puts a reaction, such as "eyes" or "rocket", on a comment. Adding the same one again has no
+// effect. The error wraps ErrNoComment if the comment has been deleted.
 func (c *Client) React(ctx context.Context, comment int64, reaction string) error {
 	created, _, err := c.rest.Reactions.CreateIssueCommentReaction(ctx, c.owner, c.name, comment, reaction)
 	c.learnLogin(created.GetUser())

@@ -54,7 +54,8 @@ func newQueue(capacity, workers int, try func(command, int) time.Duration) *queu
 	return q
 }
 
-// add reports whether the command is now in the queue. A comment is never in it twice.
+// add queues a command, and reports whether it is now in the queue. It returns false if the queue is
+// full or stopping. A comment that is already queued is not added again.
 func (q *queue) add(c command) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()

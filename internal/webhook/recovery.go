@@ -47,8 +47,9 @@ func (s *settled) forgetBefore(limit time.Time) {
 	maps.DeleteFunc(s.times, func(_ string, at time.Time) bool { return at.Before(limit) })
 }
 
-// keepSweeping recovers commands until ctx ends, since GitHub never sends a delivery again by
-// itself. It fails only if the first sweep shows the App's settings to be wrong.
+// keepSweeping calls sweep at intervals until ctx ends, since GitHub never sends a delivery again by
+// itself. It opens the queue after the first sweep, or sooner if that takes long. It logs failures,
+// and returns an error only if GitHub rejects the App's credentials in the first sweep.
 func (s *Server) keepSweeping(ctx context.Context) error {
 	defer time.AfterFunc(s.limits.headStart, s.queue.open).Stop()
 	since := time.Now().Add(-retention)
@@ -136,8 +137,9 @@ func (s *Server) examineAll(ctx context.Context, deliveries []ghapp.Delivery) (f
 	return found
 }
 
-// examine returns a delivery's command unless it is known to be finished. Otherwise it
-// marks the delivery as settled.
+// examine fetches a delivery's payload, and returns its command if that may be unfinished. If the
+// command is finished, or the payload has none or can never be read, it marks the delivery as settled
+// and returns nil. After a temporary error the delivery is left for the next sweep.
 func (s *Server) examine(ctx context.Context, d ghapp.Delivery) (*command, error) {
 	payload, err := s.app.Payload(ctx, d.ID)
 	if err != nil && (!bot.IsPermanent(err) || errors.Is(err, ghapp.ErrRejected)) {
@@ -156,7 +158,8 @@ func (s *Server) examine(ctx context.Context, d ghapp.Delivery) (*command, error
 	return nil, err
 }
 
-// isFinished returns false on any error. That is safe, because the bot checks again before it acts.
+// isFinished reports whether a command's comment has a closing reaction or is gone. It returns false
+// on any error, which is safe because the bot checks again before it acts.
 func (s *Server) isFinished(ctx context.Context, c command) bool {
 	b, err := s.botFor(ctx, c)
 	if err != nil {

@@ -44,7 +44,8 @@ func (s *Server) receive(w http.ResponseWriter, req *http.Request) {
 	answer(w, status, text)
 }
 
-// accept checks a delivery and queues its command. It makes no request to GitHub, so it answers quickly.
+// accept checks a delivery's signature and payload, queues its command, and returns the HTTP status
+// and text to answer with. It makes no request to GitHub, so it is quick.
 func (s *Server) accept(reply http.Header, req *http.Request, guid string) (status int, text string) {
 	signature := req.Header.Get(github.SHA256SignatureHeader)
 	if !strings.HasPrefix(signature, "sha256=") { // ValidateSignature would also accept SHA-1

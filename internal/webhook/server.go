@@ -74,7 +74,8 @@ func New(getenv func(string) string, log *slog.Logger) (*Server, error) {
 	return s, err
 }
 
-// readKey leaves the path out of its error, since that may be the key itself, set by mistake.
+// readKey reads the App's private key. Its error leaves out the path, which may be the key itself, set
+// by mistake.
 func readKey(path string) ([]byte, error) {
 	key, err := os.ReadFile(path)
 	if err != nil {
@@ -83,8 +84,9 @@ func readKey(path string) ([]byte, error) {
 	return key, nil
 }
 
-// Serve answers requests until ctx ends or GitHub turns out not to know the App. Then it drains
-// the queue.
+// Serve answers webhook requests, and recovers missed ones, until ctx ends, the listener fails, or
+// GitHub rejects the App's credentials at startup. It then finishes the queued commands. It returns
+// nil if ctx ended.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	s.queue = newQueue(s.limits.capacity, s.limits.workers, s.try)
 	web := &http.Server{

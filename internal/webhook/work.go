@@ -18,11 +18,13 @@ var errPanic = errors.New("perfprune has a bug, and the server's log has the det
 // gets one more try, as the token may have been revoked or lack a permission that was added since.
 const triesWithSameToken = 2
 
-// try runs a command once. It returns how long the queue should wait before another try, or zero for none.
+// try runs a command once, and logs the outcome. It returns how long the queue should wait before
+// another try, or zero for none. After repeated refusals it discards the installation's token. After a
+// panic or the last try, it abandons the command with a reply.
 func (s *Server) try(c command, failures int) (pause time.Duration) {
 	log, began := s.logFor(c), time.Now()
 	tokens := s.tokensFor(c)
-	outcome, err := s.guarded(c, func(ctx context.Context, b bot.Bot) (bot.Outcome, error) { return b.Handle(ctx, c.Event) })
+	outcome, err := s.runGuarded(c, func(ctx context.Context, b bot.Bot) (bot.Outcome, error) { return b.Handle(ctx, c.Event) })
 	tries, cause := failures+1, err
 	if bot.IsPermanent(err) && tries >= triesWithSameToken {
 		tokens.Discard()
@@ -30,7 +32,7 @@ func (s *Server) try(c command, failures int) (pause time.Duration) {
 	switch {
 	case err == nil:
 	case errors.Is(err, errPanic) || tries >= s.limits.tries:
-		outcome, err = s.guarded(c, func(ctx context.Context, b bot.Bot) (bot.Outcome, error) { return b.Abandon(ctx, c.Event, cause) })
+		outcome, err = s.runGuarded(c, func(ctx context.Context, b bot.Bot) (bot.Outcome, error) { return b.Abandon(ctx, c.Event, cause) })
 	case !bot.IsPermanent(err) || tries <= triesWithSameToken:
 		pause = min(s.limits.firstWait<<min(failures, 20), s.limits.longestWait)
 		log.Warn("command failed", "error", err, "tries", tries, "retry_in", pause.String())
@@ -58,8 +60,9 @@ func (s *Server) logFor(c command) *slog.Logger {
 	return s.log.With("delivery", c.delivery, "repository", c.Repository, "thread", c.Thread, "comment", c.Comment, "author", c.Author)
 }
 
-// guarded runs work with a timeout, and turns a panic into an error. A shutdown does not cancel it.
-func (s *Server) guarded(c command, work func(context.Context, bot.Bot) (bot.Outcome, error)) (_ bot.Outcome, err error) {
+// runGuarded runs work with a bot for the command's installation, under a timeout, and turns a panic
+// into errPanic. A shutdown does not cancel it.
+func (s *Server) runGuarded(c command, work func(context.Context, bot.Bot) (bot.Outcome, error)) (_ bot.Outcome, err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			s.logFor(c).Error("panic", "value", failure, "stack", string(debug.Stack()))

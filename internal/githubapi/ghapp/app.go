@@ -57,7 +57,8 @@ type tokenFunc func() (*oauth2.Token, error)
 
 func (f tokenFunc) Token() (*oauth2.Token, error) { return f() }
 
-// signJWT keeps well within GitHub's limit of ten minutes.
+// signJWT returns the token with which the App signs in as itself. It lasts eight minutes, as GitHub
+// allows ten.
 func signJWT(id int64, key *rsa.PrivateKey) (*oauth2.Token, error) {
 	now := time.Now()
 	expiry := now.Add(8 * time.Minute)

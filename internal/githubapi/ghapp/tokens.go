@@ -44,8 +44,9 @@ func (a *App) Tokens(scope Scope) *Tokens {
 	return a.tokens[scope]
 }
 
-// Discard makes App.Tokens start afresh, for a token that may be revoked or lack a new
-// permission. If another caller has done so already, the newer token stays.
+// Discard removes this source from the App's cache, so that the next call of App.Tokens gets a new
+// token. Use it if the token may have been revoked or lack a new permission. If another caller has
+// already replaced the source, the newer one stays.
 func (t *Tokens) Discard() {
 	t.app.mu.Lock()
 	defer t.app.mu.Unlock()
@@ -69,8 +70,9 @@ func (t *Tokens) Token() (*oauth2.Token, error) {
 	return token, nil
 }
 
-// RefusalRetries allows about 20 seconds for a new token to be accepted at all. After that only
-// a server that lags can refuse it, and a 404 is most likely true, so it allows about 2 seconds.
+// RefusalRetries returns how many times to retry a request that GitHub refused, as it may not know a
+// new token yet. That is about 20 seconds' worth until the token has first been accepted, about 2
+// seconds' worth after that, and none once the token is 10 seconds old.
 func (t *Tokens) RefusalRetries() int {
 	const newFor = 10 * time.Second
 	t.mu.Lock()

@@ -29,7 +29,8 @@ func (s *source) spent() int {
 	return s.client.Usage().Requests - s.earlierRequests + len(s.commits)/100
 }
 
-// checkContentsBudget fails if no more requests may be made for trees or blobs.
+// checkContentsBudget returns errBudgetSpent if no more requests may be made for trees or blobs. The
+// first time, it also tells the user why.
 func (s *source) checkContentsBudget() error {
 	usage, spent := s.client.Usage(), s.spent()
 	budget := cmp.Or(usage.GraphQL.Limit, workflowAllowance) * contentsPercent / 100
@@ -51,7 +52,8 @@ func (s *source) checkContentsBudget() error {
 
 func isBelow(percent int, a transport.Allowance) bool { return a.Remaining < a.Limit*percent/100 }
 
-// checkTotalBudget fails if no more requests may be made for commits or paths either.
+// checkTotalBudget returns an error that wraps history.ErrBudget if no more requests may be made even
+// for commits or paths. It never does if GitHub has stated no limit.
 func (s *source) checkTotalBudget() error {
 	allowance, spent := s.client.Usage().GraphQL, s.spent()
 	isSpent := spent >= allowance.Limit*totalPercent/100 || isBelow(reservePercent/2, allowance)

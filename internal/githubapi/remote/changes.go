@@ -32,8 +32,10 @@ func (s *source) ExpectChanges(commits []*history.Commit) {
 	s.expectedChanges.add(group)
 }
 
-// Changes compares trees, because GitHub's own diffs lack modes and old hashes, are cut off,
-// and cost a request each. It compares the commits that are expected with c at the same time.
+// Changes compares c's tree with its first parent's. It does not use GitHub's own diffs, which lack
+// modes and old hashes, are cut off, and cost a request each. It also compares and caches other
+// commits that ExpectChanges announced with c. The error wraps history.ErrNoContent if a tree cannot
+// be read or the budget is spent.
 func (s *source) Changes(ctx context.Context, c *history.Commit) ([]history.Change, error) {
 	if _, cached := s.changes[c.Hash]; !cached && !s.unreadable[c.Hash] {
 		err := s.compareCommits(ctx, s.expectedChanges.take(c.Hash, commitsPerBatch))

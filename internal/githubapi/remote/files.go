@@ -34,8 +34,8 @@ func (s *source) Files(ctx context.Context, fileRefs []history.FileRef) ([]histo
 	return files, nil
 }
 
-// readFiles is exempt from the budget for contents, because the rules also use Files to check
-// the user's options.
+// readFiles looks paths up and caches them in s.files. Only the total budget limits it, and not the
+// one for contents, because the rules also use Files to check the user's options.
 func (s *source) readFiles(ctx context.Context, fileRefs []history.FileRef) error {
 	if err := s.checkTotalBudget(); err != nil {
 		return fmt.Errorf("%w: %w", history.ErrNoContent, err)

@@ -10,7 +10,8 @@ import (
 	"github.com/perfprune/perfprune/internal/history"
 )
 
-// Find never reports a hash as ambiguous, because GitHub does not say so: it is not found.
+// Find returns one Match for each whole or short hash, and caches the commits. GitHub does not say
+// when a short hash is ambiguous, so such a hash is reported as not found.
 func (s *source) Find(ctx context.Context, prefixes []string) ([]history.Match, error) {
 	found := map[string]history.Hash{}
 	var wanted []string
@@ -25,7 +26,7 @@ func (s *source) Find(ctx context.Context, prefixes []string) ([]history.Match, 
 	if err != nil {
 		return nil, err
 	}
-	if err := s.noteMatches(ctx, found, wanted, objects); err != nil {
+	if err := s.recordMatches(ctx, found, wanted, objects); err != nil {
 		return nil, err
 	}
 	missing := slices.DeleteFunc(wanted, func(prefix string) bool {
@@ -36,7 +37,7 @@ func (s *source) Find(ctx context.Context, prefixes []string) ([]history.Match, 
 	if err != nil {
 		return nil, err
 	}
-	if err := s.noteMatches(ctx, found, missing, objects); err != nil {
+	if err := s.recordMatches(ctx, found, missing, objects); err != nil {
 		return nil, err
 	}
 	matches := make([]history.Match, len(prefixes))
@@ -75,8 +76,8 @@ func (s *source) resolveAsCommits(ctx context.Context, prefixes []string) ([]*ob
 	return s.resolveByREST(ctx, prefixes)
 }
 
-// resolveByREST costs a request for each prefix, so it tries only the first few. The others
-// stay unknown, and are kept.
+// resolveByREST resolves short hashes through the REST API. That costs a request each, so it tries
+// only the first 20, and the result may be shorter than prefixes.
 func (s *source) resolveByREST(ctx context.Context, prefixes []string) ([]*object, error) {
 	const most = 20
 	rest, owner, name := s.client.REST()
@@ -93,9 +94,10 @@ func (s *source) resolveByREST(ctx context.Context, prefixes []string) ([]*objec
 	return s.resolve(ctx, expressions)
 }
 
-// noteMatches caches each object that is a commit with its prefix, and adds it to found. The
-// prefix must be checked, because an expression also resolves a ref that is named like a hash.
-func (s *source) noteMatches(ctx context.Context, found map[string]history.Hash, prefixes []string, objects []*object) error {
+// recordMatches adds to found, and caches, each object that is a commit whose hash starts with its
+// prefix. The prefix must be checked, because an expression also resolves a ref that is named like a
+// hash.
+func (s *source) recordMatches(ctx context.Context, found map[string]history.Hash, prefixes []string, objects []*object) error {
 	for i, o := range objects {
 		if !o.isCommit() || !strings.HasPrefix(o.Oid.hash().String(), prefixes[i]) {
 			continue

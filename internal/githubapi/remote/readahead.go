@@ -70,7 +70,8 @@ func (s *source) Commit(ctx context.Context, hash history.Hash) (*history.Commit
 	return nil, fmt.Errorf("commit %s is %w in %s", hash.Short(), history.ErrNotFound, s.client.Repository())
 }
 
-// readFrom makes one successful request, for a commit and for what is likely to follow it.
+// readFrom reads and caches a commit, together with the pages of history that the walk is likely to
+// want next. After a timeout it asks again for fewer pages.
 func (s *source) readFrom(ctx context.Context, hash history.Hash) error {
 	pages := s.plan(hash)
 	for {
@@ -111,6 +112,7 @@ func (s *source) plan(missed history.Hash) (pages []page) {
 	return pages
 }
 
+// step returns up to room consecutive pages along a line, and makes the next step longer.
 func (a *readAhead) step(l line, room int) (pages []page) {
 	count := min(a.pages, room)
 	for i := range count {

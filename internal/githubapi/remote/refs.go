@@ -69,7 +69,9 @@ func (s *source) Lookup(ctx context.Context, name string) (history.Ref, error) {
 
 var hexName = regexp.MustCompile(`^[0-9a-fA-F]{4,40}$`)
 
-// lookup asks for every ref and hash that name can mean, selecting fields of each one's object.
+// lookup asks in one request for every ref and hash that name can mean, and selects fields of each
+// one's object. The error wraps history.ErrNotFound if there is none, and history.ErrAmbiguous if they
+// lead to different commits.
 func (s *source) lookup(ctx context.Context, name, fields string) (history.Ref, error) {
 	type meaning struct {
 		object        // a ref has only Target

@@ -75,7 +75,8 @@ func (d *download) disconnect() {
 	d.cancel(nil)
 }
 
-// disconnectAndWait returns nil if another attempt should follow the one that failed with err.
+// disconnectAndWait closes the connection after a failure with err. If another attempt should follow,
+// it sleeps and returns nil. Otherwise it returns the final error.
 func (d *download) disconnectAndWait(err error) error {
 	d.disconnect()
 	if d.ctx.Err() != nil {

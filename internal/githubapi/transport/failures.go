@@ -16,7 +16,7 @@ import (
 	"unicode"
 )
 
-// TemporaryError is a failure that another attempt may not meet.
+// TemporaryError is a failure that is worth retrying.
 type TemporaryError struct {
 	Cause       error
 	RateLimited bool // the request had no effect
@@ -34,8 +34,8 @@ func AsTemporary(err error) *TemporaryError {
 	return temporary
 }
 
-// networkError describes a connection that failed. With mayBeTimeout, a broken connection
-// counts as a timeout too.
+// networkError describes a failed connection as a TemporaryError, unless the server's certificate is
+// not trusted. With mayBeTimeout, a broken connection counts as a timeout too.
 func networkError(host string, err error, mayBeTimeout bool) error {
 	err = WithoutURL(err)
 	if errors.As(err, new(*tls.CertificateVerificationError)) {

@@ -69,8 +69,8 @@ func Sleep(ctx context.Context, d time.Duration) error {
 
 type noRetryKey struct{}
 
-// WithoutRetry returns a context whose requests fail at once, instead of being retried, with
-// the errors for which handles is true.
+// WithoutRetry returns a context whose requests are not retried after an error for which handles
+// returns true. The caller gets that TemporaryError instead.
 func WithoutRetry(ctx context.Context, handles func(*TemporaryError) bool) context.Context {
 	return context.WithValue(ctx, noRetryKey{}, handles)
 }

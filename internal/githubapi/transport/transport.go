@@ -32,7 +32,7 @@ const HowToGetToken = "set GH_TOKEN or GITHUB_TOKEN, for example to the output o
 // ErrReplyTooLarge is returned for a reply that is too large to hold in memory.
 var ErrReplyTooLarge = fmt.Errorf("GitHub's reply is larger than %d MiB", maxReply>>20)
 
-var errBrokenToken = usage.Errorf("the token has a space, a line break or a foreign character in it; %s", HowToGetToken)
+var errBrokenToken = usage.Errorf("the token has a space, a line break or a non-ASCII character in it; %s", HowToGetToken)
 
 // network keeps enough idle connections for a server's workers; the default keeps two.
 var network = func() http.RoundTripper {
@@ -185,7 +185,7 @@ func (t *Transport) copyWithToken(ctx context.Context, original *http.Request) (
 	}
 	token, err := t.options.Token.Token()
 	if err != nil {
-		return nil, fmt.Errorf("no token could be had: %w", err)
+		return nil, fmt.Errorf("cannot get a token: %w", err)
 	}
 	if strings.ContainsFunc(token.AccessToken, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return nil, errBrokenToken
