@@ -153,7 +153,6 @@ func Detect(ctx context.Context, all []Series, threshold float64) ([]Result, err
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	results = peers.confirmTogether(all, results)
 	for i, s := range all {
 		if s.Background {
 			results[i] = Result{}

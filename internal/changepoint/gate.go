@@ -37,25 +37,18 @@ func (g gate) admitsBySize(m *model, left, right segment, rate float64) bool {
 	return len(m.x) < fewPoints && g.admitsRepeats(m.Points[left.to-1], m.Points[right.from])
 }
 
-// admitsByDuration reports whether enough points lie on each side of a step. The judge is the model
-// that shows the step, and measured is that of the values before any adjustment. Those must support
-// the step too, unless it is beyond doubt without them.
-func (g gate) admitsByDuration(judge, measured *model, left, right segment) bool {
+// admitsByDuration reports whether enough points lie on each side of a step.
+func (g gate) admitsByDuration(m *model, left, right segment) bool {
 	if g.excess() <= 0 {
 		return true
 	}
-	needed := exactPower * g.excess()
-	if judge.exactEvidence(left, right) < needed {
-		return false
-	}
-	margin := judge.evidenceBeyondPenalty(left, right) - marginPower*g.excess()
-	return margin >= beyondDoubt || margin >= 0 && measured.exactEvidence(left, right) >= min(needed, measuredSupport)
+	return right.len() > confirmingPoints && m.exactEvidence(left, right) >= exactPower*g.excess() && m.evidence(left, right) >= 2*m.penalty
 }
 
-// evidenceBeyondPenalty returns by how much a boundary's log likelihood ratio exceeds the step penalty.
-func (m *model) evidenceBeyondPenalty(left, right segment) float64 {
+// evidence returns by how much a boundary's log likelihood ratio exceeds the step penalty.
+func (m *model) evidence(left, right segment) float64 {
 	left, right = m.refine(left, false), m.refine(right, false)
-	return m.fit(span{left.from, right.to}, left.level, right.level).cost - left.cost - right.cost - m.penalty
+	return m.fit(span{left.from, right.to}, left.level, right.level).cost - left.cost - right.cost
 }
 
 // exactEvidence returns -ln(p) of Fisher's exact test, on which side of a step's midpoint the points

@@ -20,7 +20,7 @@ func fitModel(t trace, extraPenalty float64) *model {
 	n := float64(len(t.x))
 	m := &model{
 		trace: t, noise: make([]*noise, len(t.x)),
-		penalty: math.Log(n) + stepPenalty + smallSamplePenalty/n + extraPenalty,
+		penalty: math.Log(max(n, shortSeries)) + stepPenalty + extraPenalty,
 	}
 	differences := t.differences()
 	regimes := t.regimes(differences)
@@ -171,14 +171,13 @@ func (m *model) weigh(left, right segment) boundary {
 // when runs land on two kinds of machine. All that can change there is the share of each level, so
 // the bound is a G-test of those shares. It is infinite if the levels are not mixed.
 func (m *model) mixedEvidence(left, right segment) float64 {
-	const fewestStrays = 3
 	half := (right.first() - left.last()) / 2
 	if max(math.Abs(left.last()-left.first()), math.Abs(right.last()-right.first())) >= math.Abs(half) {
 		return math.Inf(1) // a slope blurs which level a point is at
 	}
 	l, r := m.countBeyond(left, half), m.countBeyond(right, -half)
 	nl, nr := float64(left.len()), float64(right.len())
-	if l+r < max(fewestStrays, mixedShare*(nl+nr)) {
+	if l+r == 0 {
 		return math.Inf(1)
 	}
 	return mixedAllowance * shareEvidence(l, nl, nr-r, nr)

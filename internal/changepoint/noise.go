@@ -96,15 +96,15 @@ func (t trace) scaleOf(residuals []float64) float64 {
 	return max(roughMedian(sizes)/medianOfT, t.floor)
 }
 
-// autocorrelation returns the lag-1 autocorrelation of the winsorized residuals, less what chance gives.
+// autocorrelation returns the lag-1 autocorrelation of the residuals, with outliers winsorized, less
+// what chance alone may give. It is at least 0 and less than 1.
 func autocorrelation(residuals []float64, scale float64) float64 {
-	const clip, most = 3, 0.9
 	var previous, product, power float64
 	for _, r := range residuals {
-		z := min(max(r/scale, -clip), clip)
+		z := min(max(r/scale, -outlierDistance), outlierDistance)
 		product, power, previous = product+z*previous, power+z*z, z
 	}
-	return min(max(product/(power+1)-chanceCorrelation/math.Sqrt(float64(len(residuals))), 0), most)
+	return max(product/(power+1)-chanceCorrelation/math.Sqrt(float64(len(residuals))), 0)
 }
 
 // differences returns each point's difference from the one before, scaled to the noise of one point.

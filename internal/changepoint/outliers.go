@@ -47,7 +47,7 @@ func (m *model) outlierRun(residuals []float64, p span) span {
 // isOwnLevel judges a run of outliers within a segment. One that is over could have been anywhere,
 // so it needs ln(n) more surprise, and it needs three points.
 func (m *model) isOwnLevel(residuals []float64, run span, within segment) bool {
-	distance, needed := slices.Min(magnitudes(run.of(residuals))), float64(outlierRunSurprise)
+	distance, needed := slices.Min(magnitudes(run.of(residuals))), float64(strongEvidence)
 	switch isOver := run.to < len(m.x); {
 	case isOver && (run.len() < confirmingPoints || run.to == within.to):
 		return false

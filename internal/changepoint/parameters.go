@@ -19,7 +19,7 @@ const (
 	// tailFreedom is the degrees of freedom of the prior. Flat from 2 to 5, and a little better at 2.
 	tailFreedom = 2
 	// priorWeight is how many residuals the t distribution counts for in the density. Flat from 5 to 30.
-	priorWeight = 20
+	priorWeight = 10
 	// kernelWidth is the half-width of the density's triangular kernel, in bins. Flat from 6 to 16.
 	kernelWidth = 11
 	// maxPointCost caps the evidence of one point, however far out it lies. Flat from 6 to 12.
@@ -35,33 +35,27 @@ const (
 	// estimated. Judged.
 	fewPoints = 12
 	// memory is how many points on each side of a step bear on its level, position and evidence. Judged.
-	memory = 100
+	memory = 128
 )
 
-// Segmentation. Among n points, a step must lower the cost by ln(n) + stepPenalty + smallSamplePenalty/n.
+// Segmentation. Among n points, a step must lower the cost by ln(max(n, shortSeries)) + stepPenalty.
 const (
 	// stepPenalty is tuned: from 6 real steps are missed, and under 4 false ones increase.
 	stepPenalty = 4.5
-	// smallSamplePenalty allows for noise that is known from few points. It was not varied on real
-	// histories, which are too long for it to matter.
-	smallSamplePenalty = 40
 	// slopePenalty is the price of a slope, as a fraction of a step's. Tuned: at 0.5 slopes swallow real
 	// steps, and at 1 drift passes for steps.
 	slopePenalty = 0.7
 	// fitRounds bounds how often segments and noise are estimated in turn. Tuned: with 2, correlated
 	// noise gives twice the false steps.
 	fitRounds = 4
-	// mixedShare is the share of points at the other level from which two levels are mixed. Judged.
-	mixedShare = 0.1
 	// mixedAllowance is how much more the values of mixed points say than which level each is at.
 	// Flat from 1.3 to 2.
 	mixedAllowance = 1.6
-	// outlierRunSurprise is -ln(p) for a run of outliers to be a level of its own. Tuned: at 5,
-	// more bursts of outliers pass for steps, and at 8 fewer short regressions are found.
-	outlierRunSurprise = 7
 	// hugeJump is the factor from which the newest points need only half that surprise. Judged: missing
 	// a doubling for a night costs more than a needless request for another run.
 	hugeJump = 1.8
+	// levelTolerance is the share of a jump within which a value is at one of its two levels. Judged.
+	levelTolerance = 1.0 / 3
 	// credibility is the probability that a step's positions add up to. Conventional.
 	credibility = 0.99
 )
@@ -74,16 +68,12 @@ const (
 	cleanDistance = 4.5
 	// furtherNoise replaces a smaller assumed noise once the series has a step, since a second one is rarer.
 	furtherNoise = 0.045
-	// emptyBand is the share of the distance between the means in which no point may lie.
-	emptyBand = 0.4
 	// plainChange between two single values is reported with nothing known of the noise. Judged.
 	plainChange = 0.10
 )
 
 // The machine effect.
 const (
-	// blockCommits is how many commits share one choice of peers. Flat from 64 to 256.
-	blockCommits = 128
 	// peerCandidates is how far apart in the input two peers may be, which keeps the time linear in
 	// the number of metrics. Judged.
 	peerCandidates = 100
@@ -100,18 +90,8 @@ const (
 	// on planted slowdowns, and 3 about as many as 2.
 	adjustmentRounds = 2
 	// adjustedPenalty is added to the step penalty of adjusted values, whose adjustment is itself
-	// uncertain. Tuned: at 0, more false steps appear in real histories; flat from 3 to 6.
-	adjustedPenalty = 5
-	// sharedByPeers is the share of a metric's peers that makes a step shared. Tuned: at 0.3, more
-	// switches of machine pass for shared steps.
-	sharedByPeers = 0.5
-	// comparableStep is the share of a step that a peer must have too. Judged.
-	comparableStep = 0.3
-	// partlyShared is the share from which a step must show in the measured values to be confirmed. Tuned
-	// on replayed histories: without it more alarms vanish later, and at 0.1 a regression is missed.
-	partlyShared = 0.2
-	// expectWithin is the number of runs in which every kind of machine in a pool is expected to turn up. Judged.
-	expectWithin = 45
+	// uncertain. Tuned: at 0, more false steps appear in real histories; flat from 4.5 to 6.5.
+	adjustedPenalty = 6
 	// sameStep is how many points apart two boundaries are still one step. Flat from 3 to 6.
 	sameStep = 3
 	// machineSwitches is the fewest switches between two levels, or two named machines, that show
@@ -120,9 +100,9 @@ const (
 	// longestStreak is the longest mean stay at one level that still counts as switching. Tuned:
 	// at 40, real changes that were undone and redone pass for switches.
 	longestStreak = 30
-	// switchingChange is the evidence that the pattern of switching itself changed. Tuned: at 6, switches
+	// strongEvidence is the evidence that the pattern of switching itself changed. Tuned: at 6, switches
 	// pass for steps; at 10, real shared steps are found later.
-	switchingChange = 8
+	strongEvidence = 8
 	// jobScore is the z-score that a step or drift needs among linked jobs. Judged.
 	jobScore = 3.5
 )
@@ -139,18 +119,9 @@ const (
 	// exactPower would be 1 for independent runs and one look at the data. Tuned: near 2, 300 quiet
 	// metrics in real noise give red nights.
 	exactPower = 3
-	// marginPower is the same for the likelihood ratio that a step has beyond its penalty. Flat from 2 to 3
-	// on replayed histories; at 0, more alarms vanish later.
-	marginPower = 3
 	// sizeFreedom is the degrees of freedom of the t distribution by which a step's size is judged. Judged: the noise of
 	// hosted runners has tails about this heavy.
 	sizeFreedom = 3
-	// measuredSupport is -ln(p) that the exact test needs on the values as measured. Conventional: 1%.
-	measuredSupport = 4.6
-	// beyondDoubt is the further evidence with which a step needs no such support. Judged: without it,
-	// two in five clear slowdowns on a pool of machines never trip the gate.
-	beyondDoubt = 15
-	// confirmingPoints is how many points a step needs if only its size gets it past the bound. Tuned:
-	// real outliers often come in twos.
+	// confirmingPoints is the longest run of points that may be a burst of outliers. Judged.
 	confirmingPoints = 3
 )

@@ -40,7 +40,7 @@ func findPeers(ctx context.Context, models []*model) *peerTable {
 	}
 	slices.Sort(table.commits)
 	n := len(table.commits)
-	count := max(1, (n+blockCommits/2)/blockCommits)
+	count := max(1, (n+memory/2)/memory)
 	for b := range count {
 		table.blocks = append(table.blocks, span{n * b / count, n * (b + 1) / count})
 	}

@@ -11,7 +11,7 @@ import (
 func (table *peerTable) result(i int, measured, adjusted []*model, g gate) Result {
 	raw, clean := measured[i], adjusted[i]
 	segments, flips := clean.withoutRounding(raw)
-	steps, switches := clean.steps(segments, raw, g), []Dismissal(nil)
+	steps, switches := clean.steps(segments, g), []Dismissal(nil)
 	if raw != clean {
 		steps, switches = table.reconcile(i, steps, measured, adjusted, g)
 	}
@@ -51,7 +51,7 @@ func (m *model) withoutRounding(measured *model) (segments []segment, flips []Di
 }
 
 // steps describes the boundaries between the segments that reach the threshold.
-func (m *model) steps(segments []segment, measured *model, g gate) (steps []Step) {
+func (m *model) steps(segments []segment, g gate) (steps []Step) {
 	earliest := 0
 	for i := 1; i < len(segments); i++ {
 		left, right := segments[i-1], segments[i]
@@ -64,11 +64,9 @@ func (m *model) steps(segments []segment, measured *model, g gate) (steps []Step
 			At: positions[0].At, Before: before, After: after, Positions: positions,
 			Recovered: m.recovers(left, segments[i:]), Unconfirmed: m.restsOnOneRun(right) || m.mayBeRounding(left, right),
 		}
-		if !g.admitsByDuration(m, measured, left, right) {
+		if !g.admitsByDuration(m, left, right) {
 			step.Weak = !g.admitsBySize(m, left, right, falseAlarmRate)
-			mayBeOutliers := len(m.x) >= fewPoints && right.to == len(m.x) && right.len() < confirmingPoints
-			step.Unconfirmed = step.Unconfirmed || !g.admitsBySize(m, left, right, nightlyAlarmRate) ||
-				mayBeOutliers && !repeatsDiffer(m.Points[left.to-1], m.Points[right.from])
+			step.Unconfirmed = step.Unconfirmed || !g.admitsBySize(m, left, right, nightlyAlarmRate)
 		}
 		steps, earliest = append(steps, step), step.At
 	}
@@ -110,7 +108,7 @@ func (m *model) recovers(left segment, later []segment) bool {
 // isUndone reports whether what remains of a jump is within the tolerance and at most a third of it,
 // or lies on the other side.
 func isUndone(jump, remaining, tolerance float64) bool {
-	return remaining*math.Copysign(1, jump) <= min(math.Abs(jump)/3, tolerance)
+	return remaining*math.Copysign(1, jump) <= min(levelTolerance*math.Abs(jump), tolerance)
 }
 
 // drifts adds up slopes and small steps for as long as they go one way with no reported step between

@@ -2,6 +2,7 @@ package changepoint
 
 import (
 	"math"
+	"slices"
 
 	"github.com/perfprune/perfprune/internal/arith"
 )
@@ -75,11 +76,8 @@ func (m *model) fitSlope(p span) segment {
 // from another along a curve. That is in question if the series' steepest slope would soon cover the
 // jump. Two lines must then fit the nearby points clearly better than one.
 func (m *model) isSudden(left, right segment) bool {
-	steepest := 0.0
-	for _, g := range m.segments {
-		steepest = max(steepest, math.Abs(g.slope))
-	}
-	if math.Abs(right.first()-left.last()) > memory/2*steepest || min(left.len(), right.len()) < fewPoints/2 {
+	hasSlope := slices.ContainsFunc(m.segments, func(g segment) bool { return g.slope != 0 })
+	if !hasSlope || min(left.len(), right.len()) < fewPoints/2 {
 		return true
 	}
 	before, after := left.tail(2*fewPoints), right.head(2*fewPoints)

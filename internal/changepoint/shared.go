@@ -1,7 +1,6 @@
 package changepoint
 
 import (
-	"math"
 	"slices"
 )
 
@@ -15,23 +14,18 @@ func (table *peerTable) reconcile(i int, adjustedSteps []Step, measured, adjuste
 	raw := measured[i]
 	var own, sharedOnceAdjusted []Step
 	for _, s := range adjustedSteps {
-		share := table.shareWithStep(i, s, adjusted)
-		if share >= sharedByPeers {
+		if table.isShared(i, s, adjusted) {
 			sharedOnceAdjusted = append(sharedOnceAdjusted, s)
 			continue
-		}
-		// The adjustment can also make a step, where a few metrics respond to new machines in their own way.
-		if share >= partlyShared && !raw.hasStepIn(s.surroundings(), 0) {
-			s.Unconfirmed = true
 		}
 		own = append(own, s)
 	}
 	segments, _ := raw.withoutRounding(raw)
-	for _, s := range raw.steps(segments, raw, g) {
+	for _, s := range raw.steps(segments, g) {
 		k := raw.boundaryNearest(s.At)
 		left, right := raw.segments[k-1], raw.segments[k]
 		switch {
-		case slices.ContainsFunc(sharedOnceAdjusted, s.overlaps) || !raw.isSwitch[k] && table.shareWithStep(i, s, measured) >= sharedByPeers:
+		case slices.ContainsFunc(sharedOnceAdjusted, s.overlaps) || !raw.isSwitch[k] && table.isShared(i, s, measured):
 			s.Shared = true
 			steps, own = append(steps, s), slices.DeleteFunc(own, s.overlaps)
 		case slices.ContainsFunc(own, func(o Step) bool { return s.goesLike(o) && left.from < o.At && o.At < right.to }):
@@ -47,51 +41,20 @@ func (table *peerTable) reconcile(i int, adjustedSteps []Step, measured, adjuste
 	return slices.CompactFunc(steps, func(a, b Step) bool { return a.At == b.At }), switches
 }
 
-// shareWithStep returns the share of the peers of series i whose models have a step of comparable
-// size where its step may lie.
-func (table *peerTable) shareWithStep(i int, step Step, models []*model) float64 {
+// isShared reports whether at least half the peers of series i have a step where its own may lie.
+func (table *peerTable) isShared(i int, step Step, models []*model) bool {
 	peers, stepping := table.peersAt(i, models[i].Commits[step.At]), 0
-	least := comparableStep * math.Abs(models[i].position(step.After)-models[i].position(step.Before))
 	for _, p := range peers {
-		if m := models[p.series]; m.hasStepIn(step.surroundingsIn(m.Commits, models[i].Commits), least/math.Abs(p.factor)) {
-			stepping++
-		}
+		m := models[p.series]
+		stepping += oneIf(m.hasStepIn(step.surroundingsIn(m.Commits, models[i].Commits)))
 	}
-	return float64(stepping) / float64(max(1, len(peers)))
+	return stepping > 0 && 2*stepping >= len(peers)
 }
-
-// confirmTogether gives each recent shared step the verdict of the majority among the metric and its
-// peers. They show one event, which should not raise a new alarm each night as its metrics pass the
-// bound one by one. A step that has outlasted any streak of machines no longer waits for the peers.
-func (table *peerTable) confirmTogether(all []Series, results []Result) []Result {
-	out := slices.Clone(results)
-	for i, result := range results {
-		out[i].Steps = slices.Clone(result.Steps)
-		for k, step := range result.Steps {
-			if !step.Shared || step.isConfirmed() && float64(len(all[i].Points)-step.At) > expectWithin {
-				continue
-			}
-			peers, votes := table.peersAt(i, all[i].Commits[step.At]), oneIf(step.isConfirmed())
-			for _, p := range peers {
-				near := step.surroundingsIn(all[p.series].Commits, all[i].Commits)
-				votes += oneIf(slices.ContainsFunc(results[p.series].Steps, func(s Step) bool {
-					return s.isConfirmed() && near.from <= s.At && s.At < near.to
-				}))
-			}
-			confirmed := 2*votes > len(peers)
-			out[i].Steps[k].Unconfirmed, out[i].Steps[k].Weak = !confirmed, !confirmed && step.Weak
-		}
-	}
-	return out
-}
-
-func (s Step) isConfirmed() bool { return !s.Unconfirmed && !s.Weak }
 
 // keepsJump reports whether most of the jump between two segments of another model is left in this trace.
 func (t trace) keepsJump(left, right segment) bool {
-	const most = 0.75
 	jump := roughMedian(right.head(memory).of(t.x)) - roughMedian(left.tail(memory).of(t.x))
-	return jump/(right.first()-left.last()) > most
+	return jump/(right.first()-left.last()) > 1-levelTolerance
 }
 
 func (s Step) goesLike(other Step) bool { return (s.After > s.Before) == (other.After > other.Before) }
@@ -118,15 +81,9 @@ func (s Step) surroundingsIn(other, own []int) span {
 	return span{first - sameStep, last + sameStep + 1}
 }
 
-// hasStepIn reports whether one of the points follows a jump of at least some size, other than a
-// switch of machine.
-func (m *model) hasStepIn(p span, least float64) bool {
-	for k := m.segmentFrom(max(1, p.from)); k < len(m.segments) && m.segments[k].from < p.to; k++ {
-		if !m.isSwitch[k] && math.Abs(m.segments[k].first()-m.segments[k-1].last()) >= least {
-			return true
-		}
-	}
-	return false
+// hasStepIn reports whether a segment starts within p, other than by a switch of machine.
+func (m *model) hasStepIn(p span) bool {
+	return slices.Contains(m.isSwitch[m.segmentFrom(max(1, p.from)):m.segmentFrom(max(1, p.to))], false)
 }
 
 // segmentFrom returns the first segment that starts at or after a point, or their number.

@@ -51,9 +51,8 @@ func (m *model) cleanestCut(segments []segment) (index, at int) {
 // repeatsShowStep reports whether the two points at a cut would show a step by themselves, and the
 // other points agree with them closely. More results must not hide what two results show.
 func (m *model) repeatsShowStep(left, right span) bool {
-	const closely = 0.25 // of the step
 	before, after := m.Points[left.to-1], m.Points[right.from]
-	tolerance := closely * math.Abs(m.x[right.from]-m.x[left.to-1])
+	tolerance := levelTolerance * math.Abs(m.x[right.from]-m.x[left.to-1])
 	return width(left.of(m.x)) <= tolerance && width(right.of(m.x)) <= tolerance &&
 		reaches(before.Value, after.Value, m.threshold) && repeatsDiffer(before, after)
 }
@@ -68,5 +67,5 @@ func (t trace) isSpike(p span) bool {
 func (t trace) areSeparated(left, right span) bool {
 	a, b := left.of(t.x), right.of(t.x)
 	band := max(slices.Min(b)-slices.Max(a), slices.Min(a)-slices.Max(b))
-	return band > emptyBand*math.Abs(mean(a)-mean(b))
+	return band > (1-2*levelTolerance)*math.Abs(mean(a)-mean(b))
 }

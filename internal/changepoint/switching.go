@@ -15,7 +15,9 @@ func (t trace) switchesBackAndForth(segments []segment, i int, fewest float64) b
 		return false
 	}
 	share := func(x float64) float64 { return (x - low) / (high - low) }
-	isAtEither := func(g segment) bool { return min(math.Abs(share(g.level)), math.Abs(share(g.level)-1)) < 1.0/3 }
+	isAtEither := func(g segment) bool {
+		return min(math.Abs(share(g.level)), math.Abs(share(g.level)-1)) < levelTolerance
+	}
 	first, last := i-1, i
 	for first > 0 && segments[first].from > at-memory && isAtEither(segments[first-1]) {
 		first--
@@ -30,7 +32,7 @@ func (t trace) switchesBackAndForth(segments []segment, i int, fewest float64) b
 	previous := -1
 	for k := nearby.from; k < nearby.to; k++ {
 		s := share(t.x[k])
-		if 1.0/3 < s && s < 2.0/3 {
+		if levelTolerance < s && s < 1-levelTolerance {
 			between++
 			continue
 		}
@@ -48,7 +50,7 @@ func (t trace) switchesBackAndForth(segments []segment, i int, fewest float64) b
 	for level := range 2 {
 		change += shareEvidence(exits[0][level], visits[0][level], exits[1][level], visits[1][level])
 	}
-	return switches >= fewest && switches*longestStreak >= float64(nearby.len()) && between < switches && change < switchingChange
+	return switches >= fewest && switches*longestStreak >= float64(nearby.len()) && between < switches && change < strongEvidence
 }
 
 // roamsAmongLevels extends switchesBackAndForth to a pool with more than two kinds. The boundary must be
@@ -68,13 +70,13 @@ func (t trace) roamsAmongLevels(segments []segment, i int) bool {
 	if switches < machineSwitches || float64(switches)*longestStreak < float64(nearby.len()) || float64(max(left.len(), right.len())) > 2*longestStreak {
 		return false
 	}
-	tolerance := math.Abs(right.first()-left.last()) / 3
+	tolerance := levelTolerance * math.Abs(right.first()-left.last())
 	occursIn := func(level float64, p span) bool {
 		return slices.ContainsFunc(p.of(t.x), func(x float64) bool { return math.Abs(x-level) < tolerance })
 	}
 	before, after := span{nearby.from, right.from}, span{right.from, nearby.to}
 	seenBefore, seenAfter := occursIn(right.first(), before), occursIn(left.last(), after)
-	return (seenBefore || seenAfter) && (seenBefore || float64(before.len()) < expectWithin) && (seenAfter || float64(after.len()) < expectWithin)
+	return (seenBefore || seenAfter) && (seenBefore || before.len() < 2*longestStreak) && (seenAfter || after.len() < 2*longestStreak)
 }
 
 // isRounding reports whether the boundary before segments[i] is a value that flips back and forth
