@@ -1,6 +1,6 @@
 // Package changepoint finds the steps and drifts in series of benchmark results. It looks at all
 // metrics together, because the metrics of one run share a machine. docs/detection.md describes the
-// method, and parameters.go has every constant that was chosen by experiment.
+// method, and parameters.go has its parameters.
 //
 // The package knows nothing of git or files, and may import only arith.
 package changepoint
@@ -69,7 +69,7 @@ type Step struct {
 	// Shared says that the metrics which usually move with this one have the step too. A lasting
 	// change of machine would look the same.
 	Shared bool
-	// Unconfirmed says that the step rests on so few runs that they may be outliers.
+	// Unconfirmed says that more runs are needed to rule out outliers, rounding or chance.
 	Unconfirmed bool
 	// Weak says that, among this many metrics, chance alone would too often give such a step.
 	Weak bool
@@ -114,25 +114,27 @@ func Detect(ctx context.Context, all []Series, threshold float64) ([]Result, err
 			metrics++
 		}
 	}
-	gate := gate{metrics: float64(metrics)}
+	g := gate{metrics: float64(metrics)}
 
 	// A series that needs no segmentation gets its result at once, and keeps a nil model.
 	results, measured := make([]Result, len(all)), make([]*model, len(all))
 	inParallel(ctx, len(all), func(i int) {
 		s := all[i]
 		switch {
-		case slices.ContainsFunc(s.Points, Point.isBroken):
+		case slices.ContainsFunc(s.Points, Point.isNotFinite):
 			results[i].Undecided = "a value is not a finite number; leave failed runs out"
 			return
 		case len(s.Points) < 2:
 			results[i].Undecided = "fewer than two commits are measured; measure another to compare with"
 			return
 		}
-		if chain, ok := linkJobs(s); ok {
-			results[i] = chain.result(threshold, gate)
-		} else if len(s.Points) == 2 {
-			results[i] = comparePair(s.Points[0], s.Points[1], threshold, gate)
-		} else {
+		chain, linked := linkJobs(s)
+		switch {
+		case linked:
+			results[i] = chain.result(threshold, g)
+		case len(s.Points) == 2:
+			results[i] = comparePair(s.Points[0], s.Points[1], threshold, g)
+		default:
 			measured[i] = fitModel(newTrace(s, threshold).withoutNamedMachines(), 0)
 		}
 	})
@@ -147,7 +149,7 @@ func Detect(ctx context.Context, all []Series, threshold float64) ([]Result, err
 	}
 	inParallel(ctx, len(all), func(i int) {
 		if measured[i] != nil {
-			results[i] = peers.result(i, measured, adjusted, gate)
+			results[i] = peers.result(i, measured, adjusted, g)
 		}
 	})
 	if err := ctx.Err(); err != nil {
@@ -179,6 +181,6 @@ func inParallel(ctx context.Context, n int, f func(i int)) {
 	workers.Wait()
 }
 
-func (p Point) isBroken() bool {
+func (p Point) isNotFinite() bool {
 	return !arith.Finite(p.Value) || slices.ContainsFunc(p.Samples, func(v float64) bool { return !arith.Finite(v) })
 }

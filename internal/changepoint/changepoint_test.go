@@ -140,7 +140,7 @@ func TestAnySeriesGivesSoundSteps(t *testing.T) {
 			t.Fatalf("seed %d: noise is %v", seed, result.Noise)
 		}
 		for _, s := range result.Steps {
-			if s.At <= previous || !arith.Finite(s.After-s.Before) || !reaches(s.Before, s.After, threshold) || !soundPositions(s, len(points)) {
+			if s.At <= previous || !arith.Finite(s.After-s.Before) || !reachesThreshold(s.Before, s.After, threshold) || !soundPositions(s, len(points)) {
 				t.Fatalf("seed %d: unsound step after %d: %+v", seed, previous, s)
 			}
 			previous = s.At

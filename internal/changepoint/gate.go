@@ -6,54 +6,60 @@ import (
 	"github.com/aclements/go-moremath/mathx"
 )
 
-// gate bounds false alarms over all metrics together: the more there are, the more evidence a step
-// needs before it may stop a pipeline. A step can bring that evidence by lasting or by its size.
+// gate corrects for multiple comparisons: the more metrics there are, the more evidence a step needs
+// to stop a pipeline. A step passes if it lasts long enough or is large enough.
 type gate struct {
 	metrics float64
 }
 
-// excess is the logarithm of the factor by which there are more than a few metrics.
-func (g gate) excess() float64 { return math.Log(g.metrics / fewMetrics) }
+// logExcessMetrics is ln(metrics/fewMetrics). If it is not positive, every step passes.
+func (g gate) logExcessMetrics() float64 { return math.Log(g.metrics / fewMetrics) }
 
-// admitsScore applies a Bonferroni correction to a statistic that follows Student's t.
-func (g gate) admitsScore(t, freedom, rate float64) bool {
-	return g.excess() <= 0 || studentTail(t, freedom) <= rate/g.metrics
+// passesTTest is a one-sided t-test at a significance level, with Bonferroni's correction.
+func (g gate) passesTTest(t, freedom, rate float64) bool {
+	return g.logExcessMetrics() <= 0 || studentTail(t, freedom) <= rate/g.metrics
 }
 
-// admitsRepeats applies it to Welch's test. A rank test of a few samples cannot give so small a p-value.
-func (g gate) admitsRepeats(before, after Point) bool {
-	return g.excess() <= 0 || before.isTestable() && after.isTestable() && welchP(before, after)/2 <= falseAlarmRate/g.metrics
+// passesWelchTest compares the repeats of two points, with Bonferroni's correction. A rank test of a
+// few samples could not reach so small a p-value.
+func (g gate) passesWelchTest(before, after Point) bool {
+	return g.logExcessMetrics() <= 0 || before.isTestable() && after.isTestable() && welchP(before, after)/2 <= falseAlarmRate/g.metrics
 }
 
-// admitsBySize reports whether a step is far beyond all noise seen near it, outliers included.
-func (g gate) admitsBySize(m *model, left, right segment, rate float64) bool {
-	before, after := left.tail(memory).of(m.x), right.head(memory).of(m.x)
+// isLargeEnough tests the size of a step against the standard deviation of the nearby points,
+// outliers included.
+func (g gate) isLargeEnough(m *model, left, right segment, rate float64) bool {
+	before, after := left.tail(nearbyPoints).of(m.x), right.head(nearbyPoints).of(m.x)
 	n := float64(len(before) + len(after))
-	deviation := math.Sqrt((sumOfSquares(before) + sumOfSquares(after) + guessWeight*square(m.guess)) / (n - 2 + guessWeight))
-	if g.admitsScore(math.Abs(right.first()-left.last())/deviation, sizeFreedom, rate) {
+	squares := sumOfSquares(before) + sumOfSquares(after) + priorScaleWeight*square(m.priorScale)
+	deviation := math.Sqrt(squares / (n - 2 + priorScaleWeight))
+	if g.passesTTest(math.Abs(right.first()-left.last())/deviation, sizeTestDegrees, rate) {
 		return true
 	}
-	// A few points say little of the noise, so their repeats count as they do for two points.
-	return len(m.x) < fewPoints && g.admitsRepeats(m.Points[left.to-1], m.Points[right.from])
+	// A few points cannot show the noise, so fall back on the repeats of the two beside the step.
+	return len(m.x) < minPoints && g.passesWelchTest(m.Points[left.to-1], m.Points[right.from])
 }
 
-// admitsByDuration reports whether enough points lie on each side of a step.
-func (g gate) admitsByDuration(m *model, left, right segment) bool {
-	if g.excess() <= 0 {
+// lastsLongEnough reports whether a step has outlasted a burst of outliers, passes Fisher's exact test,
+// and has twice the evidence that finding it took. With less, the next runs often make it vanish.
+func (g gate) lastsLongEnough(m *model, left, right segment) bool {
+	if g.logExcessMetrics() <= 0 {
 		return true
 	}
-	return right.len() > confirmingPoints && m.exactEvidence(left, right) >= exactPower*g.excess() && m.evidence(left, right) >= 2*m.penalty
+	return right.len() > longestBurst &&
+		m.fisherEvidence(left, right) >= exactPower*g.logExcessMetrics() &&
+		m.evidence(left, right) >= 2*m.penalty
 }
 
-// evidence returns by how much a boundary's log likelihood ratio exceeds the step penalty.
+// evidence returns the log likelihood ratio of two segments against one.
 func (m *model) evidence(left, right segment) float64 {
 	left, right = m.refine(left, false), m.refine(right, false)
 	return m.fit(span{left.from, right.to}, left.level, right.level).cost - left.cost - right.cost
 }
 
-// exactEvidence returns -ln(p) of Fisher's exact test, on which side of a step's midpoint the points
+// fisherEvidence returns -ln(p) of Fisher's exact test, on which side of a step's midpoint the points
 // before and after it lie. It assumes nothing about the distribution of the noise.
-func (t trace) exactEvidence(left, right segment) float64 {
+func (t trace) fisherEvidence(left, right segment) float64 {
 	half := (right.first() - left.last()) / 2
 	nl, nr := left.len(), right.len()
 	early, late := int(t.countBeyond(left, half)), nr-int(t.countBeyond(right, -half))

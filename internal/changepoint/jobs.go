@@ -67,7 +67,7 @@ func (c *jobChain) cellsByJob(runs []Run) (jobs [][]cell) {
 			jobs[j] = append(jobs[j], cell{point: run.Point})
 		}
 		last := &jobs[j][len(jobs[j])-1]
-		last.x = append(last.x, c.position(run.Value))
+		last.x = append(last.x, c.transform(run.Value))
 	}
 	return jobs
 }
@@ -99,7 +99,7 @@ func (c *jobChain) link(jobs [][]cell) {
 		}
 	}
 	for i, p := range c.points { // a point without a job is a group by itself
-		c.x[i], c.group[i], c.runs[i] = c.position(p.Value), -1-i, 1
+		c.x[i], c.group[i], c.runs[i] = c.transform(p.Value), -1-i, 1
 	}
 	queued := make([]bool, len(jobs))
 	firstSeen := make([]float64, len(c.x)) // each point as measured by the job that gave it its level
@@ -148,7 +148,7 @@ func (c *jobChain) linkErrors(threshold float64) []float64 {
 		}
 	}
 	least := noiseFloor(threshold)
-	if len(differences) >= fewPoints {
+	if len(differences) >= minPoints {
 		centre := arith.Median(differences)
 		for k := range differences {
 			differences[k] = math.Abs(differences[k] - centre)
@@ -174,15 +174,16 @@ func (c *jobChain) result(threshold float64, g gate) Result {
 		jump := c.x[i] - c.x[i-1]
 		isLinked := c.group[i] == c.group[i-1]
 		if !isLinked {
-			jump = c.position(c.points[i].Value) - c.position(c.points[i-1].Value)
+			jump = c.transform(c.points[i].Value) - c.transform(c.points[i-1].Value)
 		}
 		path[i] = path[i-1] + jump
-		before, after := c.value(path[i-1]), c.value(path[i])
+		before, after := c.invert(path[i-1]), c.invert(path[i])
 		step := Step{At: i, Before: before, After: after, Positions: []Position{{At: i, Probability: 1}}}
-		switch isLarge := reaches(before, after, threshold); {
+		isLarge := reachesThreshold(before, after, threshold)
+		switch {
 		case isLinked && isLarge && math.Abs(jump) >= jobScore*errors[i]:
 			step.Unconfirmed = min(c.runs[i-1], c.runs[i]) < 2
-			step.Weak = !g.admitsScore(math.Abs(jump)/errors[i], fewPoints, falseAlarmRate)
+			step.Weak = !g.passesTTest(math.Abs(jump)/errors[i], minPoints, falseAlarmRate)
 		case isLinked:
 			continue
 		case isLarge && math.Abs(jump) > c.jobSpread+math.Log1p(threshold):
@@ -220,11 +221,11 @@ func (c *jobChain) drifts(path, errors []float64, p span, threshold float64) []D
 	bestScore := jobScore * jobScore
 	for from := p.from; from < p.to; from++ {
 		variance := 0.0
-		for to := from + 1; to < min(p.to, from+memory); to++ {
+		for to := from + 1; to < min(p.to, from+nearbyPoints); to++ {
 			variance += square(errors[to])
 			score := square(path[to]-path[from]) / variance
-			if score > bestScore && reaches(c.value(path[from]), c.value(path[to]), threshold) {
-				best, bestScore = Drift{from, to, c.value(path[from]), c.value(path[to])}, score
+			if score > bestScore && reachesThreshold(c.invert(path[from]), c.invert(path[to]), threshold) {
+				best, bestScore = Drift{from, to, c.invert(path[from]), c.invert(path[to])}, score
 			}
 		}
 	}

@@ -232,7 +232,7 @@ func TestAnyMetricsWithGapsGiveSoundSteps(t *testing.T) {
 		for k, result := range detectAll(all, 0.05) {
 			previous := 0
 			for _, s := range result.Steps {
-				if s.At <= previous || !reaches(s.Before, s.After, 0.05) || !soundPositions(s, len(all[k].Points)) {
+				if s.At <= previous || !reachesThreshold(s.Before, s.After, 0.05) || !soundPositions(s, len(all[k].Points)) {
 					t.Fatalf("seed %d: unsound step after %d: %+v", seed, previous, s)
 				}
 				previous = s.At

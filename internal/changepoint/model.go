@@ -17,13 +17,14 @@ type model struct {
 
 // fitModel estimates the segments and the noise in turn, as each depends on the other.
 func fitModel(t trace, extraPenalty float64) *model {
-	n := float64(len(t.x))
+	// A short series pays as much as a longer one, because its noise is less well known.
+	n := float64(max(len(t.x), shortSeries))
 	m := &model{
 		trace: t, noise: make([]*noise, len(t.x)),
-		penalty: math.Log(max(n, shortSeries)) + stepPenalty + extraPenalty,
+		penalty: math.Log(n) + stepPenalty + extraPenalty,
 	}
 	differences := t.differences()
-	regimes := t.regimes(differences)
+	regimes := t.noiseRegimes(differences)
 	for _, p := range regimes {
 		m.setNoise(p, newNoise(t.scaleOf(p.of(differences)), nil, 0))
 	}
@@ -39,18 +40,19 @@ func fitModel(t trace, extraPenalty float64) *model {
 	m.segments = m.splitOutlierRuns(m.splitCleanGroups(m.segments))
 	m.isSwitch = make([]bool, len(m.segments))
 	for i := 1; i < len(m.segments); i++ {
-		m.isSwitch[i] = m.switchesBackAndForth(m.segments, i, machineSwitches) || m.roamsAmongLevels(m.segments, i)
+		m.isSwitch[i] = m.switchesBackAndForth(m.segments, i, machineSwitches) || m.switchesAmongSeveralLevels(m.segments, i)
 	}
 	return m
 }
 
+// learnNoise estimates the noise of each regime from the residuals of the current segments.
 func (m *model) learnNoise(regimes []span) {
 	all := m.residuals(m.segments)
 	for _, p := range regimes {
 		residuals := p.of(all)
 		scale := m.scaleOf(residuals)
 		correlation := autocorrelation(residuals, scale)
-		if p.len() < fewPoints {
+		if p.len() < minPoints {
 			residuals = nil
 		}
 		m.setNoise(p, newNoise(scale, residuals, correlation))
@@ -63,8 +65,8 @@ func (m *model) setNoise(p span, n *noise) {
 	}
 }
 
-// candidateLevels returns the levels that the running median visits, on a grid that is finer than
-// the noise unless that would make too many.
+// candidateLevels returns the levels that partition may use: values of the running median, about half
+// a noise scale apart, or further if that would make too many.
 func (m *model) candidateLevels() []float64 {
 	const mostLevels = 64 // bounds the work for each point
 	spacing := math.Inf(1)
@@ -75,7 +77,7 @@ func (m *model) candidateLevels() []float64 {
 	for i := range len(m.x) - 4 {
 		visited = append(visited, medianOfFive([5]float64(m.x[i:])))
 	}
-	visited = append(visited, roughMedian(m.x))
+	visited = append(visited, sampledMedian(m.x))
 	for ; ; spacing *= 1.5 {
 		if levels := firstInEachCell(visited, spacing, mostLevels); levels != nil {
 			return levels
@@ -136,7 +138,7 @@ func (m *model) partition(levels []float64) []segment {
 func (m *model) merge(segments []segment) []segment {
 	boundaries := make([]boundary, len(segments)-1)
 	for i := range boundaries {
-		boundaries[i] = m.weigh(segments[i], segments[i+1])
+		boundaries[i] = m.boundaryBetween(segments[i], segments[i+1])
 	}
 	for {
 		weakest, least := -1, m.penalty
@@ -151,7 +153,7 @@ func (m *model) merge(segments []segment) []segment {
 		segments = slices.Replace(segments, weakest, weakest+2, boundaries[weakest].joined)
 		boundaries = slices.Delete(boundaries, weakest, weakest+1)
 		for i := max(weakest-1, 0); i <= weakest && i < len(boundaries); i++ {
-			boundaries[i] = m.weigh(segments[i], segments[i+1])
+			boundaries[i] = m.boundaryBetween(segments[i], segments[i+1])
 		}
 	}
 }
@@ -162,25 +164,25 @@ type boundary struct {
 	evidence float64
 }
 
-func (m *model) weigh(left, right segment) boundary {
+func (m *model) boundaryBetween(left, right segment) boundary {
 	joined := m.fit(span{left.from, right.to}, left.level, right.level)
 	return boundary{joined, min(joined.cost-left.cost-right.cost, m.mixedEvidence(left, right))}
 }
 
-// mixedEvidence bounds the evidence for a boundary when both levels occur on both sides of it, as
-// when runs land on two kinds of machine. All that can change there is the share of each level, so
-// the bound is a G-test of those shares. It is infinite if the levels are not mixed.
+// mixedEvidence is an upper bound on the evidence for a boundary when some points lie at the other
+// side's level, as when runs land on two kinds of machine. Only the proportion of points at each level
+// may then have changed, so the bound is a G-test of those proportions. With no such point it is infinite.
 func (m *model) mixedEvidence(left, right segment) float64 {
 	half := (right.first() - left.last()) / 2
 	if max(math.Abs(left.last()-left.first()), math.Abs(right.last()-right.first())) >= math.Abs(half) {
-		return math.Inf(1) // a slope blurs which level a point is at
+		return math.Inf(1) // with so steep a slope, there are no two distinct levels
 	}
 	l, r := m.countBeyond(left, half), m.countBeyond(right, -half)
 	nl, nr := float64(left.len()), float64(right.len())
 	if l+r == 0 {
 		return math.Inf(1)
 	}
-	return mixedAllowance * shareEvidence(l, nl, nr-r, nr)
+	return mixedFactor * gTest(l, nl, nr-r, nr)
 }
 
 // countBeyond counts the points of a segment that lie further from its line than a signed distance.

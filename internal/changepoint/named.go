@@ -61,8 +61,8 @@ func (t trace) offsetEstimates(offsets map[string]float64) map[string][]float64 
 func (t trace) namedMachineJumps() (jumps []Dismissal) {
 	for i := 1; i < len(t.effect); i++ {
 		before, after := t.Points[i-1].Value, t.Points[i].Value
-		if t.effect[i] != t.effect[i-1] && reaches(before, after, t.threshold) &&
-			!reaches(t.value(t.x[i-1]), t.value(t.x[i]), t.threshold) {
+		if t.effect[i] != t.effect[i-1] && reachesThreshold(before, after, t.threshold) &&
+			!reachesThreshold(t.invert(t.x[i-1]), t.invert(t.x[i]), t.threshold) {
 			jumps = append(jumps, Dismissal{i, before, after, NamedMachine})
 		}
 	}

@@ -2,9 +2,9 @@ package changepoint
 
 import "math"
 
-// noise is the distribution of the residuals in one stretch of a series. It is a symmetric kernel
-// density estimate with Student's t as its prior. So it learns a second hump or a heavy tail, and
-// points there stop counting as evidence of a step.
+// noise is the distribution of the residuals in one stretch of a series: a symmetric kernel density
+// estimate with Student's t as its prior. If the residuals have a second mode or a heavy tail, points
+// there cost little, and so are weak evidence of a step.
 type noise struct {
 	scale, perScale float64
 	costs           histogram // the negative log density, which is 0 at the peak
@@ -28,14 +28,14 @@ func newNoise(scale float64, residuals []float64, autocorrelation float64) *nois
 	var density histogram
 	peak := 0.0
 	for b := range density {
-		density[b] = priorDensity[b] * (counts[b]/priorMass[b] + priorWeight)
+		density[b] = priorDensity[b] * (counts[b]/priorMass[b] + priorShapeWeight)
 		peak = max(peak, density[b])
 	}
-	least, effective := math.Exp(-maxPointCost), (1-autocorrelation)/(1+autocorrelation)
+	minDensity, effective := math.Exp(-maxPointCost), (1-autocorrelation)/(1+autocorrelation)
 	for b := range density {
 		distance, _ := binMiddle(b)
 		outlier := min(max(distance/outlierDistance-1, 0), 1)
-		n.costs[b] = -math.Log(density[b]/peak+least) * (effective + (1-effective)*outlier)
+		n.costs[b] = -math.Log(density[b]/peak+minDensity) * (effective + (1-effective)*outlier)
 	}
 	return n
 }
@@ -75,7 +75,7 @@ var priorDensity, priorMass = func() (density, mass histogram) {
 	total := 0.0
 	for b := range density {
 		z, width := binMiddle(b)
-		density[b] = math.Pow(1+z*z/tailFreedom, -(tailFreedom+1)/2.0)
+		density[b] = math.Pow(1+z*z/noiseDegrees, -(noiseDegrees+1)/2.0)
 		mass[b] = density[b] * width
 		total += mass[b]
 	}
@@ -85,15 +85,15 @@ var priorDensity, priorMass = func() (density, mass histogram) {
 	return density, mass.smoothed()
 }()
 
-// scaleOf estimates the scale of a t distribution from the median size of the residuals. Where they
-// are few, the guess has a say.
+// scaleOf estimates the scale of a t distribution from the median absolute residual. A few copies of
+// the prior scale are added, which matter only if the residuals are few.
 func (t trace) scaleOf(residuals []float64) float64 {
 	const medianOfT = 0.816 // of the size of a t variable with 2 degrees of freedom
 	sizes := magnitudes(residuals)
-	for range guessWeight {
-		sizes = append(sizes, t.guess)
+	for range priorScaleWeight {
+		sizes = append(sizes, t.priorScale)
 	}
-	return max(roughMedian(sizes)/medianOfT, t.floor)
+	return max(sampledMedian(sizes)/medianOfT, t.minScale)
 }
 
 // autocorrelation returns the lag-1 autocorrelation of the residuals, with outliers winsorized, less
@@ -111,20 +111,20 @@ func autocorrelation(residuals []float64, scale float64) float64 {
 // They show the noise before the levels are known, because a step disturbs only one of them.
 func (t trace) differences() []float64 {
 	out := make([]float64, len(t.x))
-	out[0] = t.guess
+	out[0] = t.priorScale
 	for i := 1; i < len(out); i++ {
 		out[i] = (t.x[i] - t.x[i-1]) / math.Sqrt2
 	}
 	return out
 }
 
-// regimes cuts the series where its noise changes in size, as after a move to other runners. It is
+// noiseRegimes cuts the series where its noise changes in size, as after a move to other runners. It is
 // binary segmentation of the logarithms of the differences' sizes.
-func (t trace) regimes(differences []float64) []span {
+func (t trace) noiseRegimes(differences []float64) []span {
 	const leastVariance = 0.1 // a constant series has none
 	sizes, sums := make([]float64, len(differences)), make([]float64, len(differences)+1)
 	for i, d := range differences {
-		sizes[i] = math.Log(math.Abs(d) + t.floor)
+		sizes[i] = math.Log(math.Abs(d) + t.minScale)
 		sums[i+1] = sums[i] + sizes[i]
 	}
 	var cut func(span) []span
@@ -143,7 +143,7 @@ func (t trace) regimes(differences []float64) []span {
 func bestCut(sums []float64, p span) (at int, gain float64) {
 	n := float64(p.len())
 	centre := (sums[p.to] - sums[p.from]) / n
-	for i := p.from + fewPoints; i <= p.to-fewPoints; i++ {
+	for i := p.from + minPoints; i <= p.to-minPoints; i++ {
 		k := float64(i - p.from)
 		if g := square(sums[i]-sums[p.from]-k*centre) * n / (k * (n - k)); g > gain {
 			at, gain = i, g

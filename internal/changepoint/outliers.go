@@ -5,11 +5,11 @@ import (
 	"slices"
 )
 
-// splitOutlierRuns gives a run of outliers a segment of its own if chance is unlikely to have made
-// it. Such a run is too short to pay the step penalty. It is the newest points of a series, or a
-// regression that was soon mended.
+// splitOutlierRuns gives consecutive outliers a segment of their own if they are unlikely to be chance.
+// This finds steps with too few points for the step penalty: those at the newest commits, and
+// regressions that were soon fixed.
 func (m *model) splitOutlierRuns(segments []segment) (out []segment) {
-	if len(m.x) < fewPoints {
+	if len(m.x) < minPoints {
 		return segments
 	}
 	residuals := m.residuals(segments)
@@ -20,7 +20,7 @@ func (m *model) splitOutlierRuns(segments []segment) (out []segment) {
 				continue
 			}
 			from = run.to - 1
-			if run.from >= g.from+2 && m.isOwnLevel(residuals, run, g) {
+			if run.from >= g.from+2 && m.isUnlikelyRun(residuals, run, g) {
 				out = append(out, g.part(span{g.from, run.from}), m.flat(run))
 				g = g.part(span{run.to, g.to})
 			}
@@ -44,35 +44,36 @@ func (m *model) outlierRun(residuals []float64, p span) span {
 	return span{p.from, to}
 }
 
-// isOwnLevel judges a run of outliers within a segment. One that is over could have been anywhere,
-// so it needs ln(n) more surprise, and it needs three points.
-func (m *model) isOwnLevel(residuals []float64, run span, within segment) bool {
+// isUnlikelyRun tests a run of outliers against the other outliers nearby. A run that has ended could
+// have been at any of n places, so its p-value must be n times smaller.
+func (m *model) isUnlikelyRun(residuals []float64, run span, within segment) bool {
 	distance, needed := slices.Min(magnitudes(run.of(residuals))), float64(strongEvidence)
-	switch isOver := run.to < len(m.x); {
-	case isOver && (run.len() < confirmingPoints || run.to == within.to):
+	hasEnded := run.to < len(m.x)
+	switch {
+	case hasEnded && (run.len() < longestBurst || run.to == within.to):
 		return false
-	case isOver:
+	case hasEnded:
 		needed += math.Log(float64(len(m.x)))
 	case distance > math.Log(hugeJump):
 		needed /= 2
 	}
-	others := slices.Concat(span{0, run.from}.tail(memory).of(residuals), span{run.to, len(m.x)}.head(memory).of(residuals))
+	others := slices.Concat(span{0, run.from}.tail(nearbyPoints).of(residuals), span{run.to, len(m.x)}.head(nearbyPoints).of(residuals))
 	first, next := outlierChances(distance, others, m.noise[run.from].scale)
 	return -math.Log(first)-float64(run.len()-1)*math.Log(next) >= needed
 }
 
-// outlierChances estimates, from the other residuals, the probability that one reaches a distance,
-// and that the next one then does too, as outliers may come in bursts.
+// outlierChances estimates from the other residuals the probability that one is at least a distance
+// out, and the probability that the next one then is too, since outliers come in bursts.
 //
-// A residual that went as far counts fully, and a nearer one by the fourth power of its share of the
-// distance. A few imagined residuals with a heavier tail keep the estimate above zero.
+// The count is smoothed: a nearer residual counts by the fourth power of its fraction of the distance.
+// A few pseudo-residuals with a heavier tail keep the estimate above zero.
 func outlierChances(distance float64, others []float64, scale float64) (first, next float64) {
-	const imaginedAt = outlierDistance / 2 // noise scales
+	const pseudoResidual = outlierDistance / 2 // noise scales
 	var reached, inPairs, previous float64
 	for _, r := range others {
 		share := square(square(min(1, math.Abs(r)/distance)))
 		reached, inPairs, previous = reached+share, inPairs+share*previous, share
 	}
-	first = (reached + guessWeight*square(min(1, imaginedAt*scale/distance))) / float64(len(others)+guessWeight)
+	first = (reached + priorScaleWeight*square(min(1, pseudoResidual*scale/distance))) / float64(len(others)+priorScaleWeight)
 	return first, max(first, inPairs/(reached+1))
 }

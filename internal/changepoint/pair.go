@@ -15,17 +15,17 @@ const enoughSamples = 4
 
 // comparePair judges a series of two points by their repeats, as there is no history to learn from.
 func comparePair(before, after Point, threshold float64, g gate) Result {
-	if !reaches(before.Value, after.Value, threshold) {
+	if !reachesThreshold(before.Value, after.Value, threshold) {
 		return Result{}
 	}
 	step := Step{At: 1, Before: before.Value, After: after.Value, Positions: []Position{{At: 1, Probability: 1}}}
 	switch {
 	case repeatsDiffer(before, after):
-		step.Weak = !g.admitsRepeats(before, after)
+		step.Weak = !g.passesWelchTest(before, after)
 		return Result{Steps: []Step{step}}
 	case before.isTestable() && after.isTestable():
 		return Result{Undecided: "the samples of the two commits overlap too much to tell them apart; more samples or a quieter machine would help"}
-	case reaches(before.Value, after.Value, plainChange) && !overlap(before, after):
+	case reachesThreshold(before.Value, after.Value, minUntestedChange) && !overlap(before, after):
 		step.Unconfirmed = true
 		return Result{Steps: []Step{step}}
 	}

@@ -1,75 +1,91 @@
 package changepoint
 
-// This file has the parameters of the method. Costs, penalties and evidence are in nats: natural
-// logarithms of likelihood ratios. Each parameter says how it was chosen:
+// This file has the parameters of the method. Costs, penalties and evidence are natural logarithms of
+// likelihood ratios. Each parameter says how it was chosen:
 //
-//   - Conventional: a usual value in statistics, which was not varied.
+//   - Conventional: a usual value in statistics.
 //   - Flat: the figures in docs/detection.md barely move over the range given.
-//   - Tuned: a round value near the best on the development sets, with what goes wrong beside it.
+//   - Tuned: a round value near the best on the development sets, with what goes wrong at other values.
 //   - Judged: a decision about what users want, which no data set settles.
+
+// Used throughout.
+const (
+	// minPoints is the fewest points from which a slope, a noise distribution or a correlation is
+	// estimated. Judged.
+	minPoints = 12
+	// nearbyPoints is how many points on each side of a step are used to judge it, and how many commits
+	// share one choice of peers. Flat from 100 to 128.
+	nearbyPoints = 128
+	// levelTolerance is how near a value must be to one of a jump's two levels to count as at that
+	// level, as a fraction of the jump. Judged.
+	levelTolerance = 1.0 / 3
+	// strongEvidence is what shows that a run of outliers is not chance, or that a pattern of switching
+	// has changed. Tuned: at 7, switches of machine pass for steps.
+	strongEvidence = 8
+	// longestBurst is the most points in a row that may be a burst of outliers. Judged.
+	longestBurst = 3
+)
 
 // The noise model.
 const (
-	// usualNoise is assumed of a single value until the series shows otherwise. Judged.
+	// usualNoise is the prior noise scale of a series without repeats. Judged.
 	usualNoise = 0.02
-	// usualRunNoise is assumed between runs, on top of what the repeats within a run show. Judged.
+	// usualRunNoise is the prior noise between runs, on top of what the repeats within a run show. Judged.
 	usualRunNoise = 0.01
-	// guessWeight is how many observations that assumption counts for. Judged.
-	guessWeight = 3
-	// tailFreedom is the degrees of freedom of the prior. Flat from 2 to 5, and a little better at 2.
-	tailFreedom = 2
-	// priorWeight is how many residuals the t distribution counts for in the density. Flat from 5 to 30.
-	priorWeight = 10
-	// kernelWidth is the half-width of the density's triangular kernel, in bins. Flat from 6 to 16.
+	// priorScaleWeight is how many residuals the prior scale counts for. Judged.
+	priorScaleWeight = 3
+	// noiseDegrees is the degrees of freedom of the t distribution that is the prior shape. Flat from 2 to 5.
+	noiseDegrees = 2
+	// priorShapeWeight is how many residuals the prior shape counts for. Flat from 5 to 20.
+	priorShapeWeight = 10
+	// kernelWidth is the half-width of the density's triangular kernel, in bins. Tuned: at 8, real
+	// histories have more false steps.
 	kernelWidth = 11
-	// maxPointCost caps the evidence of one point, however far out it lies. Flat from 6 to 12.
+	// maxPointCost caps the cost of one point. It is under the step penalty, so that no single outlier
+	// can pay for a step. Tuned: at 4, real steps are missed.
 	maxPointCost = 8
-	// outlierDistance is where outliers start, in noise scales. Flat from 4 to 6.
+	// outlierDistance is where outliers start, in noise scales. Flat from 4.5 to 6.
 	outlierDistance = 6
-	// varianceChange is the squared z-score at which the size of the noise has changed. Flat from 20 to 50.
+	// varianceChange is the squared z-score at which the size of the noise has changed. Tuned: at 20,
+	// real histories have more false steps.
 	varianceChange = 30
-	// chanceCorrelation is how many standard errors of autocorrelation are ignored. Tuned: at 0 real
-	// steps are missed, and at 2.5 correlated noise passes for steps.
+	// chanceCorrelation is how many standard errors are subtracted from the autocorrelation. Flat from
+	// 0.75 to 1.5; at 0, real steps are missed.
 	chanceCorrelation = 1.5
-	// fewPoints is the fewest points from which a slope, a noise distribution or a correlation is
-	// estimated. Judged.
-	fewPoints = 12
-	// memory is how many points on each side of a step bear on its level, position and evidence. Judged.
-	memory = 128
 )
 
-// Segmentation. Among n points, a step must lower the cost by ln(max(n, shortSeries)) + stepPenalty.
+// Segmentation.
 const (
-	// stepPenalty is tuned: from 6 real steps are missed, and under 4 false ones increase.
+	// stepPenalty, plus the logarithm of the number of points, is how much a step must lower the cost.
+	// Tuned: at 5.5 real steps are missed, and at 3 false ones increase.
 	stepPenalty = 4.5
-	// slopePenalty is the price of a slope, as a fraction of a step's. Tuned: at 0.5 slopes swallow real
-	// steps, and at 1 drift passes for steps.
+	// slopePenalty is the penalty of a slope, as a fraction of a step's. Tuned: at 0.5 slopes hide real
+	// steps, and from 0.8 drift passes for steps.
 	slopePenalty = 0.7
-	// fitRounds bounds how often segments and noise are estimated in turn. Tuned: with 2, correlated
-	// noise gives twice the false steps.
+	// fitRounds bounds how often segments and noise are estimated in turn. Tuned: with fewer, correlated
+	// noise gives more false steps.
 	fitRounds = 4
-	// mixedAllowance is how much more the values of mixed points say than which level each is at.
-	// Flat from 1.3 to 2.
-	mixedAllowance = 1.6
-	// hugeJump is the factor from which the newest points need only half that surprise. Judged: missing
-	// a doubling for a night costs more than a needless request for another run.
+	// mixedFactor scales the G-test of mixedEvidence, which ignores how far from a level each point
+	// lies. Flat from 1.6 to 2; at 1, real steps are missed.
+	mixedFactor = 1.6
+	// hugeJump is the factor from which the newest points need only half of strongEvidence. Judged:
+	// missing a doubling for a night costs more than a needless request for another run.
 	hugeJump = 1.8
-	// levelTolerance is the share of a jump within which a value is at one of its two levels. Judged.
-	levelTolerance = 1.0 / 3
 	// credibility is the probability that a step's positions add up to. Conventional.
 	credibility = 0.99
 )
 
-// Short series, as a bisection leaves them. The simulated bisections of the tests check them.
+// Short series, such as those of a bisection. The tests' simulated bisections check these.
 const (
 	// shortSeries is the most points of such a series.
 	shortSeries = 40
-	// cleanDistance is how many standard deviations must lie between the means of two groups.
-	cleanDistance = 4.5
-	// furtherNoise replaces a smaller assumed noise once the series has a step, since a second one is rarer.
-	furtherNoise = 0.045
-	// plainChange between two single values is reported with nothing known of the noise. Judged.
-	plainChange = 0.10
+	// groupDistance is how many standard deviations must lie between the means of two groups.
+	groupDistance = 4.5
+	// secondStepNoise is the least prior noise scale once the series has a step, since a second one is rarer.
+	secondStepNoise = 0.045
+	// minUntestedChange is the smallest change to report between two points with too few repeats for
+	// a test. Judged.
+	minUntestedChange = 0.10
 )
 
 // The machine effect.
@@ -77,51 +93,47 @@ const (
 	// peerCandidates is how far apart in the input two peers may be, which keeps the time linear in
 	// the number of metrics. Judged.
 	peerCandidates = 100
-	// maxPeers is how many peers a metric has at most. Flat from 5 to 15.
+	// maxPeers is how many peers a metric has at most. Flat from 5 to 9; at 15, more planted slowdowns
+	// are missed.
 	maxPeers = 9
-	// minPeers is how many it needs. Flat from 1 to 3.
+	// minPeers is how many it needs. Tuned: at 1, unrelated metrics pair up by chance.
 	minPeers = 2
-	// peerScore is the z-score that a peer's correlation must have. Tuned: at 3, unrelated metrics
-	// become peers and add noise.
+	// peerScore is the z-score that a peer's correlation must have. Flat from 4.5 to 5.5; at 3.5,
+	// unrelated metrics become peers and add noise.
 	peerScore = 4.5
 	// clipQuantile is where differences are winsorized for that correlation. Conventional.
 	clipQuantile = 0.9
 	// adjustmentRounds is how often the effect is estimated. Tuned: 1 gives more false steps
 	// on planted slowdowns, and 3 about as many as 2.
 	adjustmentRounds = 2
-	// adjustedPenalty is added to the step penalty of adjusted values, whose adjustment is itself
-	// uncertain. Tuned: at 0, more false steps appear in real histories; flat from 4.5 to 6.5.
+	// adjustedPenalty is added to the step penalty once the effect is subtracted, since the effect is
+	// only an estimate. Flat from 4.5 to 6.5; at 0, real histories have more false steps.
 	adjustedPenalty = 6
-	// sameStep is how many points apart two boundaries are still one step. Flat from 3 to 6.
-	sameStep = 3
-	// machineSwitches is the fewest switches between two levels, or two named machines, that show
-	// a pool of machines. A regression, its revert and its reapplication make three. Judged.
+	// positionTolerance is how many points apart two estimates of one step may lie. Flat from 3 to 6.
+	positionTolerance = 3
+	// machineSwitches is the fewest switches between levels that show a pool of machines. Judged: a
+	// regression, its revert and its reapplication make three.
 	machineSwitches = 4
-	// longestStreak is the longest mean stay at one level that still counts as switching. Tuned:
-	// at 40, real changes that were undone and redone pass for switches.
+	// longestStreak is the longest mean stay on one kind of machine. One stay may be twice as long.
+	// Tuned: at 45, real changes that were undone and redone pass for switches.
 	longestStreak = 30
-	// strongEvidence is the evidence that the pattern of switching itself changed. Tuned: at 6, switches
-	// pass for steps; at 10, real shared steps are found later.
-	strongEvidence = 8
 	// jobScore is the z-score that a step or drift needs among linked jobs. Judged.
 	jobScore = 3.5
 )
 
-// The gate. With m metrics, a step needs an exact test's p-value under (fewMetrics/m)^exactPower.
+// The gate, for m metrics.
 const (
-	// falseAlarmRate is the Bonferroni bound for a test that goes by a step's size. Conventional.
-	falseAlarmRate = 0.05
-	// nightlyAlarmRate replaces it for confirming a step, since a nightly gate looks again every night.
-	// Tuned on replayed histories: at 0.05, a third more nights have an alarm that vanishes later.
-	nightlyAlarmRate = 0.001
 	// fewMetrics is the number of metrics up to which every step can trip the gate. Tuned with exactPower.
 	fewMetrics = 4
-	// exactPower would be 1 for independent runs and one look at the data. Tuned: near 2, 300 quiet
-	// metrics in real noise give red nights.
+	// exactPower sets the p-value that Fisher's exact test must reach, (fewMetrics/m)^exactPower. It would
+	// be 1 for independent runs and one look at the data. Tuned: at 2.5, 300 quiet metrics give red nights.
 	exactPower = 3
-	// sizeFreedom is the degrees of freedom of the t distribution by which a step's size is judged. Judged: the noise of
+	// falseAlarmRate is the significance level for a step's size, before Bonferroni's correction. Conventional.
+	falseAlarmRate = 0.05
+	// nightlyAlarmRate replaces it for confirming a step, since a nightly gate looks again every night.
+	// Tuned: at 0.05, half as many nights again have an alarm that later vanishes.
+	nightlyAlarmRate = 0.001
+	// sizeTestDegrees is the degrees of freedom of the t-test of a step's size. Judged: the noise of
 	// hosted runners has tails about this heavy.
-	sizeFreedom = 3
-	// confirmingPoints is the longest run of points that may be a burst of outliers. Judged.
-	confirmingPoints = 3
+	sizeTestDegrees = 3
 )

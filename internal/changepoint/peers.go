@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// peerTable says which metrics move together from run to run, and so show each other the machine.
-// Benchmarks and runners come and go, so each block of commits has its own peers.
+// peerTable has each metric's peers: the metrics whose noise correlates with its own, because they
+// respond to the same machine. Benchmarks and runners come and go, so each block of commits has its own.
 type peerTable struct {
 	commits []int      // that any series has, ascending
 	blocks  []span     // of indexes in commits
@@ -18,11 +18,11 @@ type peerTable struct {
 // peer is another series, and the factor that scales its residuals to those of this one.
 type peer struct {
 	series      int
-	correlation float64 // its size
+	correlation float64 // absolute
 	factor      float64
 }
 
-// findPeers takes a model for each series, or nil.
+// findPeers chooses the peers of each series. A series whose model is nil has none.
 func findPeers(ctx context.Context, models []*model) *peerTable {
 	seen := map[int]bool{}
 	table := &peerTable{}
@@ -40,7 +40,7 @@ func findPeers(ctx context.Context, models []*model) *peerTable {
 	}
 	slices.Sort(table.commits)
 	n := len(table.commits)
-	count := max(1, (n+memory/2)/memory)
+	count := max(1, (n+nearbyPoints/2)/nearbyPoints)
 	for b := range count {
 		table.blocks = append(table.blocks, span{n * b / count, n * (b + 1) / count})
 	}
@@ -91,7 +91,8 @@ func choosePeers(residuals [][]float64, block span) [][]peer {
 	peers := make([][]peer, len(residuals))
 	for i, a := range changes {
 		for j := i + 1; j < min(len(changes), i+peerCandidates); j++ {
-			if r, ratio, ok := correlate(a, changes[j]); ok {
+			r, ratio, significant := correlate(a, changes[j])
+			if significant {
 				peers[i] = append(peers[i], peer{j, math.Abs(r), math.Copysign(ratio, r)})
 				peers[j] = append(peers[j], peer{i, math.Abs(r), math.Copysign(1/ratio, r)})
 			}
@@ -130,7 +131,7 @@ func clipChanges(residuals []float64) clippedChanges {
 		previous = r
 	}
 	c.count = len(sizes)
-	if c.count < fewPoints {
+	if c.count < minPoints {
 		return clippedChanges{}
 	}
 	limit := kthSmallest(sizes, int(clipQuantile*float64(c.count-1)))
@@ -160,7 +161,7 @@ func correlate(a, b clippedChanges) (r, ratio float64, ok bool) {
 		}
 	}
 	r = product / math.Sqrt(powerA*powerB)
-	return r, math.Sqrt(powerA / powerB), n >= fewPoints && math.Abs(r) >= math.Tanh(peerScore/math.Sqrt(n-3))
+	return r, math.Sqrt(powerA / powerB), n >= minPoints && math.Abs(r) >= math.Tanh(peerScore/math.Sqrt(n-3))
 }
 
 // adjust takes the machine effect out of each measured series, and fits a model to what is left.
@@ -195,27 +196,27 @@ func hasPeers(bySeries [][]peer) bool {
 }
 
 // machineEffect returns the effect on series i at each commit of a block. It is the median of the
-// peers' scaled residuals, times the gain with which the series follows that median.
+// peers' scaled residuals, times the regression slope of the series on that median.
 func machineEffect(residuals [][]float64, i int, peers []peer, block span) []float64 {
 	effect := make([]float64, block.len())
 	if peers == nil {
 		return effect
 	}
 	own := block.of(residuals[i])
-	var votes, changesOfEffect, changesOfOwn []float64
+	var estimates, changesOfEffect, changesOfOwn []float64
 	previous := -1
 	for k := range effect {
 		if math.IsNaN(own[k]) {
 			continue
 		}
-		votes = votes[:0]
+		estimates = estimates[:0]
 		for _, p := range peers {
 			if r := residuals[p.series][block.from+k]; !math.IsNaN(r) {
-				votes = append(votes, p.factor*r)
+				estimates = append(estimates, p.factor*r)
 			}
 		}
-		if len(votes) > 0 {
-			effect[k] = medianInPlace(votes)
+		if len(estimates) > 0 {
+			effect[k] = medianInPlace(estimates)
 		}
 		if previous >= 0 {
 			changesOfEffect, changesOfOwn = append(changesOfEffect, effect[k]-effect[previous]), append(changesOfOwn, own[k]-own[previous])

@@ -6,10 +6,10 @@ import (
 	"slices"
 )
 
-// positions returns the smallest credible set of positions for the step between two segments,
-// likeliest first. All of them lie after the point earliest.
+// positions returns the smallest credible set of positions for the step between two segments, likeliest
+// first, under a uniform prior. All of them lie after the point earliest.
 func (m *model) positions(left, right segment, earliest int) []Position {
-	p := span{max(left.tail(memory).from, earliest), right.head(memory).to}
+	p := span{max(left.tail(nearbyPoints).from, earliest), right.head(nearbyPoints).to}
 	if m.areSeparated(span{p.from, left.to}, span{right.from, p.to}) {
 		return []Position{{At: right.from, Probability: 1}}
 	}

@@ -8,20 +8,20 @@ import (
 
 // result reports on series i. It has two models: measured fits the values before the peers' machine
 // effect is taken out, and adjusted after. For a series without peers they are the same.
-func (table *peerTable) result(i int, measured, adjusted []*model, g gate) Result {
-	raw, clean := measured[i], adjusted[i]
-	segments, flips := clean.withoutRounding(raw)
-	steps, switches := clean.steps(segments, g), []Dismissal(nil)
-	if raw != clean {
-		steps, switches = table.reconcile(i, steps, measured, adjusted, g)
+func (table *peerTable) result(i int, measuredModels, adjustedModels []*model, g gate) Result {
+	measured, adjusted := measuredModels[i], adjustedModels[i]
+	segments, flips := adjusted.withoutRounding(measured)
+	steps, switches := adjusted.steps(segments, g), []Dismissal(nil)
+	if measured != adjusted {
+		steps, switches = table.reconcile(i, steps, measuredModels, adjustedModels, g)
 	}
 	result := Result{
-		Steps: steps, Drifts: clean.drifts(segments), Dismissed: slices.Concat(raw.namedMachineJumps(), flips, switches),
-		Noise: raw.relative(raw.noise[len(raw.x)-1].scale, raw.segments[len(raw.segments)-1].last()),
+		Steps: steps, Drifts: adjusted.drifts(segments), Dismissed: slices.Concat(measured.namedMachineJumps(), flips, switches),
+		Noise: measured.relative(measured.noise[len(measured.x)-1].scale, measured.segments[len(measured.segments)-1].last()),
 	}
 	slices.SortStableFunc(result.Dismissed, func(a, b Dismissal) int { return a.At - b.At })
-	if n := len(raw.x); n < fewPoints && len(result.Steps)+len(result.Drifts)+len(result.Dismissed) == 0 &&
-		reaches(raw.Points[0].Value, raw.Points[n-1].Value, raw.threshold) {
+	if n := len(measured.x); n < minPoints && len(result.Steps)+len(result.Drifts)+len(result.Dismissed) == 0 &&
+		reachesThreshold(measured.Points[0].Value, measured.Points[n-1].Value, measured.threshold) {
 		result.Undecided = fmt.Sprintf("%d commits are too few to tell a change of this size from noise; "+
 			"measure more commits, or take more samples at each", n)
 	}
@@ -35,14 +35,14 @@ func (t trace) levelsAt(segments []segment, i int) (before, after float64) {
 	return before, after
 }
 
-// withoutRounding returns the model's segments joined where the measured values only flip in their
-// last digit, and those flips.
+// withoutRounding joins the model's segments where the measured values only flip in their last digit.
+// It returns the joined segments and the flips.
 func (m *model) withoutRounding(measured *model) (segments []segment, flips []Dismissal) {
 	segments = m.joinWhere(m.segments, func(i int) bool {
 		if !measured.isRounding(m.segments, i) {
 			return false
 		}
-		if before, after := measured.levelsAt(m.segments, i); reaches(before, after, m.threshold) {
+		if before, after := measured.levelsAt(m.segments, i); reachesThreshold(before, after, m.threshold) {
 			flips = append(flips, Dismissal{m.segments[i].from, before, after, Rounding})
 		}
 		return true
@@ -56,7 +56,7 @@ func (m *model) steps(segments []segment, g gate) (steps []Step) {
 	for i := 1; i < len(segments); i++ {
 		left, right := segments[i-1], segments[i]
 		before, after := m.levelsAt(segments, i)
-		if !reaches(before, after, m.threshold) || !m.isSudden(left, right) {
+		if !reachesThreshold(before, after, m.threshold) || !m.isSudden(left, right) {
 			continue
 		}
 		positions := m.positions(left, right, earliest)
@@ -64,9 +64,9 @@ func (m *model) steps(segments []segment, g gate) (steps []Step) {
 			At: positions[0].At, Before: before, After: after, Positions: positions,
 			Recovered: m.recovers(left, segments[i:]), Unconfirmed: m.restsOnOneRun(right) || m.mayBeRounding(left, right),
 		}
-		if !g.admitsByDuration(m, left, right) {
-			step.Weak = !g.admitsBySize(m, left, right, falseAlarmRate)
-			step.Unconfirmed = step.Unconfirmed || !g.admitsBySize(m, left, right, nightlyAlarmRate)
+		if !g.lastsLongEnough(m, left, right) {
+			step.Weak = !g.isLargeEnough(m, left, right, falseAlarmRate)
+			step.Unconfirmed = step.Unconfirmed || !g.isLargeEnough(m, left, right, nightlyAlarmRate)
 		}
 		steps, earliest = append(steps, step), step.At
 	}
@@ -105,8 +105,8 @@ func (m *model) recovers(left segment, later []segment) bool {
 	return false
 }
 
-// isUndone reports whether what remains of a jump is within the tolerance and at most a third of it,
-// or lies on the other side.
+// isUndone reports whether a series is back at its old level, or beyond it. What remains of the jump
+// must be within the tolerance, and small beside the jump.
 func isUndone(jump, remaining, tolerance float64) bool {
 	return remaining*math.Copysign(1, jump) <= min(levelTolerance*math.Abs(jump), tolerance)
 }
@@ -129,7 +129,7 @@ func (m *model) drifts(segments []segment) []Drift {
 	previous := 0.0
 	for i, g := range segments {
 		first, last := m.ends(g)
-		if i > 0 && reaches(previous, first, m.threshold) && m.isSudden(segments[i-1], g) {
+		if i > 0 && reachesThreshold(previous, first, m.threshold) && m.isSudden(segments[i-1], g) {
 			sinceStep = len(moves)
 		} else if i > 0 {
 			add(Drift{g.from - 1, g.from, previous, first})
@@ -139,5 +139,5 @@ func (m *model) drifts(segments []segment) []Drift {
 		}
 		previous = last
 	}
-	return slices.DeleteFunc(moves, func(d Drift) bool { return !reaches(d.Before, d.After, m.threshold) || d.To-d.From < 2 })
+	return slices.DeleteFunc(moves, func(d Drift) bool { return !reachesThreshold(d.Before, d.After, m.threshold) || d.To-d.From < 2 })
 }

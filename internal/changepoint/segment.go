@@ -41,9 +41,9 @@ func (t trace) residuals(segments []segment) []float64 {
 // ends returns the level at a segment's first and last point, in the metric's own unit.
 func (t trace) ends(g segment) (first, last float64) {
 	if g.slope != 0 {
-		return t.value(g.first()), t.value(g.last())
+		return t.invert(g.first()), t.invert(g.last())
 	}
-	return t.medianValue(g.head(memory)), t.medianValue(g.tail(memory))
+	return t.medianValue(g.head(nearbyPoints)), t.medianValue(g.tail(nearbyPoints))
 }
 
 // fit returns the cheapest line for p: a level one near any of the given levels, or a sloping one.
@@ -54,7 +54,7 @@ func (m *model) fit(p span, levels ...float64) segment {
 			best = g
 		}
 	}
-	if p.len() < fewPoints {
+	if p.len() < minPoints {
 		return best
 	}
 	sloping := m.fitSlope(p)
@@ -68,19 +68,18 @@ func (m *model) fit(p span, levels ...float64) segment {
 // fitSlope returns the best sloping line for two or more points.
 func (m *model) fitSlope(p span) segment {
 	half := p.len() / 2
-	early, late := roughMedian(p.head(half).of(m.x)), roughMedian(p.tail(half).of(m.x))
+	early, late := sampledMedian(p.head(half).of(m.x)), sampledMedian(p.tail(half).of(m.x))
 	return m.refine(segment{span: p, level: (early + late) / 2, slope: (late - early) / float64(p.len()-half)}, true)
 }
 
-// isSudden reports whether a boundary is a jump, and not just where one straight line takes over
-// from another along a curve. That is in question if the series' steepest slope would soon cover the
-// jump. Two lines must then fit the nearby points clearly better than one.
+// isSudden reports whether a boundary is a jump. In a series with slopes it may only be where two lines
+// meet along a smooth curve, so there two lines must fit the nearest points clearly better than one.
 func (m *model) isSudden(left, right segment) bool {
 	hasSlope := slices.ContainsFunc(m.segments, func(g segment) bool { return g.slope != 0 })
-	if !hasSlope || min(left.len(), right.len()) < fewPoints/2 {
+	if !hasSlope || min(left.len(), right.len()) < minPoints/2 {
 		return true
 	}
-	before, after := left.tail(2*fewPoints), right.head(2*fewPoints)
+	before, after := left.tail(2*minPoints), right.head(2*minPoints)
 	return m.fitSlope(span{before.from, after.to}).cost-m.fitSlope(before).cost-m.fitSlope(after).cost > stepPenalty
 }
 
@@ -91,7 +90,7 @@ func (m *model) refine(g segment, sloping bool) segment {
 		var sw, st, stt, sr, str float64 // weighted sums of offsets t and residuals r
 		for i, t := g.from, g.offset(g.from); i < g.to; i, t = i+stride, t+float64(stride) {
 			r := m.x[i] - g.level - g.slope*t
-			w := 1 / (tailFreedom*square(m.noise[i].scale) + r*r)
+			w := 1 / (noiseDegrees*square(m.noise[i].scale) + r*r)
 			sw, st, stt, sr, str = sw+w, st+w*t, stt+w*t*t, sr+w*r, str+w*t*r
 		}
 		tilt := 0.0

@@ -4,12 +4,12 @@ import (
 	"slices"
 )
 
-// reconcile returns the final steps of series i, given those of its adjusted model, and the steps of
-// its measured model that were switches of machine.
+// reconcile combines the steps of series i before and after the machine effect is subtracted. It also
+// returns the measured steps that were switches of machine.
 //
-// The adjustment sharpens a step that only this metric has. It adds nothing to a step that the peers
-// share, because it learnt of that step from the peers. So shared steps are taken from the measured
-// model, and the others from the adjusted one. A measured step is dropped only if the adjustment explains it.
+// Subtracting the effect makes a step of this metric alone clearer. It cannot help with a step that the
+// peers share, as the effect is computed from their fits. So shared steps come from the measured model,
+// and the others from the adjusted one. A measured step is dropped only if the effect explains it.
 func (table *peerTable) reconcile(i int, adjustedSteps []Step, measured, adjusted []*model, g gate) (steps []Step, switches []Dismissal) {
 	raw := measured[i]
 	var own, sharedOnceAdjusted []Step
@@ -28,7 +28,7 @@ func (table *peerTable) reconcile(i int, adjustedSteps []Step, measured, adjuste
 		case slices.ContainsFunc(sharedOnceAdjusted, s.overlaps) || !raw.isSwitch[k] && table.isShared(i, s, measured):
 			s.Shared = true
 			steps, own = append(steps, s), slices.DeleteFunc(own, s.overlaps)
-		case slices.ContainsFunc(own, func(o Step) bool { return s.goesLike(o) && left.from < o.At && o.At < right.to }):
+		case slices.ContainsFunc(own, func(o Step) bool { return s.sameDirection(o) && left.from < o.At && o.At < right.to }):
 			// The adjusted model has this step, and places it better.
 		case adjusted[i].keepsJump(left, right):
 			steps = append(steps, s)
@@ -46,39 +46,43 @@ func (table *peerTable) isShared(i int, step Step, models []*model) bool {
 	peers, stepping := table.peersAt(i, models[i].Commits[step.At]), 0
 	for _, p := range peers {
 		m := models[p.series]
-		stepping += oneIf(m.hasStepIn(step.surroundingsIn(m.Commits, models[i].Commits)))
+		stepping += oneIf(m.hasStepIn(step.searchRangeIn(m.Commits, models[i].Commits)))
 	}
 	return stepping > 0 && 2*stepping >= len(peers)
 }
 
-// keepsJump reports whether most of the jump between two segments of another model is left in this trace.
+// keepsJump reports whether the jump between two segments of the measured model is still there in this
+// trace, from which the machine effect was subtracted.
 func (t trace) keepsJump(left, right segment) bool {
-	jump := roughMedian(right.head(memory).of(t.x)) - roughMedian(left.tail(memory).of(t.x))
+	jump := sampledMedian(right.head(nearbyPoints).of(t.x)) - sampledMedian(left.tail(nearbyPoints).of(t.x))
 	return jump/(right.first()-left.last()) > 1-levelTolerance
 }
 
-func (s Step) goesLike(other Step) bool { return (s.After > s.Before) == (other.After > other.Before) }
+func (s Step) sameDirection(other Step) bool {
+	return (s.After > s.Before) == (other.After > other.Before)
+}
 
 // overlaps reports whether another step goes the same way and lies about where this one may.
 func (s Step) overlaps(other Step) bool {
-	return s.goesLike(other) && slices.ContainsFunc(s.Positions, func(p Position) bool { return abs(p.At-other.At) <= sameStep })
+	return s.sameDirection(other) &&
+		slices.ContainsFunc(s.Positions, func(p Position) bool { return abs(p.At-other.At) <= positionTolerance })
 }
 
-// surroundings returns the points at which another estimate of this step may start.
-func (s Step) surroundings() span {
+// searchRange returns the points at which another estimate of this step may start.
+func (s Step) searchRange() span {
 	first, last := s.At, s.At
 	for _, p := range s.Positions {
 		first, last = min(first, p.At), max(last, p.At)
 	}
-	return span{first - sameStep, last + sameStep + 1}
+	return span{first - positionTolerance, last + positionTolerance + 1}
 }
 
-// surroundingsIn returns them as points of another series, given its commits and those of the step's own.
-func (s Step) surroundingsIn(other, own []int) span {
-	p := s.surroundings()
-	first, _ := slices.BinarySearch(other, own[p.from+sameStep])
-	last, _ := slices.BinarySearch(other, own[p.to-sameStep-1])
-	return span{first - sameStep, last + sameStep + 1}
+// searchRangeIn returns them as points of another series, given its commits and those of the step's own.
+func (s Step) searchRangeIn(other, own []int) span {
+	p := s.searchRange()
+	first, _ := slices.BinarySearch(other, own[p.from+positionTolerance])
+	last, _ := slices.BinarySearch(other, own[p.to-positionTolerance-1])
+	return span{first - positionTolerance, last + positionTolerance + 1}
 }
 
 // hasStepIn reports whether a segment starts within p, other than by a switch of machine.

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// splitCleanGroups cuts a short series wherever it falls cleanly into two groups. In a bisection,
-// one point may be all that a side of the step has, and that cannot pay the step penalty.
+// splitCleanGroups cuts a short series wherever it falls into two well-separated groups. In a bisection,
+// one side of the step may be a single point, which is too little evidence for the step penalty.
 func (m *model) splitCleanGroups(segments []segment) []segment {
 	for len(m.x) <= shortSeries {
 		i, at := m.cleanestCut(segments)
@@ -21,15 +21,15 @@ func (m *model) splitCleanGroups(segments []segment) []segment {
 
 // cleanestCut returns a segment and the point before which to cut it, which is 0 if no cut is clean.
 func (m *model) cleanestCut(segments []segment) (index, at int) {
-	guess := m.guess
+	priorScale := m.priorScale
 	if len(segments) > 1 {
-		guess = max(guess, furtherNoise)
+		priorScale = max(priorScale, secondStepNoise)
 	}
-	total := guessWeight * guess * guess
+	total := priorScaleWeight * priorScale * priorScale
 	for _, g := range segments {
 		total += sumOfSquares(g.of(m.x))
 	}
-	freedom := float64(len(m.x)-len(segments)-1) + guessWeight
+	freedom := float64(len(m.x)-len(segments)-1) + priorScaleWeight
 	best := 0.0
 	for i, g := range segments {
 		for cut := g.from + 1; cut < g.to; cut++ {
@@ -40,7 +40,7 @@ func (m *model) cleanestCut(segments []segment) (index, at int) {
 			a, b := left.of(m.x), right.of(m.x)
 			variance := (total - sumOfSquares(g.of(m.x)) + sumOfSquares(a) + sumOfSquares(b)) / freedom
 			distance := math.Abs(mean(a)-mean(b)) / math.Sqrt(variance)
-			if distance > best && (distance > cleanDistance || len(segments) == 1 && m.repeatsShowStep(left, right)) {
+			if distance > best && (distance > groupDistance || len(segments) == 1 && m.repeatsShowStep(left, right)) {
 				best, index, at = distance, i, cut
 			}
 		}
@@ -48,13 +48,13 @@ func (m *model) cleanestCut(segments []segment) (index, at int) {
 	return index, at
 }
 
-// repeatsShowStep reports whether the two points at a cut would show a step by themselves, and the
-// other points agree with them closely. More results must not hide what two results show.
+// repeatsShowStep reports whether the repeats of the two points at a cut differ significantly, and the
+// other points lie at their levels. So a step that two commits show survives measuring a third.
 func (m *model) repeatsShowStep(left, right span) bool {
 	before, after := m.Points[left.to-1], m.Points[right.from]
 	tolerance := levelTolerance * math.Abs(m.x[right.from]-m.x[left.to-1])
 	return width(left.of(m.x)) <= tolerance && width(right.of(m.x)) <= tolerance &&
-		reaches(before.Value, after.Value, m.threshold) && repeatsDiffer(before, after)
+		reachesThreshold(before.Value, after.Value, m.threshold) && repeatsDiffer(before, after)
 }
 
 // isSpike reports whether p is one point that lies above or below both its neighbours.
@@ -63,7 +63,8 @@ func (t trace) isSpike(p span) bool {
 	return p.len() == 1 && i > 0 && i+1 < len(t.x) && (t.x[i]-t.x[i-1])*(t.x[i+1]-t.x[i]) < 0
 }
 
-// areSeparated reports whether a wide band with no point in it lies between two groups.
+// areSeparated reports whether two groups do not overlap, and the empty band between them is wide
+// beside the distance between their means.
 func (t trace) areSeparated(left, right span) bool {
 	a, b := left.of(t.x), right.of(t.x)
 	band := max(slices.Min(b)-slices.Max(a), slices.Min(a)-slices.Max(b))

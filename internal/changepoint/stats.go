@@ -43,8 +43,8 @@ func magnitudes(values []float64) []float64 {
 	return out
 }
 
-// roughMedian is the median of at most 256 evenly spaced values.
-func roughMedian(values []float64) float64 {
+// sampledMedian is the median of at most 256 evenly spaced values.
+func sampledMedian(values []float64) float64 {
 	var picked [256]float64
 	n := min(len(values), len(picked))
 	for i := range n {
@@ -116,8 +116,8 @@ func robustSlope(x, y []float64) float64 {
 	return 0
 }
 
-// shareEvidence is the log likelihood ratio for k1 of n1 and k2 of n2 having different probabilities.
-func shareEvidence(k1, n1, k2, n2 float64) float64 {
+// gTest is the log likelihood ratio for k1 of n1 and k2 of n2 having different probabilities.
+func gTest(k1, n1, k2, n2 float64) float64 {
 	entropy := func(k, n float64) float64 {
 		if k == 0 || k == n {
 			return 0

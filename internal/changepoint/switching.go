@@ -19,13 +19,13 @@ func (t trace) switchesBackAndForth(segments []segment, i int, fewest float64) b
 		return min(math.Abs(share(g.level)), math.Abs(share(g.level)-1)) < levelTolerance
 	}
 	first, last := i-1, i
-	for first > 0 && segments[first].from > at-memory && isAtEither(segments[first-1]) {
+	for first > 0 && segments[first].from > at-nearbyPoints && isAtEither(segments[first-1]) {
 		first--
 	}
-	for last+1 < len(segments) && segments[last].to < at+memory && isAtEither(segments[last+1]) {
+	for last+1 < len(segments) && segments[last].to < at+nearbyPoints && isAtEither(segments[last+1]) {
 		last++
 	}
-	nearby := span{max(segments[first].from, at-memory), min(segments[last].to, at+memory)}
+	nearby := span{max(segments[first].from, at-nearbyPoints), min(segments[last].to, at+nearbyPoints)}
 
 	var visits, exits [2][2]float64 // by side of the boundary, then by level
 	var switches, between float64
@@ -48,17 +48,17 @@ func (t trace) switchesBackAndForth(segments []segment, i int, fewest float64) b
 	}
 	change := 0.0
 	for level := range 2 {
-		change += shareEvidence(exits[0][level], visits[0][level], exits[1][level], visits[1][level])
+		change += gTest(exits[0][level], visits[0][level], exits[1][level], visits[1][level])
 	}
 	return switches >= fewest && switches*longestStreak >= float64(nearby.len()) && between < switches && change < strongEvidence
 }
 
-// roamsAmongLevels extends switchesBackAndForth to a pool with more than two kinds. The boundary must be
-// one of many nearby, between two short segments. And the new level must occur before the step and
-// the old one after it, unless that side is too short to expect it.
-func (t trace) roamsAmongLevels(segments []segment, i int) bool {
+// switchesAmongSeveralLevels is switchesBackAndForth for a pool with more than two kinds of machine.
+// The boundary must be one of many nearby, between two short segments. The new level must also occur
+// before it and the old level after it, except on a side that one long streak could fill.
+func (t trace) switchesAmongSeveralLevels(segments []segment, i int) bool {
 	left, right := segments[i-1], segments[i]
-	nearby := span{max(0, right.from-memory), min(len(t.x), right.from+memory)}
+	nearby := span{max(0, right.from-nearbyPoints), min(len(t.x), right.from+nearbyPoints)}
 	first, last := i, i
 	for first > 0 && segments[first-1].from > nearby.from {
 		first--
@@ -67,7 +67,7 @@ func (t trace) roamsAmongLevels(segments []segment, i int) bool {
 		last++
 	}
 	switches := last - first + 1
-	if switches < machineSwitches || float64(switches)*longestStreak < float64(nearby.len()) || float64(max(left.len(), right.len())) > 2*longestStreak {
+	if switches < machineSwitches || switches*longestStreak < nearby.len() || max(left.len(), right.len()) > 2*longestStreak {
 		return false
 	}
 	tolerance := levelTolerance * math.Abs(right.first()-left.last())
@@ -89,10 +89,10 @@ func (t trace) isRounding(segments []segment, i int) bool {
 // mayBeRounding reports whether a step is too new to tell from rounding: it is one unit of the last
 // digit, back to a value that the series has had, and few points follow it.
 func (t trace) mayBeRounding(left, right segment) bool {
-	if right.to < len(t.x) || right.len() >= fewPoints || !t.isOneUnit(left, right) {
+	if right.to < len(t.x) || right.len() >= minPoints || !t.isOneUnit(left, right) {
 		return false
 	}
-	earlier, newest := span{0, right.from}.tail(memory), t.Points[right.to-1].Value
+	earlier, newest := span{0, right.from}.tail(nearbyPoints), t.Points[right.to-1].Value
 	return slices.ContainsFunc(t.Points[earlier.from:earlier.to], func(p Point) bool { return p.Value == newest })
 }
 
@@ -100,7 +100,7 @@ func (t trace) mayBeRounding(left, right segment) bool {
 // last decimal digit apart.
 func (t trace) isOneUnit(left, right segment) bool {
 	const slack = 1e-6 // for binary fractions
-	near := span{left.tail(memory).from, right.head(memory).to}
+	near := span{left.tail(nearbyPoints).from, right.head(nearbyPoints).to}
 	asWritten := trace{Series: t.Series}
 	before, after := asWritten.medianValue(span{near.from, left.to}), asWritten.medianValue(span{right.from, near.to})
 	if before == after || min(before, after) <= 0 {

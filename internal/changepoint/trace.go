@@ -22,42 +22,42 @@ func axisFor(values []float64) axis {
 		return axis{1}
 	}
 	// The lower bounds keep value/linearUpTo finite.
-	return axis{max(roughMedian(sizes)/2, slices.Max(sizes)*1e-100, math.SmallestNonzeroFloat64)}
+	return axis{max(sampledMedian(sizes)/2, slices.Max(sizes)*1e-100, math.SmallestNonzeroFloat64)}
 }
 
-func (a axis) position(value float64) float64 {
+func (a axis) transform(value float64) float64 {
 	if a.linearUpTo == 0 {
 		return math.Log(value)
 	}
 	return math.Asinh(value / a.linearUpTo)
 }
 
-func (a axis) value(position float64) float64 {
+func (a axis) invert(x float64) float64 {
 	if a.linearUpTo == 0 {
-		return math.Exp(position)
+		return math.Exp(x)
 	}
-	return math.Sinh(position) * a.linearUpTo
+	return math.Sinh(x) * a.linearUpTo
 }
 
-// relative converts a small distance at a position to a fraction of the value there, at most 1.
-func (a axis) relative(distance, position float64) float64 {
-	value := a.value(position)
+// relative converts a small distance at x to a fraction of the value there, at most 1.
+func (a axis) relative(distance, x float64) float64 {
+	value := a.invert(x)
 	if value == 0 {
 		return 0
 	}
 	return min(distance*math.Hypot(value, a.linearUpTo)/math.Abs(value), 1)
 }
 
-// trace is a series on its axis, with what is assumed of its noise.
+// trace is a series with its values transformed, ready to be fitted.
 type trace struct {
 	Series
 	axis
-	x []float64 // the position of each point, less its effect
-	// effect is the part of each point's position that is put down to the machine. It may be nil.
-	effect    []float64
-	threshold float64
-	guess     float64 // the noise scale that is expected before the series is seen
-	floor     float64 // the least noise scale: finer detail cannot reach the threshold
+	x []float64 // the transformed value of each point, minus its machine effect
+	// effect is the machine effect that was subtracted from each x. It may be nil.
+	effect     []float64
+	threshold  float64
+	priorScale float64 // the noise scale that is assumed until the residuals show it
+	minScale   float64 // the lower bound on the noise scale, so that constant series have one
 }
 
 func newTrace(s Series, threshold float64) trace {
@@ -67,16 +67,17 @@ func newTrace(s Series, threshold float64) trace {
 	}
 	a := axisFor(x)
 	for i, value := range x {
-		x[i] = a.position(value)
+		x[i] = a.transform(value)
 	}
-	return trace{Series: s, axis: a, x: x, threshold: threshold, guess: guessNoise(s.Points, a), floor: noiseFloor(threshold)}
+	return trace{Series: s, axis: a, x: x, threshold: threshold, priorScale: expectedNoise(s.Points, a), minScale: noiseFloor(threshold)}
 }
 
+// noiseFloor returns a noise scale that is negligible beside the threshold.
 func noiseFloor(threshold float64) float64 { return min(max(threshold, 1e-5), 0.05) / 20 }
 
-// guessNoise takes the repeats of the newest points as a hint. Repeats share a machine, so they
-// understate the noise between runs.
-func guessNoise(points []Point, a axis) float64 {
+// expectedNoise returns the prior noise scale, from the repeats of the newest points if they have any.
+// Repeats share a machine, so usualRunNoise is added for the noise between runs.
+func expectedNoise(points []Point, a axis) float64 {
 	var errors []float64
 	for _, p := range points[max(0, len(points)-shortSeries):] {
 		if len(p.Samples) > 1 || p.Spread > 0 {
@@ -118,14 +119,14 @@ func (t trace) medianValue(p span) float64 {
 		if t.effect == nil || t.effect[i] == 0 {
 			values = append(values, t.Points[i].Value) // exact, where the axis would round
 		} else {
-			values = append(values, t.value(t.x[i]))
+			values = append(values, t.invert(t.x[i]))
 		}
 	}
 	return arith.Median(values)
 }
 
-// reaches reports whether a change is large enough to report. Any change from zero is.
-func reaches(before, after, threshold float64) bool {
+// reachesThreshold reports whether a change is large enough to report. Any change from zero is.
+func reachesThreshold(before, after, threshold float64) bool {
 	const rounding = 1 - 1e-9
 	return before != after && math.Abs(after-before) >= threshold*math.Abs(before)*rounding
 }
