@@ -21,7 +21,7 @@ func TestCompare(t *testing.T) {
 
 func TestEachScenarioKeepsItsAccuracy(t *testing.T) {
 	e := evaluator{0.05, rand.New(rand.NewPCG(7, 0))}
-	least := []float64{0.95, 0.95, 0.7, 0.6, 0.95, 0.7, 0.95, 0.9}
+	least := []float64{0.95, 0.95, 0.7, 0.6, 0.95, 0.7, 0.95, 0.9, 0.9}
 	for i, s := range scenarios {
 		var total score
 		for range s.histories {

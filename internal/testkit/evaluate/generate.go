@@ -33,6 +33,7 @@ var scenarios = []scenario{
 	}, 0.12)},
 	{"2% noise and a drift of up to 25%, 12% slower", 4, unrelated(drifting, 0.12)},
 	{"whole nanoseconds that flip, 70% slower", 4, rounded},
+	{"three kinds of machine, a quarter of the metrics 10% slower at once", 10, relatedSlowdown},
 }
 
 // autoregressive returns normal noise in log ratios, of which a share carries over to the next commit.
@@ -164,6 +165,16 @@ func sharedSlowdown(r *rand.Rand) history {
 	h, at := inPool(r, streaky), somewhere(r, commits)
 	for i := range h {
 		h[i] = h[i].slowedAt(at, 0.4)
+	}
+	return h
+}
+
+// relatedSlowdown slows every fourth metric of a pool by 10% at one commit, as a change to code that
+// they share would. The step is smaller than the machine effect, and some of each metric's peers have it too.
+func relatedSlowdown(r *rand.Rand) history {
+	h, at := inPool(r, 0), somewhere(r, commits)
+	for i := 0; i < len(h); i += 4 {
+		h[i] = h[i].slowedAt(at, 0.1)
 	}
 	return h
 }
