@@ -26,6 +26,8 @@ type Result struct {
 	// They are equal if there was nothing new to compare, and zero if they were not found to run.
 	Reference, Top window.Summary
 	Comparison     []measure.Comparison
+	// Uncompared counts the commits left out because the planned reference does not run.
+	Uncompared int
 	// Findings are those to report at this head, the most urgent first.
 	Findings []*finding.Finding
 	// Accepted says that the slowdown of the pull request under test is intended.
@@ -78,6 +80,10 @@ func newResult(s *scope, m *machine, stored []*finding.Finding, outcome search.O
 	for _, change := range outcome.Comparison {
 		change.Metric = r.Names[change.Key]
 		r.Comparison = append(r.Comparison, change.Comparison)
+	}
+	for _, script := range m.runner.ScriptsThatUseTheWorkTree() {
+		r.warnf("%s seems to load files from its own folder, which is your work tree, so it may measure the same code at every commit; "+
+			"make it load them from its working folder, and then delete the store", script)
 	}
 	r.warn(slices.Concat(s.warnings, m.metrics.warnings(), m.warnings)...)
 	if !r.Top.Hash.IsZero() && r.Top.Hash != r.Reference.Hash {

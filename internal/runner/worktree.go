@@ -1,0 +1,78 @@
+package runner
+
+import (
+	"io"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Ways in which a script reaches files beside itself, and not those in its working folder.
+var (
+	changesToOwnFolder = regexp.MustCompile(`(?m)^[^#\n]*(?:\bcd\b.*(?:\$\{?0|BASH_SOURCE)|(?:sys\.path|chdir).*(?:__file__|__dirname))`)
+	relativeJSImport   = regexp.MustCompile(`(?:require\(|\bfrom )['"]\.\.?/`)
+	pythonUsesCwd      = regexp.MustCompile(`sys\.path.*(?:getcwd|cwd\(|['"]\.?['"])`)
+	pythonImport       = regexp.MustCompile(`(?m)^\s*(?:import|from) +(\w+)`)
+)
+
+// ScriptsThatUseTheWorkTree returns the benchmark's scripts that are run from the user's work tree and
+// seem to load code from beside themselves. Such a script measures the same files at every commit, and
+// so finds nothing. The paths are relative to the top of the work tree. It judges by the scripts' text,
+// so it can be wrong either way. Call it after a run.
+func (r *Runner) ScriptsThatUseTheWorkTree() (scripts []string) {
+	paths := slices.Clone(r.config.Command)
+	if r.program.origin == fromStartDir {
+		paths = append(paths, filepath.Join(r.program.startDir, r.program.relative))
+	}
+	for _, path := range paths {
+		if !filepath.IsAbs(path) {
+			continue
+		}
+		resolved, err := realPath(path)
+		if err != nil {
+			continue
+		}
+		fromRoot, err := filepath.Rel(r.userRepo.root, resolved)
+		if err == nil && filepath.IsLocal(fromRoot) && loadsFilesBesideItself(resolved) {
+			scripts = append(scripts, fromRoot)
+		}
+	}
+	return scripts
+}
+
+func loadsFilesBesideItself(path string) bool {
+	text := readScript(path)
+	if changesToOwnFolder.MatchString(text) || relativeJSImport.MatchString(text) {
+		return true
+	}
+	// Python looks for modules in the script's folder first, and not in the working folder.
+	firstLine, _, _ := strings.Cut(text, "\n")
+	if filepath.Ext(path) != ".py" && !strings.Contains(firstLine, "python") || pythonUsesCwd.MatchString(text) {
+		return false
+	}
+	return slices.ContainsFunc(pythonImport.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		module := filepath.Join(filepath.Dir(path), match[1])
+		return exists(module+".py") || exists(filepath.Join(module, "__init__.py"))
+	})
+}
+
+// readScript returns the start of a regular text file, or "" for anything else.
+func readScript(path string) string {
+	const longest = 64 << 10
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, longest))
+	if slices.Contains(start, 0) {
+		return ""
+	}
+	return string(start)
+}
