@@ -39,6 +39,9 @@ func suggestFlag(cmd *cobra.Command, err error) error {
 	if !ok {
 		return err
 	}
+	if cmd.Name() == string(options.Run) && cmd.Flags().NArg() > 0 && unknown.GetSpecifiedShortnames() != "" {
+		return fmt.Errorf("%w; put -- before the benchmark command, as in `perfprune run -- go test -bench .`", err)
+	}
 	var names []string
 	cmd.Flags().VisitAll(func(f *pflag.Flag) { names = append(names, "--"+f.Name) })
 	return fmt.Errorf("%w%s", err, usage.DidYouMean("--"+unknown.GetSpecifiedName(), names))

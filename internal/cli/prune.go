@@ -66,6 +66,9 @@ func runPrune(ctx context.Context, p Process, settings options.Settings, args []
 	if err := pruned.RewriteListing(); err != nil {
 		return err
 	}
+	if inv.Options.Write {
+		p.tell("wrote the cleaned listing to " + input.Name)
+	}
 	return pruned.ExitError()
 }
 

@@ -40,9 +40,7 @@ type project struct {
 
 func newProject(t *testing.T) *project {
 	t.Helper()
-	if testing.Short() {
-		t.Skip("starts hundreds of processes")
-	}
+	testkit.SkipIfShort(t)
 	t.Parallel()
 	p := &project{t: t, repo: testkit.NewRepo(t), dir: filepath.Join(t.TempDir(), "a project")}
 	must(t, os.MkdirAll(filepath.Join(p.dir, "tmp"), 0o777))
@@ -262,6 +260,12 @@ func TestRunLosesNothingToABadNight(t *testing.T) {
 		note(p, "fail2")
 		p.run(script).expect(t, 1, "new regression among #2 to #3")
 	})
+	t.Run("the baseline fails", func(t *testing.T) {
+		p := newProject(t)
+		p.grow(3, map[int]string{1: "1300.5"})
+		note(p, "fail0")
+		expectText(t, p.run(script, "--format=text").stdout, "No new regression, 1 commit not compared")
+	})
 }
 
 func TestRunTracesMetricsThatTheReferenceLacks(t *testing.T) {
@@ -321,6 +325,15 @@ func TestRunNeverPassesWithNothingMeasured(t *testing.T) {
 		out.expect(t, c.status)
 		expectText(t, out.stderr, c.message)
 	}
+}
+
+func TestRunExplainsCommonMistakes(t *testing.T) {
+	p := newProject(t)
+	p.grow(1, nil)
+	expectText(t, p.run(`echo '{"latency": 1}' >"$PERFPRUNE_OUTPUT/r.json"`).stderr, "r.json: neither", `[{"name": "parse"`)
+	expectText(t, p.run("bench.sh").stderr, "exit status 127 (a program was not found")
+	expectText(t, p.run(printSpeed, "--accept", "3").stderr, "write '#3'")
+	expectText(t, p.run(printSpeed, "go", "test", "-bench").stderr, "put -- before the benchmark command")
 }
 
 func TestRunWithMisbehavingBenchmarks(t *testing.T) {

@@ -69,6 +69,7 @@ func (r *Result) finish(s *scope, stored []*finding.Finding, plan search.Plan, o
 		reached.Settled = []store.Range{{From: outcome.Reference, To: outcome.Top}}
 	}
 	if lost := s.position(outcome.Reference) - plan.Reference; lost > 0 {
+		r.Uncompared = lost
 		reached.Uncompared = []store.Range{{From: planned, To: outcome.Reference}}
 		r.warnf("the reference %s does not run, so %s takes its place; %s after the reference could not be compared",
 			planned.Short(), outcome.Reference.Short(), words.Count(lost, "commit"))

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/perfprune/perfprune/internal/history"
@@ -162,9 +163,7 @@ func (m *machine) readResults(commit history.Hash, outcome runner.Outcome) (run 
 		empty.Status = measure.Failed
 		return empty, "it printed no results this time", nil
 	default:
-		return empty, "", usage.Errorf("the command succeeded on %s, but printed no result that can be read; its log is %s\n"+
-			"Print results in a format that `perfprune inspect` reads, write them to a file in $PERFPRUNE_OUTPUT, or add --wall-time to measure the command's own time\n%s",
-			commit.Short(), outcome.Log, outcome.Tail)
+		return empty, "", noResultError(commit, outcome, warnings)
 	}
 	run.Job, run.Status = empty.Job, measure.Succeeded
 	if m.options.WallTime {
@@ -172,6 +171,15 @@ func (m *machine) readResults(commit history.Hash, outcome runner.Outcome) (run 
 	}
 	m.metrics.convertUnits(run.Metrics)
 	return run, "", nil
+}
+
+// noResultError explains that head's run left nothing readable. The warnings name any files in an
+// unknown format.
+func noResultError(commit history.Hash, outcome runner.Outcome, warnings []string) error {
+	const advice = `Print results, or write them to a file in the folder $PERFPRUNE_OUTPUT, in a known format such as ` +
+		`[{"name": "parse", "unit": "ms", "value": 1.5}]. To measure the command's own time instead, put --wall-time before --`
+	return usage.Errorf("the command succeeded on %s, but printed no result that can be read; its log is %s\n%s",
+		commit.Short(), outcome.Log, strings.Join(slices.Concat(warnings, []string{advice, outcome.Tail}), "\n"))
 }
 
 // recordFailure appends a failure to m.failures, and removes any earlier one of the same commit.

@@ -48,7 +48,7 @@ const (
 	Bisecting  Purpose = "bisecting"
 	Confirming Purpose = "confirming"
 	Queued     Purpose = "measuring the queue"
-	Failing    Purpose = "finding which commits run"
+	Failing    Purpose = "looking for a failure"
 )
 
 // Commit is what the search needs to know of a commit.

@@ -77,7 +77,8 @@ func (l *Lines) Next() bool {
 }
 
 // split returns the length of the first unread line without its line end, and its size with it.
-// Both are 0 if more input is needed to find the end.
+// Both are 0 if more input is needed to find the end. It consumes nothing, but notes in toLF and sawLF
+// how far it has searched.
 func (l *Lines) split() (length, size int) {
 	if lf := bytes.IndexByte(l.unread[l.toLF:], '\n'); lf >= 0 {
 		l.toLF, l.sawLF = l.toLF+lf, true

@@ -61,7 +61,7 @@ func (r *reader) rewind(ctx context.Context, tip history.Ref, listed []history.H
 	})
 	switch end {
 	case atRoot:
-		err = usage.Errorf("%s has no commit as old as %s; give a later --now, or name --head", tip.Name, now.Format(time.RFC3339))
+		err = usage.Errorf("%s has no commit as old as %s; check that --repo is the right repository, give a later --now, or name --head", tip.Name, now.Format(time.RFC3339))
 	case atShallowBoundary:
 		err = usage.Errorf("where %s stood at %s is %w; %s", tip.Name, now.Format(time.RFC3339), history.ErrShallow, history.Unshallow)
 	}

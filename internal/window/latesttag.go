@@ -182,7 +182,7 @@ func (f baselineFinder) noRelease(glob string, matching int) error {
 	case matching > 0:
 		return usage.Errorf("no release comes before %s; name a commit, as in --baseline HEAD~20, or use --max-age 14d", f.head.Name)
 	}
-	return usage.Errorf("a tag like %s was %w; run `git fetch --tags`, choose others with --baseline 'latest-tag:release-*', or use --max-age 14d",
+	return usage.Errorf("a tag like %s was %w; run `git fetch --tags`, choose others with --baseline 'latest-tag:release-*', name a commit as in --baseline HEAD~20, or use --max-age 14d",
 		cmp.Or(glob, "v1.2 or 1.2"), history.ErrNotFound)
 }
 

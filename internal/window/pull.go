@@ -156,7 +156,7 @@ func (r *reader) pullNotFound(number int, searched string) error {
 		return usage.Errorf("pull request #%d is unknown or %w; %s", number, history.ErrShallow, history.Unshallow)
 	}
 	return usage.Errorf("pull request #%d was %w in the messages of %s or in refs/pull; "+
-		"run `git fetch origin pull/%[1]d/head:refs/pull/%[1]d/head`, or use --source github", number, history.ErrNotFound, searched)
+		"run `git fetch origin +pull/%[1]d/head:refs/pull/%[1]d/head`, or use --source github", number, history.ErrNotFound, searched)
 }
 
 // newestCommitOf returns the newest commit of a pull request: its head or, once it is merged, the

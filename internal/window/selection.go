@@ -59,7 +59,9 @@ func (s *Selection) resolve(ctx context.Context) (err error) {
 		return usage.Errorf("a range has two dots, as in %s.%s", from, to)
 	}
 	first, err := graph.Resolve(ctx, cmp.Or(from, "HEAD"))
-	if err != nil {
+	if errors.Is(err, history.ErrNotFound) && strings.Trim(s.Spec, "0123456789") == "" {
+		return fmt.Errorf("%w; for a pull request, write '#%s'", err, s.Spec)
+	} else if err != nil {
 		return err
 	}
 	if !isRange {

@@ -32,6 +32,8 @@ func Open(ctx context.Context, config githubapi.Config, link Link) (io.ReadClose
 	return io.NopCloser(strings.NewReader(text)), nil
 }
 
+// readText returns the body of the comment, review or review comment that a link names, or else the
+// text of its issue or pull request.
 func readText(ctx context.Context, client *githubapi.Client, link Link) (string, error) {
 	rest, owner, name := client.REST()
 	var text interface{ GetBody() string }

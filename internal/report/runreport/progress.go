@@ -6,6 +6,7 @@ import (
 
 	"github.com/perfprune/perfprune/internal/job"
 	"github.com/perfprune/perfprune/internal/measure"
+	"github.com/perfprune/perfprune/internal/search"
 	"github.com/perfprune/perfprune/internal/words"
 )
 
@@ -32,10 +33,13 @@ func LogLine(p job.Progress) string {
 }
 
 func purpose(p job.Progress) string {
-	if p.Suspects > 1 {
-		return fmt.Sprintf("%s %s", p.Purpose, words.Count(p.Suspects, "commit"))
+	switch {
+	case p.Suspects <= 1:
+		return string(p.Purpose)
+	case p.Purpose == search.Failing:
+		return fmt.Sprintf("%s among %s", p.Purpose, words.Count(p.Suspects, "commit"))
 	}
-	return string(p.Purpose)
+	return fmt.Sprintf("%s %s", p.Purpose, words.Count(p.Suspects, "commit"))
 }
 
 func duration(d time.Duration) string {

@@ -30,6 +30,9 @@ func Headline(r *job.Result) string {
 	if n := r.CountRows(measure.Unclear); n > 0 {
 		parts = append(parts, words.Count(n, "metric")+" unclear")
 	}
+	if r.Uncompared > 0 {
+		parts = append(parts, words.Count(r.Uncompared, "commit")+" not compared")
+	}
 	if r.OutOfTime {
 		parts = append(parts, "out of time")
 	}
@@ -211,7 +214,7 @@ func notices(r *job.Result) (notes []string) {
 	case r.OutOfTime:
 		notes = append(notes, outOfTime(r))
 	case r.PR != 0 && r.CountRows(measure.Worse) > 0 && !r.Accepted:
-		notes = append(notes, "If this is intended, add the label "+finding.AcceptLabel+" to the pull request, and run the job again.")
+		notes = append(notes, "If this is intended, add the label "+finding.AcceptLabel+" to the pull request or pass --accept, and run the job again.")
 	case !r.SubjectRuns || len(r.Compared()) > 0:
 	case r.PR != 0 && r.Reference.Hash.IsZero():
 		notes = append(notes, "The pull request runs, but its base does not.")
@@ -219,8 +222,11 @@ func notices(r *job.Result) (notes []string) {
 		notes = append(notes, "The two commits have no metric in common.")
 	case len(r.Failures) > 0:
 		notes = append(notes, "Head is the oldest commit in the window that runs. The next job compares with it.")
+	case r.Baseline != nil && r.Baseline.Hash == r.Subject.Hash:
+		notes = append(notes, "Head is the baseline. Uncommitted changes are never measured.")
 	default:
-		notes = append(notes, "No commit is newer than the baseline and what earlier jobs have compared. To compare again, use another --store.")
+		notes = append(notes, "There is no commit that earlier jobs have not compared, and uncommitted changes are never measured. "+
+			"To compare again, as after changing the benchmark, delete the store or name another with --store.")
 	}
 	if r.CountRows(measure.Worse) == 0 {
 		notes = append(notes, couldHaveMissed(r.Compared())...)

@@ -59,8 +59,8 @@ func (o *Output) Claimed() bool { return o.claims > 0 }
 // Formats returns the formats that were claimed.
 func (o *Output) Formats() []string { return o.formats }
 
-// Warnf adds a warning that starts with the file's name, unless it was given before. Quote text
-// from the file with %q.
+// Warnf adds a warning that starts with the file's name, unless it was given before. Only the
+// first MaxWarnings are kept, and the rest are counted. Quote text from the file with %q.
 func (o *Output) Warnf(format string, args ...any) {
 	const maxRemembered = 10_000
 	warning := o.name + ": " + fmt.Sprintf(format, args...)
