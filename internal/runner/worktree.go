@@ -14,7 +14,7 @@ var (
 	changesToOwnFolder = regexp.MustCompile(`(?m)^[^#\n]*(?:\bcd\b.*(?:\$\{?0|BASH_SOURCE)|(?:sys\.path|chdir).*(?:__file__|__dirname))`)
 	relativeJSImport   = regexp.MustCompile(`(?:require\(|\bfrom )['"]\.\.?/`)
 	pythonUsesCwd      = regexp.MustCompile(`sys\.path.*(?:getcwd|cwd\(|['"]\.?['"])`)
-	pythonImport       = regexp.MustCompile(`(?m)^\s*(?:import|from) +(\w+)`)
+	pythonImport       = regexp.MustCompile(`(?m)^\s*(?:from +\w+|import +[\w., ]+)`)
 )
 
 // ScriptsThatUseTheWorkTree returns the benchmark's scripts that are run from the user's work tree and
@@ -52,8 +52,10 @@ func loadsFilesBesideItself(path string) bool {
 	if filepath.Ext(path) != ".py" && !strings.Contains(firstLine, "python") || pythonUsesCwd.MatchString(text) {
 		return false
 	}
-	return slices.ContainsFunc(pythonImport.FindAllStringSubmatch(text, -1), func(match []string) bool {
-		module := filepath.Join(filepath.Dir(path), match[1])
+	imports := strings.Join(pythonImport.FindAllString(text, -1), " ")
+	return slices.ContainsFunc(strings.Fields(strings.ReplaceAll(imports, ",", " ")), func(word string) bool {
+		topLevel, _, _ := strings.Cut(word, ".")
+		module := filepath.Join(filepath.Dir(path), topLevel)
 		return exists(module+".py") || exists(filepath.Join(module, "__init__.py"))
 	})
 }

@@ -10,6 +10,7 @@ func TestScriptsThatUseTheWorkTree(t *testing.T) {
 	p := newProject(t, 1)
 	write(t, p.clone+"/lib.py", "")
 	write(t, p.clone+"/imports.py", "exit\nimport time\nfrom lib import parse\n")
+	write(t, p.clone+"/list.py", "exit\nimport time,lib.parser\n")
 	write(t, p.clone+"/standalone.py", "exit\nimport time\n")
 	write(t, p.clone+"/mended.py", "exit\nsys.path.insert(0, os.getcwd())\nimport lib\n")
 	write(t, p.clone+"/sub/moves.sh", `cd "$(dirname "$0")/.."`)
@@ -22,6 +23,7 @@ func TestScriptsThatUseTheWorkTree(t *testing.T) {
 	}{
 		{Config{Command: []string{"./imports.py"}}, "imports.py"},
 		{Config{Command: []string{"sh", p.clone + "/imports.py"}}, "imports.py"},
+		{Config{Command: []string{"./list.py"}}, "list.py"},
 		{Config{Script: "sub/moves.sh | cat"}, "sub/moves.sh"},
 		{Config{Command: []string{"./requires.js"}}, "requires.js"},
 		{Config{Command: []string{"./standalone.py", "imports.py", p.clone}}, ""},
