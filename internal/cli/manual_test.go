@@ -38,6 +38,7 @@ func manualPages(t *testing.T) map[string]string {
 
 // A console block has one command and its output. Each runs in a shell, beside a copy of testdata.
 func TestManualExamples(t *testing.T) {
+	testkit.SkipIfShort(t)
 	for path, page := range manualPages(t) {
 		examples := consoleBlock.FindAllStringSubmatch(page, -1)
 		if want := strings.Count(page, "```console"); len(examples) != want {
@@ -54,9 +55,6 @@ func TestManualExamples(t *testing.T) {
 
 func checkExample(t *testing.T, command, want string) {
 	measures := strings.HasPrefix(command, "perfprune run ")
-	if measures && testing.Short() {
-		t.Skip("compiles and runs a benchmark")
-	}
 	cmd := exec.CommandContext(t.Context(), "sh", "-c", command)
 	cmd.Dir, cmd.Stderr = t.TempDir(), t.Output()
 	cmd.Env = slices.DeleteFunc(append(os.Environ(), testkit.GitEnv...), func(variable string) bool {

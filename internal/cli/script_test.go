@@ -29,6 +29,7 @@ func TestMain(m *testing.M) {
 //	github                     serve repo.git as octo/perf, with the log as issue 1
 //	comments N                 print the comments on that thread
 func TestScripts(t *testing.T) {
+	testkit.SkipIfShort(t)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata/scripts", UpdateScripts: *update, RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {

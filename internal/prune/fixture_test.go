@@ -132,6 +132,10 @@ func playScenes(t *testing.T, scenes map[string]func(*scene)) {
 			t.Parallel()
 			s := newScene(t)
 			build(s)
+			if testing.Short() && s.pulls == nil { // the server would skip the whole scene
+				s.verify(t, localSource(t, s.Dir))
+				return
+			}
 			server := fakegithub.New(t, s.Dir, fakegithub.Options{Repository: repository})
 			for _, pull := range s.pulls {
 				server.AddPull(pull)

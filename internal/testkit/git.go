@@ -35,8 +35,10 @@ func GitCommand(dir string, args ...string) *exec.Cmd {
 }
 
 // Git runs git in dir and returns its output without the final newline. A failure ends the test.
+// Under -short it skips the test, since starting processes takes most of the suite's time.
 func Git(t testing.TB, dir string, args ...string) string {
 	t.Helper()
+	SkipIfShort(t)
 	var stderr strings.Builder
 	cmd := GitCommand(dir, args...)
 	cmd.Stderr = &stderr

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/perfprune/perfprune/internal/testkit"
 )
 
 // Options shape a Server. The zero value is a public repository "octo/perf".
@@ -80,6 +82,7 @@ type Request struct {
 // the test if a client did something unexpected.
 func New(t testing.TB, dir string, options Options) *Server {
 	t.Helper()
+	testkit.SkipIfShort(t) // the server runs git for each request
 	s, err := Start(dir, options)
 	if err != nil {
 		t.Fatal(err)
