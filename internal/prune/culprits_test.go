@@ -313,7 +313,7 @@ func TestQueuedCommitsThatForkedBeforeTheBaseline(t *testing.T) {
 			s.options.Window.Baseline = baseline
 			s.expect(prune.Recent, first, second, s.Merge("early", "Merge early"))
 			s.check = func(t *testing.T, r *prune.Result) {
-				wantWarning(t, r, fmt.Sprintf("forked before the baseline %s (%s, %s)", baseline, first.Short(), second.Short()))
+				wantWarning(t, r, fmt.Sprintf("forked before the baseline %s: %s, %s.", baseline, first.Short(), second.Short()))
 				if said := strings.Contains(r.Baseline.How, "head does not contain"); len(r.Warnings) != 1 || said != (baseline == "release") {
 					t.Errorf("the baseline is %q, and the warnings are %q", r.Baseline.How, r.Warnings)
 				}

@@ -118,6 +118,6 @@ func (r *rules) earlyForkWarnings(ctx context.Context, commits []Commit) ([]stri
 	for i, hash := range forked {
 		names[i] = hash.Short()
 	}
-	return []string{fmt.Sprintf("queued, but forked before the baseline %s (%s): such a commit lacks changes that the baseline has, "+
+	return []string{fmt.Sprintf("queued, but forked before the baseline %s: %s. Such a commit lacks changes that the baseline has, "+
 		"so the two cannot be compared; measure the merge that landed it", r.window.Baseline.Name, words.Some(names))}, nil
 }
