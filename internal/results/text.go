@@ -39,12 +39,12 @@ func (f *fileReader) readLog(r io.Reader) error {
 		claims, warnings := f.out.ClaimCount(), f.out.WarningCount()
 		source.readers.line(text)
 		withPrefixes.line(whole)
-		switch isResult, isDamaged := f.out.ClaimCount() > claims, f.out.WarningCount() > warnings; {
-		case !isResult && !isDamaged || !mayBeTruncated(lines.Current(), text):
-		case isResult:
-			f.out.Warnf("line %d has no line end, so its last field may be cut off", lines.Current().Number)
-		default: // the log stops inside a result, so the benchmark did not finish
-			f.out.FailLastRun()
+		if mayBeTruncated(lines.Current(), text) {
+			if f.out.ClaimCount() > claims {
+				f.out.Warnf("line %d has no line end, so its last field may be cut off", lines.Current().Number)
+			} else if f.out.WarningCount() > warnings {
+				f.out.FailLastRun() // the log stops inside a result, so the benchmark did not finish
+			}
 		}
 		if showsFailure(text) {
 			f.failure, claimsAtCrash = describeFailure(lines.Line().Number, text), f.out.ClaimCount()
