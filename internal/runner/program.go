@@ -58,13 +58,16 @@ func newProgram(config Config) (*program, error) {
 	return &program{script: config.Script}, nil
 }
 
+// inStartDir returns the absolute path that the relative program has in the start folder.
+func (p *program) inStartDir() string { return filepath.Join(p.startDir, p.relative) }
+
 // inCheckout returns the paths in a checkout that the program's path can mean: from its top,
 // where the build runs, and from the subfolder of root in which perfprune was started.
 func (p *program) inCheckout(dir, root string) (paths []string) {
 	if p.relative == "" {
 		return nil
 	}
-	fromRoot, _ := filepath.Rel(root, filepath.Join(p.startDir, p.relative))
+	fromRoot, _ := filepath.Rel(root, p.inStartDir())
 	for _, path := range []string{p.relative, fromRoot} {
 		if filepath.IsLocal(path) {
 			paths = append(paths, filepath.Join(dir, path))
@@ -77,7 +80,7 @@ func (p *program) inCheckout(dir, root string) (paths []string) {
 // reports false if the build made the program for another commit but not for this one: a file of
 // that name in the start folder would be a build of some other code.
 func (p *program) commandLine(c *checkout) (argv []string, ok bool) {
-	path := filepath.Join(p.startDir, p.relative)
+	path := p.inStartDir()
 	switch candidates := p.inCheckout(c.dir, c.userRepo.root); {
 	case p.relative == "":
 	case c.builtProgram != "":
@@ -109,7 +112,7 @@ func (p *program) anchoredScript(root string) string {
 	if p.command != nil || p.origin != fromStartDir {
 		return ""
 	}
-	fromRoot, _ := filepath.Rel(root, filepath.Join(p.startDir, p.relative))
+	fromRoot, _ := filepath.Rel(root, p.inStartDir())
 	return `"$PERFPRUNE_ROOT"/` + ShellQuote(fromRoot) + p.script
 }
 

@@ -9,14 +9,6 @@ import (
 	"strings"
 )
 
-// Ways in which a script reaches files beside itself, and not those in its working folder.
-var (
-	changesToOwnFolder = regexp.MustCompile(`(?m)^[^#\n]*(?:\bcd\b.*(?:\$\{?0|BASH_SOURCE)|(?:sys\.path|chdir).*(?:__file__|__dirname))`)
-	relativeJSImport   = regexp.MustCompile(`(?:require\(|\bfrom )['"]\.\.?/`)
-	pythonUsesCwd      = regexp.MustCompile(`sys\.path.*(?:getcwd|cwd\(|['"]\.?['"])`)
-	pythonImport       = regexp.MustCompile(`(?m)^\s*(?:from +\w+|import +[\w., ]+)`)
-)
-
 // ScriptsThatUseTheWorkTree returns the benchmark's scripts that are run from the user's work tree and
 // seem to load code from beside themselves. Such a script measures the same files at every commit, and
 // so finds nothing. The paths are relative to the top of the work tree. It judges by the scripts' text,
@@ -24,7 +16,7 @@ var (
 func (r *Runner) ScriptsThatUseTheWorkTree() (scripts []string) {
 	paths := slices.Clone(r.config.Command)
 	if r.program.origin == fromStartDir {
-		paths = append(paths, filepath.Join(r.program.startDir, r.program.relative))
+		paths = append(paths, r.program.inStartDir())
 	}
 	for _, path := range paths {
 		if !filepath.IsAbs(path) {
@@ -42,7 +34,16 @@ func (r *Runner) ScriptsThatUseTheWorkTree() (scripts []string) {
 	return scripts
 }
 
+// loadsFilesBesideItself reports whether a shell, Python or JavaScript script seems to reach files
+// by its own path, and not by its working folder. It is called about once a job, so its patterns are
+// not compiled at start-up.
 func loadsFilesBesideItself(path string) bool {
+	var (
+		changesToOwnFolder = regexp.MustCompile(`(?m)^[^#\n]*(?:\bcd\b.*(?:\$\{?0|BASH_SOURCE)|(?:sys\.path|chdir).*(?:__file__|__dirname))`)
+		relativeJSImport   = regexp.MustCompile(`(?:require\(|\bfrom )['"]\.\.?/`)
+		pythonUsesCwd      = regexp.MustCompile(`sys\.path.*(?:getcwd|cwd\(|['"]\.?['"])`)
+		pythonImport       = regexp.MustCompile(`(?m)^\s*(?:from +\w+|import +[\w., ]+)`)
+	)
 	text := readScript(path)
 	if changesToOwnFolder.MatchString(text) || relativeJSImport.MatchString(text) {
 		return true
