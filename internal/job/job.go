@@ -147,11 +147,9 @@ func machineFault(symptom string, failures []Failure) error {
 		return fmt.Errorf("%s; check that --skip does not name them", message)
 	}
 	f := failures[0]
-	return fmt.Errorf("%s\n%s: %s%s; its log is %s\n%s", message, f.Commit.Hash.Short(), f.Reason, shellFailures[f.Reason], f.Log, f.Tail)
-}
-
-// shellFailures explains the exit statuses with which a shell says that it could not start a program.
-var shellFailures = map[string]string{
-	"exit status 126": " (a program is not executable; try chmod +x)",
-	"exit status 127": " (a program was not found; start a script's path with ./, and do not quote the whole command)",
+	reason := f.Reason
+	if f.Hint != "" {
+		reason += " (" + f.Hint + ")"
+	}
+	return fmt.Errorf("%s\n%s: %s; its log is %s\n%s", message, f.Commit.Hash.Short(), reason, f.Log, f.Tail)
 }

@@ -37,6 +37,7 @@ type Progress struct {
 type Failure struct {
 	Commit window.Summary
 	Reason string
+	Hint   string // as in runner.Outcome
 	// Log is a path, and Tail is the end of that log. Nothing masks secrets in it.
 	Log, Tail string
 }
@@ -100,7 +101,7 @@ func (m *machine) Run(request search.Request) (measure.Run, error) {
 		}
 	}
 	if run.Status != measure.Succeeded {
-		m.recordFailure(Failure{m.scope.summarize(request.Commit), reason, outcome.Log, outcome.Tail})
+		m.recordFailure(Failure{m.scope.summarize(request.Commit), reason, outcome.Hint, outcome.Log, outcome.Tail})
 	}
 	m.runs = append(m.runs, run)
 	progress.Status, progress.Reason, progress.Elapsed = run.Status, reason, outcome.Elapsed

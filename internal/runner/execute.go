@@ -89,12 +89,27 @@ func (r *Runner) execute(ctx context.Context, c *checkout, s step) (Outcome, err
 		outcome.Status, outcome.Reason = measure.Skipped, end.state.String()
 	default:
 		outcome.Status, outcome.Reason = measure.Failed, end.state.String()
+		if s.name == runStep {
+			outcome.Hint = startHint(end.state.ExitCode())
+		}
 	}
 	if r.ranOutOfSpace(outcome) {
 		return Outcome{}, fmt.Errorf("the %s of %.10s ran out of disk space (see %s); free some, or set TMPDIR to a folder on a larger disk: %w",
 			s.name, c.commit, outcome.Log, syscall.ENOSPC)
 	}
 	return outcome, nil
+}
+
+// startHint explains the exit statuses with which a shell says that it could not start a program.
+// It returns "" for any other.
+func startHint(exitStatus int) string {
+	switch exitStatus {
+	case 126:
+		return "a program is not executable; try chmod +x"
+	case 127:
+		return "a program was not found; start a script's path with ./, and do not quote the whole command"
+	}
+	return ""
 }
 
 // ranOutOfSpace reports whether a full disk may have spoiled a step. It also reads the log,

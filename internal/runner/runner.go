@@ -49,7 +49,9 @@ type Outcome struct {
 	// Status is Succeeded, Failed or Skipped.
 	Status measure.Status
 	// Reason says why it did not succeed, such as "exit status 1" or "timed out after 30m".
-	Reason  string
+	Reason string
+	// Hint says what to try if the exit status of a run means that its program could not start.
+	Hint    string
 	Elapsed time.Duration
 	// Stdout is the path of a file with a run's standard output, and OutputDir is the folder that
 	// the run knew as PERFPRUNE_OUTPUT. Both are valid until the next Run, and empty for a build.
